@@ -1,0 +1,168 @@
+//! Interning: how a reader fills a profile's tables.
+
+use std::hash::{BuildHasher, Hash};
+
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+use rustc_hash::FxBuildHasher;
+
+use crate::{
+    Frame, FrameId, Function, FunctionId, Identity, LineMeaning, Profile, Stack, StackId, StringId, Strings,
+    Thread,
+};
+
+/// Equal strings, functions, frames and stacks each get one index, in order of first appearance.
+#[derive(Clone, Debug)]
+pub struct Builder {
+    strings: Strings,
+    functions: Table<Function>,
+    frames: Table<Frame>,
+    stacks: Table<Stack>,
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        let empty = Stack { parent: StackId::EMPTY, frame: FrameId(0) };
+        Self {
+            strings: Strings::default(),
+            functions: Table::starting_with(Vec::new()),
+            frames: Table::starting_with(Vec::new()),
+            stacks: Table::starting_with(vec![empty]),
+        }
+    }
+}
+
+impl Builder {
+    pub fn string(&mut self, text: &str) -> StringId {
+        self.strings.intern(text)
+    }
+
+    pub fn function(&mut self, identity: Identity<'_>) -> FunctionId {
+        let Identity { name, file, line, col } = identity;
+        let (name, file) = (self.string(name), file.map(|file| self.string(file)));
+        let function = Function { name, file, line, col, module: None, kind: None };
+        FunctionId::new(self.functions.intern(function, |f| (f.name, f.file, f.line, f.col)))
+    }
+
+    pub fn set_module(&mut self, function: FunctionId, module: &str) {
+        self.functions.rows[function.index()].module = Some(self.strings.intern(module));
+    }
+
+    pub fn set_kind(&mut self, function: FunctionId, kind: &str) {
+        self.functions.rows[function.index()].kind = Some(self.strings.intern(kind));
+    }
+
+    pub fn frame(&mut self, frame: Frame) -> FrameId {
+        FrameId::new(self.frames.intern(frame, |frame| *frame))
+    }
+
+    /// The stack that is `frame` on top of `parent`.
+    #[inline]
+    pub fn stack(&mut self, parent: StackId, frame: FrameId) -> StackId {
+        StackId::new(self.stacks.intern(Stack { parent, frame }, |stack| *stack))
+    }
+
+    /// The stack in which `parent` calls `function`, at no known line.
+    pub fn call(&mut self, parent: StackId, function: FunctionId) -> StackId {
+        let frame = self.frame(Frame::of(function));
+        self.stack(parent, frame)
+    }
+
+    /// The stack without its innermost frame. The empty stack is its own parent.
+    pub fn parent(&self, stack: StackId) -> StackId {
+        self.stacks.rows[stack.index()].parent
+    }
+
+    /// The reader sets whichever of the profile's other fields its format has.
+    pub fn finish(self, format: &'static str, threads: Vec<Thread>) -> Profile {
+        Profile {
+            format,
+            strings: self.strings,
+            functions: self.functions.rows,
+            frames: self.frames.rows,
+            stacks: self.stacks.rows,
+            threads,
+            line_meaning: LineMeaning::Definition,
+            active_thread: None,
+            default_value_type: None,
+            duration_ms: None,
+            metrics: Vec::new(),
+            line_ticks: Vec::new(),
+            exact_totals: None,
+            warnings: Vec::new(),
+        }
+    }
+}
+
+/// Rows, and an index over them that holds only row numbers.
+#[derive(Clone, Debug)]
+struct Table<Row> {
+    rows: Vec<Row>,
+    index: HashTable<u32>,
+}
+
+impl<Row> Table<Row> {
+    /// The given rows stay out of the index, so nothing is ever found equal to them.
+    fn starting_with(rows: Vec<Row>) -> Self {
+        Self { rows, index: HashTable::new() }
+    }
+
+    #[inline]
+    fn intern<Key: Hash + Eq>(&mut self, row: Row, key_of: impl Fn(&Row) -> Key) -> usize {
+        let key = key_of(&row);
+        let rows = &mut self.rows;
+        let entry = self.index.entry(
+            FxBuildHasher.hash_one(&key),
+            |&at| key_of(&rows[at as usize]) == key,
+            |&at| FxBuildHasher.hash_one(key_of(&rows[at as usize])),
+        );
+        match entry {
+            Entry::Occupied(entry) => *entry.get() as usize,
+            Entry::Vacant(entry) => {
+                entry.insert(rows.len() as u32);
+                rows.push(row);
+                rows.len() - 1
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn absent_empty_and_zero_are_different_functions() {
+        let mut builder = Builder::default();
+        let absent = Identity::named("f");
+        let identities = [
+            absent,
+            Identity { file: Some(""), ..absent },
+            Identity { line: Some(0), ..absent },
+            Identity { col: Some(0), ..absent },
+            absent,
+        ];
+        assert_eq!(identities.map(|identity| builder.function(identity).0), [0, 1, 2, 3, 0]);
+    }
+
+    #[test]
+    fn a_module_is_no_part_of_identity() {
+        let mut builder = Builder::default();
+        let function = builder.function(Identity::named("f"));
+        builder.set_module(function, "libc");
+        assert_eq!(builder.function(Identity::named("f")), function);
+        assert_eq!(builder.finish("test", Vec::new()).module(function), Some("libc"));
+    }
+
+    #[test]
+    fn stacks_share_their_prefixes() {
+        let mut builder = Builder::default();
+        let [a, b] = ["a", "b"].map(|name| builder.function(Identity::named(name)));
+        let outer = builder.call(StackId::EMPTY, a);
+        let inner = builder.call(outer, b);
+        assert_eq!((outer, inner), (StackId(1), StackId(2)));
+        assert_eq!(builder.call(outer, b), inner);
+        let profile = builder.finish("test", Vec::new());
+        assert_eq!(profile.frames_of(inner).map(|frame| frame.function).collect::<Vec<_>>(), [b, a]);
+    }
+}
