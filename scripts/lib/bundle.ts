@@ -1,0 +1,31 @@
+/** Bundles the extension's two programs: the host for Node, and the viewer for its webview. */
+import path from "node:path";
+import { build, type BuildOptions } from "esbuild";
+import { EXTENSION } from "./paths";
+
+const COMMON: BuildOptions = { absWorkingDir: EXTENSION, bundle: true, minify: true, logLevel: "warning" };
+
+/** Writes `extension.js` into `folder`. */
+export async function bundleHost(folder: string): Promise<void> {
+  await build({
+    ...COMMON,
+    entryPoints: ["src/extension.ts"],
+    outfile: path.join(folder, "extension.js"),
+    platform: "node",
+    target: "node20",
+    external: ["vscode"],
+    keepNames: true,
+  });
+}
+
+/** Writes `webview.js`, `webview.css` and the fonts that it names into `folder`. */
+export async function bundleWebview(folder: string): Promise<void> {
+  await build({
+    ...COMMON,
+    entryPoints: ["webview/main.tsx"],
+    outfile: path.join(folder, "webview.js"),
+    target: "es2022",
+    loader: { ".ttf": "file" },
+    assetNames: "[name]",
+  });
+}

@@ -1,0 +1,6 @@
+/** Where things are in the checkout. */
+import path from "node:path";
+
+export const ROOT = path.resolve(import.meta.dirname, "../..");
+export const EXTENSION = path.join(ROOT, "vscode-extension");
+export const RECORDED = path.join(ROOT, "fixtures", "recorded");

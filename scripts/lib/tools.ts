@@ -1,0 +1,26 @@
+/** Finds the programs that tests and scripts drive. */
+import path from "node:path";
+import which from "which";
+import { ROOT } from "./paths";
+
+/** The program that `variable` names, or else the first of `names` on PATH. */
+export function findTool(variable: string, names: string[]): string | undefined {
+  const chosen = process.env[variable];
+  if (chosen) return which.sync(chosen);
+  return names.map((name) => which.sync(name, { nothrow: true })).find((found) => found !== null);
+}
+
+export function findChromium(): string | undefined {
+  return findTool("FLAMELINE_CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
+}
+
+export function findCodeServer(): string | undefined {
+  return findTool("FLAMELINE_CODE_SERVER", ["code-server"]);
+}
+
+/** The daemon under test: FLAMELINE_BINARY, or else what `cargo build` writes. */
+export function flamelineBinary(): string {
+  const name = process.platform === "win32" ? "flameline.exe" : "flameline";
+  const built = path.join(process.env.CARGO_TARGET_DIR ?? "target", "debug", name);
+  return path.resolve(ROOT, process.env.FLAMELINE_BINARY ?? built);
+}
