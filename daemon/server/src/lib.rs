@@ -1,0 +1,3 @@
+//! The language server. It is the only crate that knows LSP.
+
+pub mod protocol;

@@ -1,0 +1,112 @@
+//! Requests that choose what is compared. Each answers at once; the load follows in `flameline/status`.
+//!
+//! A side is a list of profile arguments: paths, `file:` URIs, folders, globs or URLs, or `["previous"]`.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use ts_rs::TS;
+
+/// Lists every comparison, the folders' first.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct ComparisonsParams {}
+
+/// Opens a tab on a profile, a snapshot, a file that holds a difference, or two sides.
+///
+/// Without a baseline, the tab shows its folder's active comparison whenever its profile is that one's
+/// current side, and becomes the current side when the folder has none.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export, optional_fields)]
+pub struct OpenParams {
+    /// Any string that is not in use. Opening an id again replaces what it showed.
+    pub id: String,
+    pub current: Vec<String>,
+    pub baseline: Option<Vec<String>>,
+    /// The workspace folder's id. By default, the folder that holds the profile, or else the first.
+    pub folder: Option<String>,
+    /// The tab's last [`super::ComparisonStatus::overrides`], after a restart. A tab that comes back
+    /// this way never changes the active comparison.
+    #[ts(type = "unknown", optional)]
+    pub overrides: Option<Value>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct ReleaseParams {
+    pub id: String,
+}
+
+/// Sets the sides of a folder's active comparison. A tab's id stands for its folder.
+/// A side that is left out stays, and an empty one is removed.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export, optional_fields)]
+pub struct SetSidesParams {
+    pub id: String,
+    pub baseline: Option<Vec<String>>,
+    pub current: Option<Vec<String>>,
+}
+
+/// On the active comparison, `match` is written to `flameline.toml`; the rest are overrides.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct SetOptionsParams {
+    pub id: String,
+    /// Keys of `flameline.toml`, such as `match`, `basis`, `metric`, `thread`, `baseline-thread`,
+    /// `weight`, `unit` and `normalize`, with `-` or `_`. `null` returns a key to its default.
+    #[ts(type = "Record<string, string | number | null | undefined>")]
+    pub options: Map<String, Value>,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct SwapParams {
+    pub id: String,
+}
+
+/// Empties both sides of a folder's active comparison. A tab's id stands for its folder.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct ClearParams {
+    pub id: String,
+}
+
+/// Keeps a copy of the baseline (or, with none, of the current side) as the baseline, across runs and
+/// restarts. A tab's id stands for its folder.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct PinParams {
+    pub id: String,
+    /// `false` goes back to the baseline that was set before.
+    pub pinned: bool,
+}
+
+/// Stops a load in progress. The last good result stays.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct CancelParams {
+    pub id: String,
+}
+
+/// Loads again after a cancel or a failure, and fetches URLs again.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct ReloadParams {
+    pub id: String,
+}
+
+/// Asks the viewer's question of the last good result. It is an error while the generation is 0.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct ViewParams {
+    pub id: String,
+    #[ts(type = "unknown")]
+    pub request: Value,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ViewResult {
+    pub generation: u64,
+    #[ts(type = "unknown")]
+    pub response: Value,
+}

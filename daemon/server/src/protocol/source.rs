@@ -1,0 +1,129 @@
+//! Requests that lead between functions and source. Lines and characters count from 0, as in LSP.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// What a code lens, and the "Show in flame graph" link of a hover, pass to the client's command
+/// `flameline.showInGraph`. A row means nothing in another generation.
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ShowInGraphArgs {
+    /// The folder whose active comparison has the function.
+    pub id: String,
+    pub generation: u64,
+    pub row: u32,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct AnnotationsChangedParams {}
+
+/// A document's hints, for its text as the daemon last heard it.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct AnnotationsParams {
+    pub uri: String,
+}
+
+#[derive(Debug, Default, Serialize, TS)]
+#[ts(export)]
+pub struct AnnotationsResult {
+    pub generation: u64,
+    /// The version of the document that the lines refer to, when it is open.
+    pub version: Option<i32>,
+    pub annotations: Vec<DocumentAnnotation>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct DocumentAnnotation {
+    pub line: u32,
+    #[ts(type = "\"function\" | \"line\"")]
+    pub kind: String,
+    pub label: String,
+    #[ts(type = "\"more\" | \"less\" | \"quiet\" | \"hot\"")]
+    pub tone: String,
+    /// The function was edited after it was profiled.
+    pub stale: bool,
+    /// From 0 to 1: the size of the change, or the heat of the line.
+    pub strength: f64,
+    /// Markdown, the same as `textDocument/hover` gives on the function's name.
+    pub hover: String,
+}
+
+/// The innermost profiled function around a position, for "Show in flame graph" at the cursor.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct FunctionAtParams {
+    pub uri: String,
+    pub line: u32,
+    pub character: u32,
+}
+
+#[derive(Debug, Deserialize, TS)]
+#[ts(export, optional_fields)]
+pub struct LargestChangesParams {
+    /// A folder's id.
+    pub id: String,
+    /// 50 by default.
+    pub limit: Option<usize>,
+}
+
+#[derive(Debug, Default, Serialize, TS)]
+#[ts(export)]
+pub struct LargestChangesResult {
+    pub generation: u64,
+    pub changes: Vec<LargestChange>,
+}
+
+/// A function of the workspace with a loud hint.
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct LargestChange {
+    /// Tidied for display.
+    pub name: String,
+    pub label: String,
+    #[ts(type = "\"more\" | \"less\" | \"quiet\" | \"hot\"")]
+    pub tone: String,
+    pub place: SourcePlace,
+    pub row: u32,
+}
+
+/// Finds where to jump for a function. It may look outside the workspace, so send it only on a click.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct LocateParams {
+    pub id: String,
+    pub generation: u64,
+    pub row: u32,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct LocateResult {
+    pub place: Option<SourcePlace>,
+    /// Without a place: the path in the profile, if it has one. Only then can a file be picked.
+    pub recorded: Option<String>,
+    /// Without a place: what was tried, a sentence each.
+    pub tried: Vec<String>,
+    /// Without a place: URIs of the files that it could be.
+    pub candidates: Vec<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export)]
+pub struct SourcePlace {
+    pub uri: String,
+    pub line: u32,
+    pub character: u32,
+}
+
+/// Records in the path map of `flameline.toml` that the function is in this file, and locates it again.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct PickSourceParams {
+    pub id: String,
+    pub generation: u64,
+    pub row: u32,
+    pub uri: String,
+}
