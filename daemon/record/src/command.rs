@@ -1,0 +1,120 @@
+//! The user's command, as one side runs it.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::Error;
+
+#[derive(Clone, Debug)]
+pub(crate) struct CommandLine {
+    /// Never empty.
+    pub words: Vec<String>,
+    pub folder: PathBuf,
+    /// Set on top of our own environment.
+    pub env: Vec<(&'static str, OsString)>,
+}
+
+impl CommandLine {
+    pub fn new(words: &[String], folder: &Path) -> Result<Self, Error> {
+        let words = match words {
+            [text] if !folder.join(text).is_file() => split(text, cfg!(windows))?,
+            _ => words.to_vec(),
+        };
+        if words.is_empty() {
+            return Err(Error::Refused("there is no command to record; give it after `--`".into()));
+        }
+        Ok(Self { words, folder: folder.to_owned(), env: Vec::new() })
+    }
+
+    pub fn arguments(&self) -> &[String] {
+        &self.words[1..]
+    }
+
+    /// The program's name in lower case, with no folder and no Windows extension.
+    pub fn program_name(&self) -> String {
+        program_name(&self.words[0])
+    }
+
+    /// Looks the program up ourselves: the system would miss `npm.cmd` on Windows, and platforms differ in
+    /// which folder a relative path starts from.
+    pub fn program(&self) -> Result<PathBuf, Error> {
+        which::which_in(&self.words[0], self.variable("PATH"), &self.folder)
+            .map_err(|_| Error::NoProgram(self.words[0].clone()))
+    }
+
+    pub fn variable(&self, name: &str) -> Option<OsString> {
+        let own = self.env.iter().find(|(key, _)| *key == name);
+        own.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
+    }
+
+    /// Any program, in this side's folder and environment.
+    pub fn beside(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(&self.folder).env("PWD", &self.folder).envs(self.env.iter().cloned());
+        command
+    }
+
+    /// Shell text, in this side's folder and environment.
+    #[cfg(not(windows))]
+    pub fn shell(&self, text: &str) -> Command {
+        let mut command = self.beside("sh");
+        command.args(["-c", text]);
+        command
+    }
+
+    /// Shell text, in this side's folder and environment.
+    #[cfg(windows)]
+    pub fn shell(&self, text: &str) -> Command {
+        use std::os::windows::process::CommandExt;
+        let mut command = self.beside("cmd");
+        // cmd does not undo the usual quoting. With /s it strips just the outer pair of quotes.
+        command.args(["/d", "/s", "/c"]).raw_arg(format!("\"{text}\""));
+        command
+    }
+
+    pub fn text(&self) -> String {
+        self.words.join(" ")
+    }
+}
+
+pub(crate) fn program_name(path: &str) -> String {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
+    let bare = [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension));
+    bare.unwrap_or(&name).to_owned()
+}
+
+fn split(text: &str, backslash_separates: bool) -> Result<Vec<String>, Error> {
+    let escaped = if backslash_separates { text.replace('\\', r"\\") } else { text.to_owned() };
+    let words =
+        shlex::split(&escaped).ok_or_else(|| Error::Refused(format!("`{text}` has an unclosed quote")))?;
+    match words.iter().find(|word| ["&&", "||", "|", ";", "<", ">", ">>"].contains(&word.as_str())) {
+        Some(operator) => Err(Error::Refused(format!(
+            "the command does not run in a shell, so `{operator}` cannot work; \
+             give preparations to --build, or put them in a script"
+        ))),
+        None => Ok(words),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_string_splits_like_a_shell() {
+        assert_eq!(split("node 'my app.js' -n 3", false).unwrap(), ["node", "my app.js", "-n", "3"]);
+        assert!(split("node 'my app.js", false).unwrap_err().to_string().contains("unclosed quote"));
+        assert!(split("make && ./app", false).unwrap_err().to_string().contains("--build"));
+    }
+
+    #[test]
+    fn windows_paths_keep_their_backslashes() {
+        let words = split(r#""C:\Program Files\node.exe" src\main.js"#, true).unwrap();
+        assert_eq!(words, [r"C:\Program Files\node.exe", r"src\main.js"]);
+        assert_eq!(program_name(&words[0]), "node");
+        assert_eq!(program_name(r"C:\tools\NPM.CMD"), "npm");
+        assert_eq!(program_name("/usr/bin/python3.12"), "python3.12");
+    }
+}

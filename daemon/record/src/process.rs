@@ -1,0 +1,152 @@
+//! Child processes that never outlive a recording.
+
+use std::collections::VecDeque;
+use std::io::{self, BufRead, BufReader, PipeReader, Read};
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+use crate::error::At;
+use crate::{Error, Observer};
+
+const POLL: Duration = Duration::from_millis(10);
+/// How long a child may take to end when asked, and its output to drain.
+const GRACE: Duration = Duration::from_secs(2);
+const KEPT_LINES: usize = 20;
+/// Output with no line ending is passed on in pieces of this many bytes.
+const LONGEST_LINE: u64 = 16 * 1024;
+
+/// A process with all that it starts: a process group, or on Windows a job object. Dropping it ends them.
+///
+/// Ctrl-C in a terminal does not reach another group, so we alone decide the order of cleaning up.
+pub(crate) struct Child {
+    group: Box<dyn ChildWrapper>,
+    observer: Arc<dyn Observer>,
+    last_lines: Arc<Mutex<VecDeque<String>>>,
+    reader: JoinHandle<()>,
+}
+
+/// Whether the user sees what a child writes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Output {
+    Shown,
+    Hidden,
+}
+
+pub(crate) struct Exit {
+    pub status: ExitStatus,
+    /// The end of what it wrote, to tell why it failed.
+    pub last_lines: String,
+}
+
+impl Child {
+    pub fn spawn(command: Command, output: Output, observer: &Arc<dyn Observer>) -> Result<Self, Error> {
+        Self::spawn_to(command, None, output, observer)
+    }
+
+    /// As [`Child::spawn`], but standard output goes to `stdout` if given.
+    pub fn spawn_to(
+        mut command: Command,
+        stdout: Option<Stdio>,
+        output: Output,
+        observer: &Arc<dyn Observer>,
+    ) -> Result<Self, Error> {
+        let program = command.get_program().to_owned();
+        let (pipe, writer) = io::pipe().at(&program)?;
+        let stdout = stdout.unwrap_or(writer.try_clone().at(&program)?.into());
+        command.stdin(Stdio::null()).stdout(stdout).stderr(writer);
+
+        let mut command = CommandWrap::from(command);
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessGroup::leader());
+        #[cfg(windows)]
+        command.wrap(process_wrap::std::JobObject);
+        let group = command.spawn().at(&program)?;
+
+        let last_lines = Arc::default();
+        let (kept, shown_to) = (Arc::clone(&last_lines), (output == Output::Shown).then(|| observer.clone()));
+        let reader = thread::spawn(move || read_lines(pipe, &kept, shown_to.as_deref()));
+        Ok(Self { group, observer: observer.clone(), last_lines, reader })
+    }
+
+    pub fn id(&self) -> u32 {
+        self.group.id()
+    }
+
+    pub fn is_running(&mut self) -> bool {
+        matches!(self.group.inner_mut().try_wait(), Ok(None))
+    }
+
+    /// Waits for the process itself, then ends whatever it left behind.
+    pub fn wait(mut self) -> Result<Exit, Error> {
+        while self.is_running() {
+            if self.observer.is_cancelled() {
+                return Err(Error::Cancelled);
+            }
+            thread::sleep(POLL);
+        }
+        let status = self.group.inner_mut().wait().at("a child process")?;
+        let last_lines = Arc::clone(&self.last_lines);
+        drop(self);
+        let last_lines = last_lines.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect();
+        Ok(Exit { status, last_lines })
+    }
+}
+
+impl Drop for Child {
+    fn drop(&mut self) {
+        // Signalling fails once the group is empty, which is the aim.
+        #[cfg(unix)]
+        if self.group.signal(rustix::process::Signal::TERM.as_raw()).is_ok() {
+            wait_briefly(|| !self.is_running() && self.reader.is_finished());
+        }
+        let _ = self.group.start_kill();
+        let _ = self.group.inner_mut().wait();
+        // A daemon that left the group may hold the pipe open for ever, so the reader is never joined.
+        wait_briefly(|| self.reader.is_finished());
+    }
+}
+
+impl Exit {
+    pub fn require_success(&self, command: impl Into<String>) -> Result<(), Error> {
+        if self.status.success() {
+            return Ok(());
+        }
+        Err(Error::Failed { command: command.into(), status: self.status })
+    }
+
+    /// Whether the output holds any of these lower-case phrases.
+    pub fn mentions(&self, phrases: &[&str]) -> bool {
+        let text = self.last_lines.to_lowercase();
+        phrases.iter().any(|phrase| text.contains(phrase))
+    }
+}
+
+fn wait_briefly(mut is_done: impl FnMut() -> bool) {
+    let deadline = Instant::now() + GRACE;
+    while !is_done() && Instant::now() < deadline {
+        thread::sleep(POLL);
+    }
+}
+
+fn read_lines(pipe: PipeReader, kept: &Mutex<VecDeque<String>>, shown_to: Option<&dyn Observer>) {
+    let mut pipe = BufReader::new(pipe);
+    let mut line = Vec::new();
+    while pipe.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
+        if !line.ends_with(b"\n") {
+            line.push(b'\n');
+        }
+        if let Some(observer) = shown_to {
+            observer.output(&line);
+        }
+        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
+        if kept.len() == KEPT_LINES {
+            kept.pop_front();
+        }
+        kept.push_back(String::from_utf8_lossy(&line).into_owned());
+        line.clear();
+    }
+}

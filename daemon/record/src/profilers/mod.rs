@@ -1,0 +1,195 @@
+//! The profilers, one module each, and which of them a command calls for.
+
+mod go;
+mod node;
+mod perf;
+mod py_spy;
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::str::FromStr;
+use std::sync::Arc;
+use std::{env, fmt};
+
+use crate::command::{CommandLine, program_name};
+use crate::process::{Child, Output};
+use crate::{Error, Observer};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Profiler {
+    Node,
+    PySpy,
+    Go,
+    Perf,
+}
+
+/// One run of one side.
+pub(crate) struct Run<'a> {
+    pub command: &'a CommandLine,
+    pub in_working_tree: bool,
+    /// An empty folder, removed after the run.
+    pub scratch: &'a Path,
+    /// The file to write.
+    pub profile: &'a Path,
+    pub observer: &'a Arc<dyn Observer>,
+}
+
+impl Profiler {
+    pub const ALL: [Self; 4] = [Self::Node, Self::PySpy, Self::Go, Self::Perf];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Node => "node",
+            Self::PySpy => "py-spy",
+            Self::Go => "go",
+            Self::Perf => "perf",
+        }
+    }
+
+    /// By the program's name, else by its `#!` line. A program with neither, or not built yet, is native.
+    pub(crate) fn for_command(command: &CommandLine) -> Result<Self, Error> {
+        let mut name = command.program_name();
+        if Self::for_program(&name).is_none() {
+            let file = command.program().unwrap_or_else(|_| command.folder.join(&command.words[0]));
+            name = interpreter_of(&file).unwrap_or(name);
+        }
+        match Self::for_program(&name) {
+            Some(profiler) => Ok(profiler),
+            None if LAUNCHERS.contains(&name.as_str()) => Err(Error::Refused(format!(
+                "cannot tell which profiler suits a command run by `{name}`; \
+                 name the program itself, or choose with --profiler node, py-spy, go or perf"
+            ))),
+            None => Ok(Self::Perf),
+        }
+    }
+
+    /// Finds what would stop every run, before anything is checked out or built.
+    pub(crate) fn check(self, command: &CommandLine) -> Result<(), Error> {
+        if !command.words[0].contains(['/', '\\']) {
+            command.program()?;
+        }
+        match self {
+            Self::Node => Ok(()),
+            Self::PySpy => py_spy::locate(command).map(drop),
+            Self::Go => go::flag_position(command.arguments()).map(drop),
+            Self::Perf => perf::locate().map(drop),
+        }
+    }
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Node => "cpuprofile",
+            Self::PySpy => "speedscope.json",
+            Self::Go => "pb.gz",
+            Self::Perf => "perf.txt",
+        }
+    }
+
+    pub(crate) fn record(self, run: &Run) -> Result<(), Error> {
+        match self {
+            Self::Node => node::record(run),
+            Self::PySpy => py_spy::record(run),
+            Self::Go => go::record(run),
+            Self::Perf => perf::record(run),
+        }
+    }
+
+    fn for_program(name: &str) -> Option<Self> {
+        match name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
+            "node" | "nodejs" | "npm" | "npx" | "yarn" | "pnpm" | "tsx" | "ts-node" => Some(Self::Node),
+            "python" | "py" | "pytest" | "uv" | "poetry" | "pipenv" | "pdm" | "hatch" => Some(Self::PySpy),
+            "go" => Some(Self::Go),
+            _ => None,
+        }
+    }
+}
+
+/// Programs under which perf would show the interpreter or the compiler, and not the user's functions.
+const LAUNCHERS: [&str; 17] = [
+    "sh",
+    "bash",
+    "dash",
+    "zsh",
+    "fish",
+    "cmd",
+    "pwsh",
+    "powershell",
+    "env",
+    "make",
+    "cargo",
+    "java",
+    "ruby",
+    "perl",
+    "php",
+    "deno",
+    "bun",
+];
+
+impl fmt::Display for Profiler {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}
+
+impl FromStr for Profiler {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let found = Self::ALL.into_iter().find(|profiler| profiler.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| format!("expected one of {}", Self::ALL.map(Self::name).join(", ")))
+    }
+}
+
+impl Run<'_> {
+    /// The user's program, with no arguments yet.
+    fn program(&self) -> Result<Command, Error> {
+        Ok(self.command.beside(self.command.program()?))
+    }
+
+    /// Runs the user's command, dressed for a profiler, to a successful end.
+    fn finish(&self, command: Command) -> Result<(), Error> {
+        Child::spawn(command, Output::Shown, self.observer)?.wait()?.require_success(self.command.text())
+    }
+}
+
+/// The program that a script's `#!` line names.
+pub(crate) fn interpreter_of(script: &Path) -> Option<String> {
+    let mut line = String::new();
+    BufReader::new(File::open(script).ok()?.take(256)).read_line(&mut line).ok()?;
+    let words = line.strip_prefix("#!")?.split_whitespace();
+    words.filter(|word| !word.starts_with('-')).map(program_name).find(|name| name != "env")
+}
+
+/// The program that `variable` names, else `name` on the PATH.
+fn find_tool(name: &str, variable: &str) -> Option<PathBuf> {
+    which::which(env::var_os(variable).unwrap_or_else(|| name.into())).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn choice(command: &str, folder: &Path) -> Result<Profiler, Error> {
+        Profiler::for_command(&CommandLine::new(&[command.to_owned()], folder)?)
+    }
+
+    #[test]
+    fn the_program_decides() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("tool"), "#!/usr/bin/env -S python3 -u\n").unwrap();
+        std::fs::write(folder.path().join("start"), "#!/bin/sh\n").unwrap();
+        for (command, expected) in [
+            ("npm run bench", Profiler::Node),
+            ("/opt/node20/bin/node a.js", Profiler::Node),
+            (".venv/bin/python3.12 -m app", Profiler::PySpy),
+            ("./tool --fast", Profiler::PySpy),
+            ("go test -bench .", Profiler::Go),
+            ("target/release/not-built-yet", Profiler::Perf),
+        ] {
+            assert_eq!(choice(command, folder.path()).unwrap(), expected, "{command}");
+        }
+        assert!(choice("./start", folder.path()).unwrap_err().to_string().contains("--profiler"));
+    }
+}

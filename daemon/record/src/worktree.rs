@@ -1,0 +1,125 @@
+//! A revision, checked out for the length of a recording.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Arc;
+
+use crate::error::At;
+use crate::process::{Child, Output};
+use crate::{Error, Observer};
+
+/// The user's working tree, and the commit to compare it with.
+pub(crate) struct Repository {
+    pub root: PathBuf,
+    commit: String,
+}
+
+/// Removed, and forgotten by git, when dropped.
+pub(crate) struct Worktree {
+    pub repository: Repository,
+    pub root: PathBuf,
+}
+
+impl Repository {
+    pub fn find(folder: &Path, revision: &str) -> Result<Self, Error> {
+        let root = ask(folder, "rev-parse", &["--show-toplevel"]).map_err(|cause| {
+            Error::Refused(format!("--against needs a git repository at {}: {cause}", folder.display()))
+        })?;
+        let root = dunce::canonicalize(root.trim_end_matches(['\r', '\n'])).at(folder)?;
+        let commit = format!("{revision}^{{commit}}");
+        let commit = ask(&root, "rev-parse", &["--verify", "--end-of-options", &commit]).map_err(|_| {
+            Error::Refused(format!(
+                "`{revision}` is not a commit of the repository at {}; in a shallow clone, fetch it first",
+                root.display()
+            ))
+        })?;
+        Ok(Self { root, commit: commit.trim().to_owned() })
+    }
+
+    /// Checks the commit out under `scratch`, in a folder named like the user's.
+    pub fn check_out(self, scratch: &Path, observer: &Arc<dyn Observer>) -> Result<Worktree, Error> {
+        let root = scratch.join("baseline").join(self.root.file_name().unwrap_or("checkout".as_ref()));
+        let mut add = git(&self.root);
+        // A post-checkout hook is written for the user's own tree, and may change it.
+        add.arg("-c").arg(format!("core.hooksPath={}", scratch.join("no-hooks").display()));
+        add.args(["worktree", "add", "--quiet", "--detach"]).arg(&root).arg(&self.commit);
+
+        // Made first, so that a checkout which stops half-way is removed too.
+        let worktree = Worktree { repository: self, root };
+        let exit = Child::spawn(add, Output::Hidden, observer)?.wait()?;
+        if !exit.status.success() {
+            return Err(Error::Git { action: "worktree add", message: exit.last_lines.trim().to_owned() });
+        }
+        Ok(worktree)
+    }
+
+    /// Files that differ between the commit and the working tree, relative to the root.
+    pub fn changed_files(&self) -> Result<Vec<String>, Error> {
+        // Unlike `git diff`, this never rewrites the index. In return it lists files that were only touched.
+        self.list("diff-index", &["-z", "--name-only", &self.commit, "--"])
+    }
+
+    /// Files and whole folders that git does not track, ignored or not, relative to the root.
+    pub fn untracked(&self) -> Result<Vec<String>, Error> {
+        let mut paths = self.list("ls-files", &["-z", "--others", "--directory", "--exclude-standard"])?;
+        paths.extend(
+            self.list("ls-files", &["-z", "--others", "--directory", "--exclude-standard", "--ignored"])?,
+        );
+        Ok(paths)
+    }
+
+    pub fn ignores(&self, path: &Path) -> bool {
+        ask(&self.root, "check-ignore", &["--quiet", "--", &path.to_string_lossy()]).is_ok()
+    }
+
+    fn list(&self, action: &'static str, arguments: &[&str]) -> Result<Vec<String>, Error> {
+        Ok(ask(&self.root, action, arguments)?.split_terminator('\0').map(str::to_owned).collect())
+    }
+}
+
+impl Worktree {
+    /// The place here of a path in the user's tree.
+    pub fn counterpart(&self, path: &Path) -> Option<PathBuf> {
+        // The path may reach the tree through a link, as /tmp does on macOS.
+        let is_root =
+            |folder: &&Path| dunce::canonicalize(folder).is_ok_and(|real| real == self.repository.root);
+        let root = path.ancestors().filter(is_root).last()?;
+        Some(self.root.join(path.strip_prefix(root).ok()?).components().collect())
+    }
+}
+
+impl Drop for Worktree {
+    fn drop(&mut self) {
+        // Twice --force also removes one that is still locked as being made. `git worktree prune` is no
+        // substitute: it would forget the user's own worktrees on unplugged disks.
+        let remove = ["remove", "--force", "--force", &self.root.to_string_lossy()];
+        let _ = ask(&self.repository.root, "worktree", &remove);
+    }
+}
+
+/// Runs a short git command to its end, and gives its output.
+fn ask(folder: &Path, action: &'static str, arguments: &[&str]) -> Result<String, Error> {
+    let mut command = git(folder);
+    // A second Ctrl-C must not stop the cleaning up.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let output = command.arg(action).args(arguments).output().at("git")?;
+    if !output.status.success() {
+        return Err(Error::Git {
+            action,
+            message: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+        });
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+fn git(folder: &Path) -> Command {
+    let mut command = Command::new("git");
+    // Inside a git hook these point at the user's own index, which a checkout would then overwrite.
+    command
+        .current_dir(folder)
+        .env_remove("GIT_DIR")
+        .env_remove("GIT_WORK_TREE")
+        .env_remove("GIT_INDEX_FILE");
+    command
+}
