@@ -1,0 +1,282 @@
+//! The merged call tree behind every graph, grown only where someone looks.
+//!
+//! A node's children are worked out when they are first asked for. A graph asks only for what is wide enough
+//! to see, so it costs the same on any size of profile. A whole bottom-up tree, which can be as large as the
+//! sum of all stack depths, is never built.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use flameline_model::{FunctionId, index_type};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::weights::heaviest_first;
+use crate::{Comparison, RowId, Span, StackTree, Weights, Which};
+
+index_type!(
+    /// A node of one [`CallTree`]. It means nothing in another; use [`CallTree::path`] for that.
+    NodeId
+);
+
+impl NodeId {
+    pub const ROOT: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Shape {
+    /// From the outermost frames to their callees.
+    #[default]
+    TopDown,
+    /// From each function's self weight to its callers.
+    BottomUp,
+    /// From a function, which is the root, to its callers. Only its outermost call in a stack counts.
+    Callers(RowId),
+    /// From a function, which is the root, to its callees. Only its outermost call in a stack counts.
+    Callees(RowId),
+}
+
+/// Which weight is a node's width. Siblings sort by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum Width {
+    #[default]
+    Combined,
+    Baseline,
+    Current,
+}
+
+impl Width {
+    pub fn of(self, weights: Weights) -> f64 {
+        match self {
+            Self::Combined => weights.combined(),
+            Self::Baseline => weights.baseline,
+            Self::Current => weights.current,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct TreeOptions {
+    pub shape: Shape,
+    pub width: Width,
+    /// Leaves the other side out.
+    pub only: Option<Which>,
+    /// Keeps the samples in this span of each run's time axis.
+    pub span: Option<Span>,
+    /// By row. The weight of a frame that is not kept goes to its nearest kept caller.
+    pub keep: Option<Arc<[bool]>>,
+}
+
+/// A whole call path.
+#[derive(Clone, Debug)]
+pub struct CallNode {
+    /// `None` at the root of a top-down or bottom-up tree.
+    pub row: Option<RowId>,
+    /// The root is its own parent.
+    pub parent: NodeId,
+    pub depth: u32,
+    pub weight: Weights,
+    /// The part of `weight` that no child has. Where `row` is `None`, it is the unattributed weight.
+    pub self_weight: Weights,
+    cursors: Range<u32>,
+    children: Option<Range<u32>>,
+}
+
+#[derive(Debug)]
+pub struct CallTree {
+    /// The whole weight of what the options take in, which shares are of.
+    pub totals: Weights,
+    comparison: Arc<Comparison>,
+    shape: Shape,
+    width: Width,
+    sources: Vec<Source>,
+    nodes: Vec<CallNode>,
+    cursors: Vec<Cursor>,
+    steps: Vec<(RowId, Cursor)>,
+}
+
+/// One run's stacks.
+#[derive(Debug)]
+struct Source {
+    side: Which,
+    run: usize,
+    tree: Arc<StackTree>,
+}
+
+/// A place in a source that a node stands for, and the weight that it carries from there.
+#[derive(Clone, Copy, Debug)]
+struct Cursor {
+    source: u32,
+    at: u32,
+    weight: f64,
+}
+
+impl CallTree {
+    pub fn new(comparison: Arc<Comparison>, options: &TreeOptions) -> Self {
+        let mut tree = Self {
+            totals: Weights::default(),
+            sources: sources(&comparison, options),
+            comparison,
+            shape: options.shape,
+            width: options.width,
+            nodes: Vec::new(),
+            cursors: Vec::new(),
+            steps: Vec::new(),
+        };
+        let root_of = |(index, source): (usize, &Source)| Cursor {
+            source: index as u32,
+            at: 0,
+            weight: source.tree.nodes[0].inclusive,
+        };
+        tree.cursors = tree.sources.iter().enumerate().map(root_of).collect();
+        let mut root = tree.make_node(None, NodeId::ROOT, 0, 0..tree.cursors.len() as u32);
+        tree.totals = root.weight;
+        if let Shape::Callers(row) | Shape::Callees(row) = options.shape {
+            tree.cursors = tree.outermost_calls(row);
+            root = tree.make_node(Some(row), NodeId::ROOT, 0, 0..tree.cursors.len() as u32);
+        }
+        tree.nodes.push(root);
+        tree
+    }
+
+    pub fn comparison(&self) -> &Arc<Comparison> {
+        &self.comparison
+    }
+
+    #[inline]
+    pub fn node(&self, node: NodeId) -> &CallNode {
+        &self.nodes[node.index()]
+    }
+
+    /// Widest first, then by identity. Children that only the other side has come last, with no width.
+    pub fn children(
+        &mut self,
+        node: NodeId,
+    ) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + Clone + use<> {
+        let children = self.node(node).children.clone();
+        children.unwrap_or_else(|| self.expand(node)).map(NodeId)
+    }
+
+    pub fn child(&mut self, node: NodeId, row: RowId) -> Option<NodeId> {
+        self.children(node).find(|&child| self.node(child).row == Some(row))
+    }
+
+    /// The rows from below the root down to `node`.
+    pub fn path(&self, mut node: NodeId) -> Vec<RowId> {
+        let mut rows = Vec::new();
+        while node != NodeId::ROOT {
+            rows.extend(self.node(node).row);
+            node = self.node(node).parent;
+        }
+        rows.reverse();
+        rows
+    }
+
+    fn goes_up(&self) -> bool {
+        matches!(self.shape, Shape::BottomUp | Shape::Callers(_))
+    }
+
+    fn outermost_calls(&self, row: RowId) -> Vec<Cursor> {
+        let mut cursors = Vec::new();
+        for (index, source) in self.sources.iter().enumerate() {
+            let calls =
+                source.tree.outermost(|node| source.row_of(&self.comparison, node.function) == Some(row));
+            let weight = |at: u32| source.tree.nodes[at as usize].inclusive;
+            cursors.extend(calls.map(|at| Cursor { source: index as u32, at, weight: weight(at) }));
+        }
+        cursors
+    }
+
+    fn expand(&mut self, parent: NodeId) -> Range<u32> {
+        let CallNode { depth, cursors, .. } = self.node(parent).clone();
+        let mut steps = std::mem::take(&mut self.steps);
+        for &cursor in &self.cursors[cursors.start as usize..cursors.end as usize] {
+            self.step(cursor, &mut steps);
+        }
+        steps.sort_by_key(|&(row, _)| row);
+
+        // Going up, a cursor has one next step at most, so the children's cursors take the parent's place.
+        let in_place = self.goes_up() && steps.len() <= cursors.len();
+        let mut next = if in_place { cursors.start as usize } else { self.cursors.len() };
+        if !in_place {
+            self.cursors.extend(steps.iter().map(|&(_, cursor)| cursor));
+        }
+        let first = self.nodes.len();
+        for group in steps.chunk_by(|a, b| a.0 == b.0) {
+            let range = next..next + group.len();
+            self.cursors[range.clone()].iter_mut().zip(group).for_each(|(slot, step)| *slot = step.1);
+            next = range.end;
+            let child =
+                self.make_node(Some(group[0].0), parent, depth + 1, range.start as u32..range.end as u32);
+            self.nodes.push(child);
+        }
+        steps.clear();
+        self.steps = steps;
+
+        let (comparison, width) = (&self.comparison, self.width);
+        self.nodes[first..].sort_unstable_by(|a, b| {
+            let by_identity = || a.row.zip(b.row).map(|(a, b)| comparison.compare_identities(a, b));
+            heaviest_first(width.of(a.weight), width.of(b.weight))
+                .then_with(|| by_identity().expect("only a root has no row"))
+        });
+        let children = first as u32..self.nodes.len() as u32;
+        self.nodes[parent.index()].children = Some(children.clone());
+        children
+    }
+
+    /// Adds where `cursor` leads, one level further from the root.
+    fn step(&self, cursor: Cursor, steps: &mut Vec<(RowId, Cursor)>) {
+        let source = &self.sources[cursor.source as usize];
+        let nodes = &source.tree.nodes;
+        let mut go = |at: u32, weight: f64| {
+            let row = source.row_of(&self.comparison, nodes[at as usize].function);
+            steps.extend(row.filter(|_| weight > 0.0).map(|row| (row, Cursor { at, weight, ..cursor })));
+        };
+        if !self.goes_up() {
+            source.tree.children(cursor.at).for_each(|child| go(child, nodes[child as usize].inclusive));
+        } else if cursor.at == 0 {
+            (1..nodes.len()).for_each(|leaf| go(leaf as u32, nodes[leaf].self_weight));
+        } else if nodes[cursor.at as usize].parent != 0 {
+            go(nodes[cursor.at as usize].parent, cursor.weight);
+        }
+    }
+
+    fn make_node(&self, row: Option<RowId>, parent: NodeId, depth: u32, cursors: Range<u32>) -> CallNode {
+        let (mut weight, mut self_weight) = (Weights::default(), Weights::default());
+        let all = &self.cursors[cursors.start as usize..cursors.end as usize];
+        for group in all.chunk_by(|a, b| a.source == b.source) {
+            let Source { side, tree, .. } = &self.sources[group[0].source as usize];
+            let left_here = |cursor: &Cursor| match &tree.nodes[cursor.at as usize] {
+                node if !self.goes_up() || cursor.at == 0 => node.self_weight,
+                node if node.parent == 0 => cursor.weight,
+                _ => 0.0,
+            };
+            weight.add(*side, tree.convert(group.iter().map(|cursor| cursor.weight).sum()));
+            self_weight.add(*side, tree.convert(group.iter().map(left_here).sum()));
+        }
+        let [weight, self_weight] = [weight, self_weight].map(|sums| self.comparison.side_weights(sums));
+        CallNode { row, parent, depth, weight, self_weight, cursors, children: None }
+    }
+}
+
+impl Source {
+    fn row_of(&self, comparison: &Comparison, function: FunctionId) -> Option<RowId> {
+        comparison.row_of(self.side, self.run, function)
+    }
+}
+
+fn sources(comparison: &Comparison, options: &TreeOptions) -> Vec<Source> {
+    let runs = comparison.sides.all_runs().filter(|&(side, ..)| options.only.is_none_or(|only| only == side));
+    runs.map(|(side, index, run)| {
+        let mut tree = options.span.map_or_else(|| run.tree.clone(), |span| Arc::new(run.tree_within(span)));
+        if let Some(keep) = &options.keep {
+            let is_kept =
+                |function| comparison.row_of(side, index, function).is_some_and(|row| keep[row.index()]);
+            tree = Arc::new(tree.retain(is_kept));
+        }
+        Source { side, run: index, tree }
+    })
+    .collect()
+}

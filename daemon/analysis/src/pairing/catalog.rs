@@ -1,0 +1,52 @@
+//! The distinct identities that each side observed, over all its runs.
+
+use flameline_model::Identity;
+use rustc_hash::FxHashMap;
+
+use super::{Member, RowId};
+use crate::side::Sides;
+
+pub(super) struct Catalog<'a> {
+    pub sides: &'a Sides,
+    pub entries: Vec<Entry<'a>>,
+    /// By side, run and function.
+    pub entry_of: [Vec<Vec<Option<u32>>>; 2],
+    /// How many distinct identities the two sides have together.
+    pub identities: usize,
+}
+
+/// One identity on one side.
+pub(super) struct Entry<'a> {
+    pub member: Member,
+    pub identity: Identity<'a>,
+    /// Shared with the other side's entry of the same identity, if there is one.
+    pub exact_row: RowId,
+}
+
+impl<'a> Catalog<'a> {
+    pub fn new(sides: &'a Sides) -> Self {
+        let expected = sides.all_runs().map(|(_, _, run)| run.function_totals.len()).max().unwrap_or(0);
+        let mut index = FxHashMap::with_capacity_and_hasher(expected, Default::default());
+        let mut entries_of_row: Vec<[Option<u32>; 2]> = Vec::with_capacity(expected);
+        let mut entries = Vec::with_capacity(2 * expected);
+        let mut entry_of = [Vec::new(), Vec::new()];
+        for (side, run_index, run) in sides.all_runs() {
+            let mut of_run = vec![None; run.function_totals.len()];
+            for function in run.observed() {
+                let identity = run.profile.identity(function);
+                let exact_row = *index.entry(identity).or_insert_with(|| {
+                    entries_of_row.push([None; 2]);
+                    RowId::new(entries_of_row.len() - 1)
+                });
+                let entry = entries_of_row[exact_row.index()][side as usize].get_or_insert_with(|| {
+                    let member = Member { side, run: run_index as u32, function };
+                    entries.push(Entry { member, identity, exact_row });
+                    entries.len() as u32 - 1
+                });
+                of_run[function.index()] = Some(*entry);
+            }
+            entry_of[side as usize].push(of_run);
+        }
+        Self { sides, entries, entry_of, identities: entries_of_row.len() }
+    }
+}
