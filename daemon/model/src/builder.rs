@@ -17,6 +17,7 @@ pub struct Builder {
     strings: Strings,
     functions: Table<Function>,
     frames: Table<Frame>,
+    spellings: Vec<StringId>,
     stacks: Table<Stack>,
 }
 
@@ -27,6 +28,7 @@ impl Default for Builder {
             strings: Strings::default(),
             functions: Table::starting_with(Vec::new()),
             frames: Table::starting_with(Vec::new()),
+            spellings: Vec::new(),
             stacks: Table::starting_with(vec![empty]),
         }
     }
@@ -44,6 +46,10 @@ impl Builder {
         FunctionId::new(self.functions.intern(function, |f| (f.name, f.file, f.line, f.col)))
     }
 
+    pub fn name(&self, function: FunctionId) -> &str {
+        self.strings.get(self.functions.rows[function.index()].name)
+    }
+
     pub fn set_module(&mut self, function: FunctionId, module: &str) {
         self.functions.rows[function.index()].module = Some(self.strings.intern(module));
     }
@@ -56,10 +62,25 @@ impl Builder {
         FrameId::new(self.frames.intern(frame, |frame| *frame))
     }
 
+    /// A new frame that remembers how a folded file spelled it. A profile has only such frames, or none.
+    pub fn spelled_frame(&mut self, frame: Frame, spelling: &str) -> FrameId {
+        self.spellings.push(self.strings.intern(spelling));
+        self.frames.rows.push(frame);
+        FrameId::new(self.frames.rows.len() - 1)
+    }
+
     /// The stack that is `frame` on top of `parent`.
     #[inline]
     pub fn stack(&mut self, parent: StackId, frame: FrameId) -> StackId {
-        StackId::new(self.stacks.intern(Stack { parent, frame }, |stack| *stack))
+        // Most stacks come right after their parent, being the rest of one new sample. Those need no hashing,
+        // so they stay out of the index, which is then small enough for the processor's cache.
+        let (stack, next) = (Stack { parent, frame }, parent.index() + 1);
+        match self.stacks.rows.get(next) {
+            Some(&row) if row == stack => {}
+            Some(_) => return StackId::new(self.stacks.intern(stack, |stack| *stack)),
+            None => self.stacks.rows.push(stack),
+        }
+        StackId::new(next)
     }
 
     /// The stack in which `parent` calls `function`, at no known line.
@@ -73,6 +94,11 @@ impl Builder {
         self.stacks.rows[stack.index()].parent
     }
 
+    /// The rows of [`Profile::stacks`] so far.
+    pub fn stacks(&self) -> &[Stack] {
+        &self.stacks.rows
+    }
+
     /// The reader sets whichever of the profile's other fields its format has.
     pub fn finish(self, format: &'static str, threads: Vec<Thread>) -> Profile {
         Profile {
@@ -80,6 +106,7 @@ impl Builder {
             strings: self.strings,
             functions: self.functions.rows,
             frames: self.frames.rows,
+            spellings: self.spellings,
             stacks: self.stacks.rows,
             threads,
             line_meaning: LineMeaning::Definition,

@@ -1,7 +1,8 @@
 //! The finished tables of one profile.
 
 use crate::{
-    Frame, FrameId, Function, FunctionId, Identity, LineMeaning, StackId, Strings, Thread, Unit, Warning,
+    Frame, FrameId, Function, FunctionId, Identity, LineMeaning, StackId, StringId, Strings, Thread, Unit,
+    Warning,
 };
 
 /// Every index in a profile is valid in its table, and a stack's parent has a smaller index than the stack.
@@ -12,6 +13,8 @@ pub struct Profile {
     pub strings: Strings,
     pub functions: Vec<Function>,
     pub frames: Vec<Frame>,
+    /// Each frame's whole text, location and suffix included, if the file was folded. Otherwise empty.
+    pub spellings: Vec<StringId>,
     /// Row 0 is [`StackId::EMPTY`], whose fields mean nothing.
     pub stacks: Vec<Stack>,
     pub threads: Vec<Thread>,

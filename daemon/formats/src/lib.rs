@@ -1,0 +1,91 @@
+//! Bytes in, a [`Profile`] out, whatever wrote them.
+//!
+//! The crate is pure: the caller opens the file, and adds its name to an [`Error`]. Formats are told apart by
+//! content alone. Text and JSON are streamed, nothing recurses on stack depth, and the result does not depend
+//! on the number of threads.
+//!
+//! ```
+//! use flameline_formats::{Options, read};
+//! use flameline_model::Progress;
+//!
+//! let profile = read(&b"main;parse 3\nmain 1\n"[..], &Options::default(), &Progress::default())?.current;
+//! assert_eq!(profile.threads[0].columns[0].weights, [3.0, 1.0]);
+//! # Ok::<(), flameline_formats::Error>(())
+//! ```
+
+mod chunks;
+mod decode;
+mod detect;
+mod error;
+mod input;
+mod intervals;
+mod json;
+mod memo;
+mod unread;
+mod values;
+
+mod folded;
+mod pprof;
+mod speedscope;
+mod v8;
+pub mod write;
+
+use std::io::{self, Read};
+
+use flameline_model::{Profile, Progress, Unit};
+
+pub use decode::decode;
+use detect::Reader;
+pub use error::{Error, Result};
+use input::Input;
+
+/// The default of `--max-input`: 2 GiB.
+pub const DEFAULT_MAX_INPUT: u64 = 2 << 30;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Options {
+    /// What a folded file's numbers are.
+    pub unit: Unit,
+    /// The most bytes that an input may have after decompression.
+    pub max_input: u64,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { unit: Unit::Count, max_input: DEFAULT_MAX_INPUT }
+    }
+}
+
+/// What one file holds.
+#[derive(Clone, Debug)]
+pub struct Profiles {
+    pub current: Profile,
+    /// Present when the file holds a difference.
+    pub baseline: Option<Profile>,
+}
+
+impl From<Profile> for Profiles {
+    fn from(current: Profile) -> Self {
+        Self { current, baseline: None }
+    }
+}
+
+/// Reads `source` to its end. `progress` advances by the bytes taken from it, before decompression.
+pub fn read(source: impl Read + Send, options: &Options, progress: &Progress) -> Result<Profiles> {
+    let result = decode(source, options.max_input, progress).and_then(|decoded| {
+        let mut input = Input::new(decoded);
+        let profiles = detect::read(READERS, &mut input, options)?;
+        // A compressed file's checksum comes last.
+        io::copy(&mut input, &mut io::sink())?;
+        Ok(profiles)
+    });
+    if progress.is_cancelled() { Err(Error::Cancelled) } else { result }
+}
+
+/// Binary formats are tried first, then JSON, then text. Within each, the first that fits reads the file.
+const READERS: &[Reader] = &[
+    Reader::binary(pprof::detect, pprof::read),
+    Reader::json(speedscope::KEYS, speedscope::read),
+    Reader::json(v8::KEYS, v8::read),
+    Reader::text(folded::detect, folded::read),
+];

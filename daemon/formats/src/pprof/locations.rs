@@ -1,0 +1,142 @@
+//! From pprof's functions and locations to frames and stacks.
+
+use std::ops::Range;
+
+use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity, StackId};
+use rustc_hash::FxHashMap;
+
+use super::proto;
+use crate::{Error, Result};
+
+pub(super) struct Locations {
+    /// Each location's frames end to end, outermost first.
+    frames: Vec<FrameId>,
+    by_id: ById<Range<u32>>,
+    bare_addresses: usize,
+    /// The previous sample's locations, outermost first, with the stack up to each.
+    path: Vec<(u64, StackId)>,
+}
+
+impl Locations {
+    pub fn intern(file: &proto::Profile, builder: &mut Builder) -> Result<Self> {
+        let functions = ById::of("function", &file.functions, |f| f.id, |f| function(file, f, builder))?;
+        let modules =
+            ById::of("mapping", &file.mappings, |mapping| mapping.id, |mapping| file.string(mapping.file))?;
+        let (mut frames, mut bare_addresses) = (Vec::new(), 0);
+        let by_id = ById::of(
+            "location",
+            &file.locations,
+            |location| location.id,
+            |location| {
+                let start = frames.len() as u32;
+                let module = modules.get(location.mapping_id).ok().filter(|module| !module.is_empty());
+                let mut add = |builder: &mut Builder, frame: Frame| {
+                    module.inspect(|module| builder.set_module(frame.function, module));
+                    frames.push(builder.frame(frame));
+                };
+                for (depth, line) in location.lines.iter().rev().enumerate() {
+                    let named =
+                        if line.function_id == 0 { None } else { *functions.get(line.function_id)? };
+                    let function = named.unwrap_or_else(|| address(location, builder));
+                    let (line, inline_depth) =
+                        (u32::try_from(line.line).ok().filter(|&line| line > 0), depth.min(0xffff) as u16);
+                    add(builder, Frame { function, line, file: None, inline_depth });
+                }
+                if location.lines.is_empty() {
+                    bare_addresses += 1;
+                    let function = address(location, builder);
+                    add(builder, Frame::of(function));
+                }
+                Ok(start..frames.len() as u32)
+            },
+        )?;
+        Ok(Self { frames, by_id, bare_addresses, path: Vec::new() })
+    }
+
+    /// `ids` has the leaf first.
+    #[inline]
+    pub fn stack(&mut self, ids: &[u64], builder: &mut Builder) -> Result<StackId> {
+        let shared =
+            self.path.iter().zip(ids.iter().rev()).take_while(|((known, _), id)| known == *id).count();
+        self.path.truncate(shared);
+        let mut stack = self.path.last().map_or(StackId::EMPTY, |&(_, stack)| stack);
+        for &id in ids[..ids.len() - shared].iter().rev() {
+            let &Range { start, end } = self.by_id.get(id)?;
+            stack = self.frames[start as usize..end as usize]
+                .iter()
+                .fold(stack, |stack, &frame| builder.stack(stack, frame));
+            self.path.push((id, stack));
+        }
+        // A location may hold any number of inlined frames, so a few bytes could ask for billions of stacks.
+        if builder.stacks().len() > MOST_STACKS {
+            return Err(Error::invalid(format!(
+                "the profile has more than {MOST_STACKS} distinct call paths"
+            )));
+        }
+        Ok(stack)
+    }
+
+    pub fn lacks_symbols(&self) -> bool {
+        2 * self.bare_addresses > self.by_id.values.len()
+    }
+}
+
+const MOST_STACKS: usize = 1 << 28;
+
+/// `None` for a function with nothing to know it by.
+fn function(
+    file: &proto::Profile,
+    function: &proto::Function,
+    builder: &mut Builder,
+) -> Result<Option<FunctionId>> {
+    let (name, path) = (file.string(function.name)?, file.string(function.file)?);
+    let name = if name.is_empty() { file.string(function.system_name)? } else { name };
+    let file = Some(&*path).filter(|path| !path.is_empty());
+    let line = u64::try_from(function.start_line).ok().filter(|&line| line > 0);
+    Ok((!name.is_empty() || file.is_some())
+        .then(|| builder.function(Identity { name: &name, file, line, col: None })))
+}
+
+fn address(location: &proto::Location, builder: &mut Builder) -> FunctionId {
+    let name = if location.address == 0 { String::new() } else { format!("{:#x}", location.address) };
+    builder.function(Identity::named(&name))
+}
+
+/// A table whose rows have ids, which need not be dense.
+struct ById<T> {
+    kind: &'static str,
+    values: Vec<T>,
+    /// Each id's row, unless the ids are 1, 2, 3 and so on.
+    places_by_id: Option<FxHashMap<u64, usize>>,
+}
+
+impl<T> ById<T> {
+    fn of<'a, Row>(
+        kind: &'static str,
+        rows: &'a [Row],
+        id_of: impl Fn(&Row) -> u64,
+        mut value_of: impl FnMut(&'a Row) -> Result<T>,
+    ) -> Result<Self> {
+        let mut places_by_id = None;
+        if !(1..).zip(rows).all(|(place, row)| id_of(row) == place) {
+            let places = places_by_id.insert(FxHashMap::default());
+            if let Some((_, row)) =
+                rows.iter().enumerate().find(|&(at, row)| places.insert(id_of(row), at).is_some())
+            {
+                return Err(Error::invalid(format!("two {kind}s have the id {}", id_of(row))));
+            }
+        }
+        let value = |row| value_of(row).map_err(|error| Error::at(format!("{kind} {}", id_of(row)), error));
+        Ok(Self { kind, values: rows.iter().map(value).collect::<Result<_>>()?, places_by_id })
+    }
+
+    #[inline]
+    fn get(&self, id: u64) -> Result<&T> {
+        let place = self
+            .places_by_id
+            .as_ref()
+            .map_or((id as usize).checked_sub(1), |places| places.get(&id).copied());
+        let missing = || Error::invalid(format!("{} {id} does not exist", self.kind));
+        place.and_then(|place| self.values.get(place)).ok_or_else(missing)
+    }
+}

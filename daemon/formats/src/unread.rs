@@ -1,0 +1,123 @@
+//! Files that Flameline knows but does not read, and how to make one that it does.
+
+const HEAP_SNAPSHOT: &str = "this is a V8 heap snapshot, which holds objects and no call stacks; record \
+                             allocations with `node --heap-prof SCRIPT`";
+const SVG: &str = "this is an SVG picture; open the profile that it was drawn from, or record one as data, as \
+                   with `py-spy record --format speedscope` or `perf script > profile.txt`";
+const HTML: &str = "this is an HTML page; save the profile as data, as with `pyinstrument -r speedscope` or \
+                    `asprof -o collapsed`, or give a URL that answers with a profile";
+const PERF_DATA: &str =
+    "this is perf's binary recording; convert it with `perf script -i FILE > profile.txt`";
+const CALLGRIND: &str = "this is a Callgrind file, which holds no whole stacks; record with `perf record -g \
+                         COMMAND` and convert with `perf script > profile.txt`";
+const PROGRAM: &str =
+    "this is a program, not its profile; record one with `flameline record -o DIR -- COMMAND`";
+const UTF16: &str = "this looks like UTF-16 text with no byte order mark; save it as UTF-8, as with \
+                     `iconv -f UTF-16LE -t UTF-8 FILE` (or UTF-16BE)";
+
+/// By how the file starts.
+const MAGIC: &[(&[u8], &str)] = &[
+    (b"PERFILE2", PERF_DATA),
+    (b"2ELIFREP", PERF_DATA),
+    (
+        b"SIMPLEPERF",
+        "this is a simpleperf report; convert the recording with `pprof_proto_generator.py -i perf.data`",
+    ),
+    (b"Nettrace", "this is a .NET trace; convert it with `dotnet-trace convert --format Speedscope FILE`"),
+    (
+        b"JAVA PROFILE 1.0",
+        "this is a Java heap dump; record with `java -XX:StartFlightRecording=settings=profile,filename=out.jfr`",
+    ),
+    (
+        b"go 1.2",
+        "this is a Go execution trace; extract a profile with `go tool trace -pprof=sched FILE > sched.pb.gz`",
+    ),
+    (b"heap profile: ", LEGACY_PPROF),
+    (b"heap_v2/", "this is a jemalloc heap profile; convert it with `jeprof --collapsed PROGRAM FILE`"),
+    (b"goroutine profile: total", LEGACY_PPROF),
+    (b"--- contention:", LEGACY_PPROF),
+    (b"--- mutex:", LEGACY_PPROF),
+    (b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", LEGACY_PPROF),
+    (b"v8-version,", "this is V8's tick log; record with `node --cpu-prof SCRIPT` instead of `--prof`"),
+    (b"# callgrind format", CALLGRIND),
+    (b"version: 1\ncreator:", CALLGRIND),
+    (b"gmon\x01\0\0\0", "this is gprof's data, which holds no stacks; record with `perf record -g COMMAND`"),
+    (b"\x7fELF", PROGRAM),
+    (b"\xcf\xfa\xed\xfe", PROGRAM),
+    (b"MZ\x90\0", PROGRAM),
+    (b"PK\x03\x04", "this is a zip archive; unpack it with `unzip FILE` and open the profile inside"),
+    (b"\xfd7zXZ\0", "this is compressed with xz; unpack it with `xz -dk FILE`"),
+    (b"BZh91AY&SY", "this is compressed with bzip2; unpack it with `bzip2 -dk FILE`"),
+    (b"\x04\x22\x4d\x18", "this is compressed with LZ4; unpack it with `lz4 -d FILE`"),
+    (b"version https://git-lfs", "this is a Git LFS pointer; fetch the file itself with `git lfs pull`"),
+];
+
+const LEGACY_PPROF: &str = "this is one of pprof's legacy formats; convert it with `go tool pprof -proto [PROGRAM] FILE > profile.pb.gz`";
+
+/// By a key path in their JSON.
+const JSON: &[(&str, &str)] = &[
+    ("snapshot.meta", HEAP_SNAPSHOT),
+    ("recording.events", "this is the output of `jfr print`; open the .jfr file itself"),
+    ("root_frame", "this is pyinstrument's own JSON; write it with `pyinstrument -r speedscope`"),
+    (
+        "frame_records",
+        "this is a pyinstrument session; convert it with `pyinstrument --load FILE -r speedscope`",
+    ),
+    (
+        "raw_timestamp_deltas",
+        "this is stackprof's JSON; convert the dump with `stackprof --stackcollapse FILE`",
+    ),
+];
+
+/// What to tell the user about a file that starts with `head`.
+pub(crate) fn advice(head: &[u8]) -> Option<&'static str> {
+    let by_magic = MAGIC.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, advice)| advice);
+    by_magic
+        .or_else(|| markup(head))
+        .or_else(|| report(head))
+        .or_else(|| is_bare_utf16(head).then_some(UTF16))
+}
+
+pub(crate) fn json_keys() -> impl Iterator<Item = &'static str> {
+    JSON.iter().map(|&(key, _)| key)
+}
+
+pub(crate) fn json_advice(found: &[&str]) -> Option<&'static str> {
+    JSON.iter().find(|(key, _)| found.contains(key)).map(|&(_, advice)| advice)
+}
+
+fn markup(head: &[u8]) -> Option<&'static str> {
+    let head = head.trim_ascii_start();
+    // A function may be named `<svg>`.
+    if !head.starts_with(b"<") || crate::folded::starts_with_sample(head) {
+        return None;
+    }
+    let opening = String::from_utf8_lossy(&head[..head.len().min(2048)]).to_lowercase();
+    let kinds = [("<!doctype html", HTML), ("<html", HTML), ("<svg", SVG)];
+    kinds.into_iter().find(|(tag, _)| opening.contains(tag)).map(|(_, advice)| advice)
+}
+
+/// Text whose lines end in numbers, and so would pass for folded stacks.
+fn report(head: &[u8]) -> Option<&'static str> {
+    let kinds: [(&[u8], _); 4] = [
+        (b"\n# Overhead ", "this is the output of `perf report`; use `perf script > profile.txt`"),
+        (b"\n# Children ", "this is the output of `perf report`; use `perf script > profile.txt`"),
+        (b"flat%   sum%", "this is the output of `pprof -top`; open the profile that it was made from"),
+        (
+            b"ncalls  tottime",
+            "this is cProfile's report; save its data with `python -m cProfile -o FILE SCRIPT`",
+        ),
+    ];
+    let opening = &head[..head.len().min(2048)];
+    kinds
+        .into_iter()
+        .find(|(sign, _)| memchr::memmem::find(opening, sign).is_some())
+        .map(|(_, advice)| advice)
+}
+
+fn is_bare_utf16(head: &[u8]) -> bool {
+    let Some(opening) = head.get(..8) else { return false };
+    let is_ascii = |high: u8, low: u8| high == 0 && (b'\t'..=b'~').contains(&low);
+    opening.chunks(2).all(|pair| is_ascii(pair[0], pair[1]))
+        || opening.chunks(2).all(|pair| is_ascii(pair[1], pair[0]))
+}
