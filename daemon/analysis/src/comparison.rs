@@ -9,6 +9,7 @@ use ts_rs::TS;
 
 use crate::pairing::Pairing;
 use crate::side::{Sides, same_dimension};
+use crate::verdict::Verdicts;
 use crate::weights::{settle, sort_key};
 use crate::{
     Basis, Error, Member, Metric, Normalize, Options, RowId, Run, Side, Totals, Weights, Which, warnings,
@@ -26,6 +27,7 @@ pub struct Comparison {
     pub warnings: Vec<Warning>,
     pub(crate) sides: Sides,
     pub(crate) pairing: Pairing,
+    pub(crate) verdicts: Verdicts,
     rows: Vec<Row>,
     /// By side, run and row.
     run_totals: [Vec<Vec<Totals>>; 2],
@@ -86,6 +88,7 @@ impl Comparison {
             warnings: Vec::new(),
             sides,
             pairing,
+            verdicts: Verdicts::default(),
             rows: Vec::new(),
             run_totals,
         };
@@ -95,6 +98,7 @@ impl Comparison {
         comparison.rows =
             (0..comparison.pairing.len()).map(|row| comparison.make_row(RowId::new(row))).collect();
         comparison.warnings = warnings::about(&comparison);
+        comparison.warnings.extend(comparison.evidence().warning());
         Ok(comparison)
     }
 

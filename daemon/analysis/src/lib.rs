@@ -19,6 +19,7 @@ mod selection;
 mod side;
 mod stack_tree;
 mod timing;
+mod verdict;
 mod warnings;
 mod weights;
 
@@ -33,4 +34,8 @@ pub use selection::{Selection, ThreadChoice};
 pub use side::{Side, Which};
 pub use stack_tree::{StackNode, StackTree, Totals};
 pub use timing::{Interval, Span};
+pub use verdict::{
+    ConfidenceInterval, Evidence, Excess, Finding, Gate, GateError, Judgement, Limits, SideEvidence,
+    TotalJudgement, Verdict,
+};
 pub use weights::Weights;

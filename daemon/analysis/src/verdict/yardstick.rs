@@ -1,0 +1,122 @@
+//! The functions that did not change, against which the others are measured.
+//!
+//! Most functions are taken to be unchanged, so the median ratio of current to baseline share is that of an
+//! unchanged one. All that agree with it are steady, and their summed weight is far more exact than a median.
+
+use super::estimate::{DISPERSION, Divisor};
+use crate::{Basis, Comparison, RowId, Weights, Which};
+
+/// A function votes on the median if it has this many samples a side,
+const VOTING_SAMPLES: f64 = 10.0;
+/// or this share where samples cannot be counted.
+const VOTING_SHARE: f64 = 0.005;
+/// Each function needs three others to be measured against.
+const FEWEST_VOTERS: usize = 4;
+/// A steady function's log ratio is within this many standard errors of the median,
+const STEADY_ERRORS: f64 = 2.0;
+/// or within this much, since many samples resolve differences that any two runs have.
+const STEADY_LOG_RATIO: f64 = 0.1;
+
+/// Runtime work whose samples come in clumps.
+const BURSTY_NAMES: [&str; 2] = ["(garbage collector)", "(program)"];
+
+#[derive(Debug, Default)]
+pub(super) struct Yardstick {
+    /// The steady functions' self weight.
+    pub weights: Weights,
+    /// Sorted. Empty when too few functions vote or agree; equal work is then assumed.
+    steady: Vec<RowId>,
+    /// By side and run, as recorded.
+    run_weights: [Vec<f64>; 2],
+}
+
+struct Voter {
+    row: RowId,
+    /// Of the current weight to the baseline's.
+    log_ratio: f64,
+    tolerance: f64,
+}
+
+impl Yardstick {
+    pub fn find(comparison: &Comparison) -> Self {
+        let mut voters = voters(comparison);
+        if voters.len() < FEWEST_VOTERS {
+            return Self::default();
+        }
+        let median = median(&mut voters);
+        voters.retain(|voter| (voter.log_ratio - median).abs() <= voter.tolerance);
+        let mut steady: Vec<RowId> = voters.iter().map(|voter| voter.row).collect();
+        steady.sort_unstable();
+
+        let mut weights = Weights::default();
+        let run_weights = [Which::Baseline, Which::Current].map(|side| {
+            steady.iter().for_each(|&row| weights.add(side, comparison.row(row).self_weight.of(side)));
+            let runs = comparison.run_totals(side).iter();
+            runs.map(|totals| steady.iter().map(|row| totals[row.index()].self_weight).sum()).collect()
+        });
+        Self { weights, steady, run_weights }
+    }
+
+    pub fn assumes_equal_work(&self) -> bool {
+        self.steady.is_empty()
+    }
+
+    pub fn run_weight(&self, side: Which, run: usize) -> f64 {
+        self.run_weights[side as usize][run]
+    }
+
+    /// A function is never measured against itself, unless it is the whole yardstick.
+    pub fn divisor(&self, row: RowId) -> Divisor {
+        match self.steady.len() {
+            0 => Divisor::One,
+            count => Divisor::Steady { less_own: count > 1 && self.steady.binary_search(&row).is_ok() },
+        }
+    }
+}
+
+impl Comparison {
+    /// A row's weights in points of the baseline's total, as if the steady functions had stayed the same.
+    /// `weights` are the row's own, or those of one of its call paths.
+    pub(super) fn corrected(&self, row: RowId, weights: Weights) -> Weights {
+        let divisors = self.divisors(row, self.yardstick().divisor(row));
+        let to_points = 100.0 / self.totals.baseline;
+        Weights {
+            baseline: to_points * weights.baseline,
+            current: to_points * weights.current * divisors.baseline / divisors.current,
+        }
+    }
+
+    pub(super) fn is_bursty(&self, row: RowId) -> bool {
+        BURSTY_NAMES.contains(&self.identity(row).name)
+    }
+}
+
+fn voters(comparison: &Comparison) -> Vec<Voter> {
+    let evidence = comparison.evidence();
+    let voter = |row: RowId| {
+        let weights = comparison.row(row).weights(Basis::SelfWeight);
+        let mut variance = 0.0;
+        for side in [Which::Baseline, Which::Current] {
+            let share = weights.share(side, comparison.totals)? / 100.0;
+            match evidence.of(side).samples {
+                Some(samples) if (share * samples).round() >= VOTING_SAMPLES => {
+                    variance += 1.0 / (share * samples)
+                }
+                None if share >= VOTING_SHARE => {}
+                _ => return None,
+            }
+        }
+        let tolerance = STEADY_LOG_RATIO.max(STEADY_ERRORS * (DISPERSION * variance).sqrt());
+        let log_ratio = weights.current.ln() - weights.baseline.ln();
+        (!comparison.is_bursty(row)).then_some(Voter { row, log_ratio, tolerance })
+    };
+    comparison.row_ids().filter_map(voter).collect()
+}
+
+/// Between two middle values, equal work casts the deciding vote: when half the functions change, it tells
+/// which half.
+fn median(voters: &mut [Voter]) -> f64 {
+    voters.sort_unstable_by(|a, b| a.log_ratio.total_cmp(&b.log_ratio));
+    let [lower, upper] = [(voters.len() - 1) / 2, voters.len() / 2].map(|middle| voters[middle].log_ratio);
+    0f64.clamp(lower, upper)
+}
