@@ -118,7 +118,8 @@ impl<'a> Input<'a> {
 
     /// The line and column of the window's byte `offset`, for a message.
     pub fn place(&self, offset: usize) -> String {
-        let Position { line, column } = self.origin.after(&self.buffer[..self.end.min(self.start + offset)]);
+        let Position { line, column, .. } =
+            self.origin.after(&self.buffer[..self.end.min(self.start + offset)]);
         format!("line {}, column {}", line + 1, column + 1)
     }
 
