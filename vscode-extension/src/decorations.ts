@@ -1,0 +1,84 @@
+/** How hints look: coloured text after the line, a mark in the gutter and one in the overview ruler. */
+import * as vscode from "vscode";
+import type { DocumentAnnotation } from "../generated/DocumentAnnotation";
+import { daemonMarkdown } from "./markdown";
+
+export type Tone = DocumentAnnotation["tone"];
+
+/** A hot line's background, from the faintest to the strongest. */
+const HEAT_LEVELS = ["heatLow", "heatMedium", "heatHigh"] as const;
+
+type Style = Tone | (typeof HEAT_LEVELS)[number];
+
+export class Decorations implements vscode.Disposable {
+  private readonly types: Map<Style, vscode.TextEditorDecorationType>;
+
+  constructor(extension: vscode.Uri) {
+    const loud = (tone: Tone): vscode.DecorationRenderOptions => ({
+      after: { color: colorOf(tone), fontWeight: "600" },
+      gutterIconPath: vscode.Uri.joinPath(extension, "media", `${tone}.svg`),
+      overviewRulerColor: colorOf(tone),
+      overviewRulerLane: vscode.OverviewRulerLane.Right,
+    });
+    const quiet: vscode.DecorationRenderOptions = { after: { color: colorOf("quiet") } };
+    const styles: [Style, vscode.DecorationRenderOptions][] = [
+      ["more", loud("more")],
+      ["less", loud("less")],
+      ["hot", loud("hot")],
+      ["quiet", quiet],
+      ...HEAT_LEVELS.map((level): [Style, vscode.DecorationRenderOptions] => [
+        level,
+        { ...quiet, isWholeLine: true, backgroundColor: colorOf(level) },
+      ]),
+    ];
+    this.types = new Map(
+      styles.map(([style, options]) => [
+        style,
+        vscode.window.createTextEditorDecorationType({
+          ...options,
+          after: { ...options.after, margin: "0 0 0 2ch" },
+          rangeBehavior: vscode.DecorationRangeBehavior.ClosedOpen,
+        }),
+      ]),
+    );
+  }
+
+  /** Replaces all of an editor's hints. */
+  draw(editor: vscode.TextEditor, annotations: DocumentAnnotation[]): void {
+    const { document } = editor;
+    // The daemon reads a file that it has not been sent from disk, which may be ahead of the editor.
+    const inRange = annotations.filter(({ line }) => line < document.lineCount);
+    for (const [style, type] of this.types) {
+      const own = inRange.filter((annotation) => styleOf(annotation) === style);
+      editor.setDecorations(
+        type,
+        own.map((annotation) => decoration(document, annotation)),
+      );
+    }
+  }
+
+  dispose(): void {
+    for (const type of this.types.values()) type.dispose();
+  }
+}
+
+/** One of the colours in package.json, which themes and users can change. */
+export function colorOf(style: Style): vscode.ThemeColor {
+  return new vscode.ThemeColor(`flameline.${style}`);
+}
+
+function styleOf({ kind, tone, strength }: DocumentAnnotation): Style {
+  if (kind === "function") return tone;
+  return HEAT_LEVELS[Math.floor(strength * HEAT_LEVELS.length)] ?? "heatHigh";
+}
+
+function decoration(document: vscode.TextDocument, annotation: DocumentAnnotation): vscode.DecorationOptions {
+  const { end } = document.lineAt(annotation.line).range;
+  return {
+    range: new vscode.Range(end, end),
+    hoverMessage: daemonMarkdown(annotation.hover),
+    renderOptions: {
+      after: { contentText: annotation.label, fontStyle: annotation.stale ? "italic" : undefined },
+    },
+  };
+}

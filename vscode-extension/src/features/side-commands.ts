@@ -1,0 +1,89 @@
+/** The commands that choose what is compared. */
+import path from "node:path";
+import * as vscode from "vscode";
+import type { SetSidesParams } from "../../generated/SetSidesParams";
+import { commands } from "../notify";
+import type { Feature, Services } from "../services";
+import { pickSide, pickSplit } from "../sides/pick";
+import { onlyFile, showComparison, showFile } from "../viewer/show";
+
+type Sides = Omit<SetSidesParams, "id">;
+
+export const sideCommands: Feature = (services) => {
+  const { daemon, comparisons, tabs } = services;
+  /** The comparison in the focused graph, or else the active one. */
+  const inFront = async () => tabs.focused()?.id ?? (await comparisons.chosen()).id;
+  const active = async () => (await comparisons.chosen()).id;
+  return commands({
+    open: onSelection((selected) => open(services, selected)),
+    setBaseline: onSelection((selected) => setSide(services, "baseline", selected)),
+    setCurrent: onSelection((selected) => setSide(services, "current", selected)),
+    compare: onSelection((selected) => compare(services, selected)),
+    compareWithPrevious: async () =>
+      daemon.request("flameline/setSides", { id: await active(), baseline: ["previous"] }),
+    clearBaseline: async () => daemon.request("flameline/setSides", { id: await active(), baseline: [] }),
+    clear: async () => daemon.request("flameline/clear", { id: (await comparisons.target()).id }),
+    pin: async () => daemon.request("flameline/pin", { id: await active(), pinned: true }),
+    unpin: async () => daemon.request("flameline/pin", { id: await active(), pinned: false }),
+    swap: async () => daemon.request("flameline/swap", { id: await inFront() }),
+    reload: async () => daemon.request("flameline/reload", { id: await inFront() }),
+    cancel: async () => daemon.request("flameline/cancel", { id: await inFront() }),
+  });
+};
+
+/** The Explorer passes the clicked file and the whole selection, a tab its file, and the palette nothing. */
+function onSelection(run: (selected: vscode.Uri[]) => Promise<void>) {
+  return (clicked?: unknown, selection?: unknown) =>
+    run(
+      (Array.isArray(selection) && selection.length > 0 ? selection : [clicked]).filter(
+        (uri) => uri instanceof vscode.Uri,
+      ),
+    );
+}
+
+async function open(services: Services, selected: vscode.Uri[]): Promise<void> {
+  const current = selected.length > 0 ? pathsOf(selected) : await pickSide("current");
+  if (!current) return;
+  const file = onlyFile(current);
+  if (file) await showFile(services, file);
+  else await showComparison(services, await setSides(services, { current }));
+}
+
+async function setSide(
+  services: Services,
+  side: "baseline" | "current",
+  selected: vscode.Uri[],
+): Promise<void> {
+  const taken = side === "baseline" ? services.comparisons.inFocus()?.current?.sources : [];
+  const sources = selected.length > 0 ? pathsOf(selected) : await pickSide(side, taken);
+  if (sources) await setSides(services, { [side]: sources });
+}
+
+async function compare(services: Services, selected: vscode.Uri[]): Promise<void> {
+  const sides = selected.length > 1 ? await splitSelection(selected) : await askForSides(pathsOf(selected));
+  if (sides) await showComparison(services, await setSides(services, sides));
+}
+
+async function splitSelection(selected: vscode.Uri[]): Promise<Sides | undefined> {
+  const split = await pickSplit(selected);
+  const paths = (files: { uri: vscode.Uri }[]) => pathsOf(files.map(({ uri }) => uri));
+  return split && { baseline: paths(split.baseline), current: paths(split.current) };
+}
+
+async function askForSides(given: string[]): Promise<Sides | undefined> {
+  const baseline = await pickSide("baseline", given);
+  if (!baseline) return undefined;
+  const current = given.length > 0 ? given : await pickSide("current", baseline);
+  return current && { baseline, current };
+}
+
+/** Sets sides in the workspace folder that holds them, or else in the one in focus. */
+async function setSides({ daemon, comparisons }: Services, sides: Sides) {
+  const [first = ""] = sides.current ?? sides.baseline ?? [];
+  const { id } = await comparisons.target(path.isAbsolute(first) ? vscode.Uri.file(first) : undefined);
+  return daemon.request("flameline/setSides", { id, ...sides });
+}
+
+function pathsOf(uris: vscode.Uri[]): string[] {
+  return uris.map(({ fsPath }) => fsPath);
+}

@@ -1,0 +1,39 @@
+/** Notifications, and commands that report their own failures. All text is shown as plain text. */
+import * as vscode from "vscode";
+import { inert, messageOf } from "./text";
+
+/** What each button does, by its label. */
+export type Buttons = Record<string, () => unknown>;
+
+/** A failure that the user has been told about already. */
+export class Reported extends Error {}
+
+export function notify(level: "info" | "warning" | "error", message: string, buttons: Buttons = {}): void {
+  const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
+  const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
+  void reporting(async () => {
+    const chosen = await show(inert(message), ...Object.keys(buttons));
+    if (chosen !== undefined) await buttons[chosen]?.();
+  });
+}
+
+/** Runs what the user asked for, and shows why if it fails. */
+export async function reporting(work: () => unknown): Promise<void> {
+  try {
+    await work();
+  } catch (error) {
+    if (!(error instanceof Reported)) notify("error", `Flameline: ${messageOf(error)}`);
+  }
+}
+
+/** Registers `flameline.NAME` for each entry. */
+export function commands(table: Record<string, (...args: never[]) => unknown>): vscode.Disposable[] {
+  return Object.entries(table).map(([name, run]) =>
+    vscode.commands.registerCommand(`flameline.${name}`, (...args: never[]) => reporting(() => run(...args))),
+  );
+}
+
+/** Sets `flameline.NAME` for the `when` clauses in package.json. */
+export function setContext(name: string, value: boolean): void {
+  void vscode.commands.executeCommand("setContext", `flameline.${name}`, value);
+}
