@@ -1,7 +1,9 @@
 /** Finds the programs that tests and scripts drive. */
 import path from "node:path";
 import which from "which";
+import { targetFolder } from "./cargo";
 import { ROOT } from "./paths";
+import { binaryName, hostPlatform } from "./platforms";
 
 /** The program that `variable` names, or else the first of `names` on PATH. */
 export function findTool(variable: string, names: string[]): string | undefined {
@@ -20,7 +22,6 @@ export function findCodeServer(): string | undefined {
 
 /** The daemon under test: FLAMELINE_BINARY, or else what `cargo build` writes. */
 export function flamelineBinary(): string {
-  const name = process.platform === "win32" ? "flameline.exe" : "flameline";
-  const built = path.join(process.env.CARGO_TARGET_DIR ?? "target", "debug", name);
-  return path.resolve(ROOT, process.env.FLAMELINE_BINARY ?? built);
+  const built = () => path.join(targetFolder(), "debug", binaryName(hostPlatform()));
+  return path.resolve(ROOT, process.env.FLAMELINE_BINARY ?? built());
 }
