@@ -1,0 +1,76 @@
+use crate::sketch::*;
+
+/// Functions of `a.js` as `name line col weight`, apart by commas. `_` is an anonymous one.
+fn paired(baseline: &str, current: &str) -> Vec<(u32, u32)> {
+    let text = |functions: &str| -> String {
+        let line = |function: &str| {
+            let [name, line, col, weight] = function.split_whitespace().collect::<Vec<_>>()[..] else {
+                panic!("{function} needs four fields")
+            };
+            format!("main;{}|a.js|{line}|{col} {weight}\n", name.trim_matches('_'))
+        };
+        functions.split(',').map(line).collect()
+    };
+    let forward = pairs(&follow(&text(baseline), &text(current)));
+    let mut backward: Vec<_> =
+        pairs(&follow(&text(current), &text(baseline))).iter().map(|&(a, b)| (b, a)).collect();
+    backward.sort_unstable();
+    assert_eq!(forward, backward, "swapping the sides changed the pairs");
+    forward
+}
+
+#[test]
+fn a_shift_is_followed_even_when_it_lands_one_closure_on_another() {
+    assert_eq!(
+        paired("_ 3 5 1, _ 10 5 2, _ 17 5 3", "_ 10 5 1, _ 17 5 2, _ 24 5 3"),
+        [(1, 1), (2, 2), (3, 3)]
+    );
+    assert_eq!(paired("f 1 1 9, _ 3 5 1, _ 10 5 2", "f 8 1 9, _ 10 5 1"), [(1, 1), (9, 9)]);
+}
+
+#[test]
+fn a_closure_moves_with_the_function_around_it() {
+    let baseline = "f 10 1 8, _ 12 5 1, g 30 1 9, _ 33 5 2";
+    let current = "g 10 1 9, _ 13 5 2, f 40 1 8, _ 42 5 1";
+    assert_eq!(paired(baseline, current), [(1, 1), (2, 2), (8, 8), (9, 9)]);
+}
+
+#[test]
+fn in_unchanged_code_closures_sampled_on_one_side_each_stay_apart() {
+    assert_eq!(paired("f 10 1 8, _ 12 5 1, g 30 1 9", "f 10 1 8, _ 20 5 2, g 30 1 9"), [(8, 8), (9, 9)]);
+}
+
+#[test]
+fn a_closure_between_two_edits_pairs_by_its_column_and_callers() {
+    assert_eq!(
+        paired("f 10 1 8, _ 12 5 1, g 30 1 9", "f 10 1 8, _ 14 5 1, g 37 1 9"),
+        [(1, 1), (8, 8), (9, 9)]
+    );
+    assert_eq!(paired("f 10 1 8, _ 12 5 1, g 30 1 9", "f 10 1 8, _ 14 9 2, g 37 1 9"), [(8, 8), (9, 9)]);
+}
+
+#[test]
+fn a_closure_that_could_be_either_of_two_stays_unpaired() {
+    let current = "f 10 1 8, _ 12 5 2, _ 17 5 3, g 35 1 9";
+    assert_eq!(paired("f 10 1 8, _ 12 5 1, g 30 1 9", current), [(8, 8), (9, 9)]);
+}
+
+#[test]
+fn same_named_methods_pair_in_order() {
+    assert_eq!(paired("cost 4 7 1, cost 12 7 2", "cost 8 7 1, cost 19 7 2"), [(1, 1), (2, 2)]);
+    assert_eq!(paired("cost 4 7 1, cost 12 7 2", "cost 8 9 1, cost 19 3 2"), [(1, 1), (2, 2)]);
+}
+
+#[test]
+fn a_method_that_one_side_did_not_sample_does_not_shift_its_namesakes() {
+    let baseline = "a 2 3 7, run 5 3 1, b 20 3 8, run 25 3 2";
+    let current = "a 6 3 7, b 24 3 8, run 29 3 2, run 60 3 3";
+    assert_eq!(paired(baseline, current), [(2, 2), (7, 7), (8, 8)]);
+}
+
+#[test]
+fn a_sole_name_cannot_jump_between_stretches_that_kept_their_length() {
+    let unchanged: String = (1..=8).map(|n| format!("f{n} {} 3 9, ", n * 10)).collect();
+    let found = paired(&format!("{unchanged}run 15 3 1"), &format!("{unchanged}run 55 3 2"));
+    assert_eq!(found, [(9, 9); 8]);
+}

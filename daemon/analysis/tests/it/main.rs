@@ -1,0 +1,12 @@
+//! The rules of analysis, each on a profile small enough to work out by hand.
+
+mod arithmetic;
+mod call_trees;
+mod follow_names;
+mod follow_paths;
+mod follow_positions;
+mod names;
+mod pairing;
+mod properties;
+mod selection;
+mod sketch;
