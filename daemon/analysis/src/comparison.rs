@@ -207,7 +207,8 @@ impl Comparison {
         Weights { baseline: scaled, current: self.current().mean(sums.current) }
     }
 
-    pub(crate) fn mean(&self, weight_in_run: impl Fn(Which, usize) -> f64) -> Weights {
+    /// The sides' weights of anything that has a weight in each run.
+    pub fn mean(&self, weight_in_run: impl Fn(Which, usize) -> f64) -> Weights {
         let mut sums = Weights::default();
         self.sides.all_runs().for_each(|(side, run, _)| sums.add(side, weight_in_run(side, run)));
         self.side_weights(sums)

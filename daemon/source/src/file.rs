@@ -1,0 +1,140 @@
+//! One version of a source file's text.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::outline::{DefinitionId, Language, Outline};
+
+/// A larger file is generated code, and would take seconds to parse.
+const MAX_OUTLINED_BYTES: usize = 4 << 20;
+
+/// A place in a text as LSP counts it: from 0, and in UTF-16 code units.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
+pub struct Position {
+    pub line: u32,
+    pub character: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Range {
+    pub start: Position,
+    pub end: Position,
+}
+
+impl Range {
+    /// The empty range at the start of a 0-based line.
+    pub fn at_line(line: u32) -> Self {
+        let start = Position { line, character: 0 };
+        Self { start, end: start }
+    }
+
+    /// Whether a cursor at `position` touches the range.
+    pub fn touches(&self, position: Position) -> bool {
+        self.start <= position && position <= self.end
+    }
+}
+
+/// Immutable, and parsed when its outline is first asked for. Lines count from 0.
+#[derive(Debug)]
+pub struct SourceFile {
+    path: PathBuf,
+    text: Arc<str>,
+    line_starts: Vec<usize>,
+    is_ascii: bool,
+    outline: OnceLock<Option<Outline>>,
+}
+
+impl SourceFile {
+    pub fn new(path: PathBuf, text: &str) -> Self {
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+        Self { path, text: text.into(), line_starts, is_ascii: text.is_ascii(), outline: OnceLock::new() }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn text(&self) -> &Arc<str> {
+        &self.text
+    }
+
+    /// Absent for a language that has no grammar here, and for a very large file.
+    pub fn outline(&self) -> Option<&Outline> {
+        let parse = || {
+            let language = self.language().filter(|_| self.text.len() <= MAX_OUTLINED_BYTES)?;
+            Outline::parse(language, &self.text)
+        };
+        self.outline.get_or_init(parse).as_ref()
+    }
+
+    /// Without its line ending.
+    pub fn line(&self, line: u32) -> Option<&str> {
+        let start = *self.line_starts.get(line as usize)?;
+        let end = self.line_starts.get(line as usize + 1).map_or(self.text.len(), |next| *next);
+        Some(self.text[start..end].trim_end_matches(['\r', '\n']))
+    }
+
+    pub fn end_of_line(&self, line: u32) -> Position {
+        Position { line, character: self.width(self.line(line).unwrap_or_default()) }
+    }
+
+    /// Where a definition of this file's outline is named.
+    pub fn name_range(&self, id: DefinitionId) -> Range {
+        self.outline().map_or_else(Range::default, |outline| self.range(outline[id].name_bytes.clone()))
+    }
+
+    /// All of a definition of this file's outline.
+    pub fn extent(&self, id: DefinitionId) -> Range {
+        self.outline().map_or_else(Range::default, |outline| self.range(outline[id].bytes.clone()))
+    }
+
+    /// A line without its indentation.
+    pub fn line_range(&self, line: u32) -> Range {
+        let text = self.line(line).unwrap_or_default();
+        let indent = self.width(&text[..text.len() - text.trim_start().len()]);
+        Range { start: Position { line, character: indent }, end: self.end_of_line(line) }
+    }
+
+    pub(crate) fn language(&self) -> Option<Language> {
+        Language::of(&self.path)
+    }
+
+    pub(crate) fn position(&self, offset: usize) -> Position {
+        let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
+        let before = self.text.get(self.line_starts[line]..offset).unwrap_or_default();
+        Position { line: line as u32, character: self.width(before) }
+    }
+
+    /// Absent past the end of the line.
+    pub(crate) fn offset(&self, position: Position) -> Option<usize> {
+        let (line, wanted) = (self.line(position.line)?, position.character as usize);
+        let start = self.line_starts[position.line as usize];
+        if self.is_ascii {
+            return (wanted < line.len()).then_some(start + wanted);
+        }
+        let mut units = 0;
+        let (at, _) = line.char_indices().find(|(_, letter)| {
+            units += letter.len_utf16();
+            units > wanted
+        })?;
+        Some(start + at)
+    }
+
+    fn range(&self, bytes: std::ops::Range<usize>) -> Range {
+        Range { start: self.position(bytes.start), end: self.position(bytes.end) }
+    }
+
+    fn width(&self, text: &str) -> u32 {
+        (if self.is_ascii { text.len() } else { text.encode_utf16().count() }) as u32
+    }
+}
+
+/// The identifiers of a text, in order.
+pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '$')
+        .filter(|word| !word.is_empty())
+}

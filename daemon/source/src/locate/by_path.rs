@@ -1,0 +1,254 @@
+//! Which workspace file a recorded path means.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use super::in_file::{Agreement, agreement};
+use super::{Locator, Missing, Place, Question, Recorded, Step};
+use crate::edits::only;
+use crate::index::FileIndex;
+use crate::outline::Language;
+use crate::recorded_path::{Origin, RecordedPath, join};
+
+/// With more files of one name than this, none is parsed to tell them apart.
+const MAX_PARSED_CANDIDATES: usize = 32;
+
+/// The file and the step that found it, or the place of functions that have none.
+type Answer = Result<(PathBuf, Step), Place>;
+
+/// Takes the functions of each recorded path, and returns groups of them with their answer.
+pub(super) fn locate(
+    locator: &Locator,
+    functions: &[Recorded],
+    by_file: FxHashMap<&str, Vec<usize>>,
+) -> Vec<(Vec<usize>, Answer)> {
+    let search = Search { locator, functions, index: OnceLock::new(), folders: OnceLock::new() };
+    let groups: Vec<_> =
+        by_file.into_iter().flat_map(|(text, members)| search.groups(text, members)).collect();
+    let lookups: Vec<Lookup> =
+        groups.into_par_iter().map(|(text, members)| search.look_up(text, members)).collect();
+    let mut votes: FxHashMap<Checkout, u32> = FxHashMap::default();
+    for (checkout, weight) in lookups.iter().filter_map(Lookup::vote) {
+        *votes.entry(checkout).or_default() += weight;
+    }
+    let shared: Vec<Checkout> =
+        votes.into_iter().filter(|(_, weight)| *weight >= 2).map(|(checkout, _)| checkout).collect();
+    lookups.into_iter().map(|lookup| lookup.decide(&shared)).collect()
+}
+
+struct Search<'a> {
+    locator: &'a Locator<'a>,
+    functions: &'a [Recorded<'a>],
+    /// Not built while recorded paths lie in the workspace.
+    index: OnceLock<Arc<FileIndex>>,
+    folders: OnceLock<FxHashMap<String, Vec<PathBuf>>>,
+}
+
+/// What is known of one recorded path before the others are heard.
+struct Lookup<'a> {
+    text: &'a str,
+    path: RecordedPath,
+    members: Vec<usize>,
+    settled: Option<(PathBuf, Step)>,
+    /// The files with the longest matching suffix.
+    candidates: Vec<(PathBuf, Agreement)>,
+    suffix: usize,
+    tried: Vec<String>,
+}
+
+/// A recorded folder, and the local folder that stands for it.
+#[derive(PartialEq, Eq, Hash)]
+struct Checkout(Vec<String>, PathBuf);
+
+impl<'a> Search<'a> {
+    /// py-spy's folded stacks give base names alone, so each name under `__init__.py` may have its own file.
+    fn groups<'t>(&self, text: &'t str, members: Vec<usize>) -> Vec<(&'t str, Vec<usize>)> {
+        if text.contains(['/', '\\']) || self.index().named(text).len() < 2 {
+            return vec![(text, members)];
+        }
+        let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        members.into_iter().for_each(|at| by_name.entry(self.functions[at].name).or_default().push(at));
+        by_name.into_values().map(|members| (text, members)).collect()
+    }
+
+    fn look_up<'t>(&self, text: &'t str, members: Vec<usize>) -> Lookup<'t> {
+        let path = RecordedPath::parse(text);
+        let mut lookup = Lookup {
+            text,
+            path,
+            members,
+            settled: None,
+            candidates: Vec::new(),
+            suffix: 0,
+            tried: Vec::new(),
+        };
+        if RecordedPath::of_file(text).is_none() {
+            lookup.tried.push(format!("nothing: {text} is part of the runtime, not a file"));
+            return lookup;
+        }
+        let sources = self.locator.sources;
+        if let Some((file, step)) = self.stated(&mut lookup) {
+            lookup.settled = Some((file, step)).filter(|(file, _)| !sources.is_dependency(file));
+            return lookup;
+        }
+        let files = self.with_longest_suffix(&mut lookup);
+        let recorded: Vec<Recorded> = lookup.members.iter().map(|&at| self.functions[at]).collect();
+        let parses = files.len() <= MAX_PARSED_CANDIDATES;
+        let agreement = |path: &Path| Some(agreement(&*self.locator.file(path)?, &recorded));
+        let candidate =
+            |path: PathBuf| Some((path.clone(), if parses { agreement(&path)? } else { Agreement::Silent }));
+        lookup.candidates = files.into_iter().filter_map(candidate).collect();
+        lookup
+    }
+
+    /// The file that the path map or the path itself names.
+    fn stated(&self, lookup: &mut Lookup) -> Option<(PathBuf, Step)> {
+        let (sources, path) = (self.locator.sources, &lookup.path);
+        for mapped in self.locator.path_map.apply(path) {
+            match sources.inside(&mapped) {
+                Some(file) => return Some((file, Step::PathMap)),
+                None => lookup.tried.push(mapped.display().to_string()),
+            }
+        }
+        let file = match path.origin {
+            Origin::Relative
+                if path.segments.len() == 1 && self.index().named(path.base_name()).len() > 1 =>
+            {
+                None
+            }
+            Origin::Relative => {
+                only(sources.roots().filter_map(|root| sources.inside(&join(root, &path.segments)?)))
+            }
+            _ => sources.at_recorded(path),
+        };
+        Some((file?, Step::RecordedPath))
+    }
+
+    fn with_longest_suffix(&self, lookup: &mut Lookup) -> Vec<PathBuf> {
+        let (sources, path) = (self.locator.sources, &lookup.path);
+        let mut files = self.index().named(path.base_name()).to_vec();
+        files.extend(self.in_ignored_folders(path));
+        let suffix = |file: &PathBuf| path.common_suffix(sources.relative(file));
+        // An installed package is the workspace's only if the package's name matches too.
+        let least = path.within_dependency().map_or(1, |inner| inner.len().max(2));
+        let matches_package = |file: &PathBuf| path.common_suffix(file) >= least;
+        files.retain(matches_package);
+        lookup.suffix = files.iter().map(suffix).max().unwrap_or(0);
+        files.retain(|file| suffix(file) == lookup.suffix);
+        files.sort();
+        files.dedup();
+        if files.is_empty() {
+            lookup.tried.push(format!("a workspace file that ends like {}", lookup.text));
+        }
+        files
+    }
+
+    /// Build output such as `dist/` is ignored and so not indexed, yet its source maps lead to the sources.
+    fn in_ignored_folders(&self, path: &RecordedPath) -> Vec<PathBuf> {
+        let sources = self.locator.sources;
+        let below = |at: usize| {
+            let bases = self.folders().get(&path.segments[at]).into_iter().flatten();
+            bases.filter_map(move |base| sources.inside(&join(base, &path.segments[at..])?))
+        };
+        let is_script = Language::of(Path::new(path.base_name())).is_some_and(Language::is_script);
+        let found = (0..path.segments.len()).flat_map(below).filter(|file| !sources.is_dependency(file));
+        let is_at_root = |file: &PathBuf| path.common_suffix(file) >= sources.relative(file).iter().count();
+        found.filter(|file| is_script || is_at_root(file)).collect()
+    }
+
+    /// For each name, the roots and JavaScript projects that have an entry of that name.
+    fn folders(&self) -> &FxHashMap<String, Vec<PathBuf>> {
+        self.folders.get_or_init(|| {
+            let manifests =
+                ["package.json", "tsconfig.json"].into_iter().flat_map(|name| self.index().named(name));
+            let mut bases: Vec<&Path> =
+                self.locator.sources.roots().chain(manifests.filter_map(|file| file.parent())).collect();
+            bases.sort();
+            bases.dedup();
+            let mut folders: FxHashMap<String, Vec<PathBuf>> = FxHashMap::default();
+            for base in bases {
+                for entry in base.read_dir().into_iter().flatten().flatten() {
+                    folders.entry(entry.file_name().to_string_lossy().into()).or_default().push(base.into());
+                }
+            }
+            folders
+        })
+    }
+
+    fn index(&self) -> &FileIndex {
+        self.index.get_or_init(|| self.locator.sources.index())
+    }
+}
+
+impl Lookup<'_> {
+    /// A checkout is believed on the word of one sure file, or two likely ones.
+    fn vote(&self) -> Option<(Checkout, u32)> {
+        let (file, weight) = match (&self.settled, only(&self.candidates)) {
+            (Some((file, _)), _) | (_, Some((file, Agreement::Lines))) => (file, 2),
+            (_, Some((file, Agreement::Names))) => (file, 1),
+            _ => return None,
+        };
+        self.checkout(file)
+            .filter(|checkout| !checkout.0.is_empty() || self.path.origin != Origin::Relative)
+            .map(|checkout| (checkout, weight))
+    }
+
+    fn checkout(&self, file: &Path) -> Option<Checkout> {
+        let shared = self.path.common_suffix(file);
+        let recorded = self.path.segments[..self.path.segments.len() - shared].to_vec();
+        Some(Checkout(recorded, file.ancestors().nth(shared)?.into()))
+    }
+
+    fn decide(mut self, shared: &[Checkout]) -> (Vec<usize>, Answer) {
+        let suffix_match = || Some((self.sure_candidate(shared)?.clone(), Step::Suffix));
+        if let Some(found) = self.settled.clone().or_else(suffix_match) {
+            return (self.members, Ok(found));
+        }
+        let is_plausible =
+            self.suffix > 1 || self.candidates.iter().any(|(_, agreement)| *agreement >= Agreement::Names);
+        let candidates: Vec<PathBuf> = self.candidates.into_iter().map(|(file, _)| file).collect();
+        let recorded = self.text.to_owned();
+        if candidates.len() > 1 && is_plausible {
+            return (self.members, Err(Place::Ambiguous(Arc::new(Question { recorded, candidates }))));
+        }
+        let refusal =
+            |file: &PathBuf| format!("{}, which does not define these functions there", file.display());
+        self.tried.extend(candidates.iter().take(MAX_PARSED_CANDIDATES).map(refusal));
+        (
+            self.members,
+            Err(Place::Elsewhere(Arc::new(Missing {
+                recorded: Some(recorded),
+                tried: self.tried,
+                mapped_line: None,
+            }))),
+        )
+    }
+
+    /// A suffix match must agree with the checkout that other files share, or with the file's outline.
+    fn sure_candidate(&self, shared: &[Checkout]) -> Option<&PathBuf> {
+        let is_shared =
+            |file: &&PathBuf| self.checkout(file).is_some_and(|checkout| shared.contains(&checkout));
+        if let Some(file) = only(self.candidates.iter().map(|(file, _)| file).filter(is_shared)) {
+            return Some(file);
+        }
+        let is_whole = self.suffix == self.path.segments.len();
+        let least = match () {
+            _ if self.path.within_dependency().is_some() => Agreement::Names,
+            _ if self.suffix > 1 && (is_whole || shared.is_empty()) => Agreement::Silent,
+            _ if self.suffix > 1 || is_whole || shared.is_empty() => Agreement::Names,
+            _ => Agreement::Lines,
+        };
+        // Between equal suffixes only a bare base name leaves the choice to the outline.
+        let may_choose = self.candidates.len() == 1 || self.path.segments.len() == 1;
+        let best = self
+            .candidates
+            .iter()
+            .map(|(_, agreement)| *agreement)
+            .max()
+            .filter(|&best| best >= least && may_choose)?;
+        only(self.candidates.iter().filter(|(_, agreement)| *agreement == best)).map(|(file, _)| file)
+    }
+}

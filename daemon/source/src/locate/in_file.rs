@@ -1,0 +1,280 @@
+//! Which definition of a known file each recorded function is.
+//!
+//! The file may have been edited since the recording. If every named function is where the profile says,
+//! lines decide. Otherwise the functions whose name is unique become landmarks, and the others are placed
+//! only where the landmarks leave no doubt.
+
+use std::collections::BTreeMap;
+
+use super::namesakes::{by_executing_lines, namesakes};
+use super::{Recorded, Spot};
+use crate::edits::only;
+use crate::file::words;
+use crate::outline::{Language, ScopeKind};
+use crate::symbol::{Form, Symbol};
+use crate::{DefinitionId, Outline, Position, SourceFile};
+
+/// How well a file bears out that recorded functions are its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Agreement {
+    Contradicts,
+    /// The functions have no names to check.
+    Silent,
+    /// At least half are defined in it.
+    Names,
+    /// At least half are defined at their recorded lines.
+    Lines,
+}
+
+/// Each function's spot, and whether its recorded lines hold there.
+pub(super) fn place(file: &SourceFile, functions: &[Recorded]) -> Vec<(Spot, bool)> {
+    let Some(outline) = file.outline() else {
+        let line = |function: &Recorded| {
+            let sampled = function.executing.iter().filter_map(|at| at.line.checked_sub(1)).min();
+            function.row().or(sampled).filter(|&line| file.line(line).is_some())
+        };
+        return functions
+            .iter()
+            .map(|function| (line(function).map_or(Spot::Unknown, Spot::Line), true))
+            .collect();
+    };
+    let search = Search::new(file, outline, functions);
+    let fits = search.groups.iter().all(|group| search.group_fits(group));
+    let landmarks = if fits { Vec::new() } else { search.landmarks() };
+    let mut spots = vec![(Spot::Unknown, false); functions.len()];
+    for group in &search.groups {
+        for &at in &group.members {
+            let function = &functions[at];
+            let as_recorded = search.at_line(group, function, 0);
+            let found = match function.row() {
+                None => search.without_line(group, function),
+                Some(_) if fits || as_recorded == Some(DefinitionId::TOP_LEVEL) => as_recorded,
+                Some(_) => search.sole(group).or_else(|| search.between(&landmarks, group, function)),
+            };
+            let is_unmoved =
+                found == as_recorded && function.gives_definition() && found != Some(DefinitionId::TOP_LEVEL);
+            spots[at] = (found.map_or(Spot::Unknown, Spot::Definition), fits || is_unmoved);
+        }
+    }
+    spots
+}
+
+pub(super) fn agreement(file: &SourceFile, functions: &[Recorded]) -> Agreement {
+    let verdicts: Vec<Agreement> = match file.outline() {
+        Some(outline) => {
+            let search = Search::new(file, outline, functions);
+            search.groups.iter().map(|group| search.group_agreement(group)).collect()
+        }
+        None => functions.iter().map(|function| agreement_of_text(file, function)).collect(),
+    };
+    let count = |least| verdicts.iter().filter(|&&verdict| verdict >= least).count();
+    let telling = verdicts.iter().filter(|&&verdict| verdict != Agreement::Silent).count();
+    let reached = [Agreement::Lines, Agreement::Names].into_iter().find(|&level| count(level) * 2 >= telling);
+    if telling == 0 { Agreement::Silent } else { reached.unwrap_or(Agreement::Contradicts) }
+}
+
+fn agreement_of_text(file: &SourceFile, function: &Recorded) -> Agreement {
+    let symbol = Symbol::parse(function.name, file.language());
+    let Some(name) = words(&symbol.name).next_back() else { return Agreement::Silent };
+    match function.row().and_then(|row| file.line(row)) {
+        Some(line) if line.contains(name) => Agreement::Lines,
+        _ if file.text().contains(name) => Agreement::Names,
+        _ => Agreement::Contradicts,
+    }
+}
+
+struct Search<'a> {
+    file: &'a SourceFile,
+    outline: &'a Outline,
+    functions: &'a [Recorded<'a>],
+    groups: Vec<Group>,
+}
+
+/// The functions that were recorded under one name.
+struct Group {
+    symbol: Symbol,
+    candidates: Vec<DefinitionId>,
+    members: Vec<usize>,
+    /// Their distinct 0-based lines and their columns, in order.
+    positions: Vec<(u32, Option<u32>)>,
+}
+
+/// A function whose recorded line and present line are both known.
+#[derive(Clone, Copy)]
+struct Landmark {
+    recorded: u32,
+    present: u32,
+    /// How far it moved. An executing line does not tell.
+    shift: Option<i64>,
+}
+
+impl<'a> Search<'a> {
+    fn new(file: &'a SourceFile, outline: &'a Outline, functions: &'a [Recorded<'a>]) -> Self {
+        let mut by_name: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (at, function) in functions.iter().enumerate() {
+            by_name.entry(function.name).or_default().push(at);
+        }
+        let group = |(name, members): (&str, Vec<usize>)| {
+            let symbol = Symbol::parse(name, file.language());
+            let mut positions: Vec<_> =
+                members.iter().filter_map(|&at| Some((functions[at].row()?, functions[at].col))).collect();
+            positions.sort_unstable();
+            positions.dedup();
+            Group { candidates: namesakes(file, outline, &symbol), symbol, members, positions }
+        };
+        Self { file, outline, functions, groups: by_name.into_iter().map(group).collect() }
+    }
+
+    /// A name that the file lacks says nothing about lines: a macro or a decorator may have made it.
+    fn group_fits(&self, group: &Group) -> bool {
+        let fits =
+            |function: &Recorded| function.row().is_none() || self.at_line(group, function, 0).is_some();
+        group.symbol.form != Form::Named || group.candidates.is_empty() || self.members(group).all(fits)
+    }
+
+    fn group_agreement(&self, group: &Group) -> Agreement {
+        let is_there =
+            |function| self.at_line(group, function, 0).is_some_and(|id| id != DefinitionId::TOP_LEVEL);
+        match group.symbol.form {
+            _ if self.members(group).any(is_there) => Agreement::Lines,
+            Form::Named if group.candidates.is_empty() => Agreement::Contradicts,
+            Form::Named => Agreement::Names,
+            _ => Agreement::Silent,
+        }
+    }
+
+    /// The candidate that is at the recorded line, had that moved by `shift`.
+    fn at_line(&self, group: &Group, function: &Recorded, shift: i64) -> Option<DefinitionId> {
+        let is_script = self.file.language().is_some_and(Language::is_script);
+        let is_anonymous = group.symbol.form == Form::Anonymous;
+        // V8 reports a script as an anonymous function at its very start.
+        let is_whole_script =
+            is_script && is_anonymous && (function.line, function.col) == (Some(1), Some(1));
+        if group.symbol.form == Form::TopLevel || is_whole_script {
+            return Some(DefinitionId::TOP_LEVEL);
+        }
+        let line = u32::try_from(i64::from(function.row()?) + shift).ok()?;
+        let holds_line = |id: &DefinitionId| match function.gives_definition() {
+            true => self.outline[*id].header_lines().contains(&line),
+            false => self.outline[*id].lines.contains(&line),
+        };
+        let on_line: Vec<DefinitionId> = group.candidates.iter().copied().filter(holds_line).collect();
+        let Some(col) = function.col.filter(|_| is_script) else { return self.innermost(&on_line, line) };
+        let offset = self.file.offset(Position { line, character: col.saturating_sub(1) });
+        let holds_col = |id: &DefinitionId| {
+            offset
+                .is_some_and(|at| (self.outline[*id].bytes.start..self.outline[*id].body_start).contains(&at))
+        };
+        let exact = on_line
+            .iter()
+            .copied()
+            .rfind(holds_col)
+            .or_else(|| only(&on_line).copied().filter(|_| !is_anonymous));
+        // V8 infers names that the source does not give, and a minifier drops names that it does.
+        let is_renamed = |id: &DefinitionId| match is_anonymous {
+            true => offset.is_some_and(|at| {
+                [self.outline[*id].bytes.start, self.outline[*id].name_bytes.start].contains(&at)
+            }),
+            false => {
+                group.symbol.form == Form::Named
+                    && self.outline[*id].name.is_empty()
+                    && holds_col(id)
+                    && !group.symbol.scope.is_empty()
+            }
+        };
+        exact.or_else(|| self.outline.functions().find(is_renamed))
+    }
+
+    /// Of definitions that hold one line, the one that it belongs to. Two that share it cannot be told apart.
+    fn innermost(&self, holders: &[DefinitionId], line: u32) -> Option<DefinitionId> {
+        let inner = *holders.last()?;
+        let lines = &self.outline[inner].lines;
+        (holders.len() == 1 || (lines.start < line && line + 1 < lines.end)).then_some(inner)
+    }
+
+    fn without_line(&self, group: &Group, function: &Recorded) -> Option<DefinitionId> {
+        let is_vague = group.symbol.form == Form::Anonymous && group.symbol.scope.is_empty();
+        let sole = only(&group.candidates).copied().filter(|_| !is_vague);
+        sole.or_else(|| by_executing_lines(self.file, self.outline, &group.candidates, function))
+    }
+
+    /// The only definition of a name, unless the profile shows that there used to be more.
+    fn sole(&self, group: &Group) -> Option<DefinitionId> {
+        let id = *only(&group.candidates)?;
+        let is_qualified = !group.symbol.scope.is_empty();
+        let is_method = self.outline.scopes(id).next().is_some_and(|scope| scope.kind == ScopeKind::Type);
+        let is_one = match self.members(group).any(Recorded::gives_definition) {
+            true => {
+                group.positions.len() == 1
+                    || (group.positions[0].1.is_none() && self.spans(id, &group.positions))
+            }
+            false => is_qualified || !is_method || self.spans(id, &group.positions),
+        };
+        (is_one && (group.symbol.form == Form::Named || is_qualified)).then_some(id)
+    }
+
+    /// Whether a definition is long enough to have held all these lines.
+    fn spans(&self, id: DefinitionId, positions: &[(u32, Option<u32>)]) -> bool {
+        let ends = positions.first().zip(positions.last());
+        ends.is_some_and(|(first, last)| ((last.0 - first.0) as usize) < self.outline[id].lines.len())
+    }
+
+    fn landmarks(&self) -> Vec<Landmark> {
+        let landmark = |group: &Group| {
+            let (recorded, _) = *group.positions.first()?;
+            let id = self.sole(group).filter(|_| group.symbol.form == Form::Named)?;
+            let is_python = self.file.language() == Some(Language::Python);
+            let present =
+                if is_python { self.outline[id].lines.start } else { self.outline[id].header_end_line };
+            let is_exact = self.members(group).all(Recorded::gives_definition);
+            Some(Landmark {
+                recorded,
+                present,
+                shift: is_exact.then(|| i64::from(present) - i64::from(recorded)),
+            })
+        };
+        let mut landmarks: Vec<Landmark> = self.groups.iter().filter_map(landmark).collect();
+        landmarks.sort_by_key(|landmark| (landmark.recorded, landmark.present));
+        landmarks
+    }
+
+    /// Places a function whose name is not unique by the landmarks on either side of it.
+    fn between(&self, landmarks: &[Landmark], group: &Group, function: &Recorded) -> Option<DefinitionId> {
+        let row = function.row()?;
+        let (before, after) =
+            landmarks.split_at(landmarks.partition_point(|landmark| landmark.recorded <= row));
+        let above = before.last().copied().unwrap_or(Landmark { recorded: 0, present: 0, shift: Some(0) });
+        let below =
+            after.first().copied().unwrap_or(Landmark { recorded: u32::MAX, present: u32::MAX, shift: None });
+        if let Some(shift) = above.shift.filter(|&shift| below.shift == Some(shift)) {
+            return self.at_line(group, function, shift);
+        }
+        let in_gap =
+            |id: &DefinitionId| (above.present..below.present).contains(&self.outline[*id].header_end_line);
+        let candidates: Vec<DefinitionId> = group.candidates.iter().copied().filter(in_gap).collect();
+        let peers: Vec<_> = group
+            .positions
+            .iter()
+            .copied()
+            .filter(|(row, _)| (above.recorded..below.recorded).contains(row))
+            .collect();
+        if peers.len() != candidates.len() {
+            return None;
+        }
+        let shift_of =
+            |at: usize| i64::from(self.outline[candidates[at]].header_end_line) - i64::from(peers[at].0);
+        let at = peers.iter().position(|&peer| peer == (row, function.col))?;
+        // Executing lines may all be one function's, unless they lie exactly as the definitions do.
+        let is_told_apart =
+            function.gives_definition() || (0..peers.len()).all(|other| shift_of(other) == shift_of(at));
+        let has_evidence =
+            group.symbol.form == Form::Named || function.col.is_some() || !group.symbol.scope.is_empty();
+        self.at_line(group, function, shift_of(at))
+            .filter(|&id| id == candidates[at] && is_told_apart && has_evidence)
+    }
+
+    fn members(&self, group: &'a Group) -> impl Iterator<Item = &'a Recorded<'a>> + use<'a> {
+        let functions = self.functions;
+        group.members.iter().map(move |&at| &functions[at])
+    }
+}

@@ -1,0 +1,207 @@
+//! Placing the functions of one side in the workspace.
+//!
+//! They are placed together, because each is evidence about the others: files share a checkout root, and
+//! a file's named functions show whether its recorded lines still hold.
+
+mod by_name;
+mod by_path;
+mod in_file;
+mod namesakes;
+mod source_map;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flameline_model::LineMeaning;
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::{Definition, DefinitionId, PathMap, Profiled, SourceFile, Sources};
+
+/// What a profile says about one function.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Recorded<'a> {
+    /// Demangled.
+    pub name: &'a str,
+    pub file: Option<&'a str>,
+    /// 1-based, as is `col`.
+    pub line: Option<u32>,
+    pub col: Option<u32>,
+    pub line_meaning: LineMeaning,
+    /// The binary or library that holds it.
+    pub module: Option<&'a str>,
+    pub executing: &'a [ExecutingLine<'a>],
+}
+
+/// A line that was sampled in a function.
+#[derive(Clone, Copy, Debug)]
+pub struct ExecutingLine<'a> {
+    /// Given where it may differ from the function's.
+    pub file: Option<&'a str>,
+    /// 1-based.
+    pub line: u32,
+}
+
+#[derive(Clone, Debug)]
+pub enum Place {
+    Workspace(Found),
+    /// Several files or definitions fit.
+    Ambiguous(Arc<Question>),
+    /// Not the workspace's own code. [`Locator::find_outside`] may still find it for a jump.
+    Elsewhere(Arc<Missing>),
+}
+
+/// A function in a file of the workspace, as that was profiled.
+#[derive(Clone, Debug)]
+pub struct Found {
+    pub file: Arc<SourceFile>,
+    pub spot: Spot,
+    pub step: Step,
+    /// The recorded lines fit the file. Otherwise it was edited before it was first read, and only the
+    /// name or the order of definitions placed the function.
+    pub lines_agree: bool,
+    /// The recorded line, 0-based and through any source map.
+    pub line: Option<u32>,
+    mapping: Option<source_map::Mapping>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Spot {
+    Definition(DefinitionId),
+    /// The recorded line, 0-based, of a file that has no outline.
+    Line(u32),
+    /// The file has no definition that is surely this function's.
+    Unknown,
+}
+
+/// Which rule found the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    PathMap,
+    RecordedPath,
+    Suffix,
+    Name,
+}
+
+/// A choice that only the user can make.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Question {
+    /// The recorded path, or the function's name when the profile has no path.
+    pub recorded: String,
+    pub candidates: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Missing {
+    /// The recorded path, if there is one.
+    pub recorded: Option<String>,
+    /// Paths and searches, for the user to read.
+    pub tried: Vec<String>,
+    /// The 0-based line in that file, when a source map led to it.
+    pub mapped_line: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Locator<'a> {
+    pub sources: &'a Sources,
+    pub path_map: &'a PathMap,
+    pub profiled: &'a Profiled,
+}
+
+impl Locator<'_> {
+    /// One place for each function.
+    pub fn place(&self, functions: &[Recorded]) -> Vec<Place> {
+        let mut places = self.place_as_recorded(functions);
+        source_map::follow(self, functions, &mut places);
+        places
+    }
+
+    fn place_as_recorded(&self, functions: &[Recorded]) -> Vec<Place> {
+        let mut by_file: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
+        for (index, function) in functions.iter().enumerate() {
+            by_file.entry(function.file.unwrap_or_default()).or_default().push(index);
+        }
+        let mut places = vec![Place::Elsewhere(Arc::default()); functions.len()];
+        let pathless = by_file.remove("").unwrap_or_default();
+        by_name::place(self, functions, &pathless, &mut places);
+
+        let mut in_files: FxHashMap<PathBuf, Vec<(usize, Step)>> = FxHashMap::default();
+        for (members, answer) in by_path::locate(self, functions, by_file) {
+            match answer {
+                Ok((path, step)) => {
+                    in_files.entry(path).or_default().extend(members.iter().map(|&at| (at, step)))
+                }
+                Err(place) => members.iter().for_each(|&at| places[at] = place.clone()),
+            }
+        }
+        let found: Vec<_> = in_files
+            .par_iter()
+            .flat_map_iter(|(path, members)| self.place_in(path, functions, members))
+            .collect();
+        found.into_iter().for_each(|(at, found)| places[at] = Place::Workspace(found));
+        places
+    }
+
+    fn place_in(
+        &self,
+        path: &Path,
+        functions: &[Recorded],
+        members: &[(usize, Step)],
+    ) -> Vec<(usize, Found)> {
+        let Some(file) = self.file(path) else { return Vec::new() };
+        let recorded: Vec<Recorded> = members.iter().map(|&(at, _)| functions[at]).collect();
+        let found = |(&(at, step), (spot, lines_agree)): (&(usize, Step), (Spot, bool))| {
+            let line = functions[at].row();
+            (at, Found { file: file.clone(), spot, step, lines_agree, line, mapping: None })
+        };
+        members.iter().zip(in_file::place(&file, &recorded)).map(found).collect()
+    }
+
+    fn file(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        self.profiled.file(self.sources, path)
+    }
+}
+
+impl Found {
+    pub fn definition(&self) -> Option<&Definition> {
+        let Spot::Definition(id) = self.spot else { return None };
+        Some(&self.file.outline()?[id])
+    }
+
+    pub fn is_top_level(&self) -> bool {
+        self.spot == Spot::Definition(DefinitionId::TOP_LEVEL)
+    }
+
+    /// The 0-based line of this file that was executing, unless it lies in another file.
+    pub fn line_of(&self, executing: ExecutingLine) -> Option<u32> {
+        let line = executing.line.checked_sub(1)?;
+        match &self.mapping {
+            Some(mapping) => mapping.original_line(line),
+            None => executing.is_in(&self.file).then_some(line),
+        }
+    }
+
+    pub fn is_source_mapped(&self) -> bool {
+        self.mapping.is_some()
+    }
+}
+
+impl Recorded<'_> {
+    /// The line, 0-based. Profilers write 0 for an unknown one.
+    fn row(&self) -> Option<u32> {
+        self.line?.checked_sub(1)
+    }
+
+    /// Whether the line is surely that of the definition. No profiler gives a column for another.
+    fn gives_definition(&self) -> bool {
+        self.line_meaning == LineMeaning::Definition || self.col.is_some_and(|col| col > 0)
+    }
+}
+
+impl ExecutingLine<'_> {
+    fn is_in(&self, file: &SourceFile) -> bool {
+        self.file
+            .and_then(|path| path.rsplit(['/', '\\']).next())
+            .is_none_or(|name| file.path().ends_with(name))
+    }
+}

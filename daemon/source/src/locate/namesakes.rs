@@ -1,0 +1,107 @@
+//! The definitions of a file that a recorded name could mean.
+
+use super::Recorded;
+use crate::edits::only;
+use crate::outline::{Language, ScopeKind};
+use crate::symbol::{Form, Symbol};
+use crate::{DefinitionId, Outline, SourceFile};
+
+/// In source order. Only the name, the innermost scope and the parameters count here.
+pub(super) fn namesakes(file: &SourceFile, outline: &Outline, symbol: &Symbol) -> Vec<DefinitionId> {
+    let is_script = file.language().is_some_and(Language::is_script);
+    match symbol.form {
+        Form::TopLevel => vec![DefinitionId::TOP_LEVEL],
+        Form::Unwritten => Vec::new(),
+        Form::Anonymous => closures(outline, symbol, is_script),
+        Form::Named => {
+            let all = outline.named(&symbol.name);
+            let mut found: Vec<_> =
+                all.iter().copied().filter(|&id| scope_fits(file, outline, id, symbol)).collect();
+            // V8 qualifies a name by whatever it was assigned to, which need not be a class.
+            if found.is_empty() && is_script {
+                found = all.to_vec();
+            }
+            found.retain(|&id| is_script || !outline[id].is_expression);
+            best_overloads(file, outline, found, symbol)
+        }
+    }
+}
+
+/// The one of `candidates` that the sampled lines lie in.
+pub(super) fn by_executing_lines(
+    file: &SourceFile,
+    outline: &Outline,
+    candidates: &[DefinitionId],
+    function: &Recorded,
+) -> Option<DefinitionId> {
+    let lines =
+        || function.executing.iter().filter(|at| at.is_in(file)).filter_map(|at| at.line.checked_sub(1));
+    lines().next()?;
+    only(candidates.iter().copied().filter(|&id| lines().all(|line| outline[id].lines.contains(&line))))
+}
+
+fn closures(outline: &Outline, symbol: &Symbol, is_script: bool) -> Vec<DefinitionId> {
+    let holder = symbol.scope.last().filter(|_| !is_script);
+    let named_holders = holder.map_or(&[][..], |name| outline.named(name));
+    if let Some(&id) = only(named_holders).filter(|&&id| outline[id].is_async) {
+        return vec![id];
+    }
+    let is_held = |id: DefinitionId| match outline.scopes(id).find(|scope| scope.kind == ScopeKind::Function)
+    {
+        Some(function) => holder.is_none_or(|name| *name == function.name),
+        None => named_holders.is_empty(),
+    };
+    outline.functions().filter(|&id| outline[id].is_expression && is_held(id)).collect()
+}
+
+fn scope_fits(file: &SourceFile, outline: &Outline, id: DefinitionId, symbol: &Symbol) -> bool {
+    let Some(recorded) = symbol.scope.last() else { return true };
+    // The JVM names a class within a method without that method.
+    let skips_functions = file.language() == Some(Language::Java);
+    let mut scopes =
+        outline.scopes(id).filter(|scope| !(skips_functions && scope.kind == ScopeKind::Function));
+    match scopes.next() {
+        Some(owner) if owner.kind != ScopeKind::Module => {
+            let traits_agree = owner.implements.as_ref() == symbol.implements.last();
+            (owner.name == *recorded && (traits_agree || symbol.implements.is_empty()))
+                || (owner.implements.is_none() && symbol.implements.last() == Some(&owner.name))
+        }
+        Some(module) if module.name == *recorded => true,
+        // A free function is qualified by a package or a module, never by a type.
+        _ => {
+            let is_type = recorded.starts_with(char::is_uppercase) || outline.has_type(recorded);
+            let is_package = outline.package.as_ref() == Some(recorded);
+            !is_type || is_package || file.path().file_stem().is_some_and(|stem| stem == recorded.as_str())
+        }
+    }
+}
+
+fn best_overloads(
+    file: &SourceFile,
+    outline: &Outline,
+    found: Vec<DefinitionId>,
+    symbol: &Symbol,
+) -> Vec<DefinitionId> {
+    let (Some(recorded), Some(language @ (Language::Java | Language::Cpp))) =
+        (&symbol.parameters, file.language())
+    else {
+        return found;
+    };
+    let likeness = |id: DefinitionId| {
+        let written = &outline[id].parameters;
+        // The constructors of inner classes and enums take hidden parameters first.
+        let is_constructor = language == Language::Java && symbol.scope.last() == Some(&symbol.name);
+        let hidden =
+            recorded.len().checked_sub(written.len()).filter(|&hidden| hidden == 0 || is_constructor)?;
+        let pairs = || recorded[hidden..].iter().zip(written);
+        // C++ has aliases and templates, where Java only erases type variables.
+        let is_erased = |(recorded, written): (&String, &String)| {
+            let is_variable = written.trim_end_matches("[]").len() <= 2;
+            written.starts_with(char::is_uppercase) && (is_variable || recorded.starts_with("Object"))
+        };
+        let fits = language == Language::Cpp || pairs().all(|pair| pair.0 == pair.1 || is_erased(pair));
+        fits.then(|| (hidden == 0, pairs().filter(|(recorded, written)| recorded == written).count()))
+    };
+    let best = found.iter().filter_map(|&id| likeness(id)).max();
+    found.into_iter().filter(|&id| best.is_some() && likeness(id) == best).collect()
+}

@@ -1,0 +1,185 @@
+//! From a place in generated JavaScript to the source that it was built from.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use flameline_model::LineMeaning;
+use rustc_hash::FxHashMap;
+use sourcemap::{DecodedMap, SourceMap, Token};
+
+use super::{Found, Locator, Missing, Place, Recorded, Spot};
+use crate::outline::Language;
+use crate::recorded_path::{Origin, RecordedPath};
+use crate::{DefinitionId, Position, SourceFile};
+
+/// The part of a source map that leads to one original file.
+#[derive(Clone, Debug)]
+pub(super) struct Mapping {
+    map: Arc<SourceMap>,
+    source: u32,
+}
+
+impl Mapping {
+    pub fn original_line(&self, generated: u32) -> Option<u32> {
+        let token = token_at(&self.map, Position { line: generated, character: 0 })?;
+        (token.get_src_id() == self.source).then(|| token.get_src_line())
+    }
+}
+
+/// A function as its source map describes it.
+struct Original {
+    at: usize,
+    name: String,
+    file: String,
+    position: Position,
+    mapping: Mapping,
+    /// The generated function is as it was profiled, and has lines of its own to map.
+    has_lines: bool,
+}
+
+/// Replaces each place in a file that has a source map by the place in the original.
+pub(super) fn follow(locator: &Locator, functions: &[Recorded], places: &mut [Place]) {
+    let mut maps = FxHashMap::default();
+    let mut originals = Vec::new();
+    for (at, place) in places.iter().enumerate() {
+        let Place::Workspace(found) = place else { continue };
+        let map = maps.entry(found.file.path()).or_insert_with(|| load(locator, &found.file));
+        originals
+            .extend(map.as_ref().and_then(|(map, folder)| original(at, &functions[at], found, map, folder)));
+    }
+    let recorded: Vec<Recorded> = originals.iter().map(Original::as_recorded).collect();
+    for (original, place) in originals.iter().zip(locator.place_as_recorded(&recorded)) {
+        let Place::Workspace(generated) = &places[original.at] else { continue };
+        places[original.at] = match place {
+            Place::Workspace(found) => Place::Workspace(Found {
+                step: generated.step,
+                lines_agree: found.lines_agree && original.has_lines,
+                mapping: Some(original.mapping.clone()),
+                ..found
+            }),
+            // Without the original, the build output is the best there is.
+            Place::Elsewhere(_) if RecordedPath::parse(&original.file).within_dependency().is_none() => {
+                continue;
+            }
+            Place::Elsewhere(missing) => Place::Elsewhere(Arc::new(Missing {
+                mapped_line: Some(original.position.line),
+                ..(*missing).clone()
+            })),
+            ambiguous => ambiguous,
+        };
+    }
+}
+
+impl Original {
+    fn as_recorded(&self) -> Recorded<'_> {
+        Recorded {
+            name: &self.name,
+            file: Some(&self.file),
+            line: Some(self.position.line.saturating_add(1)),
+            col: Some(self.position.character.saturating_add(1)),
+            line_meaning: LineMeaning::Definition,
+            ..Recorded::default()
+        }
+    }
+}
+
+/// The map of a generated file, and the folder that its sources are relative to.
+fn load(locator: &Locator, generated: &SourceFile) -> Option<(Arc<SourceMap>, String)> {
+    generated.language().filter(|&language| language == Language::JavaScript)?;
+    let comment = generated.text().lines().rev().take(8).find_map(|line| {
+        let (before, url) = line.rsplit_once(" sourceMappingURL=")?;
+        (before.ends_with("//#") || before.ends_with("//@")).then_some(url.trim())
+    });
+    let folder = |file: &Path| Some(file.parent()?.to_string_lossy().into_owned());
+    let (decoded, folder) = match comment {
+        Some(url) if url.starts_with("data:") => (sourcemap::decode_data_url(url), folder(generated.path())?),
+        _ => {
+            let stated = comment.map(|url| {
+                percent_encoding::percent_decode_str(url.split('?').next().unwrap_or(url)).decode_utf8_lossy()
+            });
+            let stated = stated.and_then(|url| Some(resolve(&folder(generated.path())?, &url)));
+            let beside = format!("{}.map", generated.path().display());
+            let path = stated
+                .iter()
+                .chain([&beside])
+                .find_map(|path| locator.sources.at_recorded(&RecordedPath::parse(path)))?;
+            (sourcemap::decode_slice(locator.file(&path)?.text().as_bytes()), folder(&path)?)
+        }
+    };
+    let map = match decoded.ok()? {
+        DecodedMap::Regular(map) => map,
+        DecodedMap::Index(sections) => sections.flatten().ok()?,
+        DecodedMap::Hermes(map) => (*map).clone(),
+    };
+    Some((Arc::new(map), folder))
+}
+
+fn original(
+    at: usize,
+    function: &Recorded,
+    found: &Found,
+    map: &Arc<SourceMap>,
+    folder: &str,
+) -> Option<Original> {
+    // The definition is mapped rather than the recorded position, which may be that of another build.
+    let (position, name, is_spread) = match found.spot {
+        Spot::Definition(DefinitionId::TOP_LEVEL) => (first_position(map)?, "<module>", true),
+        Spot::Definition(id) => {
+            let definition = &found.file.outline()?[id];
+            (found.file.name_range(id).start, definition.name.as_str(), definition.lines.len() > 1)
+        }
+        Spot::Line(line) => {
+            (Position { line, character: function.col?.saturating_sub(1) }, function.name, false)
+        }
+        Spot::Unknown => return None,
+    };
+    let token = token_at(map, position)?;
+    let is_named = !name.is_empty() && name != "<module>";
+    let name =
+        match token.get_name().filter(|_| is_named && token.get_dst() == (position.line, position.character))
+        {
+            Some(original) if original != "constructor" => original,
+            // Nothing says what a minified name was, so the position alone has to tell.
+            _ if name.len() <= 2 => "",
+            _ => name,
+        };
+    Some(Original {
+        at,
+        name: name.into(),
+        file: resolve(folder, token.get_source()?),
+        position: Position { line: token.get_src_line(), character: token.get_src_col() },
+        mapping: Mapping { map: map.clone(), source: token.get_src_id() },
+        has_lines: found.lines_agree && is_spread,
+    })
+}
+
+/// The token that covers a position, or else the first on its line.
+fn token_at(map: &SourceMap, position: Position) -> Option<Token<'_>> {
+    let on_line = |token: &Token| token.get_dst_line() == position.line && token.has_source();
+    map.lookup_token(position.line, position.character).filter(on_line).or_else(|| {
+        let mut first = map.lookup_token(position.line, u32::MAX).filter(on_line)?;
+        while let Some(earlier) = first
+            .get_dst_col()
+            .checked_sub(1)
+            .and_then(|col| map.lookup_token(position.line, col))
+            .filter(on_line)
+        {
+            first = earlier;
+        }
+        Some(first)
+    })
+}
+
+/// Where the code starts, if all of it comes from one file. A bundle's top level is nobody's.
+fn first_position(map: &SourceMap) -> Option<Position> {
+    let (line, character) = map.get_token(0).filter(|_| map.get_source_count() == 1)?.get_dst();
+    Some(Position { line, character })
+}
+
+/// A reference as text, to be vetted like any recorded path.
+fn resolve(folder: &str, reference: &str) -> String {
+    match RecordedPath::parse(reference).origin {
+        Origin::Relative => format!("{folder}/{reference}"),
+        _ => reference.into(),
+    }
+}

@@ -1,0 +1,139 @@
+//! What the nodes of each grammar mean to an outline.
+
+use tree_sitter::Node;
+
+use super::{Language, ScopeKind};
+use crate::file::words;
+
+pub(super) enum Meaning {
+    Declaration,
+    Expression,
+    Scope(ScopeKind),
+    Package,
+}
+
+/// How a function is introduced.
+#[derive(Default)]
+pub(super) struct Header<'tree> {
+    pub name: Option<Node<'tree>>,
+    /// The types or namespaces named with it: a Go receiver, or the `A::B::` of C++.
+    pub owners: Vec<String>,
+    pub parameters: Option<Node<'tree>>,
+}
+
+pub(super) fn meaning(language: Language, kind: &str) -> Option<Meaning> {
+    use Language::{C, Cpp, Go, Java, JavaScript, Python, Rust, Tsx, TypeScript};
+    Some(match (language, kind) {
+        (Rust, "function_item")
+        | (Python | C | Cpp, "function_definition")
+        | (Go, "function_declaration" | "method_declaration")
+        | (Java, "method_declaration" | "constructor_declaration" | "compact_constructor_declaration")
+        | (
+            JavaScript | TypeScript | Tsx,
+            "function_declaration" | "generator_function_declaration" | "method_definition",
+        ) => Meaning::Declaration,
+        (Rust, "closure_expression")
+        | (Python, "lambda")
+        | (Go, "func_literal")
+        | (Java | Cpp, "lambda_expression")
+        | (JavaScript | TypeScript | Tsx, "function_expression" | "generator_function" | "arrow_function") => {
+            Meaning::Expression
+        }
+        (Rust, "impl_item" | "trait_item")
+        | (Python, "class_definition")
+        | (Java, "class_declaration" | "interface_declaration" | "enum_declaration" | "record_declaration")
+        | (Cpp, "class_specifier" | "struct_specifier" | "union_specifier")
+        | (JavaScript | TypeScript | Tsx, "class_declaration" | "abstract_class_declaration" | "class") => {
+            Meaning::Scope(ScopeKind::Type)
+        }
+        (Rust, "mod_item") | (Cpp, "namespace_definition") | (TypeScript | Tsx, "internal_module") => {
+            Meaning::Scope(ScopeKind::Module)
+        }
+        (Go, "package_clause") | (Java, "package_declaration") => Meaning::Package,
+        _ => return None,
+    })
+}
+
+pub(super) fn header<'tree>(language: Language, function: Node<'tree>, text: &str) -> Header<'tree> {
+    if matches!(language, Language::C | Language::Cpp) {
+        return declarator_header(function, text);
+    }
+    let receiver = function.child_by_field_name("receiver").and_then(|list| list.named_child(0));
+    let owner = receiver.and_then(|receiver| receiver.child_by_field_name("type"));
+    Header {
+        name: function.child_by_field_name("name"),
+        owners: owner.map(|owner| type_name(text_of(owner, text))).into_iter().collect(),
+        parameters: function.child_by_field_name("parameters"),
+    }
+}
+
+/// The variable, field or property that `parent` stores `value` in.
+pub(super) fn binding<'tree>(parent: Node<'tree>, value: Node<'tree>) -> Option<Node<'tree>> {
+    let field = match parent.kind() {
+        "variable_declarator" | "public_field_definition" => "name",
+        "assignment_expression" | "assignment" | "assignment_pattern" => "left",
+        "field_definition" => "property",
+        "pair" => "key",
+        "let_declaration" => "pattern",
+        "init_declarator" => "declarator",
+        _ => return None,
+    };
+    let target = parent.child_by_field_name(field).filter(|target| *target != value)?;
+    let name = target.child_by_field_name("property").unwrap_or(target);
+    (name.kind().ends_with("identifier") || name.kind() == "string").then_some(name)
+}
+
+/// The types of a Java or C++ parameter list, as [`type_name`] gives them. A Java array keeps its brackets.
+pub(super) fn parameter_types(list: Node, text: &str) -> Vec<String> {
+    let mut cursor = list.walk();
+    let type_of = |parameter: Node| {
+        if parameter.kind() == "spread_parameter" {
+            let mut cursor = parameter.walk();
+            let element = parameter.named_children(&mut cursor).find(|child| child.kind() != "modifiers")?;
+            return Some(format!("{}[]", type_name(text_of(element, text))));
+        }
+        let name = type_name(text_of(parameter.child_by_field_name("type")?, text));
+        let is_array = parameter.kind() == "formal_parameter"
+            && text_of(parameter, text).rsplit('>').next().is_some_and(|end| end.contains('['));
+        Some(if is_array { name + "[]" } else { name })
+    };
+    let types: Vec<String> = list.named_children(&mut cursor).filter_map(type_of).collect();
+    if text_of(list, text).trim_matches(['(', ')', ' ']) == "void" { Vec::new() } else { types }
+}
+
+/// `Vec` for `&'a mut std::vec::Vec<T>`, and `string` for `std::string const&`.
+pub(crate) fn type_name(spelling: &str) -> String {
+    let outer = spelling.trim_start_matches(['[', '&', '*']).split(['<', '[']).next().unwrap_or_default();
+    words(outer).rfind(|word| *word != "const").unwrap_or_default().into()
+}
+
+pub(super) fn text_of<'a>(node: Node, text: &'a str) -> &'a str {
+    text.get(node.byte_range()).unwrap_or_default()
+}
+
+/// In C and C++ the name lies at the bottom of a chain of declarators: `int *(*A::f(int))(void)`.
+fn declarator_header<'tree>(function: Node<'tree>, text: &str) -> Header<'tree> {
+    let mut header = Header::default();
+    let mut next = function.child_by_field_name("declarator");
+    while let Some(node) = next {
+        header.parameters = node.child_by_field_name("parameters").or(header.parameters);
+        next = match node.kind() {
+            "qualified_identifier" => {
+                header
+                    .owners
+                    .extend(node.child_by_field_name("scope").map(|scope| type_name(text_of(scope, text))));
+                node.child_by_field_name("name")
+            }
+            "template_function" | "template_method" => node.child_by_field_name("name"),
+            "abstract_function_declarator" => None,
+            kind if kind.ends_with("declarator") => {
+                node.child_by_field_name("declarator").or_else(|| node.named_child(0))
+            }
+            _ => {
+                header.name = Some(node);
+                None
+            }
+        };
+    }
+    header
+}

@@ -1,0 +1,136 @@
+//! One pass over a syntax tree, without recursion, that collects its definitions.
+
+use tree_sitter::{Node, Tree};
+
+use super::grammar::{self, Meaning, text_of, type_name};
+use super::{Definition, Language, Outline, Scope, ScopeKind};
+use crate::file::words;
+
+pub(super) fn outline(language: Language, tree: &Tree, text: &str) -> Outline {
+    let root = tree.root_node();
+    let lines = 0..root.end_position().row as u32 + 1;
+    let outline = Outline {
+        definitions: vec![Definition { lines, bytes: 0..text.len(), ..Definition::default() }],
+        scopes: Vec::new(),
+        by_name: Default::default(),
+        package: None,
+        has_errors: root.has_error(),
+    };
+    let mut walk = Walk { language, text, outline };
+    // Each ancestor of the cursor's node, with the scope that its children are in.
+    let mut ancestors: Vec<(Node, Option<usize>)> = Vec::new();
+    let mut cursor = root.walk();
+    loop {
+        let node = cursor.node();
+        if cursor.goto_first_child() {
+            let (parent, scope) = ancestors.last().copied().unwrap_or((root, None));
+            ancestors.push((node, walk.visit(node, parent, scope)));
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return walk.outline;
+            }
+            ancestors.pop();
+        }
+    }
+}
+
+struct Walk<'a> {
+    language: Language,
+    text: &'a str,
+    outline: Outline,
+}
+
+impl Walk<'_> {
+    /// Returns the scope of the node's children.
+    fn visit(&mut self, node: Node, parent: Node, scope: Option<usize>) -> Option<usize> {
+        match grammar::meaning(self.language, node.kind()) {
+            Some(Meaning::Declaration) => self.function(node, parent, scope, false),
+            Some(Meaning::Expression) => self.function(node, parent, scope, true),
+            Some(Meaning::Scope(kind)) => self.container(node, parent, scope, kind),
+            Some(Meaning::Package) => {
+                let mut cursor = node.walk();
+                let name =
+                    node.named_children(&mut cursor).find(|child| child.kind().ends_with("identifier"));
+                self.outline.package = name.map(|name| text_of(name, self.text).into());
+                scope
+            }
+            None => scope,
+        }
+    }
+
+    fn container(
+        &mut self,
+        node: Node,
+        parent: Node,
+        scope: Option<usize>,
+        kind: ScopeKind,
+    ) -> Option<usize> {
+        let field = |name| node.child_by_field_name(name);
+        let name = field("name").or_else(|| field("type")).or_else(|| grammar::binding(parent, node));
+        let Some(name) = name.filter(|_| field("body").is_some()) else { return scope };
+        let name = text_of(name, self.text);
+        if kind == ScopeKind::Module {
+            return words(name).fold(scope, |scope, name| self.open(name.into(), kind, scope));
+        }
+        let inner = self.open(type_name(name), kind, scope)?;
+        self.outline.scopes[inner].implements =
+            field("trait").map(|name| type_name(text_of(name, self.text)));
+        Some(inner)
+    }
+
+    fn function(
+        &mut self,
+        node: Node,
+        parent: Node,
+        scope: Option<usize>,
+        is_expression: bool,
+    ) -> Option<usize> {
+        let Some(body) = node.child_by_field_name("body") else { return scope };
+        let header = grammar::header(self.language, node, self.text);
+        let scope =
+            header.owners.into_iter().fold(scope, |scope, owner| self.open(owner, ScopeKind::Type, scope));
+        let name_node = header.name.or_else(|| grammar::binding(parent, node).filter(|_| is_expression));
+        let name = name_node.map(|name| self.spell(name, scope)).unwrap_or_default();
+        // With no name to point at, its first token or parameter list stands for it.
+        let label = name_node.or_else(|| node.child(0)).unwrap_or(node);
+        let outer = if parent.kind() == "decorated_definition" { parent } else { node };
+        let first = if label.start_byte() < outer.start_byte() { label } else { outer };
+        let row = |node: Node| node.start_position().row as u32;
+        let overloads = matches!(self.language, Language::Java | Language::Cpp);
+        let prefix = self.text.get(node.start_byte()..label.start_byte()).unwrap_or_default();
+        self.outline.definitions.push(Definition {
+            name: name.clone(),
+            lines: row(first)..node.end_position().row as u32 + 1,
+            name_line: row(label),
+            header_end_line: row(header.parameters.unwrap_or(node)).max(row(label)),
+            bytes: first.start_byte()..node.end_byte(),
+            name_bytes: label.byte_range(),
+            body_start: body.start_byte(),
+            is_expression,
+            is_async: self.language == Language::Rust && words(prefix).any(|word| word == "async"),
+            parameters: (header.parameters.filter(|_| overloads))
+                .map(|list| grammar::parameter_types(list, self.text))
+                .unwrap_or_default(),
+            scope,
+        });
+        // Only JavaScript's profilers know a closure by the variable that holds it.
+        let is_known_by_name = !name.is_empty() && (!is_expression || self.language.is_script());
+        if is_known_by_name { self.open(name, ScopeKind::Function, scope) } else { scope }
+    }
+
+    /// A name as profilers spell it.
+    fn spell(&self, name: Node, scope: Option<usize>) -> String {
+        let name = text_of(name, self.text);
+        match scope.map(|scope| &self.outline.scopes[scope]) {
+            Some(class) if name == "constructor" && class.kind == ScopeKind::Type => class.name.clone(),
+            _ => name.trim_start_matches("r#").trim_matches(['"', '\'']).replace(' ', ""),
+        }
+    }
+
+    fn open(&mut self, name: String, kind: ScopeKind, parent: Option<usize>) -> Option<usize> {
+        self.outline.scopes.push(Scope { name, kind, implements: None, parent });
+        Some(self.outline.scopes.len() - 1)
+    }
+}

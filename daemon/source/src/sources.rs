@@ -1,0 +1,175 @@
+//! The workspace's files as they are now, and as they were profiled.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use rustc_hash::FxHashMap;
+
+use crate::SourceFile;
+use crate::index::{FileIndex, is_listed};
+use crate::recorded_path::{RecordedPath, is_dependency, join};
+
+/// Source maps are the largest files read.
+const MAX_FILE_BYTES: u64 = 128 << 20;
+
+/// The files below some roots, with the editor's unsaved text laid over them.
+#[derive(Debug, Default)]
+pub struct Sources {
+    roots: Vec<Root>,
+    index: Mutex<Option<Arc<FileIndex>>>,
+    buffers: Mutex<FxHashMap<PathBuf, Arc<SourceFile>>>,
+    /// What was last read from the disk, so that an unchanged file is not parsed again.
+    last_read: Mutex<FxHashMap<PathBuf, Weak<SourceFile>>>,
+}
+
+/// Each file as it was first read after a profile arrived: the best evidence of what was profiled.
+#[derive(Debug, Default)]
+pub struct Profiled {
+    files: Mutex<FxHashMap<PathBuf, Arc<SourceFile>>>,
+}
+
+#[derive(Debug)]
+struct Root {
+    /// As the user spells it, which is how paths are handed back.
+    given: PathBuf,
+    /// With symbolic links resolved, such as macOS's `/tmp`.
+    real: PathBuf,
+}
+
+impl Sources {
+    /// Costs nothing until a function is looked for.
+    pub fn new(roots: Vec<PathBuf>) -> Self {
+        let root = |given: PathBuf| {
+            let given = std::path::absolute(&given).unwrap_or(given);
+            Root { real: dunce::canonicalize(&given).unwrap_or_else(|_| given.clone()), given }
+        };
+        Self { roots: roots.into_iter().map(root).collect(), ..Self::default() }
+    }
+
+    /// Absolute. Every path of a workspace file that this crate returns starts with one of them.
+    pub fn roots(&self) -> impl Iterator<Item = &Path> {
+        self.roots.iter().map(|root| root.given.as_path())
+    }
+
+    /// `path` from its root on, or all of it when it has none.
+    pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        self.roots().find_map(|root| path.strip_prefix(root).ok()).unwrap_or(path)
+    }
+
+    /// The editor's text for a file now stands in for the disk's.
+    pub fn set_buffer(&self, path: &Path, text: &str) {
+        let path = self.spelling(path);
+        lock(&self.buffers).insert(path.clone(), Arc::new(SourceFile::new(path, text)));
+    }
+
+    pub fn close_buffer(&self, path: &Path) {
+        let path = self.spelling(path);
+        lock(&self.buffers).remove(&path);
+    }
+
+    /// Takes note of files that were created, deleted or renamed. True if functions may now be found
+    /// elsewhere. An edit needs no notice, since a file is read whenever it is asked for.
+    pub fn files_changed(&self, paths: &[PathBuf]) -> bool {
+        let Some(index) = lock(&self.index).clone() else { return false };
+        let changes_index = |path: &PathBuf| {
+            if !path.exists() {
+                return index.contains(path)
+                    || (path.extension().is_none() && index.files().any(|file| file.starts_with(path)));
+            }
+            let is_listed = || self.roots().any(|root| path.starts_with(root) && is_listed(root, path));
+            let is_known = || {
+                index.contains(path) || (path.is_dir() && index.files().any(|file| file.starts_with(path)))
+            };
+            path.ends_with(".gitignore") || (!is_known() && is_listed())
+        };
+        let changed = paths.iter().any(changes_index);
+        if changed {
+            *lock(&self.index) = None;
+        }
+        changed
+    }
+
+    /// The text that the user sees: the editor's if the file is open, else the disk's.
+    pub fn current(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        let buffer = lock(&self.buffers).get(path).cloned();
+        buffer.or_else(|| self.saved(path))
+    }
+
+    /// How this crate spells a path that came from the editor, which may differ by links or letter case.
+    pub fn spelling(&self, path: &Path) -> PathBuf {
+        self.resolve(path).unwrap_or_else(|| path.into())
+    }
+
+    /// The regular file that `path` names, if it lies in the workspace once links are resolved. A path that
+    /// does not even start in the workspace is refused without touching the disk.
+    pub fn inside(&self, path: &Path) -> Option<PathBuf> {
+        let starts_inside =
+            self.roots.iter().any(|root| path.starts_with(&root.given) || path.starts_with(&root.real));
+        starts_inside.then(|| self.resolve(path)).flatten().filter(|path| path.is_file())
+    }
+
+    /// The workspace file at an absolute recorded path.
+    pub(crate) fn at_recorded(&self, recorded: &RecordedPath) -> Option<PathBuf> {
+        let mut spellings = self.roots.iter().flat_map(|root| [&root.given, &root.real]);
+        spellings.find_map(|root| self.inside(&join(root, recorded.after(&RecordedPath::of_local(root))?)?))
+    }
+
+    pub(crate) fn is_dependency(&self, path: &Path) -> bool {
+        self.roots().filter_map(|root| path.strip_prefix(root).ok()).all(is_dependency)
+    }
+
+    pub(crate) fn index(&self) -> Arc<FileIndex> {
+        // The walk runs unlocked, so that a notice of changed files never waits for it.
+        let known = lock(&self.index).clone();
+        known.unwrap_or_else(|| {
+            let index = Arc::new(FileIndex::build(self.roots()));
+            lock(&self.index).insert(index).clone()
+        })
+    }
+
+    /// The only place where a source file, a manifest or a source map is read.
+    pub(crate) fn read(&self, path: &Path) -> Option<String> {
+        let file = File::open(self.inside(path)?).ok()?;
+        let mut bytes = Vec::new();
+        if file.metadata().ok()?.len() > MAX_FILE_BYTES {
+            return None;
+        }
+        DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn saved(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        let text = self.read(path)?;
+        let mut last_read = lock(&self.last_read);
+        let unchanged = last_read.get(path).and_then(Weak::upgrade).filter(|file| **file.text() == text);
+        Some(unchanged.unwrap_or_else(|| {
+            let file = Arc::new(SourceFile::new(path.into(), &text));
+            last_read.insert(path.into(), Arc::downgrade(&file));
+            file
+        }))
+    }
+
+    fn resolve(&self, path: &Path) -> Option<PathBuf> {
+        let real = dunce::canonicalize(path).ok()?;
+        self.roots.iter().find_map(|root| Some(root.given.join(real.strip_prefix(&root.real).ok()?)))
+    }
+}
+
+impl Profiled {
+    /// The profiler ran what was saved, so the editor's text is no part of this.
+    pub(crate) fn file(&self, sources: &Sources, path: &Path) -> Option<Arc<SourceFile>> {
+        let known = lock(&self.files).get(path).cloned();
+        known.or_else(|| {
+            let file = sources.saved(path)?;
+            Some(lock(&self.files).entry(path.into()).or_insert(file).clone())
+        })
+    }
+}
+
+/// These maps are whole after every step, so a panic elsewhere leaves them usable.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
