@@ -96,7 +96,7 @@ impl Aligner<'_, '_> {
         let mut pairs = Vec::new();
         for both in split_by(both, |index| stretch_of(index).above) {
             let smaller = both[0].len().min(both[1].len());
-            if smaller < 2 || stretch_of(both[0][0]).rigid_shift().is_some() {
+            if smaller < 2 || both.iter().all(|side| stretch_of(side[0]).rigid_shift().is_some()) {
                 continue;
             }
             let firsts =

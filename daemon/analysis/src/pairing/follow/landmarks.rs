@@ -37,9 +37,10 @@ impl Landmarks {
                 sides[1].push(((current.line, current.col), landmark));
             }
         }
-        sides
-            .iter_mut()
-            .for_each(|side| side.sort_unstable_by_key(|&(position, mark)| (position, mark.shift)));
+        // Landmarks on one line are ordered by where the other side has them, so neither side is favoured.
+        for (side, sign) in sides.iter_mut().zip([1, -1]) {
+            side.sort_by_key(|&(position, landmark)| (position, sign * landmark.shift));
+        }
         Self { sides }
     }
 

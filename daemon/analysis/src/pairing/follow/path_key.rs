@@ -52,6 +52,11 @@ pub(super) fn is_library(path: &str) -> bool {
         || TOOLCHAIN.is_match(path)
 }
 
+/// A dependency's path from its package's name on, after [`without_noise`].
+pub(super) fn in_library(path: &str) -> Option<&str> {
+    Some(path.strip_prefix(LIBRARY)?.split_once('/')?.1)
+}
+
 const LIBRARY: &str = "\0library";
 
 pattern!(
@@ -62,7 +67,10 @@ pattern!(
 );
 pattern!(VERSION = r"(?:@v?|-)[0-9]+\.[0-9]+\.[0-9]+[^/]*/");
 pattern!(BUNDLE_HASH = r"[.-]([0-9a-f]{6,64}|[A-Za-z0-9_-]{8})((?:\.chunk|\.bundle|\.min)*\.[cm]?js)$");
-pattern!(TOOLCHAIN = r"/\.(?:cargo|rustup|pyenv|nvm|local|cache)/|/go[-0-9.]*/src/|^/usr/");
+pattern!(
+    TOOLCHAIN =
+        r"/\.(?:cargo|rustup|pyenv|nvm|local|cache)/|/go[-0-9.]*/src/|^/usr/(?:local/)?(?:lib|include|share)"
+);
 
 /// `BxKaZqLm` is a hash, and `renderer` and `UserCard` are words.
 fn has_scrambled_case(text: &str) -> bool {

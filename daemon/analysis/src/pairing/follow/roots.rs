@@ -6,7 +6,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::{Path, join};
-use super::path_key::is_library;
+use super::path_key::{in_library, is_library};
 
 /// A prefix of each side's paths. Each is empty or ends in a slash.
 type Roots<'a> = [&'a str; 2];
@@ -80,8 +80,10 @@ fn votes(paths: &[Path]) -> FxHashMap<Roots<'_>, u32> {
         let Some((other, ending)) = best_match(index) else { continue };
         let current = &paths[other];
         let is_mutual = best_match(other).is_some_and(|(back, _)| back == index);
-        // A library's `utils.py` is not the checkout's.
-        let is_same_kind = is_library(&baseline.key) == is_library(&current.key) || ending.contains('/');
+        // A library's `utils.py` is neither the checkout's nor another library's.
+        let may_end_so =
+            |path: &Path| in_library(&path.key).is_none_or(|whole| whole == ending && whole.contains('/'));
+        let is_same_kind = may_end_so(baseline) && may_end_so(current);
         if is_mutual && is_same_kind && !baseline.names.is_disjoint(&current.names) {
             let roots = [baseline, current].map(|path| &path.key[..path.key.len() - ending.len()]);
             *votes.entry(roots).or_default() += 1;
