@@ -82,10 +82,16 @@ fn json_starts(head: &[u8]) -> Vec<usize> {
     let text_starts = lines.map(|at| at + head[at..].iter().take_while(|byte| b" \t".contains(byte)).count());
     let opens = |&at: &usize| match &head[at..] {
         [b'{', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'"' | b'}', ..]),
+        [b'[', b'\r' | b'\n', ..] => true,
         [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b']', ..]),
         _ => false,
     };
-    text_starts.filter(opens).take(MOST_JSON_STARTS).collect()
+    let is_stack = |at: usize| {
+        let line = head[at..].split(|&byte| byte == b'\n').next().unwrap_or_default();
+        line.contains(&b';') && crate::folded::starts_with_sample(line)
+    };
+    // What follows a folded stack is not below a banner.
+    text_starts.take_while(|&at| !is_stack(at)).filter(opens).take(MOST_JSON_STARTS).collect()
 }
 
 /// The reader of the JSON at `start`, or `None` if that is only a line of some text.
@@ -111,7 +117,7 @@ fn json_reader<'r>(readers: &'r [Reader], input: &mut Input, start: usize) -> Re
         Ok(()) if json.try_peek()?.is_none() && (on_top || spans_lines) => {
             Err(unknown("the JSON has none of the keys of one"))
         }
-        Err(Error::Invalid(_)) if !on_top || is_sample => Ok(None),
+        Err(Error::Invalid(_)) if !(on_top || spans_lines) || is_sample => Ok(None),
         walked => walked.map(|()| None),
     }
 }

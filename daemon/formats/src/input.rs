@@ -6,7 +6,7 @@ use crate::Result;
 use crate::decode::Source;
 
 /// Small enough to stay in the processor's cache between being filled and being parsed.
-const WINDOW: usize = 256 << 10;
+pub(crate) const WINDOW: usize = 256 << 10;
 
 /// A [`BufRead`] whose buffer grows when a reader needs to see more at once, and that can go back to a mark.
 pub(crate) struct Input<'a> {

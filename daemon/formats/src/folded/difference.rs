@@ -14,7 +14,9 @@ pub(super) fn split(mut profile: Profile, lines: &[usize], unit: Unit) -> Result
     let stacks = &profile.threads[0].stacks;
     let mut single = (0..stacks.len()).filter(|&sample| first_count(&profile, stacks[sample]).is_none());
     match single.next() {
-        None if !has_caller_named_like_leaf(&profile) => return sides(&profile, unit),
+        None if has_a_name(&profile) && !has_caller_named_like_leaf(&profile) => {
+            return sides(&profile, unit);
+        }
         // With most lines of one count, the others are plainly names.
         Some(first) if single.take(stacks.len() / 4).count() < stacks.len() / 4 => {
             let message = format!(
@@ -36,6 +38,11 @@ fn first_count(profile: &Profile, stack: StackId) -> Option<(Option<&[u8]>, f64)
     let alone =
         || spelling.parse::<u64>().ok().filter(|_| row.parent == StackId::EMPTY).map(|n| (None, n as f64));
     split_weight(spelling.as_bytes()).map(|(name, count)| (Some(name), count)).or_else(alone)
+}
+
+/// Stacks that are nothing but a number each are process ids or the like.
+fn has_a_name(profile: &Profile) -> bool {
+    profile.threads[0].stacks.iter().any(|&stack| matches!(first_count(profile, stack), Some((Some(_), _))))
 }
 
 /// A `worker 3` that also calls something is a name, whatever the other lines look like.

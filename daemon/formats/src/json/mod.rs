@@ -5,6 +5,8 @@
 //! strings without escapes itself, and hands every other value to serde_json.
 
 mod scalar;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Display;
 use std::io::BufRead;

@@ -1,0 +1,145 @@
+//! Folded stacks, as the real tools write them.
+
+use std::fmt::Write;
+
+use flameline_formats::Options;
+use flameline_model::{Counts, FunctionId, Identity, LineMeaning, Progress, Unit};
+
+use crate::support::{assert_refused, codes, folded, identities, read, try_read};
+
+#[test]
+fn the_weight_follows_the_last_space_or_tab() {
+    let profile = read("a b;c d 3\na b\t4\r\n  a b;c d   1.5  \nx 1e2\nx .25");
+    assert_eq!(folded(&profile), ["a b 4", "a b;c d 4.5", "x 100.25"]);
+    assert_eq!((profile.line_meaning, &profile.warnings[..]), (LineMeaning::AsWritten, &[][..]));
+    assert_eq!(folded(&read("a 1\rb 2\r")), ["a 1", "b 2"]);
+}
+
+#[test]
+fn a_line_shares_only_whole_frames_with_the_one_before() {
+    let profile = read("a;b;c 1\na;b;cd 2\na;b 4\na;bc 8\na;b;c;d 16\nab 32\n 64\na;b 128");
+    assert_eq!(folded(&profile), [" 64", "a;b 132", "a;b;c 1", "a;b;c;d 16", "a;b;cd 2", "a;bc 8", "ab 32"]);
+}
+
+#[test]
+fn a_frame_may_have_no_name() {
+    assert_eq!(folded(&read("a;;b 1\n;a 2\na; 4")), [";a 2", "a; 4", "a;;b 1"]);
+}
+
+#[test]
+fn numbers_are_counts_unless_a_unit_is_given() {
+    let counted = &read("a 2").threads[0].columns[0];
+    assert_eq!((counted.unit, &counted.counts), (Unit::Count, &Counts::Weights));
+    let options = Options { unit: Unit::Microseconds, ..Options::default() };
+    let profile = flameline_formats::read(&b"a 2"[..], &options, &Progress::default()).unwrap().current;
+    let timed = &profile.threads[0].columns[0];
+    assert_eq!((timed.unit, &timed.counts), (Unit::Microseconds, &Counts::Unknown));
+}
+
+#[test]
+fn locations_ride_in_names() {
+    let at = |name, file, line, col| Identity { name, file: Some(file), line, col };
+    let cases = [
+        ("f (a.py:12)", at("f", "a.py", Some(12), None)),
+        ("f (a.py)", at("f", "a.py", None, None)),
+        (
+            "_find (<frozen importlib._bootstrap>:241)",
+            at("_find", "<frozen importlib._bootstrap>", Some(241), None),
+        ),
+        ("f(int) (C:\\Apps (x86)\\a.cpp:7)", at("f(int)", "C:\\Apps (x86)\\a.cpp", Some(7), None)),
+        ("block in f - lib/a.rb:12", at("block in f", "lib/a.rb", Some(12), None)),
+        ("JS:*f /a.js:12:3", at("JS:*f", "/a.js", Some(12), Some(3))),
+        ("JS:~get size /my app/a.js:1:2", at("JS:~get size", "/my app/a.js", Some(1), Some(2))),
+        ("JS:^ node:fs:5:6", at("JS:^", "node:fs", Some(5), Some(6))),
+        ("/app/a.py:Cart.add:9", at("Cart.add", "/app/a.py", Some(9), None)),
+    ];
+    for (spelling, expected) in cases {
+        assert_eq!(identities(&read(format!("{spelling} 1"))), [expected]);
+    }
+    for plain in [
+        "f (inlined)",
+        "f(java.lang.String)",
+        "Thread (tid:12)",
+        "a - b",
+        "serve (127.0.0.1:80)",
+        "at 12:30:45",
+    ] {
+        assert_eq!(identities(&read(format!("{plain} 1"))), [Identity::named(plain)]);
+    }
+}
+
+#[test]
+fn a_suffix_is_a_kind_and_no_part_of_the_name() {
+    let profile = read("run_[j];read_[k] 1\nrun_[j] 2\nmain;run_[j] 4");
+    assert_eq!(folded(&profile), ["main;run 4", "run 2", "run;read 1"]);
+    assert_eq!([0, 1, 2].map(|id| profile.kind(FunctionId(id))), [Some("jit"), Some("kernel"), None]);
+}
+
+#[test]
+fn lines_that_are_no_samples_are_counted_from_the_first() {
+    let profile = read("\n# run 2\nSamples: 12\na 1\n#private;b 2\na -3\na NaN\n7\nx;-[A set:] 4\n");
+    assert_eq!(folded(&profile), ["#private;b 2", "a 1", "x;-[A set:] 4"]);
+    assert_eq!(codes(&profile.warnings), ["skipped-lines"]);
+    assert_eq!(profile.warnings[0].message, "skipped 5 lines that are not samples; the first is line 2");
+}
+
+#[test]
+fn weights_stay_within_the_exact_range() {
+    assert_refused("a 1\nb 9007199254740992", "line 2: the weight is more than 2^53 − 1");
+    assert_refused("a 1e999", "line 1: the weight is more than");
+    assert_refused("a 9007199254740991\nb 1", "add up to more than 2^53 − 1");
+}
+
+#[test]
+fn two_counts_are_a_baseline_and_a_current() {
+    let profiles =
+        try_read("a;f (a.py:3) 3 5\na 0 2\na;worker 7 4 0\n 1 8\n# note\na;read_[k]\t1\t1").unwrap();
+    assert_eq!(folded(&profiles.baseline.unwrap()), [" 1", "a;f 3", "a;read 1", "a;worker 7 4"]);
+    assert_eq!(folded(&profiles.current), [" 8", "a 2", "a;f 5", "a;read 1"]);
+    assert_eq!(identities(&profiles.current)[1].line, Some(3));
+    assert_eq!(identities(&profiles.current).len(), 4);
+}
+
+#[test]
+fn a_name_may_end_in_a_number() {
+    let profile = read("main;worker 1 5\nmain 2");
+    assert_eq!(folded(&profile), ["main 2", "main;worker 1 5"]);
+    assert_eq!(profile.warnings, []);
+    assert_eq!(folded(&read("thread 1 5\nthread 1;task 2 7")), ["thread 1 5", "thread 1;task 2 7"]);
+    assert_eq!(folded(&read("1234 5\n77 2")), ["1234 5", "77 2"]);
+}
+
+#[test]
+fn a_difference_with_a_stray_single_count_is_called_ambiguous() {
+    let profile = read("a 1 2\nb 3 4\nc 5 6\nd 7");
+    assert_eq!(codes(&profile.warnings), ["ambiguous-counts"]);
+    assert!(profile.warnings[0].message.contains("line 4 has one"));
+}
+
+#[test]
+fn a_stack_may_be_deeper_and_longer_than_any_buffer() {
+    let profile = read(format!("x 1\n{}leaf 2\ny 4", "recurse;".repeat(150_000)));
+    let thread = &profile.threads[0];
+    assert_eq!(thread.columns[0].weights, [1.0, 2.0, 4.0]);
+    assert_eq!(profile.frames_of(thread.stacks[1]).count(), 150_001);
+}
+
+#[test]
+fn the_tables_are_the_same_at_any_thread_count() {
+    let mut text = String::new();
+    for line in 0..40_000 {
+        let weight = if line == 30_000 { "none" } else { "1" };
+        writeln!(text, "main;module{};function{};leaf{} {weight}", line % 7, line % 1009, line / 3).unwrap();
+    }
+    let [one, many] = [1, 5].map(|threads| {
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| read(&text))
+    });
+    assert_eq!(identities(&one), identities(&many));
+    assert!(one.stacks == many.stacks && one.threads[0].stacks == many.threads[0].stacks);
+    assert_eq!(many.threads[0].stacks.len(), 39_999);
+    assert_eq!(
+        crate::support::path(&many, many.threads[0].stacks[39_998]),
+        "main;module1;function648;leaf13333"
+    );
+    assert_eq!(many.warnings[0].message, "skipped 1 line that is not a sample: line 30001");
+}

@@ -1,0 +1,60 @@
+//! Reading a profile, and looking at it as folded text.
+
+use std::collections::BTreeMap;
+
+use flameline_formats::{Options, Profiles, Result};
+use flameline_model::{Column, FunctionId, Identity, Profile, Progress, StackId, Thread, Warning};
+
+pub fn try_read(bytes: impl AsRef<[u8]>) -> Result<Profiles> {
+    flameline_formats::read(bytes.as_ref(), &Options::default(), &Progress::default())
+}
+
+/// The one profile in `bytes`.
+#[track_caller]
+pub fn read(bytes: impl AsRef<[u8]>) -> Profile {
+    let Profiles { current, baseline } = try_read(bytes).unwrap();
+    assert!(baseline.is_none(), "expected one profile, found a difference");
+    current
+}
+
+/// Checks that `bytes` are refused with a message that holds `expected`.
+#[track_caller]
+pub fn assert_refused(bytes: impl AsRef<[u8]>, expected: &str) {
+    let message = try_read(bytes).map(|profiles| profiles.current.format).unwrap_err().to_string();
+    assert!(message.contains(expected), "expected {expected:?} in {message:?}");
+}
+
+/// The first thread's first column, as [`folded_column`] gives it.
+#[track_caller]
+pub fn folded(profile: &Profile) -> Vec<String> {
+    let thread = &profile.threads[0];
+    folded_column(profile, thread, &thread.columns[0])
+}
+
+/// `a;b 3` for each stack with any weight, in the file's unit and sorted by stack. The empty stack is ` 3`.
+#[track_caller]
+pub fn folded_column(profile: &Profile, thread: &Thread, column: &Column) -> Vec<String> {
+    assert_eq!(thread.fault, None);
+    assert_eq!(thread.stacks.len(), column.weights.len());
+    let mut sums = BTreeMap::new();
+    for (&stack, &weight) in thread.stacks.iter().zip(&column.weights).filter(|&(_, &weight)| weight != 0.0) {
+        *sums.entry(path(profile, stack)).or_insert(0.0) += weight;
+    }
+    sums.into_iter().map(|(path, weight)| format!("{path} {weight}")).collect()
+}
+
+/// A stack's names, outermost first.
+pub fn path(profile: &Profile, stack: StackId) -> String {
+    let mut names: Vec<_> =
+        profile.frames_of(stack).map(|frame| profile.identity(frame.function).name).collect();
+    names.reverse();
+    names.join(";")
+}
+
+pub fn identities(profile: &Profile) -> Vec<Identity<'_>> {
+    (0..profile.functions.len()).map(|index| profile.identity(FunctionId::new(index))).collect()
+}
+
+pub fn codes(warnings: &[Warning]) -> Vec<&str> {
+    warnings.iter().map(|warning| warning.code).collect()
+}
