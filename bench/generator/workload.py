@@ -1,0 +1,51 @@
+"""A seeded program: its functions, its call stacks, and the samples of one run."""
+
+import random
+from collections import Counter
+from typing import NamedTuple
+
+WORDS = (
+    "cache codec query index router journal buffer schema stream worker ledger "
+    "parser planner storage render socket batch filter token shard"
+).split()
+VERBS = "read write flush decode encode resolve merge visit poll lookup".split()
+
+Stack = tuple[int, ...]  # Function indices, root first.
+
+
+class Function(NamedTuple):
+    name: str
+    file: str
+    line: int
+
+
+class Run(NamedTuple):
+    functions: list[Function]
+    stacks: list[Stack]
+    samples: list[int]  # Stack indices in time order.
+    counts: Counter[int]  # Samples per stack index.
+
+
+def make_function(rng: random.Random, index: int) -> Function:
+    package, module, kind, noun = rng.sample(WORDS, 4)
+    name = f"acme/{package}/{module}.{kind.title()}.{rng.choice(VERBS)}{noun.title()}{index}"
+    return Function(name, f"src/{package}/{module}/{kind}.go", rng.randint(1, 2000))
+
+
+def make_stacks(rng: random.Random, functions: int, count: int) -> list[Stack]:
+    """Grow a call tree: each new stack branches off a prefix of an earlier one."""
+    stacks = [tuple(range(depth)) for depth in (10, 25, 40, 55, 70)]
+    seen = set(stacks)
+    while len(stacks) < count:
+        parent = rng.choice(stacks)
+        keep = 4 if rng.random() < 0.01 else max(4, len(parent) - rng.randint(0, 8))
+        frames = list(parent[:keep])
+        depth = rng.randint(10, 80) if keep == 4 else min(80, max(10, keep + rng.randint(1, 7)))
+        while len(frames) < depth:
+            recurse = rng.random() < 0.04
+            frames.append(rng.choice(frames[-3:]) if recurse else int(functions * rng.random() ** 2))
+        if (stack := tuple(frames)) not in seen:
+            seen.add(stack)
+            stacks.append(stack)
+    rng.shuffle(stacks)
+    return stacks
