@@ -1,5 +1,7 @@
 //! How far a function moved between the sides, and how far chance could have moved it.
 
+use std::sync::OnceLock;
+
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::{ConfidenceInterval, SideEvidence};
@@ -46,7 +48,7 @@ struct Ratio {
 
 impl Change {
     pub fn interval(&self) -> ConfidenceInterval {
-        let margin = self.error * self.distribution().inverse_cdf(0.975);
+        let margin = self.error * critical_value(self.freedom);
         ConfidenceInterval { low: self.value - margin, high: self.value + margin }
     }
 
@@ -54,12 +56,8 @@ impl Change {
     pub fn p_value(&self) -> f64 {
         match self.error {
             0.0 => f64::from(self.value == 0.0),
-            error => 2.0 * self.distribution().cdf(-(self.value / error).abs()),
+            error => 2.0 * students(self.freedom).cdf(-(self.value / error).abs()),
         }
-    }
-
-    fn distribution(&self) -> StudentsT {
-        StudentsT::new(0.0, 1.0, self.freedom).expect("the degrees of freedom are at least 1")
     }
 
     /// Welch's difference, from each side's variance and its degrees of freedom.
@@ -183,6 +181,18 @@ impl Ratio {
     fn dispersion(&self) -> f64 {
         if self.sampling > 0.0 { self.between_runs / self.sampling } else { 0.0 }
     }
+}
+
+/// Half a 95% interval, in standard errors. Inverting the distribution is slow and an export asks for every
+/// row, so the degrees of freedom are rounded down and each answer is kept.
+fn critical_value(freedom: f64) -> f64 {
+    static KEPT: [OnceLock<f64>; KNOWN_VARIANCE as usize + 1] = [const { OnceLock::new() }; _];
+    let whole = (freedom + 1e-9).min(KNOWN_VARIANCE).floor();
+    *KEPT[whole as usize].get_or_init(|| students(whole).inverse_cdf(0.975))
+}
+
+fn students(freedom: f64) -> StudentsT {
+    StudentsT::new(0.0, 1.0, freedom).expect("the degrees of freedom are at least 1")
 }
 
 /// 0 for a single value.

@@ -14,6 +14,22 @@ pub fn profile(text: &str) -> Profile {
     builder.finish("sketch", vec![thread])
 }
 
+/// As in a folded file: each weight is a number of samples, unless `counts` says otherwise.
+pub fn counted(text: &str, counts: Counts) -> Profile {
+    let mut profile = profile(text);
+    profile.threads[0].columns[0].counts = counts;
+    profile
+}
+
+/// One text a run, each weight a number of samples.
+pub fn compare_runs(baseline: &[impl AsRef<str>], current: &[impl AsRef<str>]) -> Comparison {
+    let [baseline, current] = [
+        side(baseline.iter().map(|text| counted(text.as_ref(), Counts::Weights))),
+        side(current.iter().map(|text| counted(text.as_ref(), Counts::Weights))),
+    ];
+    Comparison::new(Some(baseline), current, Options::default()).unwrap()
+}
+
 /// As py-spy writes them: lines are where execution was.
 pub fn executing(text: &str) -> Profile {
     Profile { line_meaning: LineMeaning::AsWritten, ..profile(text) }

@@ -1,0 +1,178 @@
+//! Verdicts, intervals, the quiet rule and the headline.
+
+use flameline_analysis::Basis::{Inclusive, SelfWeight};
+use flameline_analysis::Metric::{Absolute, Share};
+use flameline_analysis::Verdict::{Decreased, Increased, Noise, Unknown};
+use flameline_analysis::{Comparison, ConfidenceInterval, Matching, Verdict};
+use flameline_model::Counts;
+
+use crate::sketch::{alone, compare, compare_profiles, compare_runs, counted, id, warning};
+
+/// Functions `a`, `b`, … under `main`, with these numbers of samples.
+pub fn flat(samples: &[u32]) -> String {
+    samples.iter().zip('a'..).map(|(samples, name)| format!("main;{name} {samples}\n")).collect()
+}
+
+pub fn once(baseline: &[u32], current: &[u32]) -> Comparison {
+    compare_runs(&[flat(baseline)], &[flat(current)])
+}
+
+pub fn uncounted(baseline: &[u32], current: &[u32]) -> Comparison {
+    let [baseline, current] = [baseline, current].map(|side| counted(&flat(side), Counts::Unknown));
+    compare_profiles(baseline, current, Matching::Exact)
+}
+
+fn verdicts<const N: usize>(comparison: &Comparison) -> [Verdict; N] {
+    let mut names = 'a'..;
+    [(); N].map(|()| comparison.verdict(id(comparison, &names.next().unwrap().to_string()), SelfWeight))
+}
+
+fn assert_bounds(interval: Option<ConfidenceInterval>, low: f64, high: f64) {
+    let interval = interval.unwrap();
+    assert!((interval.low - low).abs() < 0.01 && (interval.high - high).abs() < 0.01, "{interval:?}");
+}
+
+#[test]
+fn only_the_function_that_changed_gets_a_verdict() {
+    let comparison = once(&[1000; 5], &[3000, 1000, 1000, 1000, 1000]);
+    assert_eq!(verdicts(&comparison), [Increased, Noise, Noise, Noise, Noise]);
+    let b = id(&comparison, "b");
+    assert!(comparison.is_quiet(b, SelfWeight, Share));
+    assert!(comparison.explain(b, SelfWeight).starts_with("Noise: its share moved because other functions"));
+    assert_eq!(comparison.verdict(id(&comparison, "main"), Inclusive), Increased);
+}
+
+#[test]
+fn the_speed_of_the_machine_changes_no_verdict() {
+    assert_eq!(verdicts(&once(&[1000; 5], &[2000; 5])), [Noise; 5]);
+    assert_eq!(
+        verdicts(&once(&[1000; 5], &[900, 400, 400, 400, 400])),
+        [Increased, Noise, Noise, Noise, Noise]
+    );
+}
+
+#[test]
+fn with_few_functions_equal_work_is_assumed() {
+    assert_eq!(verdicts(&once(&[5000, 5000], &[5000, 1000])), [Noise, Decreased]);
+    assert_eq!(verdicts(&once(&[5000, 5000], &[7000, 7000])), [Unknown, Unknown]);
+}
+
+#[test]
+fn when_half_the_functions_change_equal_work_tells_which() {
+    assert_eq!(verdicts(&once(&[1000; 4], &[1020, 990, 300, 300])), [Noise, Noise, Decreased, Decreased]);
+}
+
+#[test]
+fn very_many_samples_do_not_make_a_slight_change_real() {
+    let million = 1_000_000;
+    assert_eq!(verdicts(&once(&[million; 5], &[1_030_000, million, million, million, million])), [Noise; 5]);
+}
+
+#[test]
+fn one_runs_interval_doubles_the_binomial_variance() {
+    // 2 × (0.2 × 0.8 + 0.3 × 0.7 + 2 × 2 / 10,000) / 10,000 is 0.8607² pp, and t(1000) is 1.962.
+    let comparison = once(&[2000, 8000], &[3000, 7000]);
+    assert_bounds(comparison.judgement(id(&comparison, "a"), SelfWeight).share_interval, 8.31, 11.69);
+}
+
+#[test]
+fn repeated_runs_give_welchs_interval() {
+    // Shares of 18, 20, 22 against 28, 30, 32: the standard error is 1.633, and t(4) is 2.776.
+    let runs = |shares: [u32; 3]| shares.map(|share| flat(&[share * 100, 10_000 - share * 100]));
+    let comparison = compare_runs(&runs([18, 20, 22]), &runs([28, 30, 32]));
+    assert_bounds(comparison.judgement(id(&comparison, "a"), SelfWeight).share_interval, 5.47, 14.53);
+}
+
+#[test]
+fn runs_that_disagree_are_not_pooled() {
+    let runs = |samples: [u32; 3]| samples.map(|a| flat(&[a, 5000, 5000, 5000, 5000]));
+    assert_eq!(verdicts(&compare_runs(&runs([2000, 5000, 8000]), &runs([4000, 7000, 10_000]))), [Noise]);
+    assert_eq!(verdicts(&compare_runs(&runs([4950, 5000, 5050]), &runs([6950, 7000, 7050]))), [Increased]);
+}
+
+#[test]
+fn the_total_needs_repeated_runs() {
+    let runs = |totals: [u32; 3]| totals.map(|total| flat(&[total / 5; 5]));
+    let slower = compare_runs(&runs([9900, 10_000, 10_100]), &runs([14_900, 15_000, 15_100]));
+    assert_eq!(slower.total_judgement().verdict, Increased);
+    // The standard error is 81.65, or 0.8165% of the baseline, and t(4) is 2.776.
+    assert_bounds(slower.total_judgement().interval, 47.73, 52.27);
+    assert_eq!(slower.headline(), "The total rose 50.0%; no function stands out from noise.");
+
+    let erratic = compare_runs(&runs([5000, 10_000, 15_000]), &runs([7000, 12_000, 17_000]));
+    assert_eq!(erratic.total_judgement().verdict, Noise);
+    assert_eq!(once(&[1000], &[9000]).total_judgement().verdict, Unknown);
+}
+
+#[test]
+fn uncounted_samples_need_repeated_runs() {
+    let comparison = uncounted(&[1000; 5], &[3000, 1000, 1000, 1000, 1000]);
+    assert_eq!(verdicts(&comparison), [Unknown; 5]);
+    assert_eq!(warning(&comparison, "few-samples"), None);
+
+    let runs = |a: [u32; 3]| a.map(|a| counted(&flat(&[a, 1000, 1000, 1000, 1000]), Counts::Unknown));
+    let [baseline, current] = [[990, 1000, 1010], [1990, 2000, 2010]].map(runs).map(crate::sketch::side);
+    assert_eq!(
+        verdicts(&Comparison::new(Some(baseline), current, Default::default()).unwrap()),
+        [Increased, Noise]
+    );
+}
+
+#[test]
+fn under_100_samples_there_is_no_verdict() {
+    let comparison = once(&[9, 90], &[900, 90]);
+    assert_eq!(verdicts(&comparison), [Unknown; 2]);
+    assert!(warning(&comparison, "few-samples").unwrap().contains("1 run and 99 samples"));
+    assert_eq!(verdicts(&once(&[10, 90], &[900, 90])), [Increased, Noise]);
+}
+
+#[test]
+fn without_a_verdict_the_weight_decides_what_is_quiet() {
+    let comparison = compare("p;a 5\np;b 5\nq 10\nr 10", "p;a 15\np;b 15\nq 10\nr 11");
+    let is_quiet = |name, metric| comparison.is_quiet(id(&comparison, name), Inclusive, metric);
+    assert_eq!(["p", "q", "r"].map(|name| is_quiet(name, Share)), [false, true, true]);
+    assert_eq!(["p", "q", "r"].map(|name| is_quiet(name, Absolute)), [false, true, false]);
+}
+
+#[test]
+fn a_function_that_grew_is_quiet_where_its_share_fell() {
+    let comparison = once(&[1000; 6], &[30_000, 2000, 1000, 1000, 1000, 1000]);
+    let b = id(&comparison, "b");
+    assert_eq!(comparison.verdict(b, SelfWeight), Increased);
+    assert_eq!([Share, Absolute].map(|metric| comparison.is_quiet(b, SelfWeight, metric)), [true, false]);
+}
+
+#[test]
+fn only_the_call_path_that_changed_is_loud() {
+    let rest = flat(&[1000; 4]);
+    let comparison =
+        compare_runs(&[format!("x;f 500\ny;f 500\n{rest}")], &[format!("x;f 2500\ny;f 500\n{rest}")]);
+    let f = id(&comparison, "f");
+    assert!(!comparison.is_node_quiet(f, 500.0, 2500.0, Share));
+    assert!(comparison.is_node_quiet(f, 500.0, 500.0, Share));
+}
+
+#[test]
+fn the_headline_names_what_explains_the_total() {
+    // The total goes from 5,000 to 6,250: `a` from 20% to 48%, and `b` from 20% to 4%.
+    let comparison = once(&[1000; 5], &[3000, 250, 1000, 1000, 1000]);
+    assert_eq!(
+        comparison.headline(),
+        "The total rose 25.0%, which may be noise; a (+28.0 pp) grew, while b (-16.0 pp) shrank."
+    );
+    let explanation = comparison.explain(id(&comparison, "a"), SelfWeight);
+    assert!(explanation.contains("1 run and 5,000 samples against 1 run and 6,250 samples"), "{explanation}");
+    assert!(explanation.contains("not how much runs differ"), "{explanation}");
+}
+
+#[test]
+fn an_empty_or_absent_side_gets_no_verdict() {
+    let empty = compare_runs(&["a 500"], &[""]);
+    assert_eq!(empty.headline(), "The current side has no samples.");
+    assert_eq!(empty.judgement(id(&empty, "a"), SelfWeight).share_interval, None);
+    assert!(empty.is_quiet(id(&empty, "a"), SelfWeight, Share));
+
+    let single = alone("a 500");
+    assert_eq!((single.headline(), verdicts(&single)), (String::new(), [Unknown]));
+    assert!(!single.is_quiet(id(&single, "a"), SelfWeight, Share));
+}
