@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use flameline_model::Dimension;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// What stands for a number that cannot be computed, such as a share of nothing.
 pub const UNAVAILABLE: &str = "n/a";
@@ -66,6 +67,37 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(spelled)
+}
+
+/// `file:line`, the form that terminals and editors can follow.
+pub fn location(file: &str, line: Option<u64>) -> String {
+    line.filter(|&line| line > 0).map_or_else(|| file.to_owned(), |line| format!("{file}:{line}"))
+}
+
+/// As much of the start of `text` as fits in `columns`, with `…` for the rest.
+pub fn shorten(text: &str, columns: usize) -> Cow<'_, str> {
+    let (mut used, mut end) = (0, 0);
+    for (at, character) in text.char_indices() {
+        used += character.width().unwrap_or(0);
+        if used > columns {
+            return Cow::Owned(format!("{}…", &text[..end]));
+        }
+        if used < columns {
+            end = at + character.len_utf8();
+        }
+    }
+    Cow::Borrowed(text)
+}
+
+/// Drops leading folders until `path` fits in `columns`. The file's own name always stays.
+pub fn shorten_path(path: &str, columns: usize) -> Cow<'_, str> {
+    let mut tails = path.rmatch_indices(['/', '\\']).filter(|&(at, _)| at > 1).map(|(at, _)| &path[at..]);
+    match tails.next() {
+        Some(last) if path.width() > columns => {
+            Cow::Owned(format!("…{}", tails.take_while(|tail| tail.width() < columns).last().unwrap_or(last)))
+        }
+        _ => Cow::Borrowed(path),
+    }
 }
 
 /// Besides the controls, these break lines, reorder the text around them, or are illegal in XML.

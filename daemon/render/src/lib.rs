@@ -12,3 +12,5 @@
 
 pub mod format;
 pub mod palette;
+pub mod report;
+pub mod svg;

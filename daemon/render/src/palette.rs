@@ -1,5 +1,6 @@
 //! Colour by module: which module a function belongs to, and which hue each module gets.
 
+use flameline_analysis::{Comparison, RowId, names};
 use flameline_model::Identity;
 use rustc_hash::FxHashMap;
 
@@ -41,6 +42,12 @@ pub fn module_of<'a>(identity: Identity<'a>, binary: Option<&'a str>) -> &'a str
         .unwrap_or("")
 }
 
+/// The [`module_of`] a row's function.
+pub fn module_of_row(comparison: &Comparison, row: RowId) -> String {
+    let identity = comparison.identity(row);
+    module_of(Identity { name: &names::tidy(identity.name), ..identity }, comparison.module(row)).to_owned()
+}
+
 /// Gives each module a slot of [`FILLS`].
 ///
 /// The heaviest modules all differ. Each starts from a hash of its name, so it tends to keep its hue from
@@ -51,6 +58,13 @@ pub struct Palette {
 }
 
 impl Palette {
+    /// The palette that every graph of a comparison shares.
+    pub fn of(comparison: &Comparison) -> Self {
+        let weighed = |row| (module_of_row(comparison, row), comparison.row(row).self_weight.combined());
+        let modules: Vec<_> = comparison.row_ids().map(weighed).collect();
+        Self::new(modules.iter().map(|(module, weight)| (module.as_str(), *weight)))
+    }
+
     /// Takes each function's module and self weight.
     pub fn new<'a>(weights: impl IntoIterator<Item = (&'a str, f64)>) -> Self {
         let mut totals = FxHashMap::<&str, f64>::default();

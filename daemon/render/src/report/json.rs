@@ -1,0 +1,214 @@
+//! The JSON reports. Their keys are a contract: add to them, never rename or remove.
+
+use std::io::{self, Write};
+
+use flameline_analysis::{
+    Basis, Comparison, ConfidenceInterval, Matching, Metric, Normalize, Observed, RowId, Verdict, Weights,
+    Which,
+};
+use flameline_model::{Dimension, Identity, Warning};
+use serde::Serialize;
+
+use super::number::Number;
+use super::{Hashes, InputHash, Neighbours, Ranking};
+
+/// Writes any report: indented, and ending in a newline.
+pub fn write(out: &mut dyn Write, report: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *out, report)?;
+    out.write_all(b"\n")
+}
+
+/// `hashes` are the baseline's and the current side's.
+pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, hashes: [&Hashes; 2]) -> io::Result<()> {
+    let Ranking { comparison, basis, metric } = ranking;
+    let total = comparison.total_judgement();
+    let evidence = comparison.evidence();
+    let report = Delta {
+        matching: comparison.options.matching,
+        basis,
+        metric,
+        unit: comparison.dimension(),
+        normalize: comparison.options.normalize,
+        baseline_scale: Number(comparison.baseline_scale),
+        baseline: side(comparison, Which::Baseline, hashes[0], evidence.baseline.samples),
+        current: side(comparison, Which::Current, hashes[1], evidence.current.samples),
+        total_delta: Number(comparison.totals.delta()),
+        total_delta_percent: comparison.totals.delta_percent().map(Number),
+        total_verdict: total.verdict,
+        total_interval: total.interval,
+        headline: comparison.headline(),
+        functions: ranking.rows().into_iter().map(|row| delta_row(comparison, row, basis)).collect(),
+        warnings: &comparison.warnings,
+    };
+    write(out, &report)
+}
+
+pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
+    let comparison = ranking.comparison;
+    let hotspot = |row: RowId| Hotspot {
+        identity: comparison.identity(row),
+        self_weight: Number(comparison.row(row).self_weight.current),
+        inclusive: Number(comparison.row(row).inclusive.current),
+    };
+    let report = Hotspots {
+        unit: comparison.dimension(),
+        total: Number(comparison.totals.current),
+        unattributed: Number(comparison.unattributed.current),
+        warnings: &comparison.warnings,
+        functions: ranking.rows().into_iter().map(hotspot).collect(),
+    };
+    write(out, &report)
+}
+
+pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>) -> io::Result<()> {
+    let comparison = found.comparison;
+    let weighed =
+        |row, weight: Weights| Weighed { identity: comparison.identity(row), weight: Number(weight.current) };
+    let report = Related {
+        unit: comparison.dimension(),
+        total: Number(comparison.totals.current),
+        matched_weight: Number(found.matched_weight),
+        matched: found.matched.iter().map(|&row| weighed(row, comparison.row(row).inclusive)).collect(),
+        warnings: &comparison.warnings,
+        functions: found
+            .neighbours
+            .iter()
+            .map(|neighbour| weighed(neighbour.row, neighbour.weight))
+            .collect(),
+    };
+    write(out, &report)
+}
+
+#[derive(Serialize)]
+struct Delta<'a> {
+    #[serde(rename = "match")]
+    matching: Matching,
+    basis: Basis,
+    metric: Metric,
+    unit: Dimension,
+    normalize: Option<Normalize>,
+    baseline_scale: Number,
+    baseline: Option<Side<'a>>,
+    current: Option<Side<'a>>,
+    total_delta: Number,
+    total_delta_percent: Option<Number>,
+    total_verdict: Verdict,
+    total_interval: Option<ConfidenceInterval>,
+    headline: String,
+    functions: Vec<DeltaRow<'a>>,
+    warnings: &'a [Warning],
+}
+
+#[derive(Serialize)]
+struct Side<'a> {
+    path: &'a str,
+    sha256: &'a str,
+    runs: usize,
+    total: Number,
+    unattributed: Number,
+    value_type: &'a str,
+    samples: Option<Number>,
+    duration_ms: Option<Number>,
+    inputs: &'a [InputHash],
+}
+
+#[derive(Serialize)]
+struct DeltaRow<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    observed: Observed,
+    moved: bool,
+    #[serde(rename = "self")]
+    self_weight: Change,
+    inclusive: Change,
+    paired_with: Option<Identity<'a>>,
+    verdict: Verdict,
+    share_interval: Option<ConfidenceInterval>,
+    own_change: Option<Number>,
+    own_interval: Option<ConfidenceInterval>,
+}
+
+#[derive(Serialize)]
+struct Change {
+    baseline: Number,
+    current: Number,
+    delta: Number,
+    share_delta: Option<Number>,
+}
+
+#[derive(Serialize)]
+struct Hotspots<'a> {
+    unit: Dimension,
+    total: Number,
+    unattributed: Number,
+    warnings: &'a [Warning],
+    functions: Vec<Hotspot<'a>>,
+}
+
+#[derive(Serialize)]
+struct Hotspot<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    #[serde(rename = "self")]
+    self_weight: Number,
+    inclusive: Number,
+}
+
+#[derive(Serialize)]
+struct Related<'a> {
+    unit: Dimension,
+    total: Number,
+    matched_weight: Number,
+    matched: Vec<Weighed<'a>>,
+    warnings: &'a [Warning],
+    functions: Vec<Weighed<'a>>,
+}
+
+#[derive(Serialize)]
+struct Weighed<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    weight: Number,
+}
+
+fn side<'a>(
+    comparison: &'a Comparison,
+    which: Which,
+    hashes: &'a Hashes,
+    samples: Option<f64>,
+) -> Option<Side<'a>> {
+    let side = comparison.side(which)?;
+    Some(Side {
+        path: &side.label,
+        sha256: &hashes.sha256,
+        runs: side.runs().len(),
+        total: Number(comparison.totals.of(which)),
+        unattributed: Number(comparison.unattributed.of(which)),
+        value_type: &side.runs()[0].value_type,
+        samples: samples.map(Number),
+        duration_ms: side.duration_ms().map(Number),
+        inputs: &hashes.inputs,
+    })
+}
+
+fn delta_row(comparison: &Comparison, id: RowId, basis: Basis) -> DeltaRow<'_> {
+    let change = |weights: Weights| Change {
+        baseline: Number(weights.baseline),
+        current: Number(weights.current),
+        delta: Number(weights.delta()),
+        share_delta: weights.share_delta(comparison.totals).map(Number),
+    };
+    let (row, judgement) = (comparison.row(id), comparison.judgement(id, basis));
+    DeltaRow {
+        identity: comparison.identity(id),
+        observed: row.observed,
+        moved: row.moved,
+        self_weight: change(row.self_weight),
+        inclusive: change(row.inclusive),
+        paired_with: comparison.paired_with(id).filter(|_| comparison.options.matching == Matching::Follow),
+        verdict: judgement.verdict,
+        share_interval: judgement.share_interval,
+        own_change: judgement.own_change.map(Number),
+        own_interval: judgement.own_interval,
+    }
+}

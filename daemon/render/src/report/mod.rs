@@ -1,0 +1,66 @@
+//! Reports: text for a terminal, JSON for scripts, CSV for spreadsheets.
+
+pub mod csv;
+pub mod info;
+pub mod json;
+mod number;
+mod table;
+pub mod text;
+
+use flameline_analysis::{Basis, Comparison, Metric, Neighbour, Relation, RowId};
+use serde::Serialize;
+
+/// A comparison, and the order of its rows.
+#[derive(Clone, Copy, Debug)]
+pub struct Ranking<'a> {
+    pub comparison: &'a Comparison,
+    pub basis: Basis,
+    pub metric: Metric,
+}
+
+/// The direct callers or callees of the functions whose name matched.
+#[derive(Clone, Debug)]
+pub struct Neighbours<'a> {
+    comparison: &'a Comparison,
+    relation: Relation,
+    /// Heaviest first.
+    matched: Vec<RowId>,
+    /// The inclusive weight of `matched`, each stack counted once.
+    matched_weight: f64,
+    neighbours: Vec<Neighbour>,
+}
+
+/// The SHA-256 of a side, and of each of its runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hashes {
+    pub sha256: String,
+    pub inputs: Vec<InputHash>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct InputHash {
+    pub path: String,
+    pub sha256: String,
+}
+
+impl Ranking<'_> {
+    fn rows(&self) -> Vec<RowId> {
+        self.comparison.ranked(self.basis, self.metric)
+    }
+}
+
+impl<'a> Neighbours<'a> {
+    /// `None` if no function's name contains `name`.
+    pub fn new(comparison: &'a Comparison, name: &str, relation: Relation) -> Option<Self> {
+        let is_matched = comparison.rows_named(name);
+        let mut matched = comparison.ranked(Basis::Inclusive, Metric::Absolute);
+        matched.retain(|row| is_matched[row.index()]);
+        (!matched.is_empty()).then(|| Self {
+            comparison,
+            relation,
+            matched,
+            matched_weight: comparison.inclusive_of(&is_matched).current,
+            neighbours: comparison.neighbours(&is_matched, relation),
+        })
+    }
+}

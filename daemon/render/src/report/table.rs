@@ -1,0 +1,187 @@
+//! Columns of text that fit a terminal.
+
+use std::io::{self, Write};
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use crate::format;
+
+const GAP: usize = 2;
+
+/// A name column gives way down to this before any other column is dropped.
+const NAME_WANTED: usize = 28;
+const NAME_LEAST: usize = 12;
+
+/// With no terminal nothing is cut, but one huge name does not widen every row.
+const WIDEST_PADDING: usize = 60;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Number,
+    Word,
+    /// Loses its end when there is no room.
+    Name,
+    /// Loses leading folders when there is no room, so that `file:line` stays whole.
+    Path,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Column<'a> {
+    pub heading: &'a str,
+    pub kind: Kind,
+    /// In a narrow terminal the highest is dropped first. 0 never is.
+    pub expendable: u8,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Cell {
+    text: String,
+    style: Style,
+}
+
+impl Cell {
+    pub fn new(text: impl AsRef<str>, style: Style) -> Self {
+        Self { text: format::printable(text.as_ref()).into_owned(), style }
+    }
+
+    pub fn plain(text: impl AsRef<str>) -> Self {
+        Self::new(text, Style::new())
+    }
+}
+
+impl<'a> Column<'a> {
+    pub const fn new(heading: &'a str, kind: Kind, expendable: u8) -> Self {
+        Self { heading, kind, expendable }
+    }
+}
+
+/// A column in which every cell is empty is left out.
+pub(super) fn write(
+    out: &mut dyn Write,
+    columns: &[Column<'_>],
+    rows: &[Vec<Cell>],
+    width: Option<usize>,
+) -> io::Result<()> {
+    let mut shown: Vec<Fitted> =
+        (0..columns.len()).filter_map(|at| Fitted::new(at, columns[at], rows)).collect();
+    match width {
+        Some(width) => fit(&mut shown, width),
+        None => shown.iter_mut().for_each(|column| column.width = column.width.min(WIDEST_PADDING)),
+    }
+    let headings: Vec<Cell> =
+        columns.iter().map(|column| Cell::new(column.heading, Style::new().bold())).collect();
+    for row in [&headings].into_iter().filter(|_| !rows.is_empty()).chain(rows) {
+        let mut spaces = 0;
+        for column in &shown {
+            let Cell { text, style } = &row[column.at];
+            let text = if width.is_some() { column.shorten(text) } else { text.clone() };
+            let padding = column.width.saturating_sub(text.width());
+            let (before, after) = if column.kind == Kind::Number { (padding, 0) } else { (0, padding) };
+            spaces += before;
+            if !text.is_empty() {
+                write!(out, "{:1$}{style}{text}{style:#}", "", std::mem::take(&mut spaces))?;
+            }
+            spaces += after + GAP;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+struct Fitted {
+    at: usize,
+    kind: Kind,
+    expendable: u8,
+    width: usize,
+    /// What it can shrink to and still do its job.
+    wanted: usize,
+}
+
+impl Fitted {
+    fn new(at: usize, Column { heading, kind, expendable }: Column<'_>, rows: &[Vec<Cell>]) -> Option<Self> {
+        let widest =
+            |measure: fn(&str) -> usize| rows.iter().map(|row| measure(&row[at].text)).max().unwrap_or(0);
+        let content = widest(|text| text.width());
+        let wanted = match kind {
+            Kind::Name => content.min(NAME_WANTED),
+            Kind::Path => widest(|path| format::shorten_path(path, 0).width()),
+            Kind::Number | Kind::Word => content,
+        };
+        let [width, wanted] = [content, wanted].map(|width| width.max(heading.width()));
+        (content > 0).then_some(Self { at, kind, expendable, width, wanted })
+    }
+
+    fn shorten(&self, text: &str) -> String {
+        match self.kind {
+            Kind::Path => format::shorten_path(text, self.width).into_owned(),
+            _ => format::shorten(text, self.width).into_owned(),
+        }
+    }
+}
+
+fn fit(columns: &mut Vec<Fitted>, width: usize) {
+    let excess = |columns: &[Fitted], size: fn(&Fitted) -> usize| {
+        columns.iter().map(|column| size(column) + GAP).sum::<usize>().saturating_sub(width + GAP)
+    };
+    while excess(columns, |column| column.wanted) > 0 {
+        let droppable = (0..columns.len()).filter(|&at| columns[at].expendable > 0);
+        let Some(at) = droppable.max_by_key(|&at| columns[at].expendable) else { break };
+        columns.remove(at);
+    }
+    // The wider of the name and the path gives way first.
+    for column in columns.iter_mut() {
+        column.width = column.width.min(width.max(column.wanted));
+    }
+    for _ in 0..excess(columns, |column| column.width) {
+        let can_shrink = |column: &&mut Fitted| {
+            column.width > column.wanted || (column.kind == Kind::Name && column.width > NAME_LEAST)
+        };
+        let slackest = columns
+            .iter_mut()
+            .filter(can_shrink)
+            .max_by_key(|column| (column.width > column.wanted, column.width));
+        let Some(column) = slackest else { break };
+        column.width -= 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(width: Option<usize>) -> Vec<String> {
+        let columns = [
+            Column::new("self", Kind::Number, 0),
+            Column::new("share", Kind::Number, 2),
+            Column::new("note", Kind::Word, 0),
+            Column::new("function", Kind::Name, 0),
+            Column::new("location", Kind::Path, 1),
+        ];
+        let rows = [
+            ["100 ms", "80.0%", "", "解析する", "/srv/app/src/parse.js:12"],
+            ["5 ms", "4.0%", "", "a_rather_long_name", ""],
+        ];
+        let mut out = Vec::new();
+        write(&mut out, &columns, &rows.map(|row| row.map(Cell::plain).to_vec()), width).unwrap();
+        String::from_utf8(out).unwrap().lines().skip(1).map(str::to_owned).collect()
+    }
+
+    #[test]
+    fn columns_align_by_display_width() {
+        assert_eq!(
+            table(None),
+            [
+                "100 ms  80.0%  解析する            /srv/app/src/parse.js:12",
+                "  5 ms   4.0%  a_rather_long_name"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_narrow_terminal_loses_folders_then_columns_then_names() {
+        assert_eq!(table(Some(52))[0], "100 ms  80.0%  解析する            …/src/parse.js:12");
+        assert_eq!(table(Some(42))[0], "100 ms  解析する            …/parse.js:12");
+        assert_eq!(table(Some(22)), ["100 ms  解析する", "  5 ms  a_rather_long…"]);
+    }
+}

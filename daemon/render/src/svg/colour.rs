@@ -1,0 +1,131 @@
+//! The fill of each frame.
+
+use std::borrow::Cow;
+
+use flameline_analysis::{Basis, Comparison, Metric, names};
+use serde::Deserialize;
+
+use super::Options;
+use super::layout::{Frame, Kind};
+use crate::palette::{self, FILLS, module_of_row, unit_hash};
+
+/// How a single profile's frames are coloured.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Palette {
+    /// From dark red to yellow, by a hash of the name.
+    Hot,
+    /// By module, as in the viewer.
+    #[serde(alias = "modules")]
+    Module,
+}
+
+/// For frames that are no function.
+const PLAIN: &str = "rgb(226,222,214)";
+
+pub(super) struct Colours<'a> {
+    comparison: &'a Comparison,
+    scheme: Scheme,
+}
+
+enum Scheme {
+    Hot,
+    Module(palette::Palette),
+    Delta(Scale),
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    pub basis: Basis,
+    pub metric: Metric,
+    /// The size of the change that gets the full colour.
+    pub largest: f64,
+}
+
+impl<'a> Colours<'a> {
+    pub fn new(
+        comparison: &'a Comparison,
+        frames: &[Frame],
+        basis: Basis,
+        metric: Metric,
+        options: &Options,
+    ) -> Self {
+        let scheme = match options.palette {
+            _ if options.differential => {
+                let scale = Scale { basis, metric, largest: 0.0 };
+                let changes = frames
+                    .iter()
+                    .filter(|frame| frame.kind != Kind::Root)
+                    .map(|frame| scale.change(comparison, frame));
+                let largest = changes
+                    .filter(|change| !change.is_quiet)
+                    .map(|change| change.size.abs())
+                    .fold(0.0, f64::max);
+                Scheme::Delta(Scale { largest, ..scale })
+            }
+            Palette::Hot => Scheme::Hot,
+            Palette::Module => Scheme::Module(palette::Palette::of(comparison)),
+        };
+        Self { comparison, scheme }
+    }
+
+    pub fn scale(&self) -> Option<Scale> {
+        if let Scheme::Delta(scale) = self.scheme { Some(scale) } else { None }
+    }
+
+    /// The heaviest modules and their fills, if colour is by module.
+    pub fn modules(&self) -> impl Iterator<Item = (&str, &'static str)> {
+        let legend = if let Scheme::Module(palette) = &self.scheme { palette.legend() } else { &[] };
+        legend.iter().map(|(module, slot)| (module.as_str(), FILLS[usize::from(*slot)].light))
+    }
+
+    pub fn fill(&self, frame: &Frame) -> Cow<'static, str> {
+        match (&self.scheme, frame.kind) {
+            (Scheme::Delta(scale), _) => match scale.change(self.comparison, frame) {
+                Change { size: 0.0, .. } => red_or_blue(0.0).into(),
+                Change { size, is_quiet: true } => tinted(size, 238).into(),
+                Change { size, .. } => red_or_blue(size / scale.largest.max(size.abs())).into(),
+            },
+            (Scheme::Hot, Kind::Function(row)) => hot(self.comparison.identity(row).name).into(),
+            (Scheme::Module(palette), Kind::Function(row)) => {
+                FILLS[usize::from(palette.slot(&module_of_row(self.comparison, row)))].light.into()
+            }
+            _ => PLAIN.into(),
+        }
+    }
+}
+
+struct Change {
+    size: f64,
+    is_quiet: bool,
+}
+
+impl Scale {
+    fn change(&self, comparison: &Comparison, frame: &Frame) -> Change {
+        let weights = if self.basis == Basis::Inclusive { frame.weight } else { frame.self_weight };
+        let is_quiet = match frame.kind {
+            Kind::Function(row) | Kind::Deeper(row) => {
+                comparison.is_path_quiet(row, self.basis, weights, self.metric)
+            }
+            Kind::SelfOf(row) => comparison.is_path_quiet(row, Basis::SelfWeight, weights, self.metric),
+            Kind::Root | Kind::Unattributed => weights.delta() == 0.0,
+        };
+        let is_still = is_quiet && weights.delta() == 0.0;
+        let size = weights.change(self.metric, comparison.totals).filter(|_| !is_still).unwrap_or(0.0);
+        Change { size, is_quiet }
+    }
+}
+
+/// From full blue at -1, through white at 0 alone, to full red at 1.
+pub(super) fn red_or_blue(fraction: f64) -> String {
+    tinted(fraction, if fraction == 0.0 { 255 } else { (210.0 * (1.0 - fraction.abs())).round() as u8 })
+}
+
+fn tinted(sign: f64, others: u8) -> String {
+    if sign > 0.0 { format!("rgb(255,{others},{others})") } else { format!("rgb({others},{others},255)") }
+}
+
+fn hot(name: &str) -> String {
+    let part = |range: f64| (range * unit_hash(&names::tidy(name))) as u8;
+    format!("rgb({},{},{})", 205 + part(50.0), part(230.0), part(55.0))
+}

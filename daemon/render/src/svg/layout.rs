@@ -1,0 +1,103 @@
+//! Which frames are drawn, and where.
+
+use std::sync::Arc;
+
+use flameline_analysis::{CallTree, Comparison, NodeId, RowId, TreeOptions, Weights, Which};
+use flameline_model::nearly_equal;
+
+use super::Options;
+
+/// The margin left and right of the graph, in pixels.
+pub(super) const MARGIN: f64 = 10.0;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Frame {
+    pub kind: Kind,
+    /// The root is at 0.
+    pub depth: u32,
+    /// In pixels.
+    pub left: f64,
+    pub right: f64,
+    pub weight: Weights,
+    pub self_weight: Weights,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Kind {
+    Root,
+    Function(RowId),
+    /// The self weight of a function that has callees too.
+    SelfOf(RowId),
+    /// All that a function at the depth limit calls.
+    Deeper(RowId),
+    Unattributed,
+}
+
+/// In preorder. A frame's children are exactly as wide as it is, before the narrow ones are left out.
+pub(super) fn frames(comparison: &Arc<Comparison>, options: &Options) -> Vec<Frame> {
+    let only = (!options.differential).then_some(Which::Current);
+    let mut tree =
+        CallTree::new(comparison.clone(), &TreeOptions { width: options.widths, only, ..Default::default() });
+    let total = options.widths.of(tree.totals);
+    if total == 0.0 {
+        return Vec::new();
+    }
+    let right = f64::from(options.width) - MARGIN;
+    let scale = (right - MARGIN) / total;
+    let self_weight = tree.node(NodeId::ROOT).self_weight;
+    let root = Frame { kind: Kind::Root, depth: 0, left: MARGIN, right, weight: tree.totals, self_weight };
+    let (mut frames, mut pending, mut children) = (Vec::new(), vec![(root, Some(NodeId::ROOT))], Vec::new());
+    while let Some((parent, node)) = pending.pop() {
+        frames.push(parent);
+        let Some(node) = node else { continue };
+        list_children(&mut tree, node, parent, options, &mut children);
+        let mut left = parent.left;
+        children.retain_mut(|(child, _)| {
+            let width = options.widths.of(child.weight) * scale;
+            (child.left, child.right) = (left, (left + width).min(parent.right));
+            left = child.right;
+            width >= options.min_width || nearly_equal(width, options.min_width)
+        });
+        pending.extend(children.drain(..).rev());
+    }
+    frames
+}
+
+/// Widest first, and not yet placed.
+fn list_children(
+    tree: &mut CallTree,
+    node: NodeId,
+    parent: Frame,
+    options: &Options,
+    children: &mut Vec<(Frame, Option<NodeId>)>,
+) {
+    let child =
+        |kind, weight, self_weight| Frame { kind, weight, self_weight, depth: parent.depth + 1, ..parent };
+    let width = |weight| options.widths.of(weight);
+    let (row, own) = (tree.node(node).row, parent.self_weight);
+    let called = Weights {
+        baseline: (parent.weight.baseline - own.baseline).max(0.0),
+        current: (parent.weight.current - own.current).max(0.0),
+    };
+    match row {
+        Some(_) if width(called) == 0.0 => return,
+        Some(row) if parent.depth == options.max_depth => {
+            children.push((child(Kind::Deeper(row), called, called), None))
+        }
+        _ => {
+            for id in tree.children(node) {
+                let callee = tree.node(id);
+                let row = callee.row.filter(|_| width(callee.weight) > 0.0);
+                children.extend(
+                    row.map(|row| (child(Kind::Function(row), callee.weight, callee.self_weight), Some(id))),
+                );
+            }
+        }
+    }
+    if width(own) > 0.0 {
+        let at = children.partition_point(|(other, _)| {
+            width(other.weight) > width(own) || nearly_equal(width(other.weight), width(own))
+        });
+        children.insert(at, (child(row.map_or(Kind::Unattributed, Kind::SelfOf), own, own), None));
+    }
+}

@@ -1,0 +1,71 @@
+//! A flame graph as one self-contained SVG: right as a plain image, and interactive when opened.
+//!
+//! The same stacks give the same bytes, so a single profile's picture does not hold its file's name.
+
+mod colour;
+mod document;
+mod labels;
+mod layout;
+
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use flameline_analysis::{Basis, Comparison, Metric, Width};
+
+pub use colour::Palette;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Options {
+    /// Of the whole picture, in pixels.
+    pub width: u32,
+    /// Frames deeper than this are gathered into `(deeper)`. 0 is no limit.
+    pub max_depth: u32,
+    /// Puts the root on top.
+    pub inverted: bool,
+    /// Narrower frames, in pixels, are left out.
+    pub min_width: f64,
+    pub font_size: f64,
+    pub labels: bool,
+    /// Shows names as recorded, not tidied.
+    pub raw_names: bool,
+    pub palette: Palette,
+    /// Off, it draws the current side alone even if there is a baseline.
+    pub differential: bool,
+    /// In a differential graph.
+    pub widths: Width,
+    pub title: Option<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            width: 1400,
+            max_depth: 32,
+            inverted: false,
+            min_width: 0.1,
+            font_size: 12.0,
+            labels: true,
+            raw_names: false,
+            palette: Palette::Hot,
+            differential: true,
+            widths: Width::Current,
+            title: None,
+        }
+    }
+}
+
+/// `basis` and `metric` choose the delta that colours a differential graph.
+pub fn write(
+    out: &mut dyn Write,
+    comparison: &Arc<Comparison>,
+    basis: Basis,
+    metric: Metric,
+    options: &Options,
+) -> io::Result<()> {
+    let differential = options.differential && comparison.baseline().is_some();
+    let widths = if differential { options.widths } else { Width::Current };
+    let options = &Options { differential, widths, ..options.clone() };
+    let frames = layout::frames(comparison, options);
+    let colours = colour::Colours::new(comparison, &frames, basis, metric, options);
+    document::Document::new(comparison, &frames, colours, options).write(out)
+}
