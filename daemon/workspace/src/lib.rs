@@ -1,0 +1,25 @@
+//! Where the pure crates meet the disk and the network: settings, loading sides, snapshots and exports.
+//!
+//! The command line and the language server both go through here, so they cannot disagree.
+//!
+//! ```no_run
+//! use flameline_workspace::{Loader, settings};
+//!
+//! let root = std::path::Path::new(".");
+//! let settings = settings::read(root)?.settings;
+//! let sides = Loader::new(root, &settings).load(Some(&["before.json".into()]), &["after.json".into()])?;
+//! let comparison = sides.compare(&settings.choices)?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod atomic;
+pub mod export;
+mod load;
+pub mod settings;
+mod sides;
+pub mod snapshot;
+
+pub use flameline_formats::DEFAULT_MAX_INPUT;
+pub use load::{Argument, DEFAULT_TIMEOUT, Input, Keep, LoadError, Loader};
+pub use settings::{Choices, Settings};
+pub use sides::{Runs, Sides};

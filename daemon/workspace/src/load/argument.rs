@@ -1,0 +1,178 @@
+//! What a profile argument names.
+
+use std::path::{Component, Path, PathBuf};
+use std::{fs, io};
+
+use glob::{MatchOptions, Pattern};
+use url::Url;
+
+/// As in a shell: `*` stays within a folder and passes over hidden files.
+const SHELL: MatchOptions = MatchOptions {
+    case_sensitive: !cfg!(windows),
+    require_literal_separator: true,
+    require_literal_leading_dot: true,
+};
+
+const WILDCARDS: [char; 3] = ['*', '?', '['];
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Argument {
+    Stdin,
+    /// A file, or a folder of runs. It need not exist yet.
+    Path(PathBuf),
+    /// The runs under `folder` that match `pattern`, which starts at its first wildcard.
+    Glob {
+        folder: PathBuf,
+        pattern: String,
+    },
+    Url(String),
+    /// What follows `pyroscope:`.
+    Pyroscope(String),
+}
+
+impl Argument {
+    /// Relative paths start at `root`. A file that exists is itself, even if its name looks like a glob.
+    pub fn parse(text: &str, root: &Path) -> Self {
+        let (scheme, rest) = text.split_once(':').unwrap_or_default();
+        match scheme.to_ascii_lowercase().as_str() {
+            _ if text == "-" => Self::Stdin,
+            "http" | "https" => Self::Url(text.to_owned()),
+            "pyroscope" => Self::Pyroscope(rest.to_owned()),
+            "file" => Self::Path(file_of_uri(text).unwrap_or_else(|| root.join(text))),
+            _ => Self::on_disk(text, root),
+        }
+    }
+
+    /// What to watch: the file, the folder, or the folder that a glob starts in.
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::Path(path) | Self::Glob { folder: path, .. } => Some(path),
+            _ => None,
+        }
+    }
+
+    /// The files that it names right now.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let file = || self.path().filter(|path| path.is_file()).map(Path::to_owned).into_iter().collect();
+        self.list().map_or_else(file, Result::unwrap_or_default)
+    }
+
+    /// Whether a change at `changed` can change what the argument names.
+    pub fn covers(&self, changed: &Path) -> bool {
+        match self {
+            _ if self.path().is_some_and(|path| path.starts_with(changed)) => true,
+            Self::Path(folder) => changed.parent() == Some(folder) && is_run_name(changed),
+            Self::Glob { folder, pattern } => changed.strip_prefix(folder).is_ok_and(|rest| {
+                let matches = |pattern: &Path| Pattern::new(&pattern.to_string_lossy());
+                let mut patterns = Path::new(pattern).ancestors().flat_map(matches);
+                patterns.any(|pattern| pattern.matches_path_with(rest, SHELL))
+            }),
+            _ => false,
+        }
+    }
+
+    /// Whether reading it would talk to another machine, as a Windows share does too.
+    pub(super) fn needs_network(&self, root: &Path) -> bool {
+        match self.path() {
+            Some(path) => is_share(path) && !(is_share(root) && path.starts_with(root)),
+            None => *self != Self::Stdin,
+        }
+    }
+
+    /// The files of a folder or a glob, sorted, or `None` for anything else.
+    pub(super) fn list(&self) -> Option<io::Result<Vec<PathBuf>>> {
+        let paths: io::Result<Vec<PathBuf>> = match self {
+            Self::Path(folder) if folder.is_dir() => {
+                fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
+            }
+            Self::Glob { folder, pattern } => {
+                let whole = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(pattern);
+                glob::glob_with(&whole.to_string_lossy(), SHELL)
+                    .map_err(|error| io::Error::other(format!("not a valid glob: {}", error.msg)))
+                    .and_then(|paths| paths.map(|path| path.map_err(io::Error::from)).collect())
+            }
+            _ => return None,
+        };
+        Some(paths.map(|mut paths| {
+            paths.retain(|path| is_run_name(path) && path.is_file());
+            paths.sort();
+            paths
+        }))
+    }
+
+    fn on_disk(text: &str, root: &Path) -> Self {
+        let (start, relative) = match (text.strip_prefix("~/"), std::env::home_dir()) {
+            (Some(rest), Some(home)) => (home, Path::new(rest)),
+            _ => (root.to_owned(), Path::new(text)),
+        };
+        let parts: Vec<Component<'_>> = relative.components().collect();
+        let joined = |parts: &[Component<'_>]| -> PathBuf {
+            start.join(PathBuf::from_iter(parts)).components().collect()
+        };
+        let is_wild = |part: &Component<'_>| matches!(part, Component::Normal(name) if name.to_string_lossy().contains(WILDCARDS));
+        // A share is never probed here: whether the network may be used is decided later.
+        let exists = |path: PathBuf| !is_share(relative) && path.exists();
+        match (0..parts.len()).find(|&at| is_wild(&parts[at]) && !exists(joined(&parts[..=at]))) {
+            Some(at) => {
+                let pattern = PathBuf::from_iter(&parts[at..]).to_string_lossy().into_owned();
+                Self::Glob { folder: joined(&parts[..at]), pattern }
+            }
+            None => Self::Path(joined(&parts)),
+        }
+    }
+}
+
+fn file_of_uri(uri: &str) -> Option<PathBuf> {
+    Url::parse(uri).ok()?.to_file_path().ok()
+}
+
+fn is_share(path: &Path) -> bool {
+    use std::path::Prefix::{Disk, VerbatimDisk};
+
+    matches!(path.components().next(), Some(Component::Prefix(prefix)) if !matches!(prefix.kind(), Disk(_) | VerbatimDisk(_)))
+}
+
+/// Hidden files, backups and unfinished downloads are no runs.
+fn is_run_name(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    !name.starts_with('.') && !["~", ".tmp", ".part"].iter().any(|ending| name.ends_with(ending))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_glob_starts_at_its_first_wildcard() {
+        let glob = Argument::parse("./runs/v*/cpu-?.json", Path::new("/work[1]"));
+        assert_eq!(glob.path(), Some(Path::new("/work[1]/runs")));
+        let covers = |path: &str| glob.covers(&Path::new("/work[1]").join(path));
+        assert!(covers("runs/v2/cpu-1.json") && covers("runs/v2") && covers("runs"));
+        assert!(!covers("runs/v2/heap.json") && !covers("runs/old/cpu-1.json"));
+    }
+
+    #[test]
+    fn a_folder_covers_its_runs_but_not_their_drafts() {
+        let folder = Argument::parse("runs", Path::new("/work"));
+        assert!(folder.covers(Path::new("/work/runs/1.json")));
+        assert!(!folder.covers(Path::new("/work/runs/.1.json")) && !folder.covers(Path::new("/work/other")));
+    }
+
+    #[test]
+    fn a_file_that_exists_is_no_glob() {
+        let root = tempfile::tempdir().unwrap();
+        fs::write(root.path().join("cpu[1].json"), "").unwrap();
+        assert_eq!(
+            Argument::parse("cpu[1].json", root.path()),
+            Argument::Path(root.path().join("cpu[1].json"))
+        );
+    }
+
+    #[cfg(windows)]
+    #[test]
+    fn a_share_needs_the_network_and_a_drive_does_not() {
+        let root = Path::new(r"C:\work");
+        assert!(Argument::parse(r"\\host\share\a.json", root).needs_network(root));
+        assert!(!Argument::parse(r"D:\a.json", root).needs_network(root));
+    }
+}

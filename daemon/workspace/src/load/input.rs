@@ -1,0 +1,136 @@
+//! Reading one file, stream or response.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+
+use flameline_analysis::Which;
+use flameline_formats::{Error as FormatError, Options};
+use flameline_model::Unit;
+
+use super::error::Cause;
+use super::original::{Kept, Original};
+use super::stamp::Stamp;
+use super::stream::{Copying, Stream};
+use super::{Argument, Keep, Loader, http, pyroscope};
+use crate::sides::Loaded;
+use crate::{Runs, Sides, snapshot};
+
+/// What one file or URL held. A later load that is given it does not read an unchanged one again.
+#[derive(Debug)]
+pub struct Input {
+    key: Key,
+    pub(super) sides: Sides,
+}
+
+#[derive(Debug, PartialEq)]
+struct Key {
+    source: Argument,
+    stamp: Option<Stamp>,
+    units: [Option<Unit>; 2],
+}
+
+impl Input {
+    /// The file that was read, if it was one.
+    pub fn path(&self) -> Option<&Path> {
+        self.key.source.path()
+    }
+}
+
+impl Loader {
+    /// `source` is no folder and no glob.
+    pub(super) fn read(&self, source: &Argument, label: &str) -> Result<Arc<Input>, Cause> {
+        let stamp = source.path().map(fs::metadata).transpose()?.filter(|metadata| metadata.is_file());
+        let key = self.key(source, stamp.as_ref().map(Stamp::of));
+        if let Some(known) = self.known.iter().find(|known| known.key == key) {
+            self.progress.advance(key.stamp.map_or(0, |stamp| stamp.size));
+            return Ok(known.clone());
+        }
+        let stream = match source {
+            Argument::Url(url) => self.announced(http::get(url, self.timeout)?),
+            Argument::Pyroscope(query) => {
+                self.announced(pyroscope::select_merge_profile(query, self.timeout)?)
+            }
+            Argument::Path(path) if key.stamp.is_some() => return self.read_file(source, path, label),
+            _ if !self.pipes => {
+                return Err("standard input and pipes can be read only on the command line".into());
+            }
+            Argument::Path(path) => Stream { reader: Box::new(File::open(path)?), size: None },
+            _ => Stream { reader: Box::new(io::stdin()), size: None },
+        };
+        Ok(Arc::new(Input { key, sides: self.read_stream(stream, label, Kept::Nowhere)? }))
+    }
+
+    fn key(&self, source: &Argument, stamp: Option<Stamp>) -> Key {
+        Key { source: source.clone(), stamp, units: [self.unit, self.unit_override] }
+    }
+
+    fn announced(&self, stream: Stream) -> Stream {
+        self.progress.expect(stream.size.unwrap_or(0));
+        stream
+    }
+
+    fn read_file(&self, source: &Argument, path: &Path, label: &str) -> Result<Arc<Input>, Cause> {
+        let file = File::open(path)?;
+        let stamp = Stamp::of(&file.metadata()?);
+        if self.keep == Keep::Everything {
+            // The stamp will stand for this content in later loads, so no write may share it.
+            std::thread::sleep(stamp.unsettled_for());
+        }
+        let stream = Stream { reader: Box::new(file.try_clone()?), size: Some(stamp.size) };
+        let sides = self.read_stream(stream, label, Kept::InPlace(path.to_owned(), stamp));
+        if stamp.differs_in_content(&Stamp::of(&file.metadata()?)) {
+            return Err(Cause::Changed);
+        }
+        Ok(Arc::new(Input { key: self.key(source, Some(stamp)), sides: sides? }))
+    }
+
+    fn read_stream(&self, mut stream: Stream, label: &str, kept: Kept) -> Result<Sides, Cause> {
+        let mut start = Vec::new();
+        stream.reader.by_ref().take(snapshot::MAGIC.len() as u64).read_to_end(&mut start)?;
+        let bytes = start.as_slice().chain(stream.reader);
+        if start == snapshot::MAGIC {
+            return snapshot::open(bytes, self);
+        }
+        self.check_size(stream.size.unwrap_or(0))?;
+        let unit = self.unit_override.or(self.unit).unwrap_or(Options::default().unit);
+        let (baseline, current) = self.read_profile(bytes, label, unit, kept)?;
+        let side = |run: Loaded| Runs::new(run.label(), vec![run]);
+        Ok(Sides { baseline: baseline.map(side), current: side(current), saved: None })
+    }
+
+    pub(crate) fn check_size(&self, size: u64) -> Result<(), Cause> {
+        if size > self.max_input {
+            Err(FormatError::TooLarge { limit: self.max_input }.into())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The baseline, if the bytes hold a difference, and the current run.
+    pub(crate) fn read_profile(
+        &self,
+        bytes: impl Read + Send,
+        label: &str,
+        unit: Unit,
+        kept: Kept,
+    ) -> Result<(Option<Loaded>, Loaded), Cause> {
+        let wants_copy = match self.keep {
+            Keep::Nothing => false,
+            Keep::Streams => matches!(kept, Kept::Nowhere),
+            Keep::Everything => true,
+        };
+        let mut bytes = Copying::new(bytes, wants_copy);
+        let options = Options { unit, max_input: self.max_input };
+        let profiles = flameline_formats::read(&mut bytes, &options, &self.progress)?;
+        let kept = bytes.copy.map_or(kept, |copy| Kept::Copy(Mutex::new(copy)));
+        let original = Arc::new(Original::new(label, unit, kept));
+        let run = |profile, part| Loaded::new(profile, original.clone(), part);
+        let part = profiles.baseline.is_some().then_some(Which::Current);
+        Ok((
+            profiles.baseline.map(|baseline| run(baseline, Some(Which::Baseline))),
+            run(profiles.current, part),
+        ))
+    }
+}

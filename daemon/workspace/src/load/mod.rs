@@ -1,0 +1,210 @@
+//! From profile arguments to loaded sides.
+
+mod argument;
+mod error;
+mod http;
+mod input;
+mod original;
+mod pyroscope;
+mod stamp;
+mod stream;
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use flameline_model::{Progress, Unit, Warning};
+
+pub use argument::Argument;
+pub(crate) use error::Cause;
+pub use error::LoadError;
+pub use input::Input;
+pub(crate) use original::{Kept, Original, sha256};
+
+use crate::{Runs, Settings, Sides};
+
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// How to load. Start from [`Loader::new`] and change what differs.
+#[derive(Clone, Debug)]
+pub struct Loader {
+    /// Where relative paths start. Labels are relative to it too.
+    pub root: PathBuf,
+    /// What a folded file's numbers are. A snapshot keeps its own.
+    pub unit: Option<Unit>,
+    /// The same, chosen for this very comparison, so that it goes before a snapshot's too.
+    pub unit_override: Option<Unit>,
+    pub max_input: u64,
+    pub timeout: Duration,
+    /// Off in a workspace that is not trusted.
+    pub network: bool,
+    /// Whether standard input and named pipes may be read. A language server must not.
+    pub pipes: bool,
+    pub keep: Keep,
+    /// Inputs of earlier loads. A URL among them is not fetched again, nor an unchanged file read.
+    pub known: Vec<Arc<Input>>,
+    pub progress: Arc<Progress>,
+}
+
+/// What to keep a private copy of, for hashes and snapshots. A file without one is read again when they are
+/// asked for, which fails if it has changed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Keep {
+    Nothing,
+    /// What cannot be read twice: pipes, responses, and the inputs inside a snapshot.
+    Streams,
+    /// For a process that outlives the files it read.
+    Everything,
+}
+
+/// One input of a side, before it is read.
+struct Planned {
+    source: Argument,
+    label: String,
+    /// It was found in a folder, which may hold other things than profiles.
+    by_chance: bool,
+}
+
+impl Loader {
+    /// A loader that uses neither the network nor pipes, and keeps nothing.
+    pub fn new(root: &Path, settings: &Settings) -> Self {
+        Self {
+            root: root.to_owned(),
+            unit: settings.choices.unit,
+            unit_override: None,
+            max_input: settings.max_input.unwrap_or(flameline_formats::DEFAULT_MAX_INPUT),
+            timeout: settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            network: false,
+            pipes: false,
+            keep: Keep::Nothing,
+            known: Vec::new(),
+            progress: Arc::default(),
+        }
+    }
+
+    /// Loads both sides at once. With no `baseline`, `current` may be one snapshot or one file that holds a
+    /// difference, and then gives both.
+    pub fn load(&self, baseline: Option<&[String]>, current: &[String]) -> Result<Sides, LoadError> {
+        if baseline.into_iter().flatten().chain(current).filter(|text| *text == "-").count() > 1 {
+            return Err(LoadError::new("-", "standard input can be read only once"));
+        }
+        let Some(baseline) = baseline else { return self.read_side(current, &self.plan(current)?, true) };
+        // Planning comes first, so that a misspelled name does not wait for the other side to load.
+        let plans = [(baseline, self.plan(baseline)?), (current, self.plan(current)?)];
+        let mut sides =
+            in_parallel(&plans, 2, |(arguments, plan)| self.read_side(arguments, plan, false)).into_iter();
+        let mut next = || sides.next().expect("there is a result for each side").map(|side| side.current);
+        Ok(Sides { baseline: Some(next()?), current: next()?, saved: None })
+    }
+
+    fn plan(&self, arguments: &[String]) -> Result<Vec<Planned>, LoadError> {
+        let mut plan = Vec::new();
+        for argument in arguments.iter().map(|text| Argument::parse(text, &self.root)) {
+            let label = self.label(&argument);
+            plan.extend(self.expand(argument).map_err(|cause| LoadError::new(&label, cause))?);
+        }
+        Ok(plan)
+    }
+
+    fn expand(&self, argument: Argument) -> Result<Vec<Planned>, Cause> {
+        if !self.network && argument.needs_network(&self.root) {
+            return Err("profiles are fetched from the network only in a trusted workspace".into());
+        }
+        let is_glob = matches!(argument, Argument::Glob { .. });
+        let (sources, by_chance) = match argument.list().transpose()? {
+            None => (vec![argument], false),
+            Some(files) if !files.is_empty() => (files.into_iter().map(Argument::Path).collect(), !is_glob),
+            Some(_) if is_glob => return Err(Cause::Missing("no file matches")),
+            Some(_) => return Err(Cause::Missing("the folder holds no files")),
+        };
+        for path in sources.iter().filter_map(Argument::path) {
+            self.progress.expect(path.metadata()?.len());
+        }
+        Ok(sources
+            .into_iter()
+            .map(|source| Planned { label: self.label(&source), source, by_chance })
+            .collect())
+    }
+
+    fn read_side(&self, arguments: &[String], plan: &[Planned], alone: bool) -> Result<Sides, LoadError> {
+        let labels: Vec<_> =
+            arguments.iter().map(|text| self.label(&Argument::parse(text, &self.root))).collect();
+        let label = match &labels[..] {
+            [first, _, _, ..] => format!("{first} and {} more", labels.len() - 1),
+            few => few.join(" and "),
+        };
+        let (mut inputs, mut skipped) = (Vec::new(), Vec::new());
+        for (planned, result) in
+            plan.iter().zip(in_parallel(plan, cores(), |planned| self.read_guarded(planned)))
+        {
+            match result {
+                Err(error) if planned.by_chance && error.is_no_profile() => skipped.push(&*planned.label),
+                Ok(input) if input.sides.baseline.is_some() && !(alone && plan.len() == 1) => {
+                    return Err(LoadError::new(
+                        &planned.label,
+                        "it holds both sides of a comparison, so give it alone",
+                    ));
+                }
+                result => inputs.push(result?),
+            }
+        }
+        let mut sides = match &inputs[..] {
+            [] => return Err(LoadError::new(&label, Cause::Missing("there is no profile in it"))),
+            [only] => only.sides.clone(),
+            several => {
+                let runs = several.iter().flat_map(|input| input.sides.current.runs.clone()).collect();
+                Sides { baseline: None, current: Runs::new(label, runs), saved: None }
+            }
+        };
+        if !skipped.is_empty() {
+            let message = format!("skipped what is not a profile: {}", skipped.join(", "));
+            sides.current.warnings.push(Warning::new("skipped-files", message));
+        }
+        sides.current.inputs = inputs;
+        Ok(sides)
+    }
+
+    /// A bug in one reader fails that load alone.
+    fn read_guarded(&self, Planned { source, label, .. }: &Planned) -> Result<Arc<Input>, LoadError> {
+        catch_unwind(AssertUnwindSafe(|| self.read(source, label)))
+            .unwrap_or_else(|_| Err("reading it hit a bug in Flameline".into()))
+            .map_err(|cause| LoadError::new(label, cause))
+    }
+
+    fn label(&self, argument: &Argument) -> String {
+        let shown = |path: &Path| match path.strip_prefix(&self.root) {
+            Ok(relative) if !relative.as_os_str().is_empty() => relative.display().to_string(),
+            _ => path.display().to_string(),
+        };
+        match argument {
+            Argument::Stdin => "standard input".to_owned(),
+            Argument::Path(path) => shown(path),
+            Argument::Glob { folder, pattern } => shown(&folder.join(pattern)),
+            Argument::Url(url) => http::label(url),
+            Argument::Pyroscope(query) => http::label(&format!("pyroscope:{query}")),
+        }
+    }
+}
+
+/// Maps in order, on threads of its own: a load waits on disks and servers, and its reader needs the shared pool.
+pub(crate) fn in_parallel<T: Sync, U: Send>(
+    items: &[T],
+    threads: usize,
+    map: impl Fn(&T) -> U + Sync,
+) -> Vec<U> {
+    let mut shares = items.chunks(items.len().div_ceil(threads).max(1));
+    let (own, map) = (shares.next().unwrap_or_default(), &map);
+    thread::scope(|scope| {
+        let others: Vec<_> =
+            shares.map(|share| scope.spawn(move || Vec::from_iter(share.iter().map(map)))).collect();
+        let results =
+            others.into_iter().flat_map(|other| other.join().unwrap_or_else(|panic| resume_unwind(panic)));
+        own.iter().map(map).chain(results).collect()
+    })
+}
+
+pub(crate) fn cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}

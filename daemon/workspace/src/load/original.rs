@@ -1,0 +1,115 @@
+//! The bytes that a run was read from, for hashes and snapshots.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::ptr;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use flameline_model::{Progress, Unit};
+use sha2::{Digest, Sha256};
+use tempfile::SpooledTempFile;
+
+use super::stamp::Stamp;
+
+#[derive(Debug)]
+pub(crate) struct Original {
+    /// The path or URL, as it may be shown.
+    pub label: String,
+    /// What its numbers were taken to be, if it is folded text.
+    pub unit: Unit,
+    kept: Kept,
+    sha256: OnceLock<String>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kept {
+    Copy(Mutex<SpooledTempFile>),
+    /// Good for as long as the file keeps this stamp.
+    InPlace(PathBuf, Stamp),
+    Nowhere,
+}
+
+impl Original {
+    pub(super) fn new(label: &str, unit: Unit, kept: Kept) -> Self {
+        Self { label: label.to_owned(), unit, kept, sha256: OnceLock::new() }
+    }
+
+    /// Of the decompressed bytes and, for text, of its UTF-8 with no BOM. Computed on first use.
+    pub fn sha256(&self) -> io::Result<&str> {
+        if let Some(known) = self.sha256.get() {
+            return Ok(known);
+        }
+        let hash = self.read(|bytes| {
+            let progress = Progress::default();
+            sha256(flameline_formats::decode(bytes, u64::MAX, &progress).map_err(io::Error::other)?)
+        })?;
+        Ok(self.sha256.get_or_init(|| hash))
+    }
+
+    pub fn size(&self) -> io::Result<u64> {
+        match &self.kept {
+            Kept::Copy(copy) => copy.lock().unwrap_or_else(PoisonError::into_inner).seek(SeekFrom::End(0)),
+            Kept::InPlace(_, stamp) => Ok(stamp.size),
+            Kept::Nowhere => Err(self.lost()),
+        }
+    }
+
+    /// Lends exactly the bytes that were loaded, or fails.
+    pub fn read<T>(&self, take: impl FnOnce(&mut (dyn Read + Send)) -> io::Result<T>) -> io::Result<T> {
+        match &self.kept {
+            Kept::Copy(copy) => {
+                let mut copy = copy.lock().unwrap_or_else(PoisonError::into_inner);
+                copy.rewind()?;
+                take(&mut *copy)
+            }
+            Kept::InPlace(path, stamp) => {
+                let changed = || io::Error::other(format!("{} has changed since it was read", self.label));
+                let mut file = File::open(path).map_err(|_| changed())?;
+                let taken = take(&mut file);
+                if Stamp::of(&file.metadata()?) == *stamp { taken } else { Err(changed()) }
+            }
+            Kept::Nowhere => Err(self.lost()),
+        }
+    }
+
+    /// False too when either's bytes are gone.
+    pub fn has_bytes_of(&self, other: &Self) -> bool {
+        if ptr::eq(self, other) {
+            return true;
+        }
+        // Locking in the order of their addresses cannot deadlock.
+        let (first, second) =
+            if ptr::from_ref(self) < ptr::from_ref(other) { (self, other) } else { (other, self) };
+        first.size().ok() == second.size().ok()
+            && first.read(|first| second.read(|second| are_equal(first, second))).unwrap_or(false)
+    }
+
+    fn lost(&self) -> io::Error {
+        let folder = std::env::temp_dir();
+        io::Error::other(format!("no copy of {} could be kept in {}", self.label, folder.display()))
+    }
+}
+
+/// In lowercase hexadecimal.
+pub(crate) fn sha256(mut bytes: impl Read) -> io::Result<String> {
+    let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+    loop {
+        match bytes.read(&mut buffer)? {
+            0 => return Ok(hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()),
+            count => hasher.update(&buffer[..count]),
+        }
+    }
+}
+
+/// For two sources of one size.
+fn are_equal(first: &mut dyn Read, second: &mut dyn Read) -> io::Result<bool> {
+    let (mut left, mut right) = (vec![0; 1 << 16], vec![0; 1 << 16]);
+    loop {
+        let count = first.read(&mut left)?;
+        second.read_exact(&mut right[..count])?;
+        if count == 0 || left[..count] != right[..count] {
+            return Ok(count == 0);
+        }
+    }
+}

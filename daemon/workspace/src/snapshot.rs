@@ -1,0 +1,168 @@
+//! One file that holds a comparison: the whole inputs of both sides, and the choices made.
+//!
+//! The first line is JSON that says what follows. The rest is one gzip stream of the inputs, end to end and
+//! byte for byte as they were read. No result is stored: numbers and hashes are computed again on opening.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use flameline_analysis::Which;
+use flameline_model::Unit;
+use flate2::Compression;
+use flate2::bufread::GzDecoder;
+use flate2::write::GzEncoder;
+use serde::{Deserialize, Serialize};
+
+use crate::atomic::{self, WriteError};
+use crate::load::{Cause, Kept, Original};
+use crate::sides::Loaded;
+use crate::{Choices, Loader, Runs, Sides};
+
+/// Raised only by a change that an older release would misread. Every earlier version stays readable.
+pub const VERSION: u64 = 1;
+
+/// How a snapshot of any version starts.
+pub(crate) const MAGIC: &[u8] = br#"{"flameline":"snapshot""#;
+
+const LONGEST_HEADER: u64 = 16 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    flameline: String,
+    version: u64,
+    choices: Choices,
+    inputs: Vec<StoredInput>,
+    baseline: Option<StoredSide>,
+    current: StoredSide,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredInput {
+    /// A label, which is never opened.
+    path: String,
+    bytes: u64,
+    unit: Unit,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSide {
+    path: String,
+    runs: Vec<StoredRun>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRun {
+    input: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    part: Option<Which>,
+}
+
+/// Saves atomically. Sides that were loaded from a stream must have been [kept](crate::Keep).
+pub fn save(path: &Path, sides: &Sides, choices: &Choices) -> Result<(), WriteError> {
+    atomic::write(path, |out| write(out, sides, choices))
+}
+
+fn write(out: &mut dyn Write, sides: &Sides, choices: &Choices) -> io::Result<()> {
+    let mut originals = Vec::new();
+    let baseline = sides.baseline.as_ref().map(|runs| stored_side(runs, &mut originals));
+    let current = stored_side(&sides.current, &mut originals);
+    let stored = |original: &&Arc<Original>| {
+        Ok(StoredInput { path: original.label.clone(), bytes: original.size()?, unit: original.unit })
+    };
+    let inputs = originals.iter().map(stored).collect::<io::Result<_>>()?;
+    let choices = Choices { unit: Some(sides.current.runs[0].original.unit), ..choices.clone() };
+    let header =
+        Header { flameline: "snapshot".to_owned(), version: VERSION, choices, inputs, baseline, current };
+    serde_json::to_writer(&mut *out, &header)?;
+    out.write_all(b"\n")?;
+    let mut body = GzEncoder::new(out, Compression::new(3));
+    for original in originals {
+        original.read(|bytes| io::copy(bytes, &mut body))?;
+    }
+    body.finish().map(drop)
+}
+
+/// Adds the side's inputs to `originals`, each once: both parts of a difference come from one.
+fn stored_side<'a>(side: &'a Runs, originals: &mut Vec<&'a Arc<Original>>) -> StoredSide {
+    let stored = |run: &'a Loaded| {
+        let input =
+            originals.iter().position(|known| Arc::ptr_eq(known, &run.original)).unwrap_or_else(|| {
+                originals.push(&run.original);
+                originals.len() - 1
+            });
+        StoredRun { input, part: run.part }
+    };
+    StoredSide { path: side.label.clone(), runs: side.runs.iter().map(stored).collect() }
+}
+
+pub(crate) fn open(bytes: impl Read + Send, loader: &Loader) -> Result<Sides, Cause> {
+    let mut bytes = BufReader::new(bytes);
+    let header = read_header(&mut bytes)?;
+    for input in &header.inputs {
+        loader.check_size(input.bytes)?;
+    }
+    loader.progress.expect(header.inputs.iter().fold(0, |sum, input| input.bytes.saturating_add(sum)));
+    let mut body = Body(GzDecoder::new(bytes));
+    let mut inputs = Vec::new();
+    for StoredInput { path, bytes, unit } in &header.inputs {
+        let mut own = body.by_ref().take(*bytes);
+        let read = loader.read_profile(&mut own, path, loader.unit_override.unwrap_or(*unit), Kept::Nowhere);
+        inputs.push(read.map_err(|cause| match cause {
+            Cause::Format(flameline_formats::Error::Invalid(cause)) => {
+                format!("its copy of {path}: {cause}").into()
+            }
+            cause => cause,
+        })?);
+        if own.limit() > 0 {
+            return Err(damaged("it ends early").into());
+        }
+    }
+    // Reading past the end verifies the checksum.
+    if body.read(&mut [0])? > 0 {
+        return Err(damaged("it holds more than its first line lists").into());
+    }
+    let baseline = header.baseline.map(|side| restored_side(side, &inputs)).transpose()?;
+    Ok(Sides { baseline, current: restored_side(header.current, &inputs)?, saved: Some(header.choices) })
+}
+
+fn read_header(bytes: &mut impl BufRead) -> Result<Header, Cause> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u64,
+    }
+
+    let mut line = Vec::new();
+    bytes.take(LONGEST_HEADER).read_until(b'\n', &mut line)?;
+    let Versioned { version } = serde_json::from_slice(&line).map_err(damaged)?;
+    if version > VERSION {
+        return Err(format!(
+            "this snapshot is from a newer version of Flameline (format {version}; this one reads up to {VERSION}). \
+             Update Flameline to open it"
+        )
+        .into());
+    }
+    Ok(serde_json::from_slice(&line).map_err(damaged)?)
+}
+
+fn restored_side(side: StoredSide, inputs: &[(Option<Loaded>, Loaded)]) -> Result<Runs, Cause> {
+    let run = |stored: &StoredRun| match (inputs.get(stored.input)?, stored.part) {
+        ((baseline, _), Some(Which::Baseline)) => baseline.clone(),
+        ((_, current), _) => Some(current.clone()),
+    };
+    let runs = side.runs.iter().map(run).collect::<Option<Vec<_>>>().filter(|runs| !runs.is_empty());
+    Ok(Runs::new(side.path, runs.ok_or_else(|| damaged("a side lists runs that are not in it"))?))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> String {
+    format!("the snapshot is damaged: {cause}")
+}
+
+/// Blames the snapshot, and not the input being read from it, for a fault of the outer stream.
+struct Body<R>(GzDecoder<R>);
+
+impl<R: BufRead> Read for Body<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| io::Error::other(damaged(error)))
+    }
+}
