@@ -1,0 +1,54 @@
+//! One module per command: its arguments, its help and what it does.
+
+mod completions;
+mod convert;
+pub mod delta;
+mod filter;
+mod graph;
+mod hotspots;
+mod info;
+mod merge;
+mod neighbours;
+mod snapshot;
+
+use clap::Subcommand;
+use flameline_analysis::Relation;
+
+use crate::Result;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Svg(graph::Svg),
+    Diff(graph::Diff),
+    Delta(delta::Delta),
+    Hotspots(hotspots::Hotspots),
+    /// List the direct callers of a function
+    #[command(after_help = "Example:\n  flameline callers cpu.pb.gz runtime.mallocgc")]
+    Callers(neighbours::Neighbours),
+    /// List what a function calls directly
+    #[command(after_help = "Example:\n  flameline callees app.cpuprofile parse --json")]
+    Callees(neighbours::Neighbours),
+    Filter(filter::Filter),
+    Info(info::Info),
+    Convert(convert::Convert),
+    Snapshot(snapshot::Snapshot),
+    Completions(completions::Completions),
+}
+
+impl Command {
+    pub fn run(self) -> Result {
+        match self {
+            Self::Svg(command) => command.run(),
+            Self::Diff(command) => command.run(),
+            Self::Delta(command) => command.run(),
+            Self::Hotspots(command) => command.run(),
+            Self::Callers(command) => command.run(Relation::Callers),
+            Self::Callees(command) => command.run(Relation::Callees),
+            Self::Filter(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Convert(command) => command.run(),
+            Self::Snapshot(command) => command.run(),
+            Self::Completions(command) => command.run(),
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! `flameline snapshot`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::Args;
+use flameline_workspace::snapshot;
+
+use crate::Result;
+use crate::load::{Baseline, Request};
+use crate::options::TwoSides;
+
+/// Save a comparison, with its whole inputs, as one .flameline file
+#[derive(Args)]
+#[command(after_help = "\
+Example:
+  flameline snapshot runs/main runs/branch --match follow -o review.flameline
+  flameline delta review.flameline")]
+pub struct Snapshot {
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    out: PathBuf,
+    #[command(flatten)]
+    sides: TwoSides,
+}
+
+impl Snapshot {
+    pub fn run(self) -> Result {
+        let loaded = Request { needs_inputs: true, ..self.sides.request(Baseline::Required) }.load()?;
+        snapshot::save(&self.out, &loaded.sides, &loaded.choices)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}

@@ -1,0 +1,89 @@
+//! Standard output and standard error.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use flameline_model::Warning;
+use flameline_render::format::printable;
+use flameline_render::report::text::Page;
+use flameline_workspace::atomic;
+
+use crate::Result;
+use crate::load::Loaded;
+use crate::options::Output;
+
+impl Output {
+    /// The file to write, or `None` for standard output.
+    pub fn file(&self) -> Option<&Path> {
+        self.out.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    /// Writes the file atomically, or prints.
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+        let Some(path) = self.file() else { return print(fill) };
+        atomic::write(path, fill)?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// Prints bytes as they are. A closed pipe is no error.
+pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+    print_to(io::stdout().lock(), fill)
+}
+
+/// Prints a text report of at most `top` rows. Its styles survive only on a terminal, and not under `NO_COLOR`.
+pub fn print_page(
+    loaded: &Loaded,
+    top: usize,
+    fill: impl FnOnce(&mut dyn Write, Page<'_>) -> io::Result<()>,
+) -> Result {
+    let page = Page { width: width(), top, local_path: &|recorded| loaded.local_path(recorded) };
+    print_to(anstream::stdout().lock(), |out| fill(out, page))
+}
+
+pub fn warnings(warnings: &[Warning]) {
+    warnings.iter().for_each(|Warning { code, message }| warning(&format_args!("{message} [{code}]")));
+}
+
+pub fn warning(message: &impl Display) {
+    tell("warning", AnsiColor::Yellow.on_default(), message);
+}
+
+pub fn note(message: &impl Display) {
+    tell("note", Style::new(), message);
+}
+
+pub fn error(message: &impl Display) {
+    tell("error", AnsiColor::Red.on_default(), message);
+}
+
+/// A message may quote a profile or a server. If standard error is closed, there is nobody left to tell.
+fn tell(kind: &str, style: Style, message: &impl Display) {
+    let (style, text) = (style.bold(), message.to_string());
+    let lines: Vec<_> = text.lines().map(printable).collect();
+    let _ = writeln!(anstream::stderr(), "{style}{kind}:{style:#} {}", lines.join("\n  "));
+}
+
+fn print_to(out: impl Write, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    match fill(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            Err(format!("cannot write the output: {error}").into())
+        }
+        _ => Ok(ExitCode::SUCCESS),
+    }
+}
+
+/// `COLUMNS` if it is set, or else the terminal's width. A pipe has none.
+fn width() -> Option<usize> {
+    let of_terminal =
+        || terminal_size::terminal_size_of(io::stdout()).map_or(80, |(width, _)| usize::from(width.0));
+    let given = std::env::var("COLUMNS")
+        .ok()
+        .and_then(|columns| columns.parse::<u16>().ok())
+        .filter(|&columns| columns > 0);
+    given.map(usize::from).or_else(|| io::stdout().is_terminal().then(of_terminal))
+}
