@@ -13,6 +13,7 @@
 //! # Ok::<(), flameline_formats::Error>(())
 //! ```
 
+mod address;
 mod chunks;
 mod decode;
 mod detect;
@@ -21,12 +22,19 @@ mod input;
 mod intervals;
 mod json;
 mod memo;
+mod recorder;
 mod unread;
 mod values;
 
+mod cprofile;
+mod firefox;
 mod folded;
+mod jfr;
+mod otlp;
+mod perf;
 mod pprof;
 mod speedscope;
+mod trace;
 mod v8;
 pub mod write;
 
@@ -84,8 +92,15 @@ pub fn read(source: impl Read + Send, options: &Options, progress: &Progress) ->
 
 /// Binary formats are tried first, then JSON, then text. Within each, the first that fits reads the file.
 const READERS: &[Reader] = &[
+    Reader::binary(jfr::detect, jfr::read),
+    Reader::binary(cprofile::detect, cprofile::read),
+    Reader::binary(otlp::detect, otlp::read_protobuf),
     Reader::binary(pprof::detect, pprof::read),
     Reader::json(speedscope::KEYS, speedscope::read),
     Reader::json(v8::KEYS, v8::read),
+    Reader::json(trace::KEYS, trace::read),
+    Reader::json(firefox::KEYS, firefox::read),
+    Reader::json(otlp::KEYS, otlp::read_json),
+    Reader::text(perf::detect, perf::read),
     Reader::text(folded::detect, folded::read),
 ];

@@ -1,0 +1,34 @@
+//! Which versions are read. A later one may give a column a new meaning, so it is refused, not guessed at.
+
+use std::ops::RangeInclusive;
+
+use super::document::Meta;
+use crate::{Error, Result};
+
+/// 50 added `timeDeltas`, 56 shared the strings, 58 moved file names to `sources`, 60 shared the tables, 66
+/// replaced `prefix` with `prefixOffset`, and 70 moved `lib` to the frame. The others changed nothing used here.
+const PROCESSED: RangeInclusive<u32> = 49..=70;
+
+/// Before 5, other processes and the libraries were JSON inside strings.
+const RAW: RangeInclusive<u32> = 5..=36;
+
+const OLDER: &str = "record it again with a current Firefox or samply, or load it at profiler.firefox.com and \
+                     download it, which upgrades it";
+const NEWER: &str = "update Flameline. Meanwhile samply 0.13 writes version 49, and Firefox writes a raw profile \
+                     when run with MOZ_PROFILER_STARTUP=1 MOZ_PROFILER_SHUTDOWN=FILE";
+const NEWER_RAW: &str = "update Flameline, or record with an earlier Firefox";
+
+pub(super) fn check(meta: Meta) -> Result<Meta> {
+    let (format, version, known, newer) = match meta.preprocessed_profile_version {
+        Some(version) => ("the Firefox Profiler's processed format", version, PROCESSED, NEWER),
+        None => ("the raw Gecko format", meta.version.unwrap_or(0), RAW, NEWER_RAW),
+    };
+    if known.contains(&version) {
+        return Ok(meta);
+    }
+    let (first, last) = known.into_inner();
+    let (age, advice) = if version < first { ("older", OLDER) } else { ("newer", newer) };
+    Err(Error::invalid(format!(
+        "this is version {version} of {format}, {age} than the versions {first} to {last} that Flameline reads; {advice}"
+    )))
+}

@@ -1,0 +1,192 @@
+//! Java Flight Recorder files: execution and allocation samples.
+//!
+//! The jfrs crate allocates whatever a length in the file asks for and follows offsets in circles, so a
+//! corrupt file aborts or hangs the process. That is why the container is read here.
+
+mod bytes;
+mod chunk;
+mod stacks;
+mod types;
+
+use std::io::BufRead;
+
+use flameline_model::{Builder, Profile, StackId, Unit, Warning};
+use rustc_hash::FxHashMap;
+
+use crate::recorder::{Counted, Recorder, Sample};
+use crate::{Error, Input, Options, Profiles, Result};
+use chunk::{Chunk, Value};
+use stacks::Stacks;
+
+const EXECUTION_SAMPLE: &str = "jdk.ExecutionSample";
+
+/// Each event that is a sample, with the field that holds its bytes.
+const SAMPLES: [(&str, Kind, Option<&str>); 4] = [
+    (EXECUTION_SAMPLE, Kind::Execution, None),
+    ("jdk.ObjectAllocationSample", Kind::Allocation, Some("weight")),
+    ("jdk.ObjectAllocationInNewTLAB", Kind::Buffer, Some("tlabSize")),
+    ("jdk.ObjectAllocationOutsideTLAB", Kind::Buffer, Some("allocationSize")),
+];
+
+pub(crate) fn detect(head: &[u8]) -> bool {
+    head.starts_with(chunk::MAGIC)
+}
+
+pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
+    let mut recording = Recording::default();
+    let mut number = 0;
+    while !input.fill_buf()?.is_empty() {
+        Chunk::read(input).and_then(|chunk| recording.add(&chunk)).map_err(|error| match error {
+            Error::Invalid(cause) if cause.starts_with("byte ") => {
+                Error::invalid(format!("chunk {number}, {cause}"))
+            }
+            Error::Invalid(cause) => Error::at(format!("chunk {number}"), cause),
+            other => other,
+        })?;
+        number += 1;
+    }
+    recording.finish().map(Profiles::from)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Execution,
+    Allocation,
+    /// The older way to sample allocations. It measures the same bytes, so the two are never added.
+    Buffer,
+}
+
+struct Event {
+    kind: Kind,
+    thread: usize,
+    stack: StackId,
+    time_ms: f64,
+    bytes: f64,
+}
+
+/// The samples wait for the end of the file, since a setting can come after those that it governs.
+#[derive(Default)]
+struct Recording {
+    builder: Builder,
+    recorder: Recorder,
+    events: Vec<Event>,
+    /// When the sampling period was set, and to how many nanoseconds.
+    periods: Vec<(f64, f64)>,
+    truncated: usize,
+    start_nanos: Option<i64>,
+    duration_ms: f64,
+}
+
+impl Recording {
+    fn add(&mut self, chunk: &Chunk) -> Result<()> {
+        let start_ms =
+            chunk.start_nanos.wrapping_sub(*self.start_nanos.get_or_insert(chunk.start_nanos)) as f64 / 1e6;
+        self.duration_ms += chunk.duration_nanos as f64 / 1e6;
+        let time_of =
+            |event: Value| event.integer("startTime").map(|ticks| start_ms + chunk.milliseconds(ticks));
+        let samples = SAMPLES.map(|(name, kind, bytes)| (chunk.types.id_of(name), kind, bytes));
+        let (setting, execution) =
+            (chunk.types.id_of("jdk.ActiveSetting"), chunk.types.id_of(EXECUTION_SAMPLE));
+        let (mut stacks, mut threads) = (Stacks::default(), FxHashMap::default());
+
+        chunk.for_each_event(|event| {
+            if let Some(&(_, kind, bytes)) = samples.iter().find(|(id, ..)| *id == Some(event.type_id)) {
+                let thread =
+                    event.field(if kind == Kind::Execution { "sampledThread" } else { "eventThread" })?;
+                let thread = self.thread(thread, &mut threads)?;
+                let stack = self.stack(event.field("stackTrace")?, &mut stacks)?;
+                let bytes = bytes.map_or(Ok(0), |field| event.integer(field))? as i64 as f64;
+                self.events.push(Event { kind, thread, stack, time_ms: time_of(event)?, bytes });
+            } else if setting == Some(event.type_id)
+                && execution == Some(event.integer("id")?)
+                && event.text("name")? == "period"
+                && let Some(period) = nanoseconds(&event.text("value")?)
+            {
+                self.periods.push((time_of(event)?, period));
+            }
+            Ok(())
+        })
+    }
+
+    fn thread(&mut self, thread: Option<Value>, seen: &mut FxHashMap<usize, usize>) -> Result<usize> {
+        let Some(thread) = thread else { return Ok(self.recorder.thread(None, None, "")) };
+        if let Some(&index) = seen.get(&thread.offset()) {
+            return Ok(index);
+        }
+        let java_name = thread.text("javaName")?;
+        let name = if java_name.is_empty() { thread.text("osName")? } else { java_name };
+        // Virtual threads have no id of the system's, so those of one name become one thread.
+        let tid = Some(thread.integer("osThreadId")?).filter(|&id| id as i64 > 0);
+        let index = self.recorder.thread(None, tid, &name);
+        seen.insert(thread.offset(), index);
+        Ok(index)
+    }
+
+    fn stack(&mut self, trace: Option<Value>, stacks: &mut Stacks) -> Result<StackId> {
+        let Some(trace) = trace else { return Ok(StackId::EMPTY) };
+        self.truncated += usize::from(trace.integer("truncated")? != 0);
+        stacks.stack(trace, &mut self.builder)
+    }
+
+    fn finish(mut self) -> Result<Profile> {
+        let has = |kind| self.events.iter().any(|event| event.kind == kind);
+        let mut value_type = |wanted: bool, name, unit| {
+            wanted.then(|| self.recorder.value_type(name, unit, Counted::Yes)).transpose()
+        };
+        let cpu = value_type(has(Kind::Execution) && !self.periods.is_empty(), "cpu", Unit::Nanoseconds)?;
+        let samples = value_type(has(Kind::Execution), "samples", Unit::Count)?;
+        let allocated = value_type(has(Kind::Allocation), "alloc_space", Unit::Bytes)?;
+        let buffered = value_type(
+            has(Kind::Buffer),
+            if allocated.is_some() { "alloc_tlab" } else { "alloc_space" },
+            Unit::Bytes,
+        )?;
+
+        self.periods.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for &Event { kind, thread, stack, time_ms, bytes } in &self.events {
+            let weights = match kind {
+                Kind::Execution => [samples.zip(Some(1.0)), cpu.zip(period_at(&self.periods, time_ms))],
+                Kind::Allocation => [allocated.zip(Some(bytes)), None],
+                Kind::Buffer => [buffered.zip(Some(bytes)), None],
+            };
+            self.recorder.push(
+                thread,
+                Sample { stack, time_ms: Some(time_ms), count: 1.0 },
+                weights.into_iter().flatten(),
+            );
+        }
+        let mut profile = self.recorder.finish(self.builder, "JFR");
+        profile.duration_ms = Some(self.duration_ms).filter(|&duration| duration > 0.0);
+        if self.truncated > 0 {
+            let message = format!(
+                "{} of {} stacks lack their outermost frames; record with `-XX:FlightRecorderOptions:stackdepth=2048`",
+                self.truncated,
+                self.events.len()
+            );
+            profile.warnings.push(Warning::new("truncated-stacks", message));
+        }
+        Ok(profile)
+    }
+}
+
+/// The period that was set last before `time_ms`, or else the first.
+fn period_at(periods: &[(f64, f64)], time_ms: f64) -> Option<f64> {
+    let earlier = periods.partition_point(|&(set_at, _)| set_at <= time_ms);
+    periods.get(earlier.saturating_sub(1)).map(|&(_, period)| period)
+}
+
+/// From a setting such as `20 ms`.
+fn nanoseconds(setting: &str) -> Option<f64> {
+    let (number, unit) = setting.trim().split_at(setting.trim().find(|c: char| !c.is_ascii_digit())?);
+    let scale = match unit.trim() {
+        "ns" => 1.0,
+        "us" => 1e3,
+        "ms" => 1e6,
+        "s" => 1e9,
+        "m" => 60e9,
+        _ => return None,
+    };
+    // The JVM samples in whole milliseconds, and at least one apart.
+    let period = number.parse::<f64>().ok().filter(|&number| number > 0.0)? * scale;
+    Some((period / 1e6).floor().max(1.0) * 1e6)
+}

@@ -1,0 +1,239 @@
+//! The text of `perf script`: a header for each sample, then its call chain, innermost frame first.
+
+mod lines;
+mod symbols;
+
+use flameline_model::{Profile, StackId, Unit, Warning};
+
+use crate::recorder::{Counted, Recorder, Sample};
+use crate::{Error, Input, Options, Profiles, Result};
+use lines::{FrameRow, Header, SourceRow};
+use symbols::Chain;
+
+/// Events whose period is in nanoseconds.
+const CLOCKS: [&str; 3] = ["cpu-clock", "task-clock", "offcpu-time"];
+
+pub(crate) fn detect(head: &[u8]) -> bool {
+    let mut lines = head.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"#")).peekable();
+    while let Some(line) = lines.next() {
+        let next_is_frame = lines
+            .peek()
+            .is_some_and(|next| next.starts_with(b" ") && FrameRow::parse(next.trim_ascii()).is_some());
+        let is_sample = |header: Header| {
+            let is_complete =
+                header.event.is_some() && header.tid.is_some() && !crate::folded::starts_with_sample(line);
+            header.time_ms.is_some()
+                && (next_is_frame || is_complete || header.frame().is_some() && line.contains(&b'('))
+        };
+        if is_chain_row(line) || Header::parse(&String::from_utf8_lossy(line)).is_some_and(is_sample) {
+            return true;
+        }
+    }
+    // A recording with no samples has only its header.
+    head.starts_with(b"# ========\n# captured on")
+        && head.split(|&byte| byte == b'\n').all(|line| line.is_empty() || line[0] == b'#')
+}
+
+pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
+    let mut script = Script::default();
+    loop {
+        let length = memchr::memrchr(b'\n', input.window()).map_or(0, |last| last + 1);
+        let (text, mut start) = (input.split_off(length), 0);
+        for end in memchr::memchr_iter(b'\n', text) {
+            script.line(&text[start..end])?;
+            start = end + 1;
+        }
+        if !input.grow()? {
+            script.last_line(input.window())?;
+            return Ok(script.finish().into());
+        }
+    }
+}
+
+/// perf right-aligns a call chain's addresses in 16 columns after a tab.
+fn is_chain_row(line: &[u8]) -> bool {
+    let Some((b'\t', rest)) = line.split_first() else { return false };
+    let is_address =
+        |field: &[u8]| field[15] != b' ' && field.trim_ascii_start().iter().all(u8::is_ascii_hexdigit);
+    rest.get(..16).is_some_and(is_address) && FrameRow::parse(rest.trim_ascii()).is_some()
+}
+
+#[derive(Default)]
+struct Script {
+    chain: Chain,
+    recorder: Recorder,
+    line_number: usize,
+    open: Option<Open>,
+    /// The line above, if it meant nothing. A call chain below makes it a header with no time or event.
+    unexplained: Option<String>,
+    /// How many lines meant nothing, and the number of the first.
+    skipped: (usize, usize),
+    has_chains: bool,
+    has_modules: bool,
+}
+
+/// The sample whose rows are being read.
+struct Open {
+    thread: usize,
+    time_ms: Option<f64>,
+    value_type: usize,
+    weight: f64,
+    /// Until a call chain begins, the chain holds the frame from the header's line.
+    in_chain: bool,
+}
+
+impl Script {
+    #[inline]
+    fn line(&mut self, line: &[u8]) -> Result<()> {
+        self.line_number += 1;
+        let text = line.trim_ascii();
+        match line.first() {
+            Some(b'\t') if !text.is_empty() => match FrameRow::parse(text) {
+                Some(row) => self.frame(&row),
+                None if self.open.is_some() => {
+                    Err(self.error("expected a frame, as `ADDRESS SYMBOL (MODULE)`"))
+                }
+                None => self.other_line(line),
+            },
+            _ if text.is_empty() => {
+                self.close();
+                Ok(())
+            }
+            // Comments, and the source text of `-F +srccode`.
+            Some(b'#' | b'|') => Ok(()),
+            _ => self.other_line(line),
+        }
+    }
+
+    fn other_line(&mut self, line: &[u8]) -> Result<()> {
+        let text = String::from_utf8_lossy(line);
+        if let Some(header) = Header::parse(&text) {
+            return self.start(&header);
+        }
+        if self.open.is_some() && line.starts_with(b" ") {
+            // An editor may have turned the tab before a frame into spaces.
+            match FrameRow::parse(line.trim_ascii()).filter(|row| !row.symbol.is_empty()) {
+                Some(row) => self.frame(&row)?,
+                None => self.chain.locate(&SourceRow::parse(text.trim_ascii())),
+            }
+            return Ok(());
+        }
+        // A message of perf's own can land inside a call chain, which then goes on.
+        let is_inside_chain = self.open.as_ref().is_some_and(|open| open.in_chain);
+        if !is_inside_chain {
+            self.close();
+            self.unexplained = Some(text.into_owned());
+        }
+        self.skipped =
+            (self.skipped.0 + 1, if self.skipped.0 == 0 { self.line_number } else { self.skipped.1 });
+        Ok(())
+    }
+
+    /// perf ends every line, so one with no end that lacks its module was cut.
+    fn last_line(&mut self, line: &[u8]) -> Result<()> {
+        let text = line.trim_ascii();
+        let is_source_row = line.starts_with(b"  ")
+            && !self.chain.is_empty()
+            && text.contains(&b':')
+            && !text.contains(&b' ');
+        let is_whole = text.is_empty() || text.ends_with(b")") || text.starts_with(b"#") || is_source_row;
+        let is_sample = self.open.is_some() || Header::parse(&String::from_utf8_lossy(text)).is_some();
+        if self.has_modules && is_sample && !is_whole {
+            self.line_number += 1;
+            return Err(
+                self.error("the text ends inside a sample; the file is cut short or still being written")
+            );
+        }
+        self.line(line)
+    }
+
+    #[inline]
+    fn frame(&mut self, row: &FrameRow) -> Result<()> {
+        if self.open.is_none() {
+            let above = self.unexplained.take();
+            self.skipped.0 -= usize::from(above.is_some());
+            self.start(&Header::of_thread(&above.unwrap_or_default()))?;
+        }
+        if let Some(open) = self.open.as_mut().filter(|open| !open.in_chain) {
+            (open.in_chain, self.has_chains) = (true, true);
+            self.chain.clear();
+        }
+        self.has_modules |= !row.module.is_empty();
+        self.chain.push(row);
+        Ok(())
+    }
+
+    fn start(&mut self, header: &Header) -> Result<()> {
+        self.close();
+        let is_side_band = |text: &str| text.trim_ascii_start().starts_with("PERF_RECORD_");
+        if is_side_band(header.event.unwrap_or(header.rest)) {
+            return Ok(());
+        }
+        let event = header.event.unwrap_or("samples");
+        let is_time = header.period.is_some() && CLOCKS.contains(&without_modifiers(event));
+        let unit = if is_time { Unit::Nanoseconds } else { Unit::Count };
+        let value_type =
+            self.recorder.value_type(event, unit, Counted::Yes).map_err(|error| self.error(error))?;
+        let thread = self.recorder.thread(header.pid, header.tid, header.comm);
+        let weight = header.period.map_or(1.0, |period| period as f64);
+        self.open = Some(Open { thread, time_ms: header.time_ms, value_type, weight, in_chain: false });
+        if let Some(row) = header.frame() {
+            self.has_modules |= !row.module.is_empty();
+            self.chain.push(&row);
+        }
+        Ok(())
+    }
+
+    fn close(&mut self) {
+        self.unexplained = None;
+        if let Some(Open { thread, time_ms, value_type, weight, .. }) = self.open.take() {
+            let sample = Sample { stack: self.chain.take_stack(), time_ms, count: 1.0 };
+            self.recorder.push(thread, sample, [(value_type, weight)]);
+        }
+    }
+
+    #[cold]
+    fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::at(format!("line {}", self.line_number), cause)
+    }
+
+    fn finish(mut self) -> Profile {
+        self.close();
+        let mut profile = self.recorder.finish(self.chain.builder, "perf script");
+        shorten_event_names(&mut profile);
+        if let (count @ 1.., first) = self.skipped {
+            let lines =
+                if count == 1 { "1 line that is".to_owned() } else { format!("{count} lines that are") };
+            let message = format!("skipped {lines} no part of a sample; the first is line {first}");
+            profile.warnings.push(Warning::new("skipped-lines", message));
+        }
+        if !self.has_chains
+            && profile.threads.iter().flat_map(|thread| &thread.stacks).any(|&stack| stack != StackId::EMPTY)
+        {
+            let message =
+                "the samples have no call chains, so no function has callers; record with `perf record -g`";
+            profile.warnings.push(Warning::new("no-call-chains", message));
+        }
+        profile
+    }
+}
+
+/// `cycles:P` and `cycles:ppp` are one value type, unless a single file tells them apart.
+fn shorten_event_names(profile: &mut Profile) {
+    let events: Vec<String> = profile.value_types().into_iter().map(String::from).collect();
+    for column in profile.threads.iter_mut().flat_map(|thread| &mut thread.columns) {
+        let short = without_modifiers(&column.value_type);
+        if events.iter().filter(|event| without_modifiers(event) == short).count() == 1 {
+            column.value_type.truncate(short.len());
+        }
+    }
+}
+
+/// Drops `:ppp` and `/period=1000/`, but not the second part of `sched:sched_switch` or `cpu_core/cycles/`.
+fn without_modifiers(event: &str) -> &str {
+    let is_modifier = |text: &str| text.bytes().all(|letter| b"ukhIGHpPSDWebR".contains(&letter));
+    let event = event.rsplit_once(':').filter(|(_, last)| is_modifier(last)).map_or(event, |(name, _)| name);
+    let is_setting =
+        |terms: &str| ["period=", "freq=", "call-graph="].iter().any(|term| terms.starts_with(term));
+    event.split_once('/').filter(|(_, terms)| is_setting(terms)).map_or(event, |(name, _)| name)
+}

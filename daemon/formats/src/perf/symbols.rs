@@ -1,0 +1,133 @@
+//! From the rows of a call chain to a stack.
+
+use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity, StackId};
+
+use super::lines::{FrameRow, SourceRow};
+use crate::address::base_name;
+use crate::folded::names::locate;
+use crate::memo::Memo;
+
+/// The call chain that is being read, innermost row first.
+#[derive(Default)]
+pub(super) struct Chain {
+    pub builder: Builder,
+    rows: Vec<Row>,
+    /// The last chain's rows, outermost first, each with the stack that ends in it. Most of them recur.
+    previous: Vec<(Row, Top)>,
+    symbols: Memo<(FunctionId, FrameId)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Row {
+    frame: Frame,
+    /// The frame's index, as long as nothing is known beyond its function.
+    plain: Option<FrameId>,
+    inlined: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Top {
+    stack: StackId,
+    inline_depth: u16,
+}
+
+impl Chain {
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.rows.clear();
+    }
+
+    #[inline]
+    pub fn push(&mut self, row: &FrameRow) {
+        let inlined = row.module == b"inlined";
+        let module = if inlined { &[] } else { row.module };
+        let (function, frame) = match row.symbol {
+            b"" | b"[unknown]" => self.unknown(module),
+            symbol => self.symbol(symbol, module),
+        };
+        self.rows.push(Row { frame: Frame::of(function), plain: Some(frame), inlined });
+    }
+
+    /// Gives the last row its executing line.
+    pub fn locate(&mut self, source: &SourceRow) {
+        let Some(row) = self.rows.last_mut() else { return };
+        row.inlined |= source.inlined;
+        if let Some((file, line)) = source.place {
+            (row.frame.file, row.frame.line, row.plain) = (Some(self.builder.string(file)), Some(line), None);
+        }
+    }
+
+    /// The stack of the rows so far, which it takes.
+    pub fn take_stack(&mut self) -> StackId {
+        let shared = self
+            .rows
+            .iter()
+            .rev()
+            .zip(&self.previous)
+            .take_while(|(row, (previous, _))| *row == previous)
+            .count();
+        self.previous.truncate(shared);
+        let mut top =
+            self.previous.last().map_or(Top { stack: StackId::EMPTY, inline_depth: 0 }, |&(_, top)| top);
+        for row in self.rows.drain(..).rev().skip(shared) {
+            let inline_depth = if row.inlined { top.inline_depth.saturating_add(1) } else { 0 };
+            let frame = row.plain.filter(|_| !row.inlined);
+            let frame = frame.unwrap_or_else(|| self.builder.frame(Frame { inline_depth, ..row.frame }));
+            top = Top { stack: self.builder.stack(top.stack, frame), inline_depth };
+            self.previous.push((row, top));
+        }
+        top.stack
+    }
+
+    /// All the unnamed code of one module is one function, since its addresses change with every run.
+    fn unknown(&mut self, module: &[u8]) -> (FunctionId, FrameId) {
+        match module {
+            b"" | b"[unknown]" => self.symbol(b"[unknown]", b""),
+            _ => {
+                let path = String::from_utf8_lossy(module);
+                let name = if is_jit(&path) { "jit" } else { base_name(&path) };
+                self.symbol(format!("[{name}]").as_bytes(), module)
+            }
+        }
+    }
+
+    #[inline]
+    fn symbol(&mut self, symbol: &[u8], module: &[u8]) -> (FunctionId, FrameId) {
+        self.symbols.get(symbol).unwrap_or_else(|| {
+            let function =
+                self.new_function(&String::from_utf8_lossy(symbol), &String::from_utf8_lossy(module));
+            let ids = (function, self.builder.frame(Frame::of(function)));
+            self.symbols.insert(symbol, ids);
+            ids
+        })
+    }
+
+    fn new_function(&mut self, symbol: &str, module: &str) -> FunctionId {
+        if is_jit(module) {
+            // A runtime's symbols hold the function's place, and its map's name holds a process id.
+            let function = self.builder.function(locate(symbol));
+            self.builder.set_kind(function, "jit");
+            return function;
+        }
+        let function = self.builder.function(Identity::named(symbol));
+        if !matches!(module, "" | "[unknown]") {
+            self.builder.set_module(function, module);
+        }
+        if module.starts_with("[kernel")
+            || module.contains("vmlinu")
+            || module.contains(".ko") && module.contains("/modules/")
+        {
+            self.builder.set_kind(function, "kernel");
+        }
+        function
+    }
+}
+
+/// `perf-PID.map`, or what `perf inject --jit` writes.
+fn is_jit(module: &str) -> bool {
+    let name = base_name(module);
+    name.starts_with("perf-") && name.ends_with(".map") || name.starts_with("jitted-")
+}
