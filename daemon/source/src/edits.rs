@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use similar::{Algorithm, DiffOp};
 
+use crate::file::words;
 use crate::{DefinitionId, Outline, Range, SourceFile, Spot};
 
 /// Past this, the diff of two very different texts gets coarser instead of slower.
@@ -98,36 +99,38 @@ impl<'a> Edits<'a> {
             only(new.iter().copied().filter(|&other| has(other)))
         };
         let has_name = !then[id].name.is_empty();
-        let (parameters, line) = (&then[id].parameters, then[id].name_line);
+        let parameters = &then[id].parameters;
         let text = || body(self.then, then, id);
-        None.or_else(|| singled_out(&|_| has_name, &|_| true))
-            .or_else(|| {
-                singled_out(&|a| has_name && then[a].parameters == *parameters, &|b| {
-                    now[b].parameters == *parameters
-                })
-            })
+        let same_parameters = |a: DefinitionId| has_name && then[a].parameters == *parameters;
+        singled_out(&|_| has_name, &|_| true)
+            .or_else(|| singled_out(&same_parameters, &|b| now[b].parameters == *parameters))
             .or_else(|| {
                 singled_out(&|a| body(self.then, then, a).eq(text()), &|b| body(self.now, now, b).eq(text()))
             })
-            .or_else(|| {
-                // Otherwise it is told by the line that it starts on: untouched, or rewritten in place.
-                let change = self.change_at(line)?;
-                let (from, to) = match self.unchanged_line(line) {
-                    Some(moved) => (line as usize..line as usize + 1, moved as usize..moved as usize + 1),
-                    None if change.old_range().len() == 1 => (change.old_range(), change.new_range()),
-                    None => return None,
-                };
-                let was: Vec<_> =
-                    old.iter().filter(|&&a| from.contains(&(then[a].name_line as usize))).collect();
-                let is: Vec<_> = new.iter().filter(|&&b| to.contains(&(now[b].name_line as usize))).collect();
-                let found =
-                    **is.get(was.iter().position(|&&a| a == id)?).filter(|_| was.len() == is.len())?;
-                // A diff can line a deleted function up with its namesake, whose text gives it away.
-                let is_another =
-                    |&a: &DefinitionId| a != id && body(self.then, then, a).eq(body(self.now, now, found));
-                let is_twin = text().eq(body(self.now, now, found));
-                (is_twin || !old.iter().any(is_another)).then_some(found)
-            })
+            .or_else(|| self.by_first_line(id, &old, &new))
+    }
+
+    /// Tells namesakes apart by the line that they start on: untouched, or rewritten in place.
+    fn by_first_line(
+        &self,
+        id: DefinitionId,
+        old: &[DefinitionId],
+        new: &[DefinitionId],
+    ) -> Option<DefinitionId> {
+        let (then, now) = (self.then.outline()?, self.now.outline()?);
+        let line = then[id].name_line;
+        let lines_now = match self.unchanged_line(line) {
+            Some(moved) => moved as usize..moved as usize + 1,
+            None => self.change_at(line).filter(|change| change.old_range().len() == 1)?.new_range(),
+        };
+        let was: Vec<_> = old.iter().copied().filter(|&a| then[a].name_line == line).collect();
+        let is: Vec<_> =
+            new.iter().copied().filter(|&b| lines_now.contains(&(now[b].name_line as usize))).collect();
+        let found = *is.get(was.iter().position(|&a| a == id)?).filter(|_| was.len() == is.len())?;
+        // A diff can line a deleted function up with its namesake, whose text gives it away.
+        let has_its_text = |a: DefinitionId| body(self.then, then, a).eq(body(self.now, now, found));
+        let is_another = !has_its_text(id) && old.iter().any(|&a| has_its_text(a));
+        (!is_another && lead_in(self.then, then, id) == lead_in(self.now, now, found)).then_some(found)
     }
 
     fn change_at(&self, line: u32) -> Option<&DiffOp> {
@@ -152,6 +155,11 @@ fn body<'a>(
     id: DefinitionId,
 ) -> impl Iterator<Item = &'a str> + use<'a> {
     file.text().get(outline[id].bytes.clone()).unwrap_or_default().lines().map(str::trim_end)
+}
+
+/// The last word before a definition on its line: for a callback, the function that it is passed to.
+fn lead_in<'a>(file: &'a SourceFile, outline: &Outline, id: DefinitionId) -> Option<&'a str> {
+    words(file.text().get(..outline[id].bytes.start)?.rsplit('\n').next()?).next_back()
 }
 
 /// The item, if there is exactly one.

@@ -68,7 +68,7 @@ impl Locator<'_> {
 }
 
 fn go(path: &RecordedPath, roots: &[&Path], toolchains: &Toolchains) -> Vec<PathBuf> {
-    let Some(module) = after(path, "mod").or(path.within_dependency()) else {
+    let Some(module) = path.within_dependency() else {
         let in_library = after(path, "src").unwrap_or(&path.segments);
         return below(toolchains.go_root.iter().map(|root| root.join("src")), in_library);
     };

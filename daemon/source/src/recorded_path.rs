@@ -92,11 +92,13 @@ impl RecordedPath {
                 ("pkg", "mod") | ("usr", "include") => Some(at + 1),
                 ("registry", "src") => Some(at + 2),
                 ("rustc", _) if at == 1 => Some(at + 1),
-                (_, module) if module.contains("@v") => Some(0),
                 _ => None,
             }
-        })?;
-        segments.get(start..)
+        });
+        // With `-trimpath`, a Go module's path starts at its name and version.
+        let is_module =
+            || segments.iter().any(|segment| segment.contains("@v")) && self.origin == Origin::Relative;
+        segments.get(start.or_else(|| is_module().then_some(0))?..)
     }
 
     /// The path on this host, if it is absolute here and reaching it needs no network.

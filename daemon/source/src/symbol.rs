@@ -9,7 +9,7 @@ use crate::outline::{Language, type_name};
 /// What engines and compilers add before and after a name.
 static DECORATION: LazyLock<Regex> = LazyLock::new(|| {
     let before = r"^(?:[\w.-]+`|(?:JS|LazyCompile|Function|Script):[*~^+]?|(?:async|bound|get|set|new) )+";
-    let after = r"(?:\.(?:isra|constprop|part|cold|llvm|lto_priv)(?:\.\d+)+|::h[0-9a-f]{16}|\+0x[0-9a-f]+|\.abi0|-fm| \[clone [^\]]*\]| \(inlined?\)|_\[\w\])+$";
+    let after = r"(?:\.(?:isra|constprop|part|cold|llvm|lto_priv)(?:\.\d+)+|\.cold|::h[0-9a-f]{16}|\+0x[0-9a-f]+|\.abi0|-fm| \[clone [^\]]*\]| \(inlined?\)|_\[\w\])+$";
     Regex::new(&format!("{before}|{after}")).expect("the pattern is valid")
 });
 
@@ -45,7 +45,7 @@ impl Symbol {
         let (segments, parameters) = split(&text);
         symbol.parameters = parameters.map(parameter_types);
         for segment in segments {
-            symbol.push(segment, language);
+            symbol.push(segment, language, text.contains("::"));
         }
         match symbol.form {
             Form::Named if symbol.scope.is_empty() => symbol.form = Form::Anonymous,
@@ -55,7 +55,7 @@ impl Symbol {
         symbol
     }
 
-    fn push(&mut self, segment: &str, language: Option<Language>) {
+    fn push(&mut self, segment: &str, language: Option<Language>, is_path: bool) {
         let may_be_go = language.is_none_or(|language| language == Language::Go) && self.scope.len() >= 2;
         let is_numbered = |stem| segment.strip_prefix(stem).is_some_and(is_number);
         let previous = std::mem::take(&mut self.form);
@@ -78,9 +78,12 @@ impl Symbol {
                 self.scope.extend(segment.split('$').nth(1).map(String::from));
                 Form::Anonymous
             }
-            _ if segment.starts_with("<impl ")
-                || (segment.starts_with('<') && segment.contains(['<', ' ']) && segment.contains("::")) =>
-            {
+            // Only a Rust path's first segment or an `impl` is a type. Later brackets hold type arguments.
+            _ if is_path && segment.starts_with('<') => {
+                if !self.scope.is_empty() && !segment.starts_with("<impl ") {
+                    self.form = previous;
+                    return;
+                }
                 self.push_impl(&segment[1..]);
                 Form::Named
             }

@@ -1,0 +1,11 @@
+//! Placing functions, each case in a checkout of a few lines.
+
+mod checkout;
+mod confinement;
+mod edited_before;
+mod edits;
+mod names;
+mod outlines;
+mod outside;
+mod paths;
+mod source_maps;
