@@ -1,0 +1,182 @@
+//! Which lines of a hot function are slow, on the current side.
+//!
+//! A line weighs what its function owns there. So a call into a library counts, and a call to another
+//! function of the workspace does not: that one has its own hint.
+
+use std::collections::BTreeMap;
+
+use flameline_analysis::{Comparison, Run, Which, names};
+use flameline_model::{Frame, FunctionId, Warning};
+use flameline_source::{ExecutingLine, Found};
+use rustc_hash::FxHashMap;
+
+use super::culprit::weight_scale;
+use super::placed::Placed;
+use super::site::{Site, SiteId, Sites};
+
+/// A function is hot when it owns this much of the total.
+const HOT_SHARE: f64 = 0.01;
+/// A line is slow when it has this much of the total...
+const SLOW_SHARE: f64 = 0.005;
+/// ...and this much of what its function owns.
+const SLOW_PART: f64 = 0.05;
+/// With more of a function's ticks than this outside it, those inside may be another file's too.
+const MOST_TICKS_OUTSIDE: f64 = 0.2;
+/// perf gives the lines of inlined code as a matter of course, so only most of them outside is a bad sign.
+const MOST_INLINED_LINES_OUTSIDE: f64 = 0.5;
+
+/// One site's weight by where it was executing.
+#[derive(Clone, Default)]
+struct Tally {
+    inside: BTreeMap<u32, f64>,
+    outside: f64,
+    /// How much of the weight may lie outside.
+    tolerance: f64,
+    has_ticks: bool,
+    /// Some of its recorded lines no longer fit the file.
+    has_drifted: bool,
+}
+
+/// Fills in every site's `heat`, and returns the `inlined` warning if it is due.
+pub(super) fn measure(comparison: &Comparison, placed: &Placed, sites: &mut Sites) -> Vec<Warning> {
+    let total = comparison.totals.current;
+    let is_hot = |site: &Site| site.own.current > 0.0 && site.own.current >= HOT_SHARE * total;
+    if !sites.ids().any(|id| is_hot(&sites[id])) {
+        return Vec::new();
+    }
+    let mut tallies: FxHashMap<SiteId, Tally> =
+        sites.ids().filter(|&id| is_hot(&sites[id])).map(|id| (id, Tally::default())).collect();
+    for (at, run) in comparison.current().runs().iter().enumerate() {
+        let mut counter = Counter {
+            comparison,
+            placed,
+            run,
+            at,
+            site_of: sites.of_run(Which::Current, at),
+            tallies: &mut tallies,
+        };
+        counter.count_frames();
+        counter.count_ticks();
+    }
+    let mut inlined = Vec::new();
+    for (id, tally) in tallies.into_iter().filter(|(_, tally)| !tally.has_drifted) {
+        let site = &mut sites[id];
+        if tally.outside > tally.tolerance * (tally.outside + tally.inside.values().sum::<f64>()) {
+            inlined.extend(
+                tally
+                    .has_ticks
+                    .then(|| (site.own.current, names::tidy(comparison.identity(site.row()).name))),
+            );
+            continue;
+        }
+        let least = (SLOW_SHARE * total).max(SLOW_PART * site.own.current);
+        site.heat = tally.inside.into_iter().filter(|&(_, weight)| weight >= least).collect();
+    }
+    inlined.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
+    inlined.first().map(|(_, name)| inlined_warning(name, inlined.len() - 1)).into_iter().collect()
+}
+
+fn inlined_warning(name: &str, others: usize) -> Warning {
+    let others = if others == 0 { String::new() } else { format!(" and {others} more") };
+    let message = format!(
+        "V8 charged inlined code to `{name}`{others}, so their callees look too light and their lines get no heat. \
+         Record with `node --no-turbo-inlining` to see each function's own time."
+    );
+    Warning::new("inlined", message)
+}
+
+struct Counter<'a> {
+    comparison: &'a Comparison,
+    placed: &'a Placed,
+    run: &'a Run,
+    at: usize,
+    site_of: Vec<Option<SiteId>>,
+    tallies: &'a mut FxHashMap<SiteId, Tally>,
+}
+
+impl Counter<'_> {
+    fn count_frames(&mut self) {
+        let (profile, nodes) = (&*self.run.profile, &self.run.tree.nodes);
+        // By node: the nearest node above or at it that has a site.
+        let mut owners = vec![0u32; nodes.len()];
+        let mut weights = vec![0.0; profile.frames.len()];
+        for (at, node) in nodes.iter().enumerate().skip(1) {
+            let has_site = self.site_of[node.function.index()].is_some();
+            owners[at] = if has_site { at as u32 } else { owners[node.parent as usize] };
+            if owners[at] != 0 {
+                weights[profile.stacks[nodes[owners[at] as usize].stack.index()].frame.index()] +=
+                    node.self_weight;
+            }
+        }
+        let scale = weight_scale(self.comparison, Which::Current, self.run);
+        for (frame, weight) in profile.frames.iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
+            if let Some(line) = self.executing_line(frame) {
+                let file = frame.file.map(|file| profile.strings.get(file));
+                self.count(frame.function, ExecutingLine { file, line }, weight * scale, false);
+            }
+        }
+    }
+
+    fn executing_line(&self, frame: &Frame) -> Option<u32> {
+        let function =
+            &self.placed.functions[self.placed.index_of(Which::Current, self.at, frame.function)?];
+        let own_line = || u32::try_from(self.run.profile.identity(frame.function).line?).ok();
+        frame
+            .line
+            .or_else(|| own_line().filter(|_| function.may_be_one_line(self.comparison)))
+            .filter(|&line| line > 0)
+    }
+
+    /// V8 counts ticks, not time, so a function's self weight is shared out among its lines.
+    fn count_ticks(&mut self) {
+        let run = self.run;
+        let ticks = || {
+            run.profile
+                .line_ticks
+                .iter()
+                .filter(|ticks| ticks.ticks > 0 && run.threads.contains(&ticks.thread))
+        };
+        let mut sums: FxHashMap<FunctionId, f64> = FxHashMap::default();
+        ticks().for_each(|ticks| *sums.entry(ticks.function).or_default() += ticks.ticks as f64);
+        let runs = self.comparison.current().runs().len() as f64;
+        for ticks in ticks() {
+            let self_weight = run.function_totals[ticks.function.index()].self_weight / runs;
+            let weight = self_weight * ticks.ticks as f64 / sums[&ticks.function];
+            self.count(ticks.function, ExecutingLine { file: None, line: ticks.line }, weight, true);
+        }
+    }
+
+    fn count(&mut self, function: FunctionId, executing: ExecutingLine, weight: f64, is_tick: bool) {
+        let Some(tally) = self.site_of[function.index()].and_then(|site| self.tallies.get_mut(&site)) else {
+            return;
+        };
+        let found = self
+            .placed
+            .index_of(Which::Current, self.at, function)
+            .and_then(|at| self.placed.functions[at].found());
+        let Some(found) = found.filter(|found| found.lines_agree) else {
+            tally.has_drifted = true;
+            return;
+        };
+        tally.has_ticks |= is_tick;
+        tally.tolerance = match executing.file {
+            _ if is_tick => MOST_TICKS_OUTSIDE,
+            Some(_) => MOST_INLINED_LINES_OUTSIDE,
+            None => tally.tolerance,
+        };
+        match found.line_of(executing) {
+            Some(line) if is_inside(found, line) => *tally.inside.entry(line).or_default() += weight,
+            None if executing.file.is_some() => {}
+            _ => tally.outside += weight,
+        }
+    }
+}
+
+fn is_inside(found: &Found, line: u32) -> bool {
+    let (Some(outline), Some(definition)) = (found.file.outline(), found.definition()) else {
+        return found.file.line(line).is_some();
+    };
+    let is_a_functions =
+        || outline.functions().any(|id| outline[id].lines.start < line && outline[id].lines.contains(&line));
+    definition.lines.contains(&line) && !(found.is_top_level() && is_a_functions())
+}

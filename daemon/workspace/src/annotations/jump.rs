@@ -1,0 +1,77 @@
+//! From a row to the source to open.
+
+use std::path::PathBuf;
+
+use flameline_analysis::{RowId, Which};
+use flameline_source::{Edits, Found, Locator, Place, Range, Spot, Toolchains};
+
+use super::Annotations;
+use super::placed::PlacedFunction;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Jump {
+    /// The function's name where it was found, else its recorded line, else the top of its file.
+    Found {
+        path: PathBuf,
+        range: Range,
+    },
+    /// `recorded` is the path that several files fit, or the name when the profile has no path.
+    Ambiguous {
+        recorded: String,
+        candidates: Vec<PathBuf>,
+    },
+    NotFound {
+        recorded: Option<String>,
+        tried: Vec<String>,
+    },
+}
+
+impl Annotations {
+    /// Call this only on the user's request: it looks outside the workspace too.
+    pub fn jump(&self, row: RowId) -> Jump {
+        let Some(function) = self.placed.of_row(row) else {
+            return Jump::NotFound { recorded: None, tried: Vec::new() };
+        };
+        let identity = self.comparison.identity_of(function.member);
+        let not_found = |tried| Jump::NotFound {
+            recorded: identity.file.filter(|file| !file.is_empty()).map(String::from),
+            tried,
+        };
+        match &function.place {
+            Place::Workspace(found) => match self.range_now(function, found) {
+                Some(range) => Jump::Found { path: found.file.path().into(), range },
+                None => not_found(vec![found.file.path().display().to_string()]),
+            },
+            Place::Ambiguous(question) => Jump::Ambiguous {
+                recorded: question.recorded.clone(),
+                candidates: question.candidates.clone(),
+            },
+            Place::Elsewhere(missing) => {
+                let locator = Locator {
+                    sources: &self.sources,
+                    path_map: &self.options.path_map,
+                    profiled: &self.profiled,
+                };
+                let recorded_line = identity.line.and_then(|line| u32::try_from(line.checked_sub(1)?).ok());
+                let range = Range::at_line(missing.mapped_line.or(recorded_line).unwrap_or(0));
+                locator
+                    .find_outside(missing, &Toolchains::from_environment())
+                    .map_or_else(not_found, |path| Jump::Found { path, range })
+            }
+        }
+    }
+
+    /// Absent if the file is gone.
+    fn range_now(&self, function: &PlacedFunction, found: &Found) -> Option<Range> {
+        let now = self.sources.current(found.file.path())?;
+        let edits = Edits::between(&found.file, &now);
+        let definition =
+            edits.carry(found.spot).filter(|_| !found.is_top_level()).map(|carried| carried.name_range);
+        // A baseline's line is one of the old source, where it would point at some other function.
+        let is_meant =
+            function.member.side == Which::Current || (found.spot != Spot::Unknown && found.lines_agree);
+        let line =
+            || edits.unchanged_line(found.line.filter(|&line| is_meant && found.file.line(line).is_some())?);
+        Some(definition.or_else(|| line().map(Range::at_line)).unwrap_or_default())
+    }
+}

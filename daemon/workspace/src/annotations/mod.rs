@@ -1,0 +1,187 @@
+//! A comparison as hints beside the code. The editor and `flameline annotate` both show these.
+//!
+//! Everything that depends on the size of the profiles is done once, in [`Annotations::new`]. A request
+//! then reads one file and carries that file's hints through its edits.
+
+mod culprit;
+mod heat;
+mod hover;
+mod jump;
+mod label;
+mod placed;
+mod shown;
+mod site;
+mod verdict;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flameline_analysis::{Basis, Comparison, Metric, RowId};
+use flameline_model::Warning;
+use flameline_source::{Locator, PathMap, Position, Profiled, Range, Sources};
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use flameline_source::Question;
+pub use jump::Jump;
+use placed::Placed;
+use shown::AnnotatedFile;
+use site::{Site, SiteId, Sites};
+use verdict::Verdicts;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    pub basis: Basis,
+    pub metric: Metric,
+    pub path_map: PathMap,
+}
+
+/// A hint on a function's definition, or on a slow line inside it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Annotation {
+    pub path: PathBuf,
+    pub kind: Kind,
+    /// The function's, as recorded.
+    pub name: String,
+    /// Of several rows for one definition, the heaviest.
+    pub row: RowId,
+    /// The definition's name, or a slow line's text.
+    pub name_range: Range,
+    /// The end of that line, where the hint goes.
+    pub position: Position,
+    pub label: String,
+    pub tone: Tone,
+    /// From 0 to 1, for the colour. A change of 10 pp has 1.
+    pub strength: f64,
+    /// The function was edited after it was profiled.
+    pub stale: bool,
+    site: SiteId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(rename = "AnnotationKind")]
+pub enum Kind {
+    Function,
+    Line,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Tone {
+    More,
+    Less,
+    /// Noise, a change that is another function's, or a mere wrapper.
+    #[default]
+    Quiet,
+    /// Heavy without a baseline to compare with, or a slow line.
+    Hot,
+}
+
+/// The hints of one comparison. Its answers follow the files as they are when asked.
+pub struct Annotations {
+    comparison: Arc<Comparison>,
+    sources: Arc<Sources>,
+    options: Options,
+    profiled: Arc<Profiled>,
+    placed: Placed,
+    sites: Vec<Site>,
+    verdicts: Verdicts,
+    files: BTreeMap<PathBuf, AnnotatedFile>,
+    /// The loud sites, the largest change first.
+    ranked: Vec<SiteId>,
+    warnings: Vec<Warning>,
+}
+
+impl Annotations {
+    /// Reads the source files of the profiled functions, so it blocks. `previous` is the value that this
+    /// one replaces: while the current side stays the same, it knows what the files held before any edits.
+    pub fn new(
+        comparison: Arc<Comparison>,
+        sources: Arc<Sources>,
+        options: Options,
+        previous: Option<&Self>,
+    ) -> Self {
+        let same_recording = previous.filter(|previous| previous.is_of_current_side(&comparison));
+        let profiled = same_recording.map(|previous| previous.profiled.clone()).unwrap_or_default();
+        let locator = Locator { sources: &sources, path_map: &options.path_map, profiled: &profiled };
+        let placed = Placed::new(&comparison, &locator);
+
+        let mut sites = Sites::new(&comparison, &placed);
+        culprit::trace(&comparison, &options, &mut sites);
+        let warnings = heat::measure(&comparison, &placed, &mut sites);
+        let mut sites = sites.into_list();
+        let verdicts = Verdicts::new(&comparison, &sites);
+        label::write_all(&comparison, &options, &verdicts, &mut sites);
+
+        let files = AnnotatedFile::group(&sites);
+        let ranked = label::rank(&comparison, &sites);
+        Self { comparison, sources, options, profiled, placed, sites, verdicts, files, ranked, warnings }
+    }
+
+    /// The files that hold profiled functions: absolute, and sorted.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.files.keys().cloned().collect()
+    }
+
+    /// A file's hints, by line.
+    pub fn in_file(&self, path: &Path) -> Vec<Annotation> {
+        self.shown(path).iter().filter(|shown| shown.has_hint).map(|shown| shown.annotation.clone()).collect()
+    }
+
+    /// The profiled function whose name is at `position`, even one too small for a hint.
+    pub fn at(&self, path: &Path, position: Position) -> Option<Annotation> {
+        let shown = self.shown(path);
+        let mut functions =
+            shown.iter().map(|shown| &shown.annotation).filter(|found| found.kind == Kind::Function);
+        functions.find(|function| function.name_range.touches(position)).cloned()
+    }
+
+    /// The innermost profiled function around `position`, or on its line.
+    pub fn enclosing(&self, path: &Path, position: Position) -> Option<Annotation> {
+        let shown = self.shown(path);
+        let functions = || shown.iter().filter(|shown| shown.annotation.kind == Kind::Function);
+        let around =
+            functions().filter(|shown| shown.extent.touches(position)).max_by_key(|shown| shown.extent.start);
+        let on_line = || functions().find(|shown| shown.annotation.position.line == position.line);
+        around.or_else(on_line).map(|shown| shown.annotation.clone())
+    }
+
+    /// The loud hints, the largest change first. With no baseline, the heaviest functions.
+    pub fn largest_changes(&self, limit: usize) -> Vec<Annotation> {
+        let mut read = BTreeMap::new();
+        let annotation = |&id: &SiteId| {
+            let path = self.sites[id.index()].found.file.path();
+            let shown = read.entry(path).or_insert_with(|| self.shown(path));
+            let mut annotations = shown.iter().map(|shown| &shown.annotation);
+            annotations.find(|found| found.site == id && found.kind == Kind::Function).cloned()
+        };
+        self.ranked.iter().filter_map(annotation).take(limit).collect()
+    }
+
+    /// Whether the row's function is the workspace's own code, as opposed to a library's or the runtime's.
+    pub fn in_workspace(&self, row: RowId) -> bool {
+        self.placed.in_workspace(row)
+    }
+
+    /// What only the source shows, such as `inlined`. The comparison has the other warnings.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The recorded paths and names that several files fit. Their functions have no hints.
+    pub fn questions(&self) -> &[Question] {
+        &self.placed.questions
+    }
+
+    /// The text that a file's annotations refer to.
+    pub fn text_of(&self, path: &Path) -> Option<Arc<str>> {
+        Some(self.sources.current(&self.sources.spelling(path))?.text().clone())
+    }
+
+    fn is_of_current_side(&self, other: &Comparison) -> bool {
+        let (ours, theirs) = (self.comparison.current().runs(), other.current().runs());
+        ours.iter().all(|ours| theirs.iter().any(|theirs| Arc::ptr_eq(&ours.profile, &theirs.profile)))
+    }
+}

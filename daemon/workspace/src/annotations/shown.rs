@@ -1,0 +1,119 @@
+//! A file's hints, carried through the edits made since it was profiled.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use flameline_source::{Carried, Edits, Range, SourceFile, Spot};
+
+use super::label::{SEPARATOR, heat_label};
+use super::site::{Site, SiteId};
+use super::{Annotation, Annotations, Kind, Tone};
+
+pub(super) struct AnnotatedFile {
+    profiled: Arc<SourceFile>,
+    sites: Vec<SiteId>,
+    /// The last answer, and the text that it is for.
+    last: Mutex<Option<(Arc<SourceFile>, Arc<[Shown]>)>>,
+}
+
+pub(super) struct Shown {
+    pub annotation: Annotation,
+    pub extent: Range,
+    pub has_hint: bool,
+}
+
+impl AnnotatedFile {
+    pub fn group(sites: &[Site]) -> BTreeMap<PathBuf, Self> {
+        let mut files = BTreeMap::new();
+        for (at, site) in sites.iter().enumerate() {
+            let profiled = &site.found.file;
+            let new = || Self { profiled: profiled.clone(), sites: Vec::new(), last: Mutex::default() };
+            files.entry(profiled.path().to_owned()).or_insert_with(new).sites.push(SiteId::new(at));
+        }
+        files
+    }
+}
+
+impl Annotations {
+    /// Every profiled function that the file still has, and their slow lines, in order.
+    pub(super) fn shown(&self, path: &Path) -> Arc<[Shown]> {
+        let file = self.files.get(path).or_else(|| self.files.get(&self.sources.spelling(path)));
+        let Some((file, now)) =
+            file.and_then(|file| Some((file, self.sources.current(file.profiled.path())?)))
+        else {
+            return Arc::default();
+        };
+        let mut last = file.last.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, shown)) = last.as_ref().filter(|(text, _)| Arc::ptr_eq(text, &now)) {
+            return shown.clone();
+        }
+        let edits = Edits::between(&file.profiled, &now);
+        let mut shown = Vec::new();
+        for &id in &file.sites {
+            if let Some(carried) = edits.carry(self.sites[id.index()].found.spot) {
+                self.show(id, carried, &edits, &now, &mut shown);
+            }
+        }
+        shown.sort_by_key(|shown| {
+            (shown.annotation.position.line, shown.annotation.kind == Kind::Line, shown.extent.start)
+        });
+        let shown: Arc<[Shown]> = shown.into();
+        *last = Some((now.clone(), shown.clone()));
+        shown
+    }
+
+    fn show(&self, id: SiteId, carried: Carried, edits: &Edits, now: &SourceFile, shown: &mut Vec<Shown>) {
+        let site = &self.sites[id.index()];
+        let Carried { name_range, extent, stale } = carried;
+        let function = Annotation {
+            path: now.path().into(),
+            kind: Kind::Function,
+            name: self.comparison.identity(site.row()).name.into(),
+            row: site.row(),
+            name_range,
+            position: now.end_of_line(name_range.start.line),
+            label: if stale {
+                format!("{}{SEPARATOR}stale", site.hint.label)
+            } else {
+                site.hint.label.clone()
+            },
+            tone: site.hint.tone,
+            strength: site.hint.strength,
+            stale,
+            site: id,
+        };
+        for &(line, weight) in &site.heat {
+            let Some(line) = slow_line(site, line, carried, edits) else { continue };
+            let (label, strength) = heat_label(&self.comparison, weight);
+            let (name_range, position) = (now.line_range(line), now.end_of_line(line));
+            let annotation = Annotation {
+                kind: Kind::Line,
+                name_range,
+                position,
+                label,
+                tone: Tone::Hot,
+                strength,
+                ..function.clone()
+            };
+            shown.push(Shown { annotation, extent: name_range, has_hint: true });
+        }
+        if !site.is_top_level() {
+            shown.push(Shown { annotation: function, extent, has_hint: site.hint.is_shown });
+        }
+    }
+}
+
+/// Where a profiled line is now. The lines of an edited function have lost their meaning, and the line
+/// that names a function has that function's hint.
+fn slow_line(site: &Site, line: u32, carried: Carried, edits: &Edits) -> Option<u32> {
+    match site.found.spot {
+        _ if site.is_top_level() => edits.unchanged_line(line),
+        Spot::Line(own) => edits.unchanged_line(line).filter(|_| line != own),
+        _ => {
+            let below_name =
+                line.checked_sub(site.found.definition()?.name_line).filter(|&lines| lines > 0)?;
+            (!carried.stale).then_some(carried.name_range.start.line + below_name)
+        }
+    }
+}

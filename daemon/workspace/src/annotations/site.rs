@@ -1,0 +1,293 @@
+//! Rows gathered by the definition that they are in the source.
+//!
+//! The two rarely differ, but py-spy gives a definition one row for each executing line, and a row of
+//! `name-file` may hold several definitions.
+
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use flameline_analysis::{Basis, Comparison, Observed, RowId, Totals, Weights, Which};
+use flameline_model::{FunctionId, index_type};
+use flameline_source::{Found, SourceFile, Spot};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::culprit::Via;
+use super::label::Hint;
+use super::placed::{Placed, PlacedFunction, SIDES, runs};
+
+index_type!(
+    /// A definition that holds profiled functions.
+    SiteId
+);
+
+pub(super) struct Site {
+    pub found: Found,
+    /// The heaviest first.
+    pub rows: Vec<RowId>,
+    pub standing: Standing,
+    pub self_weight: Weights,
+    pub inclusive: Weights,
+    /// The weight of the stacks in which this is the deepest site: its self weight, and that of the
+    /// libraries that it calls.
+    pub own: Weights,
+    pub via: Option<Via>,
+    /// The slow lines, 0-based, with their current weights.
+    pub heat: Vec<(u32, f64)>,
+    pub hint: Hint,
+}
+
+/// What can honestly be said of a site's two sides.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Standing {
+    /// There is no baseline.
+    Alone,
+    Compared,
+    Newly,
+    NoLonger,
+    /// The baseline has it elsewhere, and the matching does not pair the two.
+    Moved,
+    /// Its row holds other definitions too, so its part of the baseline is unknown.
+    Merged,
+}
+
+pub(super) struct Sites<'a> {
+    comparison: &'a Comparison,
+    placed: &'a Placed,
+    list: Vec<Site>,
+    /// Indexed like [`Placed::functions`].
+    of_function: Vec<Option<SiteId>>,
+    by_key: FxHashMap<Key, SiteId>,
+}
+
+/// Without an outline a line may hold several functions, which only their rows tell apart.
+type Key = (*const SourceFile, Spot, Option<RowId>);
+
+/// Where the current functions of one row are.
+#[derive(Clone, Copy, PartialEq)]
+enum Spread {
+    One(SiteId),
+    Several,
+}
+
+impl Site {
+    pub fn row(&self) -> RowId {
+        self.rows[0]
+    }
+
+    pub fn weights(&self, basis: Basis) -> Weights {
+        match basis {
+            Basis::SelfWeight => self.self_weight,
+            Basis::Inclusive => self.inclusive,
+        }
+    }
+
+    /// Code outside every function gets heat, but has no name for a hint to stand by.
+    pub fn is_top_level(&self) -> bool {
+        self.found.is_top_level()
+    }
+
+    pub fn has_delta(&self) -> bool {
+        matches!(self.standing, Standing::Compared | Standing::Newly | Standing::NoLonger)
+    }
+}
+
+impl<'a> Sites<'a> {
+    pub fn new(comparison: &'a Comparison, placed: &'a Placed) -> Self {
+        let of_function = vec![None; placed.functions.len()];
+        let mut sites =
+            Self { comparison, placed, list: Vec::new(), of_function, by_key: FxHashMap::default() };
+        let spreads = sites.gather_current();
+        sites.gather_baseline(&spreads);
+        sites.weigh();
+        sites
+    }
+
+    pub fn len(&self) -> usize {
+        self.list.len()
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = SiteId> + use<> {
+        (0..self.list.len()).map(SiteId::new)
+    }
+
+    /// The site of each function of a run.
+    pub fn of_run(&self, side: Which, run: usize) -> Vec<Option<SiteId>> {
+        let functions = 0..runs(self.comparison, side)[run].profile.functions.len();
+        functions
+            .map(|function| self.of_function[self.placed.index_of(side, run, FunctionId::new(function))?])
+            .collect()
+    }
+
+    pub fn into_list(self) -> Vec<Site> {
+        self.list
+    }
+
+    fn functions(&self, side: Which) -> impl Iterator<Item = (usize, &'a PlacedFunction)> + use<'a> {
+        self.placed.functions.iter().enumerate().filter(move |(_, function)| function.member.side == side)
+    }
+
+    fn gather_current(&mut self) -> FxHashMap<RowId, Spread> {
+        let mut spreads: FxHashMap<RowId, Spread> = FxHashMap::default();
+        for (at, function) in self.functions(Which::Current) {
+            let row = self.comparison.row(function.row);
+            // With no outline to gather them, a row's functions all stand at its lowest line.
+            let has_outline = function.found().is_some_and(|found| matches!(found.spot, Spot::Definition(_)));
+            let shown = if has_outline { Some(function) } else { self.placed.of_row(function.row) };
+            let shown = shown.filter(|shown| {
+                has_outline
+                    || !row.merged
+                    || shown.found().is_some_and(|found| matches!(found.spot, Spot::Line(_)))
+            });
+            let standing = match row.observed {
+                _ if self.comparison.baseline().is_none() => Standing::Alone,
+                Observed::Both => Standing::Compared,
+                _ if row.moved => Standing::Moved,
+                _ => Standing::Newly,
+            };
+            let site = shown.and_then(|shown| self.open(shown, standing));
+            self.join(at, site);
+            let spread = site.map_or(Spread::Several, Spread::One);
+            if site.is_some() || row.merged {
+                spreads
+                    .entry(function.row)
+                    .and_modify(|known| *known = if *known == spread { spread } else { Spread::Several })
+                    .or_insert(spread);
+            }
+            if let Some(site) = site
+                && (standing == Standing::Compared || self[site].standing == Standing::Newly)
+            {
+                self[site].standing = standing;
+            }
+        }
+        for site in self.list.iter_mut().filter(|site| site.standing == Standing::Compared) {
+            if site.rows.iter().any(|row| {
+                spreads[row] == Spread::Several && self.comparison.row(*row).observed == Observed::Both
+            }) {
+                site.standing = Standing::Merged;
+            }
+        }
+        spreads
+    }
+
+    /// A baseline function follows its row to the current side's definition. Its own place counts only
+    /// where the row has no current side, since its line is one of the old source.
+    fn gather_baseline(&mut self, spreads: &FxHashMap<RowId, Spread>) {
+        let mut strays = FxHashSet::default();
+        for (at, function) in self.functions(Which::Baseline) {
+            let row = self.comparison.row(function.row);
+            let own_site = key(function).and_then(|key| self.by_key.get(&key).copied());
+            let site = match (spreads.get(&function.row), own_site.map(|site| self[site].standing)) {
+                (Some(&Spread::One(site)), _) => {
+                    let is_outlined = matches!(self[site].found.spot, Spot::Definition(_));
+                    if row.merged && is_outlined && own_site != Some(site) {
+                        self[site].standing = Standing::Merged;
+                    }
+                    Some(site)
+                }
+                (Some(Spread::Several), _) | (None, Some(Standing::Moved | Standing::NoLonger)) => own_site,
+                (None, _) if row.observed != Observed::NoLonger => None,
+                (None, Some(Standing::Compared)) => {
+                    own_site.filter(|_| function.may_be_one_line(self.comparison))
+                }
+                (None, None) if !row.moved && is_named_definition(function) => {
+                    self.open(function, Standing::NoLonger)
+                }
+                (None, _) => None,
+            };
+            self.join(at, site);
+            if site.is_none() && row.moved && function.may_be_one_line(self.comparison) {
+                let identity = self.comparison.identity_of(function.member);
+                strays.insert((identity.name, identity.file));
+            }
+        }
+        // With some of its baseline lines unaccounted for, a function's delta would be too large.
+        for site in self.list.iter_mut().filter(|site| site.standing == Standing::Compared) {
+            let identity = self.comparison.identity(site.row());
+            if matches!(site.found.spot, Spot::Definition(_))
+                && strays.contains(&(identity.name, identity.file))
+            {
+                site.standing = Standing::Moved;
+            }
+        }
+    }
+
+    /// The site of a function's place, made with `standing` if it is the first there.
+    fn open(&mut self, function: &PlacedFunction, standing: Standing) -> Option<SiteId> {
+        let (key, found) = (key(function)?, function.found()?);
+        let list = &mut self.list;
+        Some(*self.by_key.entry(key).or_insert_with(|| {
+            let zero = Weights::default();
+            list.push(Site {
+                found: found.clone(),
+                rows: Vec::new(),
+                standing,
+                self_weight: zero,
+                inclusive: zero,
+                own: zero,
+                via: None,
+                heat: Vec::new(),
+                hint: Hint::default(),
+            });
+            SiteId::new(list.len() - 1)
+        }))
+    }
+
+    fn join(&mut self, function: usize, site: Option<SiteId>) {
+        self.of_function[function] = site;
+        if let Some(site) = site {
+            self.list[site.index()].rows.push(self.placed.functions[function].row);
+        }
+    }
+
+    /// Sums from the stacks, so that a stack with two of a site's functions counts once.
+    fn weigh(&mut self) {
+        if self.list.is_empty() {
+            return;
+        }
+        let comparison = self.comparison;
+        let totals: [Vec<Vec<Totals>>; 2] = SIDES.map(|side| {
+            let of_run = |(at, run): (usize, &Arc<flameline_analysis::Run>)| {
+                let sites = self.of_run(side, at);
+                run.totals(self.len(), |function| sites[function.index()].map(SiteId::index))
+            };
+            runs(comparison, side).iter().enumerate().map(of_run).collect()
+        });
+        for (at, site) in self.list.iter_mut().enumerate() {
+            site.self_weight = comparison.mean(|side, run| totals[side as usize][run][at].self_weight);
+            site.inclusive = comparison.mean(|side, run| totals[side as usize][run][at].inclusive);
+            let weight =
+                |row: RowId| (comparison.row(row).inclusive.current, comparison.row(row).inclusive.baseline);
+            site.rows.sort_by(|&a, &b| {
+                let (first, second) = (weight(a), weight(b));
+                let by_weight = second.0.total_cmp(&first.0).then(second.1.total_cmp(&first.1));
+                by_weight.then_with(|| comparison.compare_identities(a, b))
+            });
+            site.rows.dedup();
+        }
+    }
+}
+
+impl Index<SiteId> for Sites<'_> {
+    type Output = Site;
+
+    fn index(&self, id: SiteId) -> &Site {
+        &self.list[id.index()]
+    }
+}
+
+impl IndexMut<SiteId> for Sites<'_> {
+    fn index_mut(&mut self, id: SiteId) -> &mut Site {
+        &mut self.list[id.index()]
+    }
+}
+
+fn key(function: &PlacedFunction) -> Option<Key> {
+    let found = function.found().filter(|found| found.spot != Spot::Unknown)?;
+    Some((Arc::as_ptr(&found.file), found.spot, matches!(found.spot, Spot::Line(_)).then_some(function.row)))
+}
+
+fn is_named_definition(function: &PlacedFunction) -> bool {
+    function
+        .found()
+        .is_some_and(|found| found.definition().is_some_and(|definition| !definition.name.is_empty()))
+}
