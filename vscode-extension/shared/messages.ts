@@ -4,7 +4,10 @@
 // answers with `status`. Everything that is drawn then comes from `view` requests, which the host passes
 // to the daemon's `flameline/view` unread.
 
-import type { Choices } from "../generated/Choices";
+import type { Basis } from "../generated/Basis";
+import type { Matching } from "../generated/Matching";
+import type { Metric } from "../generated/Metric";
+import type { Normalize } from "../generated/Normalize";
 import type { ViewRequest } from "../generated/ViewRequest";
 import type { ViewResponse } from "../generated/ViewResponse";
 
@@ -20,6 +23,18 @@ export type ToHost =
   | { type: "export"; format: "json" | "csv" }
   | { type: "export"; format: "svg"; picture: Picture }
   | { type: "copy"; text: string };
+
+/** Named as in flameline.toml. Null returns a choice to its default. */
+export interface Choices {
+  match: Matching;
+  basis: Basis | null;
+  metric: Metric;
+  /** An index, or `all`. */
+  thread: string;
+  baseline_thread: string;
+  weight: string;
+  normalize: Normalize | null;
+}
 
 export type Action =
   | "useAsCurrent"

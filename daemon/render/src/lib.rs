@@ -14,3 +14,4 @@ pub mod format;
 pub mod palette;
 pub mod report;
 pub mod svg;
+pub mod viewer;

@@ -1,0 +1,124 @@
+//! Finds the frame that a click, a key or a name means, and describes it.
+
+use std::sync::Arc;
+
+use flameline_analysis::{Basis, RowId};
+
+use super::drawing::{Bar, Subject};
+use super::functions::{brief, file_name, measure, place};
+use super::layout::{Heading, Layout, Located};
+use super::viewport::is_quiet;
+use super::{
+    Address, ChainMembership, Details, Measures, Scene, StackEntry, Step, Target, ViewError, Viewer,
+};
+
+/// How much of a stack the details list.
+const LONGEST_STACK: usize = 200;
+
+impl Viewer {
+    pub(super) fn details(
+        &self,
+        scene: &Scene,
+        target: &Target,
+        step: Option<Step>,
+    ) -> Result<Option<Details>, ViewError> {
+        let layout = self.layout(scene)?;
+        let mut frame = self.locate(&*layout, target);
+        if let Some(step) = step {
+            frame = frame.and_then(|frame| neighbour(&*layout, &frame.bar, step));
+        }
+        Ok(frame.map(|frame| self.describe(&*layout, frame)))
+    }
+
+    pub(super) fn stack(&self, scene: &Scene, address: &Address) -> Result<String, ViewError> {
+        let Some(mut frame) = self.find(&*self.layout(scene)?, address) else { return Ok(String::new()) };
+        if frame.bar.part_of.is_some() {
+            frame.path.reverse();
+        }
+        let line = |&row: &RowId| match place(self.functions.comparison.identity(row)) {
+            Some(place) => format!("{} ({place})", self.functions.name(row)),
+            None => self.functions.name(row).to_owned(),
+        };
+        Ok(frame.path.iter().map(line).collect::<Vec<_>>().join("\n"))
+    }
+
+    fn locate(&self, layout: &dyn Layout, target: &Target) -> Option<Located> {
+        match *target {
+            Target::Point { row, x } => {
+                layout.seek(row, x, Heading::Right).filter(|found| found.bar.left <= x)
+            }
+            Target::Address { ref address } => self.find(layout, address),
+            Target::Function { key } => self.widest(layout, self.functions.row(key)?),
+            Target::Row { row } => self.widest(layout, RowId(row)),
+            Target::Match { ref search, index } => layout.nth(&self.matches(search)?.rows, index),
+        }
+    }
+
+    /// An address from another view or another run may lead nowhere, but its function is likely still there.
+    fn find(&self, layout: &dyn Layout, address: &Address) -> Option<Located> {
+        let deepest = layout.find(address);
+        if deepest.as_ref().is_some_and(|found| found.path.len() == address.path.len()) {
+            return deepest;
+        }
+        let function = address.path.last().and_then(|&key| self.functions.row(key));
+        function.and_then(|row| self.widest(layout, row)).or(deepest)
+    }
+
+    fn widest(&self, layout: &dyn Layout, function: RowId) -> Option<Located> {
+        let rows: Arc<[bool]> = self.functions.comparison.row_ids().map(|row| row == function).collect();
+        layout.widest(&rows)
+    }
+
+    fn describe(&self, layout: &dyn Layout, Located { bar, path, moment, time }: Located) -> Details {
+        let functions = &self.functions;
+        let (totals, differential) = (layout.totals(), layout.is_differential());
+        let on = |weights, basis| measure(weights, totals, differential && is_quiet(functions, &bar, basis));
+        let judged = bar.part_of.or(bar.function().map(|row| (row, functions.graph_basis())));
+        let judged = judged.filter(|&(row, _)| differential && Some(row) == bar.function());
+        let entry = |&row: &RowId| StackEntry {
+            name: brief(functions.name(row)),
+            place: place(functions.comparison.identity(row)).map(|place| file_name(&place).to_owned()),
+            slot: functions.slot(row),
+        };
+        let keys = path.iter().map(|&row| functions.key(row)).collect();
+        Details {
+            address: Address { path: keys, callers: bar.row < 0, moment },
+            row: bar.row,
+            left: bar.left,
+            right: bar.right,
+            name: match &bar.subject {
+                Subject::Function(row) => functions.name(*row).to_owned(),
+                Subject::Root(name) => name.to_string(),
+            },
+            function: bar.function().map(|row| functions.summary(row)),
+            instance: Measures {
+                own: on(bar.self_weight, Basis::SelfWeight),
+                inclusive: on(bar.weight, Basis::Inclusive),
+            },
+            differential,
+            upward: bar.part_of.is_some(),
+            explanation: judged.map(|(row, basis)| functions.comparison.explain(row, basis)),
+            time,
+            chain: bar.link.map(|link| ChainMembership {
+                length: link.length,
+                position: link.position,
+                folded: link.folded,
+            }),
+            stack: path.iter().rev().take(LONGEST_STACK).map(entry).collect(),
+        }
+    }
+}
+
+fn neighbour(layout: &dyn Layout, bar: &Bar, step: Step) -> Option<Located> {
+    // Edges are sums, so the search starts a hair inside or outside the frame rather than on one.
+    let hair = (bar.right - bar.left) * 1e-6;
+    let vertical = |row| {
+        layout.seek(row, bar.left + hair, Heading::Right).filter(|found| found.bar.left < bar.right - hair)
+    };
+    match step {
+        Step::Up => vertical(bar.row - 1),
+        Step::Down => vertical(bar.row + 1),
+        Step::Left => layout.seek(bar.row, bar.left - hair, Heading::Left),
+        Step::Right => layout.seek(bar.row, bar.right + hair, Heading::Right),
+    }
+}

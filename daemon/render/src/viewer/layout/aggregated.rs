@@ -1,0 +1,9 @@
+//! The current side's call paths, merged, with dull chains folded.
+
+use super::graph::Graph;
+use crate::viewer::{Scene, Viewer};
+
+pub fn layout<'a>(viewer: &'a Viewer, scene: &Scene) -> Graph<'a> {
+    let graph = viewer.current_graph(scene);
+    if scene.fold { graph.folded_except(&scene.unfolded) } else { graph }
+}

@@ -1,0 +1,218 @@
+//! A call tree in rows: the layout that every view but the timeline is made of.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use flameline_analysis::{Basis, NodeId, RowId, Shape, Weights};
+use rustc_hash::FxHashSet;
+
+use super::tree::PlacedTree;
+use super::{Heading, Layout, Located};
+use crate::viewer::drawing::{Bar, Drawing, Dust, Link, Subject};
+use crate::viewer::functions::Functions;
+use crate::viewer::{Address, FunctionKey};
+
+/// A frame is in a chain when its only child has this much of the weight of the chain's first frame.
+const NEARLY_ALL: f64 = 0.99;
+
+pub struct Graph<'a> {
+    functions: &'a Functions,
+    tree: Arc<Mutex<PlacedTree>>,
+    differential: bool,
+    /// The first frames of the chains that are open. `None` where nothing folds.
+    unfolded: Option<FxHashSet<NodeId>>,
+}
+
+/// A node, with what only the way down to it can tell.
+#[derive(Clone, Copy)]
+struct Spot {
+    node: NodeId,
+    /// In rows from the root.
+    depth: u32,
+    link: Option<Link>,
+    /// The first function on its path.
+    origin: Option<RowId>,
+}
+
+impl<'a> Graph<'a> {
+    pub fn new(functions: &'a Functions, tree: Arc<Mutex<PlacedTree>>, differential: bool) -> Self {
+        Self { functions, tree, differential, unfolded: None }
+    }
+
+    pub fn folded_except(self, paths: &[Vec<FunctionKey>]) -> Self {
+        let open = |path: &Vec<FunctionKey>| {
+            let tree = &mut self.lock();
+            let node = self.follow(tree, path);
+            (tree.node(node).depth as usize == path.len()).then_some(node)
+        };
+        Self { unfolded: Some(paths.iter().filter_map(open).collect()), ..self }
+    }
+
+    fn lock(&self) -> MutexGuard<'_, PlacedTree> {
+        self.tree.lock().expect("an earlier request left this tree half built")
+    }
+
+    /// The deepest node on a path.
+    fn follow(&self, tree: &mut PlacedTree, path: &[FunctionKey]) -> NodeId {
+        let mut node = NodeId::ROOT;
+        for &key in path {
+            let children = tree.children(node).map(NodeId);
+            match self.functions.pick(key, children.map(|child| (tree.function(child), child))) {
+                Some(child) => node = child,
+                None => break,
+            }
+        }
+        node
+    }
+
+    fn enter(&self, tree: &mut PlacedTree, parent: Spot, node: NodeId) -> Spot {
+        let origin = parent.origin.or(tree.node(node).row);
+        match parent.link.filter(|link| link.position + 1 < link.length) {
+            Some(link) => {
+                let depth = parent.depth + u32::from(!link.folded);
+                Spot { node, depth, link: Some(Link { position: link.position + 1, ..link }), origin }
+            }
+            None => Spot { node, depth: parent.depth + 1, link: self.chain_from(tree, node), origin },
+        }
+    }
+
+    /// A chain ends before a frame that branches or has weight of its own, so that one always has a bar.
+    fn chain_from(&self, tree: &mut PlacedTree, first: NodeId) -> Option<Link> {
+        let folded = !self.unfolded.as_ref()?.contains(&first);
+        let (mut length, mut last, mut next) = (0, first, first);
+        loop {
+            let children = tree.children(next);
+            if children.len() != 1 || tree.width(NodeId(children.start)) < NEARLY_ALL * tree.width(first) {
+                return (length > 1).then(|| Link { position: 0, length, last: tree.function(last), folded });
+            }
+            (length, last, next) = (length + 1, next, NodeId(children.start));
+        }
+    }
+
+    fn located(&self, tree: &mut PlacedTree, node: NodeId) -> Located {
+        let descent = tree.descent(node);
+        let spot = descent.iter().fold(root(tree), |parent, &node| self.enter(tree, parent, node));
+        let path = [NodeId::ROOT].iter().chain(&descent).filter_map(|&node| tree.node(node).row).collect();
+        Located { bar: bar(tree, spot), path, moment: None, time: None }
+    }
+}
+
+impl Layout for Graph<'_> {
+    fn totals(&self) -> Weights {
+        self.lock().totals()
+    }
+
+    fn is_differential(&self) -> bool {
+        self.differential
+    }
+
+    fn draw(&self, drawing: &mut Drawing<'_>) {
+        let tree = &mut *self.lock();
+        let mut pending = Vec::from_iter((tree.width(NodeId::ROOT) > 0.0).then(|| root(tree)));
+        while let Some(spot) = pending.pop() {
+            if drawing.reach(row(tree, spot.depth)) {
+                let is_match = tree.node(spot.node).row.is_some_and(|row| drawing.matches(row));
+                match drawing.bars.last_mut().filter(|_| is_hidden(spot)) {
+                    Some((_, chain_matches)) => *chain_matches |= is_match,
+                    None => drawing.bars.push((bar(tree, spot), is_match)),
+                }
+            }
+            let children = tree.children_within(spot.node, drawing.window.left, drawing.window.right);
+            for child in children.clone().map(NodeId) {
+                if tree.width(child) >= drawing.least {
+                    pending.push(self.enter(tree, spot, child));
+                    continue;
+                }
+                // Siblings only get narrower from here.
+                let (left, right) = (tree.left(child), tree.right(NodeId(children.end - 1)));
+                let row = row(tree, spot.depth + 1);
+                if right - left >= drawing.least / 2.0 && drawing.reach(row) {
+                    drawing.dust.push(Dust { row, left, right, function: tree.function(child) });
+                }
+                break;
+            }
+        }
+    }
+
+    fn seek(&self, wanted: i32, x: f64, heading: Heading) -> Option<Located> {
+        let tree = &mut *self.lock();
+        let (left, right) = if heading == Heading::Right { (x, f64::INFINITY) } else { (-1.0, x) };
+        if row(tree, wanted.unsigned_abs()) != wanted || left >= 1.0 || right <= 0.0 {
+            return None;
+        }
+        let mut spot = root(tree);
+        let mut untried = Vec::new();
+        while spot.depth < wanted.unsigned_abs() {
+            untried.push((spot, tree.children_within(spot.node, left, right)));
+            spot = loop {
+                let (parent, children) = untried.last_mut()?;
+                match if heading == Heading::Right { children.next() } else { children.next_back() } {
+                    Some(child) => break self.enter(tree, *parent, NodeId(child)),
+                    None => untried.pop(),
+                };
+            };
+        }
+        Some(self.located(tree, spot.node))
+    }
+
+    fn find(&self, address: &Address) -> Option<Located> {
+        let tree = &mut *self.lock();
+        let mut path = &address.path[..];
+        if let Some(centre) = tree.node(NodeId::ROOT).row {
+            let (&first, rest) = path.split_first()?;
+            path = self.functions.pick(first, [(centre, rest)].into_iter())?;
+        }
+        let node = self.follow(tree, path);
+        Some(self.located(tree, node))
+    }
+
+    fn widest(&self, matched: &Arc<[bool]>) -> Option<Located> {
+        let tree = &mut *self.lock();
+        let node = *tree.widest(matched, 1).nodes.first()?;
+        Some(self.located(tree, node))
+    }
+
+    fn count(&self, matched: &Arc<[bool]>) -> (usize, bool) {
+        let found = self.lock().search(matched);
+        (found.nodes.len(), found.complete)
+    }
+
+    fn nth(&self, matched: &Arc<[bool]>, index: usize) -> Option<Located> {
+        let tree = &mut *self.lock();
+        let node = *tree.search(matched).nodes.get(index)?;
+        Some(self.located(tree, node))
+    }
+}
+
+fn root(tree: &PlacedTree) -> Spot {
+    Spot { node: NodeId::ROOT, depth: 0, link: None, origin: tree.node(NodeId::ROOT).row }
+}
+
+fn row(tree: &PlacedTree, depth: u32) -> i32 {
+    let row = depth.cast_signed();
+    if matches!(tree.options.shape, Shape::Callers(_)) { row.wrapping_neg() } else { row }
+}
+
+/// Whether the bar of its chain's first frame stands for it.
+fn is_hidden(spot: Spot) -> bool {
+    spot.link.is_some_and(|link| link.folded && link.position > 0)
+}
+
+fn bar(tree: &PlacedTree, spot: Spot) -> Bar {
+    let node = tree.node(spot.node);
+    let part_of = spot.origin.and_then(|origin| match tree.options.shape {
+        Shape::BottomUp => Some((origin, Basis::SelfWeight)),
+        Shape::Callers(_) => Some((origin, Basis::Inclusive)),
+        Shape::TopDown | Shape::Callees(_) => None,
+    });
+    Bar {
+        row: row(tree, spot.depth),
+        left: tree.left(spot.node),
+        right: tree.right(spot.node),
+        subject: node.row.map_or_else(|| Subject::Root("all".into()), Subject::Function),
+        weight: node.weight,
+        // Going up, the whole of a frame is what either basis judges.
+        self_weight: if part_of.is_some() { node.weight } else { node.self_weight },
+        part_of,
+        link: spot.link,
+    }
+}

@@ -1,0 +1,85 @@
+//! Answers the viewer's questions about one comparison.
+//!
+//! A request names a [`Scene`], which `layout` turns into frames on a plane. Only what is wide enough to
+//! see is ever laid out, so an answer costs what the screen holds and not what the profile does.
+
+mod cache;
+mod details;
+mod drawing;
+mod functions;
+mod layout;
+mod protocol;
+mod search;
+mod summary;
+mod table;
+mod viewport;
+
+use std::sync::Arc;
+
+use flameline_analysis::{Basis, Comparison, Metric, RowId};
+use flameline_model::Warning;
+
+use self::functions::Functions;
+use self::layout::Layouts;
+pub use self::protocol::*;
+use self::search::Searches;
+use self::table::Table;
+
+/// One comparison, with the trees and orders that earlier requests built for it.
+pub struct Viewer {
+    functions: Functions,
+    layouts: Layouts,
+    searches: Searches,
+    table: Table,
+}
+
+/// What the viewer needs besides the comparison.
+pub struct Context {
+    /// `None` until the user chooses: the table then goes by self weight, and colour by inclusive.
+    pub basis: Option<Basis>,
+    pub metric: Metric,
+    /// Called only once "Only my code" is on.
+    pub in_workspace: Box<dyn Fn(RowId) -> bool + Send + Sync>,
+    /// Shown after the comparison's own.
+    pub extra_warnings: Vec<Warning>,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum ViewError {
+    #[error("there is no timeline: the selected threads have no timing")]
+    NoTiming,
+    #[error("there is no diff: no baseline is set")]
+    NoBaseline,
+    #[error("a window needs 0 <= left < right <= 1, and a width of 1 to {} pixels", drawing::MOST_PIXELS)]
+    BadWindow,
+}
+
+impl Viewer {
+    /// Does no work until the first request.
+    pub fn new(comparison: Arc<Comparison>, context: Context) -> Self {
+        Self {
+            functions: Functions::new(comparison, context),
+            layouts: Layouts::default(),
+            searches: Searches::default(),
+            table: Table::default(),
+        }
+    }
+
+    pub fn answer(&self, request: ViewRequest) -> Result<ViewResponse, ViewError> {
+        Ok(match request {
+            ViewRequest::Summary => ViewResponse::Summary(Box::new(self.summary())),
+            ViewRequest::Viewport { scene, window, search } => {
+                ViewResponse::Viewport(Box::new(self.viewport(&scene, window, &search)?))
+            }
+            ViewRequest::Minimap { scene, pixels, bands, search } => {
+                ViewResponse::Minimap(self.minimap(&scene, pixels, bands, &search)?)
+            }
+            ViewRequest::Search { scene, search } => ViewResponse::Search(self.search(&scene, &search)?),
+            ViewRequest::Details { scene, target, step } => {
+                ViewResponse::Details(self.details(&scene, &target, step)?.map(Box::new))
+            }
+            ViewRequest::Stack { scene, address } => ViewResponse::Stack(self.stack(&scene, &address)?),
+            ViewRequest::Table { query, page } => ViewResponse::Table(self.table_page(query, page)),
+        })
+    }
+}

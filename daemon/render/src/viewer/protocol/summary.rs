@@ -1,0 +1,48 @@
+//! What is compared, and what the viewer can offer for it.
+
+use flameline_analysis::{Basis, Matching, Metric, Normalize, Span};
+use flameline_model::{Dimension, Warning};
+use serde::Serialize;
+use ts_rs::TS;
+
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export, rename = "ViewSummary")]
+pub struct Summary {
+    pub baseline: Option<SideSummary>,
+    pub current: SideSummary,
+    pub dimension: Dimension,
+    pub value_type: String,
+    pub value_types: Vec<String>,
+    pub matching: Matching,
+    /// Null until the user chooses: the table then goes by self weight, and colour by inclusive.
+    pub basis: Option<Basis>,
+    pub metric: Metric,
+    /// What the baseline is scaled to, if anything.
+    pub normalize: Option<Normalize>,
+    pub headline: Option<String>,
+    pub warnings: Vec<Warning>,
+    /// What the timeline covers. Null when the profile has no timing.
+    pub time: Option<Span>,
+    /// The delta at which colour saturates, in the metric's unit.
+    pub saturation: f64,
+    /// The light and the dark fill of each slot. The last is for frames of no module.
+    pub fills: Vec<(&'static str, &'static str)>,
+    /// The heaviest modules, with their slots.
+    pub modules: Vec<(String, u8)>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(export)]
+pub struct SideSummary {
+    pub label: String,
+    pub format: &'static str,
+    pub runs: usize,
+    pub total: f64,
+    pub unattributed: f64,
+    pub duration_ms: Option<f64>,
+    pub threads: Vec<String>,
+    /// Indices into `threads`.
+    pub selected_threads: Vec<usize>,
+}
