@@ -1,0 +1,116 @@
+/** The selected frame, for the eye and for a screen reader. */
+import type { JSX } from "preact";
+import type { FrameDetails } from "../../generated/FrameDetails";
+import type { ViewSummary } from "../../generated/ViewSummary";
+import * as format from "../format";
+import { clearSelection, inTurn, show } from "../state/selection";
+import { currentScene } from "../state/scene";
+import { CommandButton, IconButton, Swatch } from "./controls";
+import { Weights } from "./Weights";
+
+export function DetailsPanel({ frame, summary }: { frame: FrameDetails; summary: ViewSummary }): JSX.Element {
+  const { function: whole, differential } = frame;
+  const { span, onlyMyCode } = currentScene();
+  const table = { differential, dimension: summary.dimension };
+  return (
+    <section class="details" aria-label="Selected frame">
+      <header>
+        {whole && <Swatch summary={summary} slot={whole.slot} />}
+        <strong title={whole?.recorded}>{frame.name}</strong>
+        {summary.baseline && whole?.note && <span class="tag">{whole.note}</span>}
+        <span class="place" title={whole?.place ?? undefined}>
+          <CommandButton id="source">{whole?.place ? format.fileName(whole.place) : undefined}</CommandButton>
+        </span>
+        <CommandButton id="centre">Sandwich</CommandButton>
+        <IconButton icon="close" title="Deselect" onClick={clearSelection} />
+      </header>
+      <div class="body">
+        <div class="figures">
+          <Weights caption="This instance" measures={frame.instance} upward={frame.upward} {...table} />
+          {whole && (
+            <Weights
+              caption={span || onlyMyCode ? "All instances, unfiltered" : "All instances"}
+              measures={whole.measures}
+              {...table}
+            />
+          )}
+          {frame.time && summary.time && (
+            <Moment
+              start={frame.time.start - summary.time.start}
+              length={frame.time.end - frame.time.start}
+            />
+          )}
+          {whole?.pairedWith && <p class="faint">Paired with {whole.pairedWith}</p>}
+          {frame.explanation !== null && <p class="faint">{frame.explanation}</p>}
+        </div>
+        <Stack frame={frame} summary={summary} />
+      </div>
+    </section>
+  );
+}
+
+export function Announcer({
+  frame,
+  summary,
+}: {
+  frame: FrameDetails | null;
+  summary: ViewSummary;
+}): JSX.Element {
+  return (
+    <div class="unseen" aria-live="polite" aria-atomic="true">
+      {frame && describe(frame, summary)}
+    </div>
+  );
+}
+
+function Moment({ start, length }: { start: number; length: number }): JSX.Element {
+  return (
+    <p class="faint">
+      Starts at {format.time(start, length / 100)} and lasts {format.weight(length, "milliseconds")}.
+    </p>
+  );
+}
+
+function Stack({
+  frame: { stack, address },
+  summary,
+}: {
+  frame: FrameDetails;
+  summary: ViewSummary;
+}): JSX.Element {
+  const goUp = (steps: number): void => {
+    const path = address.path.slice(0, address.path.length - steps);
+    inTurn(async () => void (await show({ by: "address", address: { ...address, path } })));
+  };
+  return (
+    <ol class="stack" aria-label="Stack">
+      {stack.map(({ name, place, slot }, steps) => (
+        <li key={steps} onClick={() => goUp(steps)}>
+          <Swatch summary={summary} slot={slot} />
+          <span>{name}</span>
+          <span class="faint">{place}</span>
+        </li>
+      ))}
+      {address.path.length > stack.length && (
+        <li class="faint">and {format.count(address.path.length - stack.length, "more frame")}</li>
+      )}
+    </ol>
+  );
+}
+
+function describe(
+  { name, instance, differential, address, chain, upward }: FrameDetails,
+  { dimension }: ViewSummary,
+): string {
+  const { current, currentShare, delta, shareDelta, quiet } = instance.inclusive;
+  const parts = [
+    name,
+    `${format.weight(current, dimension)}, ${format.share(currentShare)}`,
+    differential &&
+      `changed by ${format.points(shareDelta)}, ${format.delta(delta, dimension)}${quiet ? ", quiet" : ""}`,
+    !upward && `self ${format.weight(instance.self.current, dimension)}`,
+    `depth ${address.path.length}`,
+    chain?.folded && `folded chain of ${chain.length}`,
+  ];
+  return parts.filter(Boolean).join("; ");
+}

@@ -1,0 +1,49 @@
+/** What colour means. A differential graph always has its scale; the modules come when called. */
+import type { JSX } from "preact";
+import type { ViewSummary } from "../../generated/ViewSummary";
+import * as format from "../format";
+import { deltaFill } from "../graph/theme";
+import { useStore } from "../state/store";
+import { settings, stage } from "../state/stores";
+import { Swatch } from "./controls";
+
+const STEPS = [-100, -60, -30, -10, 0, 10, 30, 60, 100];
+
+export function Legend({ summary }: { summary: ViewSummary }): JSX.Element | null {
+  const { picture } = useStore(stage);
+  if (picture?.differential) return <Scale summary={summary} />;
+  if (!settings.value.legendOpen) return null;
+  return (
+    <ul class="legend chip" aria-label="Legend">
+      {[...summary.modules, ["no module", summary.fills.length - 1] as const].map(([name, slot]) => (
+        <li key={name}>
+          <Swatch summary={summary} slot={slot} />
+          {name}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function Scale({ summary }: { summary: ViewSummary }): JSX.Element {
+  const { saturation, metric, dimension, basis } = summary;
+  const end = (delta: number): string =>
+    metric === "share" ? format.points(delta) : format.delta(delta, dimension);
+  return (
+    <div class="legend scale chip" role="img" aria-label="Legend: blue is less, grey unchanged, red more">
+      <span>less {end(-saturation)}</span>
+      <span class="ramp">
+        {STEPS.map((step) => (
+          <span key={step} style={{ background: deltaFill(step) }} />
+        ))}
+      </span>
+      <span>{end(saturation)} more</span>
+      <span
+        class="faint"
+        title="A frame is quiet, and marked ~, when its change is noise or only its share moved."
+      >
+        {basis ?? "inclusive"} · ~ quiet
+      </span>
+    </div>
+  );
+}

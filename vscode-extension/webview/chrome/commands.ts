@@ -1,0 +1,302 @@
+/** Everything that the viewer can be told to do. Keys, buttons, menus, the palette and the help all read this list. */
+import type { FrameDetails } from "../../generated/FrameDetails";
+import type { Action } from "../../shared/messages";
+import { enter } from "../graph/clicks";
+import { post } from "../host";
+import {
+  currentCamera,
+  currentProjection,
+  forgetCameras,
+  isZoomed,
+  panBy,
+  resetZoom,
+  zoomBack,
+  zoomBy,
+  zoomToFrame,
+} from "../state/camera";
+import { currentScene, currentView, isTableOpen } from "../state/scene";
+import {
+  centreSandwich,
+  clearSelection,
+  copy,
+  copyStack,
+  inTurn,
+  openSource,
+  stepMatch,
+  stepSelection,
+  toggleChain,
+} from "../state/selection";
+import { cropToSpan } from "../state/span";
+import { popup, results, settings, type Point } from "../state/stores";
+import { VIEWS } from "../views";
+import type { ViewKind } from "../views/kind";
+
+export interface Command {
+  id: string;
+  title: string;
+  /** As the help writes them: `Shift+←`, `Ctrl+F`, `N`. */
+  keys?: string[];
+  /** Whether it applies now. By default it always does. */
+  when?: () => boolean;
+  /** For a command that toggles something. */
+  isOn?: () => boolean;
+  run: () => void;
+}
+
+const isCompared = (): boolean => results.value.summary?.baseline != null;
+const viewHas = (setting: ViewKind["settings"][number]) => (): boolean =>
+  currentView().settings.includes(setting);
+const hasFunction = (): boolean => results.value.details?.function != null;
+
+const VIEW_COMMANDS: Command[] = [
+  ...Object.values(VIEWS).map((view, index) => ({
+    id: view.id,
+    title: `${view.name} view`,
+    keys: [`${index + 1}`],
+    when: () => results.value.summary !== null && view.isOffered(results.value.summary),
+    isOn: () => currentView() === view,
+    run: () => showView(view),
+  })),
+  { ...toggle("bottomUp", "Bottom-up", "B", turnOver), when: viewHas("bottomUp") },
+  {
+    ...toggle("fold", "Fold chains", "Shift+F", () => settings.set({ unfolded: [] })),
+    when: viewHas("fold"),
+  },
+  toggle("onlyMyCode", "Only my code", "M"),
+  {
+    id: "table",
+    title: "Function table",
+    keys: ["T"],
+    isOn: isTableOpen,
+    run: () => settings.set({ tableOpen: !isTableOpen() }),
+  },
+  toggle("detailsOpen", "Details of the selection", "I"),
+  toggle("legendOpen", "Legend", "L"),
+];
+
+const FRAME_COMMANDS: Command[] = [
+  {
+    id: "enter",
+    title: "Zoom to the frame, or re-centre",
+    keys: ["Enter"],
+    when: () => results.value.details !== null,
+    run: onSelection(enter),
+  },
+  {
+    id: "zoom",
+    title: "Zoom to the frame",
+    keys: ["Z"],
+    when: () => results.value.details !== null,
+    run: onSelection(zoomToFrame),
+  },
+  {
+    id: "source",
+    title: "Go to source",
+    keys: ["O", "Ctrl+Enter"],
+    when: hasFunction,
+    run: onSelection((frame) => openSource(frame.function?.row, frame.generation)),
+  },
+  {
+    id: "centre",
+    title: "Show callers and callees",
+    keys: ["S"],
+    when: hasFunction,
+    run: onSelection((frame) => {
+      if (frame.function) centreSandwich(frame.function.key);
+    }),
+  },
+  {
+    id: "chain",
+    title: "Fold or unfold the chain",
+    keys: ["F"],
+    when: () => results.value.details?.chain != null,
+    run: onSelection(toggleChain),
+  },
+  {
+    id: "copyName",
+    title: "Copy name",
+    keys: ["C"],
+    when: hasFunction,
+    run: onSelection((frame) => copy(frame.function?.name ?? "", "name")),
+  },
+  { id: "copyStack", title: "Copy stack", keys: ["Shift+C"], when: hasFunction, run: onSelection(copyStack) },
+];
+
+const MOVE_COMMANDS: Command[] = [
+  { id: "up", title: "Select the frame above", keys: ["↑"], run: () => stepSelection("up") },
+  { id: "down", title: "Select the frame below", keys: ["↓"], run: () => stepSelection("down") },
+  { id: "left", title: "Select the frame to the left", keys: ["←"], run: () => stepSelection("left") },
+  { id: "right", title: "Select the frame to the right", keys: ["→"], run: () => stepSelection("right") },
+  { id: "zoomIn", title: "Zoom in", keys: ["+", "="], run: () => zoomAboutSelection(0.5) },
+  { id: "zoomOut", title: "Zoom out", keys: ["-"], run: () => zoomAboutSelection(2) },
+  { id: "back", title: "Back to the last zoom", keys: ["Backspace"], run: zoomBack },
+  { id: "reset", title: "Reset zoom", keys: ["0", "Home"], run: resetZoom },
+  { id: "panLeft", title: "Pan left", keys: ["Shift+←"], run: () => panBy(-0.2, 0, true) },
+  { id: "panRight", title: "Pan right", keys: ["Shift+→"], run: () => panBy(0.2, 0, true) },
+  {
+    id: "pageUp",
+    title: "Scroll up",
+    keys: ["PageUp", "Shift+↑"],
+    run: () => panBy(0, -0.8 * currentProjection().rows),
+  },
+  {
+    id: "pageDown",
+    title: "Scroll down",
+    keys: ["PageDown", "Shift+↓"],
+    run: () => panBy(0, 0.8 * currentProjection().rows),
+  },
+  { id: "end", title: "Scroll to the deepest row", keys: ["End"], run: () => panBy(0, Infinity) },
+];
+
+const OTHER_COMMANDS: Command[] = [
+  {
+    id: "search",
+    title: "Search",
+    keys: ["/", "Ctrl+F"],
+    isOn: () => settings.value.search !== null,
+    run: openSearch,
+  },
+  {
+    id: "next",
+    title: "Next match",
+    keys: ["N", "F3"],
+    when: () => Boolean(settings.value.search),
+    run: () => stepMatch(1),
+  },
+  {
+    id: "previous",
+    title: "Previous match",
+    keys: ["Shift+N", "Shift+F3"],
+    when: () => Boolean(settings.value.search),
+    run: () => stepMatch(-1),
+  },
+  {
+    id: "markSpan",
+    title: "Select the frame's span of time",
+    keys: ["X"],
+    when: () => results.value.details?.time != null,
+    run: onSelection((frame) => settings.set({ span: frame.time })),
+  },
+  {
+    id: "crop",
+    title: "Crop to the span",
+    keys: ["Shift+X"],
+    when: () => currentView().id === "timeline" && settings.value.span !== null,
+    run: cropToSpan,
+  },
+  {
+    id: "clearSpan",
+    title: "Clear the span",
+    when: () => settings.value.span !== null,
+    run: () => settings.set({ span: null }),
+  },
+  { id: "escape", title: "Close the search, zoom out, or deselect", keys: ["Esc"], run: retreat },
+  { id: "palette", title: "All commands", keys: ["P"], run: () => popup.set({ open: { kind: "palette" } }) },
+  { id: "help", title: "Keys and gestures", keys: ["?"], run: () => popup.set({ open: { kind: "help" } }) },
+];
+
+const FILE_COMMANDS: Command[] = [
+  { id: "json", title: "Export JSON…", run: () => post({ type: "export", format: "json" }) },
+  { id: "csv", title: "Export CSV…", run: () => post({ type: "export", format: "csv" }) },
+  { id: "svg", title: "Export SVG…", run: exportPicture },
+  action("saveSnapshot", "Save snapshot…", () => true),
+  action("pickBaseline", "Choose a baseline…", () => true),
+  action("swap", "Swap baseline and current", isCompared),
+  action("clearBaseline", "Clear the baseline", isCompared),
+  action("pin", "Pin the baseline", () => results.value.status?.canPin === true),
+  action("useAsCurrent", "Use as current", () => results.value.status?.active === false),
+  action("useAsBaseline", "Use as baseline", () => results.value.status?.active === false),
+];
+
+export const COMMAND_GROUPS: Record<string, Command[]> = {
+  Views: VIEW_COMMANDS,
+  "The selected frame": FRAME_COMMANDS,
+  Moving: MOVE_COMMANDS,
+  More: OTHER_COMMANDS,
+  Files: FILE_COMMANDS,
+};
+
+/** The commands that apply now, optionally those with the given ids, in that order. */
+export function availableCommands(ids?: string[]): Command[] {
+  const all = Object.values(COMMAND_GROUPS).flat();
+  const chosen = ids ? ids.flatMap((id) => all.filter((command) => command.id === id)) : all;
+  return chosen.filter((command) => command.when?.() ?? true);
+}
+
+export function openFrameMenu(at: Point): void {
+  const commands = [
+    "source",
+    "centre",
+    "zoom",
+    "chain",
+    "markSpan",
+    "copyName",
+    "copyStack",
+    "reset",
+    "palette",
+  ];
+  popup.set({ open: { kind: "menu", at, title: results.value.details?.name ?? "Graph", commands } });
+}
+
+function toggle(
+  setting: "bottomUp" | "fold" | "onlyMyCode" | "detailsOpen" | "legendOpen",
+  title: string,
+  key: string,
+  after?: () => void,
+): Command {
+  const run = (): void => {
+    settings.set({ [setting]: !settings.value[setting] });
+    after?.();
+  };
+  return { id: setting, title, keys: [key], isOn: () => settings.value[setting], run };
+}
+
+function action(id: Action, title: string, when: () => boolean): Command {
+  return { id, title, when, run: () => post({ type: "action", action: id }) };
+}
+
+function onSelection(
+  act: (frame: FrameDetails & { generation: number }) => void | Promise<void>,
+): () => void {
+  return () => inTurn(() => (results.value.details ? act(results.value.details) : undefined));
+}
+
+function showView(view: ViewKind): void {
+  const selected = results.value.details?.function;
+  if (view.id === "sandwich" && selected) centreSandwich(selected.key);
+  else settings.set({ view: view.id });
+}
+
+function turnOver(): void {
+  forgetCameras(Object.values(VIEWS).flatMap((view) => (view.settings.includes("bottomUp") ? view.id : [])));
+}
+
+function zoomAboutSelection(factor: number): void {
+  const { left, right } = currentCamera();
+  const frame = results.value.details;
+  const about = frame && frame.left < right && frame.right > left ? frame : { left, right };
+  zoomBy(factor, (Math.max(left, about.left) + Math.min(right, about.right)) / 2, true);
+}
+
+function openSearch(): void {
+  if (settings.value.search === null) settings.set({ search: "" });
+  const field = document.querySelector<HTMLInputElement>(".search input");
+  field?.focus();
+  field?.select();
+}
+
+function retreat(): void {
+  if (settings.value.search !== null) settings.set({ search: null });
+  else if (isZoomed()) zoomBack();
+  else clearSelection();
+}
+
+function exportPicture(): void {
+  const { view, widths } = currentScene();
+  const differential = view === "diff" || (view === "sandwich" && isCompared());
+  post({
+    type: "export",
+    format: "svg",
+    picture: { differential, widths: widths === "current" ? widths : "combined" },
+  });
+}

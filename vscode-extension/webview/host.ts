@@ -1,0 +1,58 @@
+/** The only module that talks to the extension host. */
+import type { ViewRequest } from "../generated/ViewRequest";
+import type { ViewResponse } from "../generated/ViewResponse";
+import type { Status, ToHost, ToWebview } from "../shared/messages";
+
+export type RequestType = ViewRequest["type"];
+export type Request<T extends RequestType> = Extract<ViewRequest, { type: T }>;
+type Values = { [Response in ViewResponse as Response["type"]]: Response["value"] };
+
+export interface Answer<T extends RequestType> {
+  generation: number;
+  value: Values[T];
+}
+
+const api = acquireVsCodeApi<unknown>();
+const waiting = new Map<number, (reply: Extract<ToWebview, { id: number }>) => void>();
+// A page that was reloaded must not take the answers to its predecessor's requests.
+let nextId = Date.now();
+
+export function post(message: ToHost): void {
+  api.postMessage(message);
+}
+
+export function ask<T extends RequestType>(request: ViewRequest & { type: T }): Promise<Answer<T>> {
+  return new Promise((resolve, reject) => {
+    const id = nextId++;
+    waiting.set(id, (reply) => {
+      if (reply.type === "failure") reject(new Error(reply.message));
+      else resolve({ generation: reply.generation, value: reply.response.value as Values[T] });
+    });
+    post({ type: "view", id, request });
+  });
+}
+
+export function listen(on: { status: (status: Status) => void; reveal: (row: number) => void }): void {
+  window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
+    if (data.type === "status") on.status(data.status);
+    else if (data.type === "reveal") on.reveal(data.row);
+    else {
+      waiting.get(data.id)?.(data);
+      waiting.delete(data.id);
+    }
+  });
+}
+
+/** Whether any request is unanswered. */
+export function isWaiting(): boolean {
+  return waiting.size > 0;
+}
+
+/** What `keep` was last given, by this page or by the one that the editor destroyed on hiding the tab. */
+export function kept(): unknown {
+  return api.getState();
+}
+
+export function keep(state: unknown): void {
+  api.setState(state);
+}

@@ -1,0 +1,124 @@
+/** All of the viewer's state. `settings` and `cameras` outlive the page; the rest is asked for again. */
+import type { FrameAddress } from "../../generated/FrameAddress";
+import type { FrameDetails } from "../../generated/FrameDetails";
+import type { Minimap } from "../../generated/Minimap";
+import type { Scene } from "../../generated/Scene";
+import type { SearchResult } from "../../generated/SearchResult";
+import type { TableQuery } from "../../generated/TableQuery";
+import type { View } from "../../generated/View";
+import type { ViewSummary } from "../../generated/ViewSummary";
+import type { Status } from "../../shared/messages";
+import type { Box, Picture } from "../graph/picture";
+import { keep, kept } from "../host";
+import { Store } from "./store";
+
+export interface Settings extends Omit<Scene, "view"> {
+  /** Null until the user picks one: a comparison then shows Diff, and a single profile Aggregated. */
+  view: View | null;
+  selection: FrameAddress | null;
+  /** Null while the search box is closed. */
+  search: string | null;
+  /** Null until the user chooses: the table is then open in Sandwich only. */
+  tableOpen: boolean | null;
+  table: Omit<TableQuery, "onlyMyCode">;
+  detailsOpen: boolean;
+  legendOpen: boolean;
+  /** Whether the sides were two when `view` was picked. */
+  compared: boolean;
+}
+
+/** The part of the graph's plane that a view shows. */
+export interface Camera {
+  left: number;
+  right: number;
+  /** The row at the top edge. Null until the user scrolls. */
+  top: number | null;
+  focus: Focus | null;
+}
+
+/** The frame that was zoomed to. When the layout changes, the camera moves with it. */
+export interface Focus {
+  address: FrameAddress;
+  row: number;
+  left: number;
+  right: number;
+  /** The layout in which it lay there. */
+  layout: string;
+}
+
+export interface Results {
+  status: Status | null;
+  summary: (ViewSummary & { generation: number }) | null;
+  details: (FrameDetails & { generation: number }) | null;
+  search: SearchResult | null;
+  /** Which match is selected. */
+  match: number | null;
+  /** Why the last request failed. */
+  failure: string | null;
+}
+
+export interface Stage {
+  width: number;
+  height: number;
+  picture: Picture | null;
+  minimap: Minimap | null;
+}
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export type Popup =
+  { kind: "palette" | "help" } | { kind: "menu"; at: Point; title: string; commands: string[] };
+
+/** Raised when `Saved` changes shape, so that a tab from before an update starts afresh. */
+const VERSION = 1;
+
+interface Saved {
+  version: number;
+  settings: Settings;
+  cameras: Partial<Record<View, Camera>>;
+}
+
+const last = kept() as Saved | null | undefined;
+const saved = last?.version === VERSION ? last : undefined;
+
+export const settings = new Store<Settings>(
+  saved?.settings ?? {
+    view: null,
+    bottomUp: false,
+    widths: "combined",
+    fold: true,
+    unfolded: [],
+    onlyMyCode: false,
+    span: null,
+    centre: null,
+    selection: null,
+    search: null,
+    tableOpen: null,
+    table: { sort: "rank", ascending: false, search: "", filter: "all" },
+    detailsOpen: true,
+    legendOpen: false,
+    compared: false,
+  },
+);
+export const cameras = new Store<Saved["cameras"]>(saved?.cameras ?? {});
+export const results = new Store<Results>({
+  status: null,
+  summary: null,
+  details: null,
+  search: null,
+  match: null,
+  failure: null,
+});
+export const stage = new Store<Stage>({ width: 0, height: 0, picture: null, minimap: null });
+export const pointer = new Store<{ over: { box: Box; at: Point } | null; pressed: Box | null }>({
+  over: null,
+  pressed: null,
+});
+export const popup = new Store<{ open: Popup | null; toast: string | null }>({ open: null, toast: null });
+
+for (const store of [settings, cameras]) {
+  store.subscribe(() => keep({ version: VERSION, settings: settings.value, cameras: cameras.value }));
+}

@@ -1,0 +1,91 @@
+/** The table's columns, for a single profile and for a comparison. */
+import type { ComponentChildren } from "preact";
+import type { FunctionSummary } from "../../generated/FunctionSummary";
+import type { Measure } from "../../generated/Measure";
+import type { TableColumn } from "../../generated/TableColumn";
+import type { ViewSummary } from "../../generated/ViewSummary";
+import { Swatch } from "../chrome/controls";
+import * as format from "../format";
+
+export interface Column {
+  id: TableColumn;
+  title: string;
+  isText?: true;
+  cell: (row: FunctionSummary) => ComponentChildren;
+}
+
+export function columnsFor(summary: ViewSummary): Column[] {
+  const { dimension } = summary;
+  const weightAndShare = (weight: number, share: number | null): ComponentChildren => (
+    <>
+      {format.weight(weight, dimension)}
+      <span class="share">
+        <span class="bar" style={{ width: `${share ?? 0}%` }} />
+        {format.share(share)}
+      </span>
+    </>
+  );
+  const current = (measure: Measure): ComponentChildren =>
+    weightAndShare(measure.current, measure.currentShare);
+  const identity: Column[] = [
+    { id: "name", title: "Function", isText: true, cell: (row) => name(row, summary) },
+    { id: "place", title: "File", isText: true, cell: place },
+  ];
+  if (!summary.baseline) {
+    return [
+      ...identity,
+      { id: "self", title: "Self", cell: (row) => current(row.measures.self) },
+      { id: "inclusive", title: "Inclusive", cell: (row) => current(row.measures.inclusive) },
+    ];
+  }
+  const basis = summary.basis ?? "self";
+  const of = (row: FunctionSummary): Measure => row.measures[basis];
+  return [
+    ...identity,
+    {
+      id: "baseline",
+      title: `Baseline ${basis}`,
+      cell: (row) => weightAndShare(of(row).baseline, of(row).baselineShare),
+    },
+    { id: "current", title: `Current ${basis}`, cell: (row) => current(of(row)) },
+    {
+      id: "delta",
+      title: "Delta",
+      cell: (row) => (
+        <span class={format.tone(of(row), "absolute")}>{format.delta(of(row).delta, dimension)}</span>
+      ),
+    },
+    {
+      id: "shareDelta",
+      title: "Share delta",
+      cell: (row) => (
+        <span class={format.tone(of(row), "share")}>{format.change(of(row), "share", dimension)}</span>
+      ),
+    },
+    {
+      id: "verdict",
+      title: "Verdict",
+      isText: true,
+      cell: (row) => <span class={of(row).quiet ? "faint" : ""}>{row.verdict}</span>,
+    },
+  ];
+}
+
+function name(row: FunctionSummary, summary: ViewSummary): ComponentChildren {
+  return (
+    <>
+      <Swatch summary={summary} slot={row.slot} />
+      <span title={row.recorded}>{row.name}</span>
+      {row.note !== null && <span class="tag">{row.note}</span>}
+    </>
+  );
+}
+
+function place({ place, pairedWith }: FunctionSummary): ComponentChildren {
+  return (
+    <span class="faint" title={[place, pairedWith && `Paired with ${pairedWith}`].filter(Boolean).join("\n")}>
+      {place && format.fileName(place)}
+      {pairedWith && ` ← ${format.fileName(pairedWith)}`}
+    </span>
+  );
+}
