@@ -89,14 +89,33 @@ pub fn shorten(text: &str, columns: usize) -> Cow<'_, str> {
     Cow::Borrowed(text)
 }
 
-/// Drops leading folders until `path` fits in `columns`. The file's own name always stays.
-pub fn shorten_path(path: &str, columns: usize) -> Cow<'_, str> {
-    let mut tails = path.rmatch_indices(['/', '\\']).filter(|&(at, _)| at > 1).map(|(at, _)| &path[at..]);
+/// Fits a function's name in `columns`. What tells it from its neighbours is usually at the end, so an import
+/// path goes first, and then the middle.
+pub fn shorten_name(name: &str, columns: usize) -> Cow<'_, str> {
+    if name.width() <= columns {
+        return Cow::Borrowed(name);
+    }
+    let qualified = &name[..name.find(['(', '[', '<', ' ']).unwrap_or(name.len())];
+    let name = qualified.rfind('/').map_or(Cow::Borrowed(name), |slash| format!("…{}", &name[slash..]).into());
+    if name.width() <= columns {
+        return name;
+    }
+    let start = shorten(&name, columns / 3 + 1);
+    let mut room = columns.saturating_sub(start.width());
+    let fits = |&(_, character): &(usize, char)| {
+        room.checked_sub(character.width().unwrap_or(0)).map(|left| room = left).is_some()
+    };
+    let end = name.char_indices().rev().take_while(fits).last().map_or("", |(at, _)| &name[at..]);
+    Cow::Owned(format!("{start}{end}"))
+}
+
+/// Drops leading folders until `path` fits in `columns`; the file's own name always stays. Nothing marks
+/// the cut, since an editor's terminal finds a file by the end of its path.
+pub fn shorten_path(path: &str, columns: usize) -> &str {
+    let mut tails = path.rmatch_indices(['/', '\\']).map(|(at, _)| &path[at + 1..]).filter(|tail| !tail.is_empty());
     match tails.next() {
-        Some(last) if path.width() > columns => {
-            Cow::Owned(format!("…{}", tails.take_while(|tail| tail.width() < columns).last().unwrap_or(last)))
-        }
-        _ => Cow::Borrowed(path),
+        Some(last) if path.width() > columns => tails.take_while(|tail| tail.width() <= columns).last().unwrap_or(last),
+        _ => path,
     }
 }
 
@@ -218,6 +237,12 @@ mod tests {
     #[test]
     fn a_share_of_nothing_is_unavailable() {
         assert_eq!([share_of(31.0, 100.0), share_of(0.0, 0.0)], ["31.0%", "n/a"]);
+    }
+
+    #[test]
+    fn a_name_keeps_its_end() {
+        let name = "example.com/shop/search.dropDuplicates";
+        assert_eq!([30, 15].map(|room| shorten_name(name, room)), ["…/search.dropDuplicates", "…/sea…uplicates"]);
     }
 
     #[test]

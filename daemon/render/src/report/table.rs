@@ -10,7 +10,7 @@ use crate::format;
 const GAP: usize = 2;
 
 /// A name column gives way down to this before any other column is dropped.
-const NAME_WANTED: usize = 28;
+const NAME_WANTED: usize = 30;
 const NAME_LEAST: usize = 12;
 
 /// With no terminal nothing is cut, but one huge name does not widen every row.
@@ -20,7 +20,7 @@ const WIDEST_PADDING: usize = 60;
 pub(super) enum Kind {
     Number,
     Word,
-    /// Loses its end when there is no room.
+    /// Loses its middle when there is no room.
     Name,
     /// Loses leading folders when there is no room, so that `file:line` stays whole.
     Path,
@@ -37,16 +37,22 @@ pub(super) struct Column<'a> {
 #[derive(Clone, Debug)]
 pub(super) struct Cell {
     text: String,
+    /// Follows the text, and is never cut.
+    note: &'static str,
     style: Style,
 }
 
 impl Cell {
     pub fn new(text: impl AsRef<str>, style: Style) -> Self {
-        Self { text: format::printable(text.as_ref()).into_owned(), style }
+        Self { text: format::printable(text.as_ref()).into_owned(), note: "", style }
     }
 
     pub fn plain(text: impl AsRef<str>) -> Self {
         Self::new(text, Style::new())
+    }
+
+    pub fn with_note(self, note: &'static str) -> Self {
+        Self { note, ..self }
     }
 }
 
@@ -74,13 +80,13 @@ pub(super) fn write(
     for row in [&headings].into_iter().filter(|_| !rows.is_empty()).chain(rows) {
         let mut spaces = 0;
         for column in &shown {
-            let Cell { text, style } = &row[column.at];
-            let text = if width.is_some() { column.shorten(text) } else { text.clone() };
-            let padding = column.width.saturating_sub(text.width());
+            let Cell { text, note, style } = &row[column.at];
+            let text = if width.is_some() { column.shorten(text, note) } else { text.into() };
+            let padding = column.width.saturating_sub(text.width() + note.len());
             let (before, after) = if column.kind == Kind::Number { (padding, 0) } else { (0, padding) };
             spaces += before;
             if !text.is_empty() {
-                write!(out, "{:1$}{style}{text}{style:#}", "", std::mem::take(&mut spaces))?;
+                write!(out, "{:1$}{style}{text}{style:#}{note}", "", std::mem::take(&mut spaces))?;
             }
             spaces += after + GAP;
         }

@@ -1,0 +1,12 @@
+//! The binary, end to end.
+
+mod delta;
+mod faults;
+mod pprof_peer;
+mod remote;
+mod reports;
+mod settings;
+mod sides;
+mod snapshots;
+mod support;
+mod svg;

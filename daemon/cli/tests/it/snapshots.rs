@@ -1,0 +1,98 @@
+//! Saving a comparison and opening it again.
+
+use std::fs;
+
+use proptest::prelude::*;
+use serde_json::json;
+
+use crate::support::{AFTER, Outcome, Sandbox, folded, function, repository, seeded, stacks};
+
+fn saved(options: &str) -> Sandbox {
+    let sandbox = Sandbox::with_sides();
+    sandbox.run(&format!("snapshot a b -o s.flameline {options}")).text();
+    sandbox
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn a_snapshot_gives_back_the_same_comparison(
+        baseline in prop::collection::vec(stacks(), 1..4),
+        current in prop::collection::vec(stacks(), 1..4),
+        options in prop::sample::subsequence(
+            &["--match follow", "--basis inclusive", "--metric absolute", "--unit us", "--normalize total", "--thread 0"],
+            0..=6,
+        ),
+    ) {
+        let (sandbox, options) = (Sandbox::with(&[]), options.join(" "));
+        for (side, runs) in [("old", baseline), ("new", current)] {
+            runs.iter().enumerate().for_each(|(at, run)| sandbox.write(&format!("{side}/{at}"), folded(run)));
+        }
+        let commands = ["delta --json", "diff"];
+        let direct = commands.map(|command| sandbox.run(&format!("{command} old new {options}")).text());
+        sandbox.run(&format!("snapshot old new -o s.flameline {options}")).text();
+        ["old", "new"].iter().for_each(|side| fs::remove_dir_all(sandbox.path(side)).unwrap());
+        prop_assert_eq!(commands.map(|command| sandbox.run(&format!("{command} s.flameline")).text()), direct);
+    }
+}
+
+#[test]
+fn a_version_1_snapshot_still_opens() {
+    let mut command = Sandbox::with(&[]).command("delta --json");
+    let folder = repository("fixtures/snapshots");
+    let report = Outcome::of(command.current_dir(folder).arg("version-1.flameline")).json();
+    let chosen = ["match", "basis", "metric", "unit"].map(|key| &report[key]);
+    assert_eq!(chosen, ["follow", "inclusive", "absolute", "milliseconds"]);
+    // The baseline's runs are `main;f 10` and `main;f 30`; the current one, gzipped, is `main;f 50` and `main;g 5`.
+    assert_eq!(json!([report["baseline"]["path"], report["baseline"]["runs"]]), json!(["before", 2]));
+    assert_eq!(function(&report, "main")["inclusive"]["delta"], 35);
+    assert_eq!(report["current"]["sha256"], "69cc4ece9b7a68f0df5a2d1df7a0a51dc968fd8c522bb294479f6df73d2fcbe3");
+}
+
+#[test]
+fn flags_go_over_a_snapshot_and_the_workspace_does_not() {
+    let sandbox = saved("--basis inclusive");
+    sandbox.write("flameline.toml", "match = 'follow'\nmetric = 'absolute'\nunit = 'bytes'\n");
+    let chosen = |flags: &str| {
+        let report = sandbox.run(&format!("delta s.flameline --json {flags}")).json();
+        json!(["match", "basis", "metric", "unit"].map(|key| &report[key]))
+    };
+    assert_eq!(chosen(""), json!(["exact", "inclusive", "share", "none"]));
+    assert_eq!(chosen("--basis self --unit s"), json!(["exact", "self", "share", "milliseconds"]));
+}
+
+#[test]
+fn streams_differences_and_snapshots_can_be_saved_too() {
+    let sandbox = Sandbox::with_sides();
+    sandbox.run_with_input("snapshot a - -o first", AFTER).text();
+    sandbox.run("snapshot first -o second").text();
+    assert_eq!(sandbox.run_with_input("delta - --json", sandbox.read("second")).json()["total_delta"], 50);
+    sandbox.write("both", "f 10 30\n");
+    sandbox.run("snapshot both -o third").text();
+    assert_eq!(sandbox.run("delta third --json").text(), sandbox.run("delta both --json").text());
+}
+
+#[test]
+fn a_snapshot_from_a_newer_version_says_so() {
+    let sandbox = Sandbox::with(&[("s", "{\"flameline\":\"snapshot\",\"version\":2,\"inputs\":\"elsewhere\"}\n")]);
+    sandbox.run("delta s").assert_refused("s: this snapshot is from a newer version of Flameline");
+}
+
+#[test]
+fn a_cut_or_altered_snapshot_is_refused() {
+    let sandbox = saved("");
+    let whole = sandbox.read("s.flameline");
+    let body = whole.iter().position(|&byte| byte == b'\n').unwrap() + 1;
+    for end in [30, body - 2, body, body + 20, whole.len() - 1] {
+        sandbox.write("cut", &whole[..end]);
+        sandbox.run("delta cut").assert_refused("cut: the snapshot is damaged");
+    }
+    for at in [body + 30, whole.len() - 6] {
+        let mut altered = whole.clone();
+        altered[at] ^= 1;
+        sandbox.write("altered", altered);
+        sandbox.run("delta altered").assert_refused("altered: ");
+    }
+    sandbox.run("delta s.flameline --max-input 10").assert_refused("--max-input");
+}
