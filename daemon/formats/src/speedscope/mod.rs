@@ -26,7 +26,7 @@ type Checked<T> = std::result::Result<T, String>;
 
 pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let mut json = Json::new(input);
-    let (mut schema, mut active) = (Scalar::Absent, Scalar::Absent);
+    let [mut schema, mut active, mut exporter] = [const { Scalar::Absent }; 3];
     let (mut frames, mut threads) = (None, None);
     let mut stacks = RawStacks::default();
     json.object()?;
@@ -34,6 +34,7 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
         match key {
             b"$schema" => schema = json.scalar()?,
             b"activeProfileIndex" => active = json.scalar()?,
+            b"exporter" => exporter = json.scalar()?,
             b"shared" => frames = Frames::read_shared(&mut json)?,
             b"profiles" => threads = list(&mut json, |json| RawThread::read(json, &mut stacks))?,
             _ => json.skip()?,
@@ -56,12 +57,20 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let threads = threads.into_iter().enumerate().map(|(index, thread)| thread.check(index, &mut tables));
     let (threads, durations): (Vec<_>, Vec<_>) = threads.collect::<Result<_>>()?;
     Ok(Profile {
-        line_meaning: LineMeaning::AsWritten,
+        line_meaning: line_meaning(&exporter),
         active_thread,
         duration_ms: durations.into_iter().flatten().reduce(f64::max),
         ..tables.frames.builder.finish("speedscope", threads)
     }
     .into())
+}
+
+/// The format does not say which line a frame has, so only the exporter can.
+fn line_meaning(exporter: &Scalar) -> LineMeaning {
+    match exporter {
+        Scalar::Text(name) if name.starts_with("pyinstrument") => LineMeaning::Definition,
+        _ => LineMeaning::AsWritten,
+    }
 }
 
 fn active_thread(index: &Scalar, threads: usize) -> Result<Option<usize>> {

@@ -1,6 +1,6 @@
 //! speedscope files are checked, never repaired.
 
-use flameline_model::{Identity, Recording, Timing, Unit};
+use flameline_model::{Identity, LineMeaning, Recording, Timing, Unit};
 
 use crate::support::{assert_refused, codes, folded, identities, read};
 
@@ -112,6 +112,13 @@ fn null_is_absent_but_empty_and_zero_are_not() {
     let frames = r#"{"name":"f","file":null,"line":null,"col":null},{"name":"f"},{"name":"f","file":"","line":0,"col":0}"#;
     let zero = Identity { name: "f", file: Some(""), line: Some(0), col: Some(0) };
     assert_eq!(identities(&read(file(frames, &sampled("", "")))), [Identity::named("f"), zero]);
+}
+
+#[test]
+fn lines_are_definitions_only_where_the_exporter_is_known_to_write_those() {
+    let good = file(FRAMES, &sampled("", ""));
+    let meaning = |exporter| read(format!(r#"{{"exporter":"{exporter}",{}"#, &good[1..])).line_meaning;
+    assert_eq!(["pyinstrument", "py-spy@0.4.4"].map(meaning), [LineMeaning::Definition, LineMeaning::AsWritten]);
 }
 
 #[test]
