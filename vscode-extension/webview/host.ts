@@ -12,7 +12,7 @@ export interface Answer<T extends RequestType> {
   value: Values[T];
 }
 
-const api = acquireVsCodeApi<unknown>();
+const api = acquireVsCodeApi();
 const waiting = new Map<number, (reply: Extract<ToWebview, { id: number }>) => void>();
 // A page that was reloaded must not take the answers to its predecessor's requests.
 let nextId = Date.now();

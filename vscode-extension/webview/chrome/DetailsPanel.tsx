@@ -80,7 +80,7 @@ function Stack({
 }): JSX.Element {
   const goUp = (steps: number): void => {
     const path = address.path.slice(0, address.path.length - steps);
-    inTurn(async () => void (await show({ by: "address", address: { ...address, path } })));
+    inTurn(() => show({ by: "address", address: { ...address, path } }));
   };
   return (
     <ol class="stack" aria-label="Stack">

@@ -110,7 +110,7 @@ function useCommandList(commands: Command[], role: "option" | "menuitem"): Comma
   const active = commands.find(({ id }) => id === chosen) ?? commands[0];
   const activeId = `command-${active?.id}`;
   useLayoutEffect(
-    () => void document.getElementById(activeId)?.scrollIntoView({ block: "nearest" }),
+    () => { document.getElementById(activeId)?.scrollIntoView({ block: "nearest" }); },
     [activeId],
   );
   const onKeyDown = (event: KeyboardEvent): void => {

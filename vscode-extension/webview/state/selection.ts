@@ -12,11 +12,11 @@ import { popup, results, settings } from "./stores";
 
 const TOAST_MS = 2500;
 
-let queue = Promise.resolve();
+let queue: Promise<unknown> = Promise.resolve();
 let toastTimer: number | undefined;
 
 /** Runs after the tasks before it, so that keys typed in a hurry act on the frame that they were meant for. */
-export function inTurn(task: () => void | Promise<void>): void {
+export function inTurn(task: () => unknown): void {
   queue = queue.then(task).catch(reportFailure);
 }
 

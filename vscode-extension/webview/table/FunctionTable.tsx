@@ -114,7 +114,7 @@ function usePage(
   const { table, onlyMyCode } = settings.value;
   const query = { ...table, onlyMyCode };
   const find = results.value.details?.function?.key ?? null;
-  useLayoutEffect(() => void scroller.current?.scrollTo(0, 0), [table, onlyMyCode]);
+  useLayoutEffect(() => { scroller.current?.scrollTo(0, 0); }, [table, onlyMyCode]);
   useLayoutEffect(
     () => finder.want(find === null ? null : { type: "table", query, page: { offset: 0, count: 0, find } }),
     [find],

@@ -1,0 +1,83 @@
+/** The viewer's canvas, as a user sees and handles it: in the harness or in a real editor's webview. */
+import type { Locator } from "playwright-core";
+import { expect } from "vitest";
+import type { DrawnFrame, GraphProbe } from "../../vscode-extension/shared/drawn";
+
+type Modifier = "Shift" | "ControlOrMeta";
+
+export class Graph {
+  readonly canvas: Locator;
+
+  constructor(root: { locator(selector: string): Locator }) {
+    this.canvas = root.locator("canvas.graph");
+  }
+
+  /** What is painted once the graph is at rest, by row and then from the left. */
+  async frames(): Promise<DrawnFrame[]> {
+    const frames = await this.canvas.evaluate(async (canvas) => {
+      for (;;) {
+        await new Promise(requestAnimationFrame);
+        const drawn = (canvas as unknown as GraphProbe).drawnFrames();
+        if (drawn) return drawn;
+      }
+    });
+    return frames.sort((a, b) => a.row - b.row || a.point.x - b.point.x);
+  }
+
+  /** Waits for a frame of that name. Of several, `index` picks one. */
+  async frame(name: string, index = 0): Promise<DrawnFrame> {
+    let found: DrawnFrame | undefined;
+    const look = async () => (found = (await this.frames()).filter((frame) => frame.name === name)[index]);
+    await expect.poll(look, { message: `a frame named ${name}` }).toBeDefined();
+    return found as DrawnFrame;
+  }
+
+  async names(passes: (frame: DrawnFrame) => boolean = () => true): Promise<string[]> {
+    return (await this.frames()).filter(passes).map((frame) => frame.name);
+  }
+
+  selected(): Promise<string[]> {
+    return this.names((frame) => frame.selected);
+  }
+
+  /** A line of text for each row, with each frame's width in per cent of the canvas: `parse 60, print 30`. */
+  async rows(): Promise<string[]> {
+    const whole = await this.canvas.evaluate((canvas) => canvas.clientWidth);
+    const rows = new Map<number, string[]>();
+    for (const { row, name, rectangle, folded } of await this.frames()) {
+      const width = rectangle ? ` ${Math.round((100 * (rectangle.width + 1)) / whole)}` : "";
+      rows.set(row, [...(rows.get(row) ?? []), `${name}${folded > 1 ? ` (${folded})` : ""}${width}`]);
+    }
+    return [...rows.values()].map((row) => row.join(", "));
+  }
+
+  async click(name: string, modifiers: Modifier[] = []): Promise<void> {
+    await this.canvas.click({ position: (await this.frame(name)).point, modifiers });
+  }
+
+  async doubleClick(name: string): Promise<void> {
+    await this.canvas.dblclick({ position: (await this.frame(name)).point });
+  }
+
+  async hover(name: string): Promise<void> {
+    await this.canvas.hover({ position: (await this.frame(name)).point });
+  }
+
+  async press(...keys: string[]): Promise<void> {
+    for (const key of keys) await this.canvas.press(key);
+  }
+
+  /** The red, green and blue of the canvas's pixel at a point. */
+  pixel(point: { x: number; y: number }): Promise<number[]> {
+    return this.canvas.evaluate((canvas: HTMLCanvasElement, { x, y }) => {
+      const image = canvas.getContext("2d")?.getImageData(x * devicePixelRatio, y * devicePixelRatio, 1, 1);
+      return [...(image?.data ?? [])].slice(0, 3);
+    }, point);
+  }
+
+  async hueOf(name: string): Promise<"red" | "blue" | "grey"> {
+    const [red = 0, , blue = 0] = await this.pixel((await this.frame(name)).point);
+    if (Math.abs(red - blue) < 35) return "grey";
+    return red > blue ? "red" : "blue";
+  }
+}
