@@ -21,6 +21,6 @@ mod sides;
 pub mod snapshot;
 
 pub use flameline_formats::DEFAULT_MAX_INPUT;
-pub use load::{Argument, DEFAULT_TIMEOUT, Input, Keep, LoadError, Loader};
+pub use load::{Argument, DEFAULT_TIMEOUT, Input, Keep, LoadError, Loader, Stamp};
 pub use settings::{Choices, Settings};
 pub use sides::{Runs, Sides};

@@ -6,6 +6,8 @@ use std::{fs, io};
 use glob::{MatchOptions, Pattern};
 use url::Url;
 
+use super::http;
+
 /// As in a shell: `*` stays within a folder and passes over hidden files.
 const SHELL: MatchOptions = MatchOptions {
     case_sensitive: !cfg!(windows),
@@ -71,8 +73,23 @@ impl Argument {
         }
     }
 
+    /// What to call it in a message: relative to `root`, and without credentials.
+    pub fn label(&self, root: &Path) -> String {
+        let shown = |path: &Path| match path.strip_prefix(root) {
+            Ok(relative) if !relative.as_os_str().is_empty() => relative.display().to_string(),
+            _ => path.display().to_string(),
+        };
+        match self {
+            Self::Stdin => "standard input".to_owned(),
+            Self::Path(path) => shown(path),
+            Self::Glob { folder, pattern } => shown(&folder.join(pattern)),
+            Self::Url(url) => http::label(url),
+            Self::Pyroscope(query) => http::label(&format!("pyroscope:{query}")),
+        }
+    }
+
     /// Whether reading it would talk to another machine, as a Windows share does too.
-    pub(super) fn needs_network(&self, root: &Path) -> bool {
+    pub fn needs_network(&self, root: &Path) -> bool {
         match self.path() {
             Some(path) => is_share(path) && !(is_share(root) && path.starts_with(root)),
             None => *self != Self::Stdin,

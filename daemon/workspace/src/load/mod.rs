@@ -22,6 +22,7 @@ pub(crate) use error::Cause;
 pub use error::LoadError;
 pub use input::Input;
 pub(crate) use original::{Kept, Original, sha256};
+pub use stamp::Stamp;
 
 use crate::{Runs, Settings, Sides};
 
@@ -102,7 +103,7 @@ impl Loader {
     fn plan(&self, arguments: &[String]) -> Result<Vec<Planned>, LoadError> {
         let mut plan = Vec::new();
         for argument in arguments.iter().map(|text| Argument::parse(text, &self.root)) {
-            let label = self.label(&argument);
+            let label = argument.label(&self.root);
             plan.extend(self.expand(argument).map_err(|cause| LoadError::new(&label, cause))?);
         }
         Ok(plan)
@@ -124,13 +125,13 @@ impl Loader {
         }
         Ok(sources
             .into_iter()
-            .map(|source| Planned { label: self.label(&source), source, by_chance })
+            .map(|source| Planned { label: source.label(&self.root), source, by_chance })
             .collect())
     }
 
     fn read_side(&self, arguments: &[String], plan: &[Planned], alone: bool) -> Result<Sides, LoadError> {
         let labels: Vec<_> =
-            arguments.iter().map(|text| self.label(&Argument::parse(text, &self.root))).collect();
+            arguments.iter().map(|text| Argument::parse(text, &self.root).label(&self.root)).collect();
         let label = match &labels[..] {
             [first, _, _, ..] => format!("{first} and {} more", labels.len() - 1),
             few => few.join(" and "),
@@ -171,20 +172,6 @@ impl Loader {
         catch_unwind(AssertUnwindSafe(|| self.read(source, label)))
             .unwrap_or_else(|_| Err("reading it hit a bug in Flameline".into()))
             .map_err(|cause| LoadError::new(label, cause))
-    }
-
-    fn label(&self, argument: &Argument) -> String {
-        let shown = |path: &Path| match path.strip_prefix(&self.root) {
-            Ok(relative) if !relative.as_os_str().is_empty() => relative.display().to_string(),
-            _ => path.display().to_string(),
-        };
-        match argument {
-            Argument::Stdin => "standard input".to_owned(),
-            Argument::Path(path) => shown(path),
-            Argument::Glob { folder, pattern } => shown(&folder.join(pattern)),
-            Argument::Url(url) => http::label(url),
-            Argument::Pyroscope(query) => http::label(&format!("pyroscope:{query}")),
-        }
     }
 }
 

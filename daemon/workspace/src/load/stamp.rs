@@ -10,7 +10,7 @@ const TICK: Duration = Duration::from_millis(20);
 const COARSE_TICK: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Stamp {
+pub struct Stamp {
     pub size: u64,
     modified: Option<SystemTime>,
     /// Tells a file from its replacement, even one with the same size and a preserved time.
