@@ -96,7 +96,8 @@ pub fn shorten_name(name: &str, columns: usize) -> Cow<'_, str> {
         return Cow::Borrowed(name);
     }
     let qualified = &name[..name.find(['(', '[', '<', ' ']).unwrap_or(name.len())];
-    let name = qualified.rfind('/').map_or(Cow::Borrowed(name), |slash| format!("…{}", &name[slash..]).into());
+    let name =
+        qualified.rfind('/').map_or(Cow::Borrowed(name), |slash| format!("…{}", &name[slash..]).into());
     if name.width() <= columns {
         return name;
     }
@@ -112,9 +113,12 @@ pub fn shorten_name(name: &str, columns: usize) -> Cow<'_, str> {
 /// Drops leading folders until `path` fits in `columns`; the file's own name always stays. Nothing marks
 /// the cut, since an editor's terminal finds a file by the end of its path.
 pub fn shorten_path(path: &str, columns: usize) -> &str {
-    let mut tails = path.rmatch_indices(['/', '\\']).map(|(at, _)| &path[at + 1..]).filter(|tail| !tail.is_empty());
+    let mut tails =
+        path.rmatch_indices(['/', '\\']).map(|(at, _)| &path[at + 1..]).filter(|tail| !tail.is_empty());
     match tails.next() {
-        Some(last) if path.width() > columns => tails.take_while(|tail| tail.width() <= columns).last().unwrap_or(last),
+        Some(last) if path.width() > columns => {
+            tails.take_while(|tail| tail.width() <= columns).last().unwrap_or(last)
+        }
         _ => path,
     }
 }
@@ -242,7 +246,10 @@ mod tests {
     #[test]
     fn a_name_keeps_its_end() {
         let name = "example.com/shop/search.dropDuplicates";
-        assert_eq!([30, 15].map(|room| shorten_name(name, room)), ["…/search.dropDuplicates", "…/sea…uplicates"]);
+        assert_eq!(
+            [30, 15].map(|room| shorten_name(name, room)),
+            ["…/search.dropDuplicates", "…/sea…uplicates"]
+        );
     }
 
     #[test]

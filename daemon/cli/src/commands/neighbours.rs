@@ -47,7 +47,8 @@ pub fn no_match(comparison: &Comparison, wanted: &str) -> String {
     let near: Vec<_> = near.iter().take(5).map(|(_, name)| format!("`{name}`")).collect();
     let advice = match &near[..] {
         [] => "`flameline hotspots --top 0` lists names".to_owned(),
-        near => format!("did you mean {}?", near.join(" or ")),
+        [only] => format!("did you mean {only}?"),
+        [others @ .., last] => format!("did you mean {} or {last}?", others.join(", ")),
     };
     format!("{}: no function's name contains `{wanted}`; {advice}", comparison.current().label)
 }

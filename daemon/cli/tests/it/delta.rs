@@ -7,7 +7,8 @@ use crate::support::{Outcome, Sandbox, column, function, squeezed};
 #[test]
 fn json_has_the_numbers_worked_out_by_hand() {
     let report = Sandbox::with_sides().run("delta a b --json --unit ms --top 1").json();
-    for (key, value) in [("match", "exact"), ("basis", "self"), ("metric", "share"), ("unit", "milliseconds")] {
+    for (key, value) in [("match", "exact"), ("basis", "self"), ("metric", "share"), ("unit", "milliseconds")]
+    {
         assert_eq!(report[key], value);
     }
     let side = |name: &str| ["path", "runs", "total", "unattributed"].map(|key| report[name][key].clone());
@@ -20,7 +21,10 @@ fn json_has_the_numbers_worked_out_by_hand() {
     assert_eq!(json!([parse["file"], parse["line"], parse["col"]]), json!(["src/parse.js", 12, null]));
     assert_eq!(parse["self"], json!({ "baseline": 40, "current": 100, "delta": 60, "share_delta": 20 }));
     assert_eq!(parse["inclusive"], json!({ "baseline": 80, "current": 150, "delta": 70, "share_delta": 20 }));
-    assert_eq!(json!([parse["moved"], parse["paired_with"], parse["verdict"]]), json!([false, null, "unknown"]));
+    assert_eq!(
+        json!([parse["moved"], parse["paired_with"], parse["verdict"]]),
+        json!([false, null, "unknown"])
+    );
 }
 
 #[test]
@@ -47,8 +51,13 @@ fn normalizing_scales_the_baseline() {
 fn an_empty_side_has_no_shares() {
     let sandbox = Sandbox::with(&[("empty", "main 0\n"), ("b", "main 5\n")]);
     let report = sandbox.run("delta empty b --json").json();
-    assert!(report["total_delta_percent"].is_null() && function(&report, "main")["self"]["share_delta"].is_null());
-    assert!(squeezed(&sandbox.run("delta b empty").text()).contains(&"n/a -5 5 0 n/a main (no longer observed)".into()));
+    assert!(
+        report["total_delta_percent"].is_null() && function(&report, "main")["self"]["share_delta"].is_null()
+    );
+    assert!(
+        squeezed(&sandbox.run("delta b empty").text())
+            .contains(&"n/a -5 5 0 n/a main (no longer observed)".into())
+    );
 }
 
 #[test]
@@ -58,13 +67,19 @@ fn a_moved_function_is_never_called_new() {
     assert!(exact.stderr.contains("--match follow"), "{exact:?}");
     assert!(exact.stdout.contains("f (moved)") && !exact.stdout.contains("observed"), "{exact:?}");
     let followed = sandbox.run("delta a b --match follow --json").json();
-    assert_eq!(column(&followed, "paired_with"), json!([{ "name": "f", "file": "x.py", "line": 1, "col": null }]));
+    assert_eq!(
+        column(&followed, "paired_with"),
+        json!([{ "name": "f", "file": "x.py", "line": 1, "col": null }])
+    );
 }
 
 #[test]
 fn text_names_both_sides_and_stops_at_top() {
     let lines = squeezed(&Sandbox::with_sides().run("delta a b --unit ms --top 2").text());
-    assert!(lines[0].starts_with("baseline a · 200 ms") && lines[1].starts_with("current b · 250 ms"), "{lines:?}");
+    assert!(
+        lines[0].starts_with("baseline a · 200 ms") && lines[1].starts_with("current b · 250 ms"),
+        "{lines:?}"
+    );
     let table = lines.iter().position(|line| line.starts_with("Δ share")).unwrap();
     assert_eq!(
         lines[table + 1..table + 4],

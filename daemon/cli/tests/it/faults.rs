@@ -6,7 +6,9 @@ use crate::support::{Outcome, Sandbox};
 
 /// Everything written from it is far larger than a pipe's buffer.
 fn sandbox() -> Sandbox {
-    let lines: String = (0..4000_u64).map(|number| format!("main;f{:x} 1\n", number.wrapping_mul(0x9e37_79b9_7f4a_7c15))).collect();
+    let lines: String = (0..4000_u64)
+        .map(|number| format!("main;f{:x} 1\n", number.wrapping_mul(0x9e37_79b9_7f4a_7c15)))
+        .collect();
     Sandbox::with(&[("p", &lines), ("out", "the old file")])
 }
 
@@ -19,7 +21,8 @@ const WRITERS: [&str; 3] = ["snapshot p p", "svg p", "convert p --to speedscope"
 fn a_full_disk_leaves_the_old_file_whole() {
     let sandbox = sandbox();
     for command in WRITERS {
-        let mut limited = sandbox.shell(&format!("trap '' XFSZ; ulimit -f 8; exec flameline {command} -o out"));
+        let mut limited =
+            sandbox.shell(&format!("trap '' XFSZ; ulimit -f 8; exec flameline {command} -o out"));
         Outcome::of(&mut limited).assert_refused("cannot write out");
         assert_eq!(sandbox.read("out"), b"the old file");
         assert_eq!(std::fs::read_dir(sandbox.path("")).unwrap().count(), 2, "a draft was left");
@@ -32,7 +35,9 @@ fn a_full_disk_leaves_the_old_file_whole() {
 fn a_kill_while_saving_leaves_the_old_file_whole() {
     let sandbox = sandbox();
     for command in WRITERS {
-        let outcome = Outcome::of(&mut sandbox.shell(&format!("ulimit -c 0; ulimit -f 8; exec flameline {command} -o out")));
+        let outcome = Outcome::of(
+            &mut sandbox.shell(&format!("ulimit -c 0; ulimit -f 8; exec flameline {command} -o out")),
+        );
         assert_eq!(outcome.code, None, "{outcome:?}");
         assert_eq!(sandbox.read("out"), b"the old file");
     }
@@ -41,13 +46,21 @@ fn a_kill_while_saving_leaves_the_old_file_whole() {
 #[cfg(target_os = "linux")]
 #[test]
 fn output_that_cannot_be_written_is_an_error() {
-    Outcome::of(&mut sandbox().shell("flameline hotspots p > /dev/full")).assert_refused("cannot write the output");
+    Outcome::of(&mut sandbox().shell("flameline hotspots p > /dev/full"))
+        .assert_refused("cannot write the output");
 }
 
 #[test]
 fn a_closed_pipe_is_no_error() {
     let sandbox = sandbox();
-    let lines = ["p", "hotspots p --top 0", "hotspots p --json", "hotspots p --csv", "filter f p", "convert p --to speedscope"];
+    let lines = [
+        "p",
+        "hotspots p --top 0",
+        "hotspots p --json",
+        "hotspots p --csv",
+        "filter f p",
+        "convert p --to speedscope",
+    ];
     for line in lines {
         let mut child = sandbox.command(line).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         drop(child.stdout.take());

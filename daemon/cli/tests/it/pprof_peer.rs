@@ -37,7 +37,8 @@ fn parse_tree(report: &str) -> Vec<Node> {
 }
 
 fn weights(functions: &Value, key: &str) -> Weights {
-    let entry = |function: &Value| (function["name"].as_str().unwrap().to_owned(), function[key].as_f64().unwrap());
+    let entry =
+        |function: &Value| (function["name"].as_str().unwrap().to_owned(), function[key].as_f64().unwrap());
     functions.as_array().unwrap().iter().map(entry).collect()
 }
 
@@ -46,22 +47,32 @@ fn reports_agree_with_pprof() {
     let Some(go) = tool("go") else { return };
     let sandbox = Sandbox::with(&[]);
     for (file, unit) in [("before.cpu", "ms"), ("after.cpu", "ms"), ("after.heap", "B")] {
-        std::fs::copy(repository(&format!("fixtures/recorded/go/profiles/{file}.pb.gz")), sandbox.path("p")).unwrap();
-        let flags = format!("tool pprof -symbolize=none -tree -nodecount=0 -nodefraction=0 -edgefraction=0 -unit={unit} p");
+        std::fs::copy(repository(&format!("fixtures/recorded/go/profiles/{file}.pb.gz")), sandbox.path("p"))
+            .unwrap();
+        let flags = format!(
+            "tool pprof -symbolize=none -tree -nodecount=0 -nodefraction=0 -edgefraction=0 -unit={unit} p"
+        );
         let mut nodes = parse_tree(&Outcome::of(sandbox.program(&go).args(flags.split(' '))).text());
         nodes.retain(|node| node.cum > 0.0);
         let hotspots = sandbox.run("hotspots p --json").json();
-        let theirs = |weight: fn(&Node) -> f64| nodes.iter().map(|node| (node.name.clone(), weight(node))).collect();
+        let theirs =
+            |weight: fn(&Node) -> f64| nodes.iter().map(|node| (node.name.clone(), weight(node))).collect();
         assert_eq!(weights(&hotspots["functions"], "self"), theirs(|node| node.flat), "{file}");
         assert_eq!(weights(&hotspots["functions"], "inclusive"), theirs(|node| node.cum), "{file}");
 
         // pprof reports on one function at a time, so only names that match one function can be compared.
-        let is_unique = |node: &&Node| nodes.iter().filter(|other| other.name.contains(&node.name)).count() == 1;
+        let is_unique =
+            |node: &&Node| nodes.iter().filter(|other| other.name.contains(&node.name)).count() == 1;
         assert!(nodes.iter().filter(is_unique).count() > 10);
         for node in nodes.iter().filter(is_unique) {
             for (command, theirs) in [("callers", &node.callers), ("callees", &node.callees)] {
                 let ours = Outcome::of(sandbox.command(command).args(["p", &node.name, "--json"])).json();
-                assert_eq!(&weights(&ours["functions"], "weight"), theirs, "{file}: {command} of {}", node.name);
+                assert_eq!(
+                    &weights(&ours["functions"], "weight"),
+                    theirs,
+                    "{file}: {command} of {}",
+                    node.name
+                );
             }
         }
     }

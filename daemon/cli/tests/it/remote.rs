@@ -22,7 +22,10 @@ fn serve(answer: impl FnOnce(&mut TcpStream) + Send + 'static) -> (String, JoinH
     let server = thread::spawn(move || {
         let mut client = BufReader::new(listener.accept().unwrap().0);
         let lines = client.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
-        let lowered = |line: String| line.split_once(": ").map_or(line.clone(), |(name, value)| format!("{}: {value}", name.to_lowercase()));
+        let lowered = |line: String| {
+            line.split_once(": ")
+                .map_or(line.clone(), |(name, value)| format!("{}: {value}", name.to_lowercase()))
+        };
         let head: Vec<String> = lines.map(lowered).collect();
         let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
         let mut body = vec![0; length.unwrap_or(0)];
@@ -88,13 +91,17 @@ fn an_endless_body_stops_at_the_size_limit() {
         client.write_all(b"HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n").unwrap();
         while client.write_all("main 1\n".repeat(1000).as_bytes()).is_ok() {}
     });
-    Sandbox::with(&[]).run(&format!("hotspots http://{address}/ --max-input 1MiB")).assert_refused("--max-input");
+    Sandbox::with(&[])
+        .run(&format!("hotspots http://{address}/ --max-input 1MiB"))
+        .assert_refused("--max-input");
 }
 
 fn ask_pyroscope(sandbox: &Sandbox, line: &str, address: &str, variables: &[(&str, &str)]) -> Outcome {
     let mut command = sandbox.command(line);
     command.env("FLAMELINE_PYROSCOPE_URL", format!("http://{address}/prefix/"));
-    Outcome::of(command.envs(variables.iter().map(|(name, value)| (format!("FLAMELINE_PYROSCOPE_{name}"), value))))
+    Outcome::of(
+        command.envs(variables.iter().map(|(name, value)| (format!("FLAMELINE_PYROSCOPE_{name}"), value))),
+    )
 }
 
 #[test]
@@ -110,11 +117,15 @@ fn a_pyroscope_query_is_a_select_merge_profile_call() {
 
     let Received { head, body } = server.join().unwrap();
     assert_eq!(head[0], "POST /prefix/querier.v1.QuerierService/SelectMergeProfile HTTP/1.1");
-    for header in ["content-type: application/proto", "authorization: Bearer s3cret", "x-scope-orgid: team-7"] {
+    for header in ["content-type: application/proto", "authorization: Bearer s3cret", "x-scope-orgid: team-7"]
+    {
         assert!(head.iter().any(|line| line == header), "no {header} in {head:?}");
     }
     // Fields 1 to 4: the type, the selector, and 1,000 and 2,000 ms as varints.
-    assert_eq!(body, b"\x0a\x2bprocess_cpu:cpu:nanoseconds:cpu:nanoseconds\x12\x0c{app=\"shop\"}\x18\xe8\x07\x20\xd0\x0f");
+    assert_eq!(
+        body,
+        b"\x0a\x2bprocess_cpu:cpu:nanoseconds:cpu:nanoseconds\x12\x0c{app=\"shop\"}\x18\xe8\x07\x20\xd0\x0f"
+    );
 
     let kept = String::from_utf8_lossy(&sandbox.read("s")).into_owned() + &outcome.stderr;
     assert!(!kept.contains("s3cret") && !kept.contains("team-7"));
@@ -129,7 +140,8 @@ fn a_pyroscope_error_is_shown_without_the_credentials() {
     let sandbox = Sandbox::with(&[]);
     let line = format!("hotspots {QUERY}");
     sandbox.run(&line).assert_refused("set FLAMELINE_PYROSCOPE_URL");
-    let (address, server) = serve(reply("401 Unauthorized", r#"{"code":"unauthenticated","message":"bad key hunter2"}"#));
+    let (address, server) =
+        serve(reply("401 Unauthorized", r#"{"code":"unauthenticated","message":"bad key hunter2"}"#));
     let outcome = ask_pyroscope(&sandbox, &line, &address, &[("USERNAME", "me"), ("PASSWORD", "hunter2")]);
     outcome.assert_refused("401 Unauthorized: bad key ***");
     assert!(server.join().unwrap().head.contains(&"authorization: Basic bWU6aHVudGVyMg==".to_owned()));
@@ -148,7 +160,10 @@ fn a_real_go_program_is_profiled_through_debug_pprof() {
     let Some(go) = tool("go") else { return };
     let sandbox = Sandbox::with(&[("main.go", include_str!("debug_pprof.go"))]);
     let program = sandbox.path(&format!("server{}", std::env::consts::EXE_SUFFIX));
-    Outcome::of(sandbox.program(go).env("CGO_ENABLED", "0").args(["build", "-o"]).arg(&program).arg("main.go")).text();
+    Outcome::of(
+        sandbox.program(go).env("CGO_ENABLED", "0").args(["build", "-o"]).arg(&program).arg("main.go"),
+    )
+    .text();
     let mut server = KilledOnDrop(sandbox.program(program).stdout(Stdio::piped()).spawn().unwrap());
     let address = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let hotspots = |path: &str| sandbox.run(&format!("hotspots http://{address}/debug/pprof/{path} --json"));

@@ -32,11 +32,17 @@ fn neighbours_are_direct_and_found_by_either_name() {
     let sandbox = Sandbox::with(&[("p", RECURSIVE)]);
     for name in ["walk_tree", "walk__tree", "k_t"] {
         let callers = sandbox.run(&format!("callers p {name} --json")).json();
-        assert_eq!([column(&callers, "name"), column(&callers, "weight")], [json!(["main", "load"]), json!([10, 5])]);
+        assert_eq!(
+            [column(&callers, "name"), column(&callers, "weight")],
+            [json!(["main", "load"]), json!([10, 5])]
+        );
         assert_eq!([&callers["total"], &callers["matched_weight"]], [16, 15]);
     }
     let callees = sandbox.run("callees p load --json").json();
-    assert_eq!([column(&callees, "name"), column(&callees, "weight")], [json!(["walk__tree", "visit"]), json!([5, 1])]);
+    assert_eq!(
+        [column(&callees, "name"), column(&callees, "weight")],
+        [json!(["walk__tree", "visit"]), json!([5, 1])]
+    );
     assert!(squeezed(&sandbox.run("callees p load").text()).contains(&"1 6.2% 16.7% visit".into()));
     assert!(sandbox.run("callers p main").text().contains("No callers"));
 }
@@ -54,7 +60,10 @@ fn filter_keeps_names_and_weights_and_pipes_back_in() {
     let kept = sandbox.run("filter walk_tree p").text();
     assert_eq!(kept, "main;walk__tree;walk__tree;visit 10\nmain;load;walk__tree 5\n");
     assert_eq!(sandbox.run_with_input("hotspots - --json", kept).json()["total"], 15);
-    assert_eq!(sandbox.run_with_input("hotspots - --json", sandbox.run("filter b runs").text()).json()["total"], 5);
+    assert_eq!(
+        sandbox.run_with_input("hotspots - --json", sandbox.run("filter b runs").text()).json()["total"],
+        5
+    );
     let none = sandbox.run("filter zzz p");
     assert!(none.stderr.contains("no function's name contains `zzz`") && none.text().is_empty());
 }
@@ -67,7 +76,10 @@ fn convert_writes_what_reads_back_the_same() {
         let report = sandbox.run("hotspots out --unit ms --json").json();
         assert_eq!(json!([report["unit"], report["total"]]), json!(["milliseconds", 250]), "{format}");
         let parse = function(&report, "parse");
-        assert_eq!(json!([parse["file"], parse["self"], parse["inclusive"]]), json!(["src/parse.js", 100, 150]));
+        assert_eq!(
+            json!([parse["file"], parse["self"], parse["inclusive"]]),
+            json!(["src/parse.js", 100, 150])
+        );
     }
     assert!(sandbox.run("convert out --to folded").stderr.contains("read this back with --unit"));
 }
@@ -85,7 +97,10 @@ fn info_lists_threads_and_a_broken_one_matters_only_when_selected() {
     });
     let sandbox = Sandbox::with(&[("p", &file.to_string())]);
     let info = sandbox.run("info p --thread good --json").json();
-    assert_eq!(json!([info["format"], info["total"], info["unattributed"]]), json!(["speedscope", 3000, 1000]));
+    assert_eq!(
+        json!([info["format"], info["total"], info["unattributed"]]),
+        json!(["speedscope", 3000, 1000])
+    );
     assert_eq!([&info["threads"][0]["selected"], &info["threads"][1]["selected"]], [true, false]);
     assert!(info["threads"][1]["fault"].is_string());
     assert!(squeezed(&sandbox.run("info p --thread 0").text()).contains(&"* 0 good 3 s".into()));
@@ -99,7 +114,10 @@ fn escape_sequences_in_names_are_not_passed_on() {
         let outcome = crate::support::Outcome::of(sandbox.command(line).env("CLICOLOR_FORCE", "1"));
         let all = outcome.stdout + &outcome.stderr;
         assert!(all.contains(r"\u{1b}]0;owned"), "{all}");
-        assert!(!all.contains("\x1b]") && !all.contains("\x1b[2J") && !all.contains(['\x07', '\u{9b}']), "{all}");
+        assert!(
+            !all.contains("\x1b]") && !all.contains("\x1b[2J") && !all.contains(['\x07', '\u{9b}']),
+            "{all}"
+        );
     }
 }
 
@@ -109,7 +127,8 @@ fn colour_needs_a_terminal_and_no_no_color() {
     let Some(script) = crate::support::tool("script") else { return };
     let sandbox = Sandbox::with_sides();
     let on_terminal = |variables: &str| {
-        let line = format!("TERM=xterm {variables} '{}' -qec 'flameline delta a b' /dev/null", script.display());
+        let line =
+            format!("TERM=xterm {variables} '{}' -qec 'flameline delta a b' /dev/null", script.display());
         crate::support::Outcome::of(&mut sandbox.shell(&line)).text()
     };
     assert!(on_terminal("").contains("\x1b[31m+20.0 pp"));

@@ -47,7 +47,10 @@ fn a_version_1_snapshot_still_opens() {
     // The baseline's runs are `main;f 10` and `main;f 30`; the current one, gzipped, is `main;f 50` and `main;g 5`.
     assert_eq!(json!([report["baseline"]["path"], report["baseline"]["runs"]]), json!(["before", 2]));
     assert_eq!(function(&report, "main")["inclusive"]["delta"], 35);
-    assert_eq!(report["current"]["sha256"], "69cc4ece9b7a68f0df5a2d1df7a0a51dc968fd8c522bb294479f6df73d2fcbe3");
+    assert_eq!(
+        report["current"]["sha256"],
+        "69cc4ece9b7a68f0df5a2d1df7a0a51dc968fd8c522bb294479f6df73d2fcbe3"
+    );
 }
 
 #[test]
@@ -75,7 +78,8 @@ fn streams_differences_and_snapshots_can_be_saved_too() {
 
 #[test]
 fn a_snapshot_from_a_newer_version_says_so() {
-    let sandbox = Sandbox::with(&[("s", "{\"flameline\":\"snapshot\",\"version\":2,\"inputs\":\"elsewhere\"}\n")]);
+    let sandbox =
+        Sandbox::with(&[("s", "{\"flameline\":\"snapshot\",\"version\":2,\"inputs\":\"elsewhere\"}\n")]);
     sandbox.run("delta s").assert_refused("s: this snapshot is from a newer version of Flameline");
 }
 

@@ -13,7 +13,8 @@ use tempfile::TempDir;
 pub const BINARY: &str = env!("CARGO_BIN_EXE_flameline");
 
 /// 200 in all. `parse` has 40 self and 80 inclusive.
-pub const BEFORE: &str = "main;parse (src/parse.js:12) 40\nmain;parse (src/parse.js:12);lex 40\nmain;draw 100\nmain;old 20\n";
+pub const BEFORE: &str =
+    "main;parse (src/parse.js:12) 40\nmain;parse (src/parse.js:12);lex 40\nmain;draw 100\nmain;old 20\n";
 
 /// 250 in all, 10 of them unattributed. `parse` has 100 self and 150 inclusive.
 pub const AFTER: &str =
@@ -81,7 +82,8 @@ impl Sandbox {
 
     pub fn run_with_input(&self, line: &str, input: impl AsRef<[u8]>) -> Outcome {
         let mut command = self.command(line);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         // It may rightly refuse before it has read everything.
         let _ = child.stdin.take().unwrap().write_all(input.as_ref());
         child.wait_with_output().unwrap().into()
@@ -90,7 +92,8 @@ impl Sandbox {
     /// A line of `sh`, in which `flameline` is the binary.
     pub fn shell(&self, line: &str) -> Command {
         let others = std::env::var_os("PATH").unwrap_or_default();
-        let folders = Path::new(BINARY).parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&others));
+        let folders =
+            Path::new(BINARY).parent().map(Path::to_owned).into_iter().chain(std::env::split_paths(&others));
         let mut command = self.program("sh");
         command.args(["-c", line]).env("PATH", std::env::join_paths(folders).unwrap());
         command
@@ -137,7 +140,11 @@ pub fn repository(path: &str) -> PathBuf {
 pub fn tool(name: &str) -> Option<PathBuf> {
     let variable = format!("FLAMELINE_{}", name.to_uppercase());
     let file = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-    let on_path = || std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join(&file)).find(|path| path.is_file());
+    let on_path = || {
+        std::env::split_paths(&std::env::var_os("PATH")?)
+            .map(|folder| folder.join(&file))
+            .find(|path| path.is_file())
+    };
     let found = std::env::var_os(&variable).map(PathBuf::from).or_else(on_path);
     if found.is_none() {
         assert_ne!(std::env::var("CI").as_deref(), Ok("true"), "CI needs {name}");
@@ -154,7 +161,10 @@ pub fn column(report: &Value, key: &str) -> Value {
 #[track_caller]
 pub fn function<'a>(report: &'a Value, name: &str) -> &'a Value {
     let functions = report["functions"].as_array().unwrap();
-    functions.iter().find(|function| function["name"] == name).unwrap_or_else(|| panic!("no {name} in {report}"))
+    functions
+        .iter()
+        .find(|function| function["name"] == name)
+        .unwrap_or_else(|| panic!("no {name} in {report}"))
 }
 
 /// Lines with each run of spaces made one, so that a test does not depend on the widths of columns.
@@ -163,7 +173,12 @@ pub fn squeezed(text: &str) -> Vec<String> {
 }
 
 pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 /// Stacks over a few one-letter names, with their weights.

@@ -29,7 +29,14 @@ fn frames(svg: &str) -> Vec<Frame> {
         let rect = title.next_sibling_element().unwrap();
         let [x, y, width] = ["x", "y", "width"].map(|name| rect.attribute(name).unwrap().parse().unwrap());
         let label = rect.next_sibling_element().and_then(|text| text.text()).map(str::to_owned);
-        Frame { title: title.text().unwrap().to_owned(), label, fill: rect.attribute("fill").unwrap().into(), x, y, width }
+        Frame {
+            title: title.text().unwrap().to_owned(),
+            label,
+            fill: rect.attribute("fill").unwrap().into(),
+            x,
+            y,
+            width,
+        }
     };
     document.descendants().filter(|node| node.has_tag_name("title")).map(frame).collect()
 }
@@ -53,7 +60,8 @@ fn expected_paths(stacks: &[(Vec<String>, u32)], max_depth: usize) -> BTreeMap<V
         } else if stacks.iter().any(|(other, _)| other.len() > names.len() && other.starts_with(names)) {
             path.push("(self)".to_owned());
         }
-        (0..=path.len()).for_each(|end| *paths.entry(path[..end].to_vec()).or_default() += f64::from(*weight));
+        (0..=path.len())
+            .for_each(|end| *paths.entry(path[..end].to_vec()).or_default() += f64::from(*weight));
     }
     paths
 }
@@ -140,7 +148,10 @@ fn a_function_has_one_colour() {
 fn a_stack_of_100_000_frames_is_drawn_whole() {
     let deep = format!("{}leaf 1\n", "f;".repeat(99_999));
     assert_eq!(draw(&deep, "").len(), 34);
-    assert_eq!(Sandbox::with(&[("p", &deep)]).run("svg p --max-depth 0").text().matches("<title>").count(), 100_001);
+    assert_eq!(
+        Sandbox::with(&[("p", &deep)]).run("svg p --max-depth 0").text().matches("<title>").count(),
+        100_001
+    );
 }
 
 #[test]
@@ -172,5 +183,7 @@ fn a_diff_names_both_sides_and_an_empty_one_has_nothing_red() {
     let svg = sandbox.run("diff old.txt new.txt").text();
     assert!(["baseline: old.txt", "current: new.txt", "No samples"].iter().all(|words| svg.contains(words)));
     let combined = sandbox.run("diff old.txt new.txt --widths combined").text();
-    assert!(!combined.contains("NaN") && frames(&combined).iter().all(|frame| frame.fill == "rgb(255,255,255)"));
+    assert!(
+        !combined.contains("NaN") && frames(&combined).iter().all(|frame| frame.fill == "rgb(255,255,255)")
+    );
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, Write};
 
-use anstyle::Style;
 use flameline_analysis::{Comparison, Run, Side};
 use flameline_model::{Column as Weights, Dimension, Recording, Timing, Warning};
 use serde::Serialize;
@@ -120,12 +119,13 @@ fn side(out: &mut dyn Write, role: &str, side: &Side, page: Page<'_>) -> io::Res
     page.paragraph(out, &format!("{role}{}", about.path), STRONG)?;
     for (name, value) in facts(side, &about).iter().filter_map(|(name, value)| Some((name, value.as_ref()?)))
     {
-        page.paragraph(out, &format!("  {name:<14}{value}"), Style::new())?;
+        page.entry(out, &format!("  {name:<14}"), value)?;
     }
     writeln!(out)?;
     value_type_table(out, &about, page)?;
     writeln!(out)?;
     thread_table(out, &about, page)?;
+    writeln!(out)?;
     page.paragraph(out, "* selected; choose with --weight and --thread", QUIET)
 }
 

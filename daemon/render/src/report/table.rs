@@ -1,5 +1,6 @@
 //! Columns of text that fit a terminal.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use anstyle::Style;
@@ -12,6 +13,9 @@ const GAP: usize = 2;
 /// A name column gives way down to this before any other column is dropped.
 const NAME_WANTED: usize = 30;
 const NAME_LEAST: usize = 12;
+
+/// Room for a folder or two, which a path keeps while the name can still give way.
+const PATH_WANTED: usize = 24;
 
 /// With no terminal nothing is cut, but one huge name does not widen every row.
 const WIDEST_PADDING: usize = 60;
@@ -107,21 +111,21 @@ struct Fitted {
 impl Fitted {
     fn new(at: usize, Column { heading, kind, expendable }: Column<'_>, rows: &[Vec<Cell>]) -> Option<Self> {
         let widest =
-            |measure: fn(&str) -> usize| rows.iter().map(|row| measure(&row[at].text)).max().unwrap_or(0);
-        let content = widest(|text| text.width());
+            |measure: fn(&Cell) -> usize| rows.iter().map(|row| measure(&row[at])).max().unwrap_or(0);
+        let content = widest(|cell| cell.text.width() + cell.note.len());
         let wanted = match kind {
             Kind::Name => content.min(NAME_WANTED),
-            Kind::Path => widest(|path| format::shorten_path(path, 0).width()),
+            Kind::Path => widest(|cell| format::shorten_path(&cell.text, 0).width()),
             Kind::Number | Kind::Word => content,
         };
         let [width, wanted] = [content, wanted].map(|width| width.max(heading.width()));
         (content > 0).then_some(Self { at, kind, expendable, width, wanted })
     }
 
-    fn shorten(&self, text: &str) -> String {
+    fn shorten<'t>(&self, text: &'t str, note: &str) -> Cow<'t, str> {
         match self.kind {
-            Kind::Path => format::shorten_path(text, self.width).into_owned(),
-            _ => format::shorten(text, self.width).into_owned(),
+            Kind::Path => format::shorten_path(text, self.width).into(),
+            _ => format::shorten_name(text, self.width.saturating_sub(note.len())),
         }
     }
 }
@@ -135,21 +139,17 @@ fn fit(columns: &mut Vec<Fitted>, width: usize) {
         let Some(at) = droppable.max_by_key(|&at| columns[at].expendable) else { break };
         columns.remove(at);
     }
-    // The wider of the name and the path gives way first.
-    for column in columns.iter_mut() {
-        column.width = column.width.min(width.max(column.wanted));
-    }
-    for _ in 0..excess(columns, |column| column.width) {
-        let can_shrink = |column: &&mut Fitted| {
-            column.width > column.wanted || (column.kind == Kind::Name && column.width > NAME_LEAST)
-        };
-        let slackest = columns
-            .iter_mut()
-            .filter(can_shrink)
-            .max_by_key(|column| (column.width > column.wanted, column.width));
-        let Some(column) = slackest else { break };
-        column.width -= 1;
-    }
+    let mut shrink = |kind: Kind, least: fn(&Fitted) -> usize| {
+        let mut excess = excess(columns, |column| column.width);
+        for column in columns.iter_mut().rev().filter(|column| column.kind == kind) {
+            let given = excess.min(column.width.saturating_sub(least(column)));
+            (column.width, excess) = (column.width - given, excess - given);
+        }
+    };
+    shrink(Kind::Path, |column| column.wanted.max(PATH_WANTED));
+    shrink(Kind::Name, |column| column.wanted);
+    shrink(Kind::Path, |column| column.wanted);
+    shrink(Kind::Name, |_| NAME_LEAST);
 }
 
 #[cfg(test)]
@@ -186,8 +186,8 @@ mod tests {
 
     #[test]
     fn a_narrow_terminal_loses_folders_then_columns_then_names() {
-        assert_eq!(table(Some(52))[0], "100 ms  80.0%  解析する            …/src/parse.js:12");
-        assert_eq!(table(Some(42))[0], "100 ms  解析する            …/parse.js:12");
-        assert_eq!(table(Some(22)), ["100 ms  解析する", "  5 ms  a_rather_long…"]);
+        assert_eq!(table(Some(52))[0], "100 ms  80.0%  解析する            src/parse.js:12");
+        assert_eq!(table(Some(40))[0], "100 ms  解析する            parse.js:12");
+        assert_eq!(table(Some(22)), ["100 ms  解析する", "  5 ms  a_ra…long_name"]);
     }
 }

@@ -1,5 +1,6 @@
 //! Tables for people. They carry ANSI styles, which the caller strips unless it writes to a terminal.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -50,7 +51,6 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
         Column::new("current", Number, 3),
         Column::new("share", Number, 5),
         FUNCTION,
-        Column::new("", Word, 0),
         LOCATION,
     ];
     let rows = ranking.rows();
@@ -133,14 +133,10 @@ pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>, page: Page<'_>) -
 /// Names each side, with its total and whatever else its numbers should be read with.
 pub fn sides(out: &mut dyn Write, comparison: &Comparison, page: Page<'_>) -> io::Result<()> {
     let Some(baseline) = comparison.baseline() else {
-        return page.paragraph(out, &summary(comparison, Which::Current, comparison.current()), Style::new());
+        return page.entry(out, "", &summary(comparison, Which::Current, comparison.current()));
     };
-    for (role, which, side) in
-        [("baseline", Which::Baseline, baseline), ("current ", Which::Current, comparison.current())]
-    {
-        page.paragraph(out, &format!("{role}  {}", summary(comparison, which, side)), Style::new())?;
-    }
-    Ok(())
+    page.entry(out, "baseline  ", &summary(comparison, Which::Baseline, baseline))?;
+    page.entry(out, "current   ", &summary(comparison, Which::Current, comparison.current()))
 }
 
 fn summary(comparison: &Comparison, which: Which, side: &Side) -> String {
@@ -178,9 +174,9 @@ fn delta_row(Ranking { comparison, basis, metric }: Ranking<'_>, id: RowId, page
     let absolute = format::precise_delta(weights.delta(), dimension);
     let [first, second] = if metric == Metric::Share { [points, absolute] } else { [absolute, points] };
     let note = match row.observed {
-        _ if row.moved => "moved",
-        Observed::Newly => "newly observed",
-        Observed::NoLonger => "no longer observed",
+        _ if row.moved => " (moved)",
+        Observed::Newly => " (newly observed)",
+        Observed::NoLonger => " (no longer observed)",
         Observed::Both => "",
     };
     let style = if is_quiet { QUIET } else { Style::new() };
@@ -192,8 +188,7 @@ fn delta_row(Ranking { comparison, basis, metric }: Ranking<'_>, id: RowId, page
         Cell::new(format::precise_weight(weights.baseline, dimension), style),
         Cell::new(format::precise_weight(weights.current, dimension), style),
         Cell::new(format::share_of(weights.current, comparison.totals.current), style),
-        name,
-        Cell::new(note, style),
+        name.with_note(note),
         location,
     ]
 }
@@ -206,10 +201,15 @@ fn weight_and_share(comparison: &Comparison, weights: Weights) -> [Cell; 2] {
 impl Page<'_> {
     /// Writes a line of text, broken between words where the terminal ends.
     pub fn paragraph(&self, out: &mut dyn Write, text: &str, style: Style) -> io::Result<()> {
+        self.wrap(&printable(text), "").iter().try_for_each(|line| writeln!(out, "{style}{line}{style:#}"))
+    }
+
+    /// A paragraph that hangs beside its `term`.
+    pub(super) fn entry(&self, out: &mut dyn Write, term: &str, text: &str) -> io::Result<()> {
+        let terms = [term].into_iter().chain(std::iter::repeat(""));
         let text = printable(text);
-        let lines =
-            self.width.map_or_else(|| vec![text.clone()], |width| textwrap::wrap(&text, wrapping(width)));
-        lines.iter().try_for_each(|line| writeln!(out, "{style}{line}{style:#}"))
+        let mut lines = terms.zip(self.wrap(&text, term));
+        lines.try_for_each(|(start, line)| writeln!(out, "{start:0$}{line}", term.len()))
     }
 
     /// The rows that there is room for.
@@ -227,6 +227,13 @@ impl Page<'_> {
         }
     }
 
+    /// A path stays whole, so that it can be clicked.
+    fn wrap<'t>(&self, text: &'t str, beside: &str) -> Vec<Cow<'t, str>> {
+        let Some(width) = self.width else { return vec![text.into()] };
+        let options = textwrap::Options::new(width.saturating_sub(beside.len())).break_words(false);
+        textwrap::wrap(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
+    }
+
     fn function(&self, comparison: &Comparison, row: RowId, style: Style) -> [Cell; 2] {
         let identity = comparison.identity(row);
         let file = identity.file.filter(|file| !file.is_empty()).map(self.local_path);
@@ -240,9 +247,4 @@ impl Page<'_> {
         let eighths = if self.width.is_some() { (fraction * 80.0).ceil() as usize } else { 0 };
         Cell::new("█".repeat(eighths / 8) + EIGHTHS[eighths % 8], HOT)
     }
-}
-
-/// A path stays whole, so that it can be clicked.
-fn wrapping(width: usize) -> textwrap::Options<'static> {
-    textwrap::Options::new(width).word_splitter(textwrap::WordSplitter::NoHyphenation).break_words(false)
 }

@@ -120,7 +120,7 @@
   }
 
   function ask() {
-    search(prompt("Search for a regular expression (Ctrl-I ignores case, Esc clears)", pattern) ?? pattern);
+    search(window.prompt("Search for a regular expression (Ctrl-I ignores case, Esc clears)", pattern) ?? pattern);
   }
 
   function toggleCase() {
