@@ -1,5 +1,6 @@
 //! From the bytes of a file to those of its format: decompression, the size limit and the text encoding.
 
+use std::borrow::Cow;
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -39,6 +40,12 @@ pub fn decode<'a>(
     }
     let limited = Limited { source, limit: max_input, seen: 0, progress };
     Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(limited))
+}
+
+/// [`String::from_utf8_lossy`], which is slow on the valid text that nearly all names are.
+#[inline]
+pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
 /// Reports progress, and marks the source's own errors so that no decompressor is blamed for them.

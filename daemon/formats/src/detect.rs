@@ -10,9 +10,6 @@ use crate::{Error, Input, Options, Profiles, Result, unread};
 /// How many lines that look like JSON are tried, since a banner may hold some that are not the profile.
 const MOST_JSON_STARTS: usize = 8;
 
-const FORMATS: &str = "Flameline reads speedscope, V8, Chrome trace, Firefox, pprof, OTLP, JFR and cProfile \
-                       files, `perf script` text and folded stacks";
-
 type Read = fn(&mut Input, &Options) -> Result<Profiles>;
 
 /// One format: how to recognise it, and how to read it.
@@ -67,13 +64,8 @@ pub(crate) fn read(readers: &[Reader], input: &mut Input, options: &Options) -> 
     let head = input.window();
     match readers.iter().find(|reader| matches!(reader.sign, Sign::Text(fits) if fits(head))) {
         Some(reader) => (reader.read)(input, options),
-        None => Err(unknown("the content is in no known format")),
+        None => Err(Error::UnknownFormat("the content is in no known format".into())),
     }
-}
-
-/// The error for a file that no reader understands.
-pub(crate) fn unknown(finding: &str) -> Error {
-    Error::invalid(format!("not a profile: {finding}. {FORMATS}"))
 }
 
 /// Where lines open with `{"`, `[{` or an empty pair. Folded stacks start with `{main}` or `[unknown]` too.
@@ -115,7 +107,7 @@ fn json_reader<'r>(readers: &'r [Reader], input: &mut Input, start: usize) -> Re
     }
     match walked {
         Ok(()) if json.try_peek()?.is_none() && (on_top || spans_lines) => {
-            Err(unknown("the JSON has none of the keys of one"))
+            Err(Error::UnknownFormat("the JSON has none of the keys of one".into()))
         }
         Err(Error::Invalid(_)) if !(on_top || spans_lines) || is_sample => Ok(None),
         walked => walked.map(|()| None),

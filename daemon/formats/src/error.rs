@@ -5,12 +5,18 @@ use std::io;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+const FORMATS: &str = "Flameline reads speedscope, V8, Chrome trace, Firefox, pprof, OTLP, JFR and cProfile \
+                       files, `perf script` text and folded stacks";
+
 /// Displays as the place and the cause, to follow the file's name and a colon.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The input breaks a rule of its format, or is in no format that Flameline reads.
+    /// The input breaks a rule of its format, or is of a kind that Flameline knows but does not read.
     #[error("{0}")]
     Invalid(String),
+    /// The input is in no format that Flameline knows. It says what was found instead.
+    #[error("not a profile: {0}. {FORMATS}")]
+    UnknownFormat(String),
     #[error("the input is larger than the limit of {}; raise it with --max-input", size(*limit))]
     TooLarge { limit: u64 },
     #[error("the load was cancelled")]

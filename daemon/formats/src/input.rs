@@ -73,11 +73,6 @@ impl<'a> Input<'a> {
         self.origin.offset + self.start as u64
     }
 
-    /// What was consumed since an earlier [`Self::offset`], if it is still buffered.
-    pub fn consumed_since(&self, offset: u64) -> Option<&[u8]> {
-        Some(&self.buffer[offset.checked_sub(self.origin.offset)? as usize..self.start])
-    }
-
     /// Lengthens the window, or returns false at the end of the input. What is kept at least doubles, so
     /// scanning the window anew after each call takes linear time.
     #[cold]

@@ -1,67 +1,69 @@
 //! What a piece of text meant the last time it was seen.
 
-use std::hash::Hasher;
-
 use hashbrown::HashTable;
-use rustc_hash::FxHasher;
+use twox_hash::XxHash3_128;
 
-/// How much text [`Memo::insert_bounded`] keeps.
-const BOUND: usize = 32 << 20;
+/// How many entries [`Memo::insert_bounded`] keeps. It just fills a table of 2^21 buckets.
+const MOST_ENTRIES: usize = 7 << 18;
 
-/// A map from bytes, with the keys stored end to end in one allocation.
+/// A map from text that keeps only its [`Fingerprint`]. Comparing with a stored text would cost a second
+/// cache miss on each look-up, and those misses are most of a reader's time.
 #[derive(Clone)]
-pub(crate) struct Memo<T> {
-    text: Vec<u8>,
-    entries: HashTable<Entry<T>>,
+pub(crate) struct Memo<T>(HashTable<(Fingerprint, T)>);
+
+/// A 128-bit hash. Among a billion texts, the chance that any two share one is below 10^-20.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) struct Fingerprint([u32; 4]);
+
+impl Fingerprint {
+    /// That of a sequence of texts, from that of all but the last.
+    #[inline]
+    pub fn then(self, text: &[u8]) -> Self {
+        const ODD: u128 = 0x2360_ed05_1fc6_5da4_4385_df64_9fcc_f645;
+        let earlier = self.0.iter().rev().fold(0, |bits, &word| bits << 32 | u128::from(word));
+        let bits = earlier.wrapping_mul(ODD).rotate_left(61) ^ XxHash3_128::oneshot(text);
+        Self([0, 32, 64, 96].map(|shift| (bits >> shift) as u32))
+    }
+
+    #[inline]
+    fn hash(self) -> u64 {
+        u64::from(self.0[0]) | u64::from(self.0[1]) << 32
+    }
 }
 
-#[derive(Clone)]
-struct Entry<T> {
-    start: usize,
-    length: u32,
-    value: T,
+impl<Text: AsRef<[u8]> + ?Sized> From<&Text> for Fingerprint {
+    #[inline]
+    fn from(text: &Text) -> Self {
+        Self::default().then(text.as_ref())
+    }
 }
 
 impl<T> Default for Memo<T> {
     fn default() -> Self {
-        Self { text: Vec::new(), entries: HashTable::new() }
+        Self(HashTable::new())
     }
 }
 
 impl<T: Copy> Memo<T> {
     #[inline]
-    pub fn get(&self, key: &[u8]) -> Option<T> {
-        self.entries.find(hash(key), |entry| entry.key(&self.text) == key).map(|entry| entry.value)
+    pub fn get(&self, key: impl Into<Fingerprint>) -> Option<T> {
+        let key = key.into();
+        self.0.find(key.hash(), |entry| entry.0 == key).map(|entry| entry.1)
     }
 
     /// Adds a key that is not there yet.
-    pub fn insert(&mut self, key: &[u8], value: T) {
-        let Ok(length) = u32::try_from(key.len()) else { return };
-        let entry = Entry { start: self.text.len(), length, value };
-        self.text.extend_from_slice(key);
-        self.entries.insert_unique(hash(key), entry, |entry| hash(entry.key(&self.text)));
+    #[inline]
+    pub fn insert(&mut self, key: impl Into<Fingerprint>, value: T) {
+        let key = key.into();
+        self.0.insert_unique(key.hash(), (key, value), |entry| entry.0.hash());
     }
 
     /// Like [`Self::insert`], but starts afresh when full, so that a streamed file does not pile up here.
-    pub fn insert_bounded(&mut self, key: &[u8], value: T) {
-        if self.text.len() + self.entries.len() * size_of::<Entry<T>>() > BOUND {
-            self.text.clear();
-            self.entries.clear();
+    #[inline]
+    pub fn insert_bounded(&mut self, key: impl Into<Fingerprint>, value: T) {
+        if self.0.len() == MOST_ENTRIES {
+            self.0.clear();
         }
         self.insert(key, value);
     }
-}
-
-impl<T> Entry<T> {
-    #[inline]
-    fn key<'a>(&self, text: &'a [u8]) -> &'a [u8] {
-        &text[self.start..][..self.length as usize]
-    }
-}
-
-#[inline]
-fn hash(key: &[u8]) -> u64 {
-    let mut hasher = FxHasher::default();
-    hasher.write(key);
-    hasher.finish()
 }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, Hash};
 
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{
     Frame, FrameId, Function, FunctionId, Identity, LineMeaning, Profile, Stack, StackId, StringId, Strings,
@@ -18,7 +18,9 @@ pub struct Builder {
     functions: Table<Function>,
     frames: Table<Frame>,
     spellings: Vec<StringId>,
-    stacks: Table<Stack>,
+    stacks: Vec<Stack>,
+    /// The stacks that do not come right after their parent.
+    branches: FxHashMap<Stack, StackId>,
 }
 
 impl Default for Builder {
@@ -26,10 +28,11 @@ impl Default for Builder {
         let empty = Stack { parent: StackId::EMPTY, frame: FrameId(0) };
         Self {
             strings: Strings::default(),
-            functions: Table::starting_with(Vec::new()),
-            frames: Table::starting_with(Vec::new()),
+            functions: Table::new(),
+            frames: Table::new(),
             spellings: Vec::new(),
-            stacks: Table::starting_with(vec![empty]),
+            stacks: vec![empty],
+            branches: FxHashMap::default(),
         }
     }
 }
@@ -70,15 +73,15 @@ impl Builder {
     }
 
     /// The stack that is `frame` on top of `parent`.
-    #[inline]
+    #[inline(always)]
     pub fn stack(&mut self, parent: StackId, frame: FrameId) -> StackId {
         // Most stacks come right after their parent, being the rest of one new sample. Those need no hashing,
         // so they stay out of the index, which is then small enough for the processor's cache.
         let (stack, next) = (Stack { parent, frame }, parent.index() + 1);
-        match self.stacks.rows.get(next) {
+        match self.stacks.get(next) {
             Some(&row) if row == stack => {}
-            Some(_) => return StackId::new(self.stacks.intern(stack, |stack| *stack)),
-            None => self.stacks.rows.push(stack),
+            Some(_) => return self.branch(stack),
+            None => self.stacks.push(stack),
         }
         StackId::new(next)
     }
@@ -91,12 +94,12 @@ impl Builder {
 
     /// The stack without its innermost frame. The empty stack is its own parent.
     pub fn parent(&self, stack: StackId) -> StackId {
-        self.stacks.rows[stack.index()].parent
+        self.stacks[stack.index()].parent
     }
 
     /// The rows of [`Profile::stacks`] so far.
     pub fn stacks(&self) -> &[Stack] {
-        &self.stacks.rows
+        &self.stacks
     }
 
     /// The reader sets whichever of the profile's other fields its format has.
@@ -107,7 +110,7 @@ impl Builder {
             functions: self.functions.rows,
             frames: self.frames.rows,
             spellings: self.spellings,
-            stacks: self.stacks.rows,
+            stacks: self.stacks,
             threads,
             line_meaning: LineMeaning::Definition,
             active_thread: None,
@@ -119,6 +122,14 @@ impl Builder {
             warnings: Vec::new(),
         }
     }
+
+    #[inline]
+    fn branch(&mut self, stack: Stack) -> StackId {
+        *self.branches.entry(stack).or_insert_with(|| {
+            self.stacks.push(stack);
+            StackId::new(self.stacks.len() - 1)
+        })
+    }
 }
 
 /// Rows, and an index over them that holds only row numbers.
@@ -129,9 +140,8 @@ struct Table<Row> {
 }
 
 impl<Row> Table<Row> {
-    /// The given rows stay out of the index, so nothing is ever found equal to them.
-    fn starting_with(rows: Vec<Row>) -> Self {
-        Self { rows, index: HashTable::new() }
+    fn new() -> Self {
+        Self { rows: Vec::new(), index: HashTable::new() }
     }
 
     #[inline]

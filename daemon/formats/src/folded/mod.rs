@@ -9,9 +9,9 @@ use flameline_model::{
     Builder, Column, Counts, FrameId, LineMeaning, MAX_WEIGHT, Profile, StackId, Thread, Unit, Warning,
 };
 
-use crate::memo::Memo;
-use crate::{Error, Input, Options, Profiles, Result, chunks, detect, values};
-use chunk::{Chunk, Name};
+use crate::memo::{Fingerprint, Memo};
+use crate::{Error, Input, Options, Profiles, Result, chunks, values};
+use chunk::{BLOCK, Chunk};
 use line::Line;
 
 /// Any text may be folded stacks: a banner or a first line can be longer than the head.
@@ -47,9 +47,10 @@ struct Tables {
 
 impl Tables {
     fn frame(&mut self, spelling: &[u8]) -> FrameId {
-        self.frames.get(spelling).unwrap_or_else(|| {
-            let frame = names::frame(&mut self.builder, &String::from_utf8_lossy(spelling));
-            self.frames.insert(spelling, frame);
+        let key = Fingerprint::from(spelling);
+        self.frames.get(key).unwrap_or_else(|| {
+            let frame = names::frame(&mut self.builder, &crate::decode::text(spelling));
+            self.frames.insert(key, frame);
             frame
         })
     }
@@ -77,30 +78,18 @@ struct File {
     lines: usize,
     skipped: usize,
     first_skipped: Option<usize>,
-    /// The previous sample's stack and all its prefixes, shortest first.
-    path: Vec<StackId>,
+    /// By the start of a line, the stack of the frames that end within it.
+    prefixes: Memo<StackId>,
 }
 
 impl File {
-    fn commit(&mut self, chunk: &mut Chunk, text: &[u8]) -> Result<()> {
-        let mut tails = chunk.tails.iter();
+    fn commit(&mut self, chunk: &Chunk, text: &[u8]) -> Result<()> {
         for sample in &chunk.samples {
             let number = self.lines + sample.line + 1;
             if sample.weight > MAX_WEIGHT {
                 return Err(Error::at(format!("line {number}"), "the weight is more than 2^53 − 1"));
             }
-            self.path.truncate(sample.shared);
-            let mut stack = self.path.last().copied().unwrap_or(StackId::EMPTY);
-            for &name in tails.by_ref().take(sample.own) {
-                let name = &mut chunk.names[name as usize];
-                let frame = match name {
-                    Name::Known(frame) => *frame,
-                    Name::New(place) => self.tables.frame(&text[place.clone()]),
-                };
-                *name = Name::Known(frame);
-                stack = self.tables.builder.stack(stack, frame);
-                self.path.push(stack);
-            }
+            let stack = self.stack(&text[sample.text.clone()], &chunk.prefixes[sample.prefixes.clone()]);
             self.stacks.push(stack);
             self.weights.push(sample.weight);
             self.numbers.push(number);
@@ -111,10 +100,31 @@ impl File {
         Ok(())
     }
 
+    /// Most of a stack is the start of an earlier one, wherever in the file that was. Only the frames after the
+    /// longest known prefix are looked at.
+    fn stack(&mut self, text: &[u8], prefixes: &[Fingerprint]) -> StackId {
+        if text.is_empty() {
+            return StackId::EMPTY;
+        }
+        let known = |blocks: usize| Some((blocks, self.prefixes.get(prefixes[blocks - 1])?));
+        let (mut blocks, mut stack) = (1..=prefixes.len()).rev().find_map(known).unwrap_or((0, StackId::EMPTY));
+        let from = memchr::memrchr(b';', &text[..blocks * BLOCK]).map_or(0, |end| end + 1);
+        let mut start = from;
+        for end in memchr::memchr_iter(b';', &text[from..]).map(|end| from + end).chain([text.len()]) {
+            for &prefix in &prefixes[blocks..end / BLOCK] {
+                self.prefixes.insert_bounded(prefix, stack);
+            }
+            let frame = self.tables.frame(&text[start..end]);
+            stack = self.tables.builder.stack(stack, frame);
+            (blocks, start) = (end / BLOCK, end + 1);
+        }
+        stack
+    }
+
     fn finish(self, unit: Unit) -> Result<Profiles> {
         if self.stacks.is_empty() {
             return Err(match self.first_skipped {
-                Some(line) => detect::unknown(&format!(
+                Some(line) => Error::UnknownFormat(format!(
                     "no line is a sample such as `main;parse 12` (line {line} is the first that is not)"
                 )),
                 None => Error::invalid("the file is empty"),

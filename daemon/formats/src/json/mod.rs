@@ -15,7 +15,7 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 
 pub(crate) use scalar::Scalar;
 
-use crate::memo::Memo;
+use crate::memo::{Fingerprint, Memo};
 use crate::{Error, Input, Result};
 
 pub(crate) struct Json<'i, 'a> {
@@ -32,7 +32,7 @@ impl<'i, 'a> Json<'i, 'a> {
     }
 
     /// The first byte of what comes next, or `None` at the end of the input.
-    #[inline]
+    #[inline(always)]
     pub fn try_peek(&mut self) -> Result<Option<u8>> {
         match self.input.window().first() {
             Some(&byte) if byte > b' ' => Ok(Some(byte)),
@@ -41,7 +41,7 @@ impl<'i, 'a> Json<'i, 'a> {
     }
 
     /// The first byte of what comes next.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Result<u8> {
         self.try_peek()?.ok_or_else(|| self.cut_short())
     }
@@ -58,7 +58,7 @@ impl<'i, 'a> Json<'i, 'a> {
         self.expect(b'[', "an array").map(|()| self.opened = true)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self) -> Result<Option<&[u8]>> {
         if !self.has_more(b'}', "`,` or `}`")? {
             return Ok(None);
@@ -71,12 +71,10 @@ impl<'i, 'a> Json<'i, 'a> {
         {
             return Ok(Some(&self.input.split_off(end + 2)[1..end]));
         }
-        self.string()?;
-        self.expect(b':', "`:`")?;
-        Ok(Some(self.unescaped.as_bytes()))
+        self.other_key().map(Some)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn element(&mut self) -> Result<bool> {
         self.has_more(b']', "`,` or `]`")
     }
@@ -125,14 +123,15 @@ impl<'i, 'a> Json<'i, 'a> {
         let Some(last) = memchr::memchr(closer, &window[..window.len().min(LONGEST)]) else {
             return read(self);
         };
-        if let Some(value) = memo.get(&window[..=last]) {
+        let key = Fingerprint::from(&window[..=last]);
+        if let Some(value) = memo.get(key) {
             self.input.consume(last + 1);
             return Ok(value);
         }
         let before = self.input.offset();
         let value = read(self)?;
-        if let Some(text) = self.input.consumed_since(before).filter(|text| text.len() == last + 1) {
-            memo.insert_bounded(text, value);
+        if self.input.offset() - before == last as u64 + 1 {
+            memo.insert_bounded(key, value);
         }
         Ok(value)
     }
@@ -167,10 +166,17 @@ impl<'i, 'a> Json<'i, 'a> {
         Error::at(self.input.place(0), cause)
     }
 
+    /// A key with an escape, with space before its colon, or across the window's edge.
+    fn other_key(&mut self) -> Result<&[u8]> {
+        self.string()?;
+        self.expect(b':', "`:`")?;
+        Ok(self.unescaped.as_bytes())
+    }
+
     fn peek_past_space(&mut self) -> Result<Option<u8>> {
         loop {
             let window = self.input.fill_buf()?;
-            let space = window.iter().take_while(|byte| matches!(byte, b' ' | b'\n' | b'\r' | b'\t')).count();
+            let space = window.len() - scalar::after_space(window).len();
             let next = window.get(space).copied();
             self.input.consume(space);
             if next.is_some() || space == 0 {
@@ -179,7 +185,7 @@ impl<'i, 'a> Json<'i, 'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn has_more(&mut self, closer: u8, wanted: &str) -> Result<bool> {
         let opened = std::mem::take(&mut self.opened);
         match self.peek()? {
@@ -194,7 +200,7 @@ impl<'i, 'a> Json<'i, 'a> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect(&mut self, byte: u8, wanted: &str) -> Result<()> {
         if self.peek()? != byte {
             return Err(self.expected(wanted));

@@ -27,7 +27,7 @@ impl Scalar {
     #[inline]
     pub fn as_index(&self) -> Option<u64> {
         match *self {
-            Self::Number(number) if number <= MAX_WEIGHT && number as u64 as f64 == number => {
+            Self::Number(number) if (0.0..=MAX_WEIGHT).contains(&number) && number as i64 as f64 == number => {
                 Some(number as u64)
             }
             _ => None,
@@ -49,7 +49,7 @@ impl fmt::Display for Scalar {
 
 impl Json<'_, '_> {
     /// A number too large for `f64` is infinite, as in JavaScript.
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Result<f64> {
         self.peek()?;
         match plain_integer(self.input.window()) {
@@ -61,6 +61,30 @@ impl Json<'_, '_> {
         }
     }
 
+    /// Consumes the next value if it is an array of plain integers up to `largest`, all in the window, and puts
+    /// them in `integers`. Any other value is left for the slower, general methods.
+    pub fn small_integers(&mut self, largest: u32, integers: &mut Vec<u32>) -> bool {
+        integers.clear();
+        let window = self.input.window();
+        let Some(mut rest) = window.strip_prefix(b"[") else { return false };
+        loop {
+            rest = after_space(rest);
+            let Some((value, length)) = plain_integer(rest).filter(|&(value, _)| value <= largest.into()) else {
+                return false;
+            };
+            integers.push(value as u32);
+            match after_space(&rest[length..]) {
+                [b',', more @ ..] => rest = more,
+                [b']', more @ ..] => {
+                    let length = window.len() - more.len();
+                    self.input.consume(length);
+                    return true;
+                }
+                _ => return false,
+            }
+        }
+    }
+
     /// Bytes that are not UTF-8, and halves of surrogate pairs, become U+FFFD.
     pub fn string(&mut self) -> Result<&str> {
         if self.peek()? != b'"' {
@@ -68,7 +92,7 @@ impl Json<'_, '_> {
         }
         if let Some(end) = plain_string_end(self.input.window()) {
             self.unescaped.clear();
-            self.unescaped.push_str(&String::from_utf8_lossy(&self.input.split_off(end + 1)[1..end]));
+            self.unescaped.push_str(&crate::decode::text(&self.input.split_off(end + 1)[1..end]));
         } else {
             // Read as bytes, a string is not checked for control characters.
             self.parse::<IgnoredAny>()?;
@@ -120,15 +144,32 @@ impl Json<'_, '_> {
     }
 }
 
-/// Where the string that opens `text` closes, if it does so with no escape or control character.
-#[inline]
+#[inline(always)]
+pub(super) fn after_space(mut text: &[u8]) -> &[u8] {
+    while let [b' ' | b'\n' | b'\r' | b'\t', rest @ ..] = text {
+        text = rest;
+    }
+    text
+}
+
+/// Where the string that opens `text` closes, if it does so with no escape or control character, and not in
+/// the last few bytes. It is searched eight bytes at a time, since most strings are too short for `memchr`.
+#[inline(always)]
 pub(super) fn plain_string_end(text: &[u8]) -> Option<usize> {
-    let end = 1 + text[1..].iter().position(|&byte| byte == b'"' || byte == b'\\' || byte < b' ')?;
+    const EACH_BYTE: u64 = u64::MAX / 255;
+    // Marks the first byte of a word that is less than `bound`, and perhaps later ones.
+    let below = |word: u64, bound: u8| word.wrapping_sub(EACH_BYTE * u64::from(bound)) & !word & (EACH_BYTE << 7);
+    let equal = |word: u64, byte: u8| below(word ^ (EACH_BYTE * u64::from(byte)), 1);
+    let end = text[1..].as_chunks::<8>().0.iter().enumerate().find_map(|(index, &bytes)| {
+        let word = u64::from_le_bytes(bytes);
+        let special = equal(word, b'"') | equal(word, b'\\') | below(word, b' ');
+        (special != 0).then(|| 1 + 8 * index + special.trailing_zeros() as usize / 8)
+    })?;
     (text[end] == b'"').then_some(end)
 }
 
 /// The value and length of the integer that opens `text`, if it surely ends there and `f64` holds it exactly.
-#[inline]
+#[inline(always)]
 fn plain_integer(text: &[u8]) -> Option<(i64, usize)> {
     const MOST_DIGITS: usize = 15;
     let mut value = 0;

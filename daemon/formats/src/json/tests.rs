@@ -24,16 +24,20 @@ proptest! {
 
     #[test]
     fn numeric_arrays_agree_with_serde_json(
-        numbers in prop::collection::vec(r" ?-?[0-9]{1,18}(\.[0-9]{0,9})?([eE][-+]?[0-9]{0,2})?|[1-9][0-9]{0,17}|0", 0..3),
+        numbers in prop::collection::vec(r" ?-?[0-9]{1,18}(\.[0-9]{0,9})?([eE][-+]?[0-9]{0,2})?|[1-9][0-9]{0,17}| ?[0-9]{1,3} ?", 0..3),
         edge in 0..30usize,
     ) {
         let text = format!("[{}]", numbers.join(","));
         let expected = serde_json::from_str::<Vec<f64>>(&text).ok();
-        prop_assert_eq!(read(&text, edge, |json| json.list(|json| json.number())), expected);
+        prop_assert_eq!(read(&text, edge, |json| json.list(|json| json.number())), expected.clone());
+        let mut integers = Vec::new();
+        if Json::new(&mut Input::of(text.into())).small_integers(u32::MAX, &mut integers) {
+            prop_assert_eq!(Some(integers.into_iter().map(f64::from).collect()), expected);
+        }
     }
 
     #[test]
-    fn strings_agree_with_serde_json(text in r#""([a é😀\t"]|\\[n"\\x]|\\u00e9|\\ud83d\\ude00){0,4}""#, edge in 0..16usize) {
+    fn strings_agree_with_serde_json(text in r#""([a-z é😀]{1,9}|[!#\]]|[\t"]|\\[n"\\x]|\\u00e9|\\ud83d\\ude00){0,5}""#, edge in 0..16usize) {
         let expected = serde_json::from_str::<String>(&text).ok();
         prop_assert_eq!(read(&text, edge, |json| json.string().map(String::from)), expected);
     }

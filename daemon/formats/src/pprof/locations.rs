@@ -6,51 +6,52 @@ use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity, StackId};
 use rustc_hash::FxHashMap;
 
 use super::proto;
-use crate::{Error, Result};
+use crate::{Error, Result, address};
+
+/// A location may hold any number of inlined frames, so a few bytes could ask for billions of stacks.
+const MOST_STACKS: usize = 1 << 27;
 
 pub(super) struct Locations {
-    /// Each location's frames end to end, outermost first.
-    frames: Vec<FrameId>,
-    by_id: ById<Range<u32>>,
-    bare_addresses: usize,
+    by_id: ById<Frames>,
+    inlined: Vec<FrameId>,
     /// The previous sample's locations, outermost first, with the stack up to each.
     path: Vec<(u64, StackId)>,
+}
+
+/// One location's frames.
+struct Frames {
+    outermost: FrameId,
+    /// Those after it, in [`Locations::inlined`].
+    inlined: Range<u32>,
 }
 
 impl Locations {
     pub fn intern(file: &proto::Profile, builder: &mut Builder) -> Result<Self> {
         let functions = ById::of("function", &file.functions, |f| f.id, |f| function(file, f, builder))?;
-        let modules =
-            ById::of("mapping", &file.mappings, |mapping| mapping.id, |mapping| file.string(mapping.file))?;
-        let (mut frames, mut bare_addresses) = (Vec::new(), 0);
-        let by_id = ById::of(
-            "location",
-            &file.locations,
-            |location| location.id,
-            |location| {
-                let start = frames.len() as u32;
-                let module = modules.get(location.mapping_id).ok().filter(|module| !module.is_empty());
-                let mut add = |builder: &mut Builder, frame: Frame| {
-                    module.inspect(|module| builder.set_module(frame.function, module));
-                    frames.push(builder.frame(frame));
-                };
-                for (depth, line) in location.lines.iter().rev().enumerate() {
-                    let named =
-                        if line.function_id == 0 { None } else { *functions.get(line.function_id)? };
-                    let function = named.unwrap_or_else(|| address(location, builder));
-                    let (line, inline_depth) =
-                        (u32::try_from(line.line).ok().filter(|&line| line > 0), depth.min(0xffff) as u16);
-                    add(builder, Frame { function, line, file: None, inline_depth });
+        let module = |mapping: &proto::Mapping| Ok([file.string(mapping.file)?, file.string(mapping.build_id)?]);
+        let modules = ById::of("mapping", &file.mappings, |mapping| mapping.id, module)?;
+        let mut inlined = Vec::new();
+        let frames = |location: &proto::Location| {
+            let [module, build] = modules.get(location.mapping_id).map_or(["", ""], |[file, id]| [file, id]);
+            let mut frame = |line: &proto::Line, depth: usize| -> Result<FrameId> {
+                let named = if line.function_id == 0 { None } else { *functions.get(line.function_id)? };
+                let function = named.unwrap_or_else(|| address::function(builder, location.address, module, build));
+                if !module.is_empty() {
+                    builder.set_module(function, module);
                 }
-                if location.lines.is_empty() {
-                    bare_addresses += 1;
-                    let function = address(location, builder);
-                    add(builder, Frame::of(function));
-                }
-                Ok(start..frames.len() as u32)
-            },
-        )?;
-        Ok(Self { frames, by_id, bare_addresses, path: Vec::new() })
+                let line = u32::try_from(line.line).ok().filter(|&line| line > 0);
+                Ok(builder.frame(Frame { function, line, file: None, inline_depth: depth.min(0xffff) as u16 }))
+            };
+            let mut lines = location.lines.iter().rev();
+            let outermost = frame(lines.next().unwrap_or(&proto::Line::default()), 0)?;
+            let start = inlined.len() as u32;
+            for (line, depth) in lines.zip(1..) {
+                inlined.push(frame(line, depth)?);
+            }
+            Ok(Frames { outermost, inlined: start..inlined.len() as u32 })
+        };
+        let by_id = ById::of("location", &file.locations, |location| location.id, frames)?;
+        Ok(Self { by_id, inlined, path: Vec::new() })
     }
 
     /// `ids` has the leaf first.
@@ -61,27 +62,19 @@ impl Locations {
         self.path.truncate(shared);
         let mut stack = self.path.last().map_or(StackId::EMPTY, |&(_, stack)| stack);
         for &id in ids[..ids.len() - shared].iter().rev() {
-            let &Range { start, end } = self.by_id.get(id)?;
-            stack = self.frames[start as usize..end as usize]
-                .iter()
-                .fold(stack, |stack, &frame| builder.stack(stack, frame));
+            let Frames { outermost, inlined } = self.by_id.get(id)?;
+            stack = builder.stack(stack, *outermost);
+            for &frame in &self.inlined[inlined.start as usize..inlined.end as usize] {
+                stack = builder.stack(stack, frame);
+            }
+            if stack.index() > MOST_STACKS {
+                return Err(Error::invalid(format!("the profile has more than {MOST_STACKS} call paths")));
+            }
             self.path.push((id, stack));
-        }
-        // A location may hold any number of inlined frames, so a few bytes could ask for billions of stacks.
-        if builder.stacks().len() > MOST_STACKS {
-            return Err(Error::invalid(format!(
-                "the profile has more than {MOST_STACKS} distinct call paths"
-            )));
         }
         Ok(stack)
     }
-
-    pub fn lacks_symbols(&self) -> bool {
-        2 * self.bare_addresses > self.by_id.values.len()
-    }
 }
-
-const MOST_STACKS: usize = 1 << 28;
 
 /// `None` for a function with nothing to know it by.
 fn function(
@@ -95,11 +88,6 @@ fn function(
     let line = u64::try_from(function.start_line).ok().filter(|&line| line > 0);
     Ok((!name.is_empty() || file.is_some())
         .then(|| builder.function(Identity { name: &name, file, line, col: None })))
-}
-
-fn address(location: &proto::Location, builder: &mut Builder) -> FunctionId {
-    let name = if location.address == 0 { String::new() } else { format!("{:#x}", location.address) };
-    builder.function(Identity::named(&name))
 }
 
 /// A table whose rows have ids, which need not be dense.

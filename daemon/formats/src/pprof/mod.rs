@@ -7,12 +7,12 @@ mod threads;
 
 use std::borrow::Cow;
 
-use flameline_model::{Builder, Profile, Warning};
+use flameline_model::{Builder, Profile};
 use prost::Message;
 use prost::bytes::Bytes;
 use prost::encoding::{WireType, decode_key, decode_varint};
 
-use crate::{Error, Input, Options, Profiles, Result};
+use crate::{Error, Input, Options, Profiles, Result, address, decode};
 use columns::ValueTypes;
 use locations::Locations;
 use threads::Threads;
@@ -64,10 +64,7 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let mut profile = builder.finish("pprof", Vec::new());
     profile.default_value_type = types.default.clone();
     profile.duration_ms = (file.duration_nanos > 0).then(|| file.duration_nanos as f64 / 1e6);
-    if locations.lacks_symbols() {
-        let advice = "most of the profile's addresses have no symbol; add them with `go tool pprof -proto PROGRAM FILE > named.pb.gz`";
-        profile.warnings.push(Warning::new("unsymbolicated", advice));
-    }
+    address::warn(&mut profile, "`go tool pprof -proto PROGRAM FILE > named.pb.gz` adds the program's symbols");
     let threads = threads.finish()?;
     let side = |sign| threads.iter().map(|thread| thread.side(sign, &types)).collect();
     let is_difference = threads.iter().any(|thread| thread.has_negative_values());
@@ -86,6 +83,6 @@ impl proto::Profile {
         let missing = || {
             Error::invalid(format!("string {index} is out of range; the table has {}", self.strings.len()))
         };
-        bytes.map(|bytes| String::from_utf8_lossy(bytes)).ok_or_else(missing)
+        bytes.map(|bytes| decode::text(bytes)).ok_or_else(missing)
     }
 }

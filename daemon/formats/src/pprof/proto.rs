@@ -64,6 +64,8 @@ pub(crate) struct Mapping {
     pub id: u64,
     #[prost(int64, tag = "5")]
     pub file: i64,
+    #[prost(int64, tag = "6")]
+    pub build_id: i64,
     #[prost(bool, tag = "7")]
     pub has_functions: bool,
 }

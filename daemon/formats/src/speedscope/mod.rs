@@ -90,6 +90,8 @@ struct RawStacks {
     builder: Builder,
     memo: Memo<StackId>,
     indices: Indices,
+    /// Those of the stack that is being read.
+    frames: Vec<u32>,
 }
 
 /// Turns any value into a frame index, so that a bad one can wait until its profile is selected.

@@ -3,7 +3,7 @@
 use flameline_model::{Column, Counts, Dimension, FrameId, StackId, Thread, Unit, Warning, nearly_equal};
 
 use super::thread::Header;
-use super::{Checked, RawStacks, Tables, list};
+use super::{Checked, Indices, RawStacks, Tables, list};
 use crate::Result;
 use crate::intervals::consecutive;
 use crate::json::{Json, Scalar};
@@ -36,15 +36,12 @@ pub(super) fn read_stack(json: &mut Json, stacks: &mut RawStacks) -> Result<Stac
     if json.peek()? != b'[' {
         return json.skip().map(|()| NO_STACK);
     }
-    let RawStacks { builder, memo, indices } = stacks;
+    let RawStacks { builder, memo, indices, frames } = stacks;
     json.memoized(memo, b']', |json| {
-        let mut stack = StackId::EMPTY;
-        json.array()?;
-        while json.element()? {
-            let frame: FrameId = indices.frame(json.scalar()?);
-            stack = builder.stack(stack, frame);
+        if !json.small_integers(Indices::FIRST_INVALID - 1, frames) {
+            *frames = json.list(|json| Ok(indices.frame(json.scalar()?).0))?;
         }
-        Ok(stack)
+        Ok(frames.iter().fold(StackId::EMPTY, |stack, &frame| builder.stack(stack, FrameId(frame))))
     })
 }
 

@@ -134,7 +134,13 @@ impl Samples {
                 }
                 ("timeDeltas", deltas)
             }
-            (None, Some(timestamps), _) => ("timestamps", timestamps),
+            (None, Some(mut timestamps), _) => {
+                // One more than there are samples is the end of the last.
+                if timestamps.len() == count + 1 {
+                    self.end = timestamps.pop();
+                }
+                ("timestamps", timestamps)
+            }
             (None, None, Some(ms)) => {
                 return Ok((0..count).map(|n| now + ms * 1e3 * n as f64 / count as f64).collect());
             }

@@ -92,7 +92,7 @@ impl File {
     /// Every frame is a location, whose id is one more than the frame's index.
     fn add_locations(&mut self, profile: &Profile) {
         // Without a mapping that says so, pprof looks for a program to take the symbols from.
-        self.message.mappings.push(proto::Mapping { id: 1, file: 0, has_functions: true });
+        self.message.mappings.push(proto::Mapping { id: 1, has_functions: true, ..Default::default() });
         for (id, function) in (1..).zip((0..profile.functions.len()).map(FunctionId::new)) {
             let identity = profile.identity(function);
             let (name, file) = (self.string(identity.name), self.string(identity.file.unwrap_or_default()));

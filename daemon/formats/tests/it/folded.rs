@@ -22,6 +22,20 @@ fn a_line_shares_only_whole_frames_with_the_one_before() {
 }
 
 #[test]
+fn long_lines_that_start_alike_keep_their_own_frames() {
+    // Names of every length put a separator on each side of each boundary between blocks.
+    let lines = |length| {
+        let name = "n".repeat(length);
+        [format!("{name} 1"), format!("{name};a;{name} 2"), format!("{name};a;{name};b 3"), format!("{name};ab;{name} 4")]
+    };
+    let mut expected: Vec<String> = (1..300).flat_map(lines).collect();
+    let mut read = folded(&read(expected.join("\n")));
+    expected.sort();
+    read.sort();
+    assert_eq!(read, expected);
+}
+
+#[test]
 fn a_frame_may_have_no_name() {
     assert_eq!(folded(&read("a;;b 1\n;a 2\na; 4")), [";a 2", "a; 4", "a;;b 1"]);
 }

@@ -84,7 +84,7 @@ fn the_leaf_comes_first_and_inlined_functions_are_frames() {
         sample(&[10], &[1], &[]),
         sample(&[], &[4], &[]),
     ]));
-    assert_eq!(folded(&profile), [" 4", "main 1", "main;main;inlined;0x4a10 2"]);
+    assert_eq!(folded(&profile), [" 4", "main 1", "main;main;inlined;0x4a10 in app 2"]);
     assert_eq!(
         identities(&profile)[0],
         Identity { name: "main", file: Some("a.go"), line: Some(3), col: None }
@@ -92,7 +92,7 @@ fn the_leaf_comes_first_and_inlined_functions_are_frames() {
     let frames =
         profile.frames_of(profile.threads[0].stacks[0]).map(|frame| (frame.line, frame.inline_depth));
     assert_eq!(frames.collect::<Vec<_>>(), [(None, 0), (Some(21), 1), (Some(5), 0), (None, 0)]);
-    assert_eq!((profile.module(FunctionId(2)), codes(&profile.warnings)), (Some("/bin/app"), vec![]));
+    assert_eq!((profile.module(FunctionId(2)), codes(&profile.warnings)), (Some("/bin/app"), vec!["unsymbolicated"]));
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn negative_values_are_the_baseline_of_a_difference() {
         sample(&[30], &[-1], &[]),
     ]))
     .unwrap();
-    assert_eq!(folded(&profiles.baseline.unwrap()), ["0x4a10 1", "main 3"]);
+    assert_eq!(folded(&profiles.baseline.unwrap()), ["0x4a10 in app 1", "main 3"]);
     assert_eq!(folded(&profiles.current), ["main 5"]);
 }
 

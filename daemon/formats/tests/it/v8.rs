@@ -100,6 +100,12 @@ fn the_older_nested_layout_has_seconds_timestamps_and_lines_from_one() {
 }
 
 #[test]
+fn a_last_timestamp_with_no_sample_is_the_end() {
+    let profile = read(r#"{"head":{"functionName":"f","id":1},"samples":[1],"timestamps":[10,17]}"#);
+    assert_eq!(folded(&profile), ["f 7"]);
+}
+
+#[test]
 fn a_broken_tree_or_sample_is_named() {
     assert_refused(cpu(&tree(), "2,6", "1,1"), "sample 1: node 6 does not exist");
     assert_refused(cpu(&tree(), "2,3", "1"), "`samples` has 2 entries and `timeDeltas` has 1");
