@@ -1,0 +1,61 @@
+/** `npm run bench`: checks Flameline's answers on generated profiles, and times it beside its peers. */
+import os from "node:os";
+import path from "node:path";
+import { parseArgs } from "node:util";
+import { buildRelease } from "../scripts/lib/cargo";
+import { hostPlatform } from "../scripts/lib/platforms";
+import { main } from "../scripts/lib/run";
+import { generateInputs } from "./inputs";
+import { type Bench, type Section, writeIntoDocs } from "./report";
+import { daemon } from "./sections/daemon";
+import { editor } from "./sections/editor";
+import { peers } from "./sections/peers";
+import { scaling } from "./sections/scaling";
+import { streaming } from "./sections/streaming";
+import { checkTruth } from "./truth";
+
+const SECTIONS: Record<string, Section> = { truth: checkTruth, peers, scaling, streaming, daemon, editor };
+
+const USAGE = `Usage: npm run bench -- [--only SECTION,...] [--repeats N] [--write]
+
+  --only     any of ${Object.keys(SECTIONS).join(", ")}; by default all
+  --repeats  how many runs each median is of; by default 3
+  --write    also put the results into docs/performance.md
+
+FLAMELINE_BENCH_CACHE is where inputs (4 GB) and peers are kept; by default .cache/bench.
+FLAMELINE_BINARY is the program to measure; by default a release build of this checkout.`;
+
+await main(async () => {
+  const { values } = parseArgs({
+    options: {
+      only: { type: "string", default: Object.keys(SECTIONS).join(",") },
+      repeats: { type: "string", default: "3" },
+      write: { type: "boolean" },
+      help: { type: "boolean" },
+    },
+  });
+  if (values.help) return console.log(USAGE);
+  const repeats = Number(values.repeats);
+  if (!Number.isInteger(repeats) || repeats < 1) throw new Error("--repeats takes a whole number from 1.");
+  const sections = values.only.split(",").map((name) => {
+    const section = SECTIONS[name];
+    if (!section) throw new Error(`There is no section "${name}".\n\n${USAGE}`);
+    return { name, section };
+  });
+
+  const flameline = path.resolve(process.env.FLAMELINE_BINARY ?? (await buildRelease(hostPlatform())));
+  const bench: Bench = { flameline, repeats, ...(await generateInputs()) };
+  const publish = async (name: string, text: string) => {
+    console.log(`\n## ${name}\n\n${text}`);
+    if (values.write) await writeIntoDocs(name, text);
+  };
+  await publish("machine", machine(repeats));
+  for (const { name, section } of sections) await publish(name, await section(bench));
+});
+
+function machine(repeats: number): string {
+  const memory = `${Math.round(os.totalmem() / 2 ** 30)} GiB`;
+  const cores = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model ?? "an unknown processor"}`;
+  const runs = repeats === 1 ? "one run" : `the median of ${repeats} runs`;
+  return `Measured on ${os.type()} ${os.machine()}, ${cores}, ${memory}. Each time is ${runs}.`;
+}
