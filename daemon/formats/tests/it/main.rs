@@ -2,7 +2,16 @@
 
 mod support;
 
+mod corpus;
+mod cprofile;
 mod decoding;
+mod firefox;
+mod invariants;
+mod jfr;
+mod mutation;
+mod otlp;
+mod perf;
+mod trace;
 mod detection;
 mod folded;
 mod pprof;

@@ -1,9 +1,10 @@
 //! Reading a profile, and looking at it as folded text.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use flameline_formats::{Options, Profiles, Result};
-use flameline_model::{Column, FunctionId, Identity, Profile, Progress, StackId, Thread, Warning};
+use flameline_model::{Column, Frame, FunctionId, Identity, Profile, Progress, StackId, Thread, Warning};
 
 pub fn try_read(bytes: impl AsRef<[u8]>) -> Result<Profiles> {
     flameline_formats::read(bytes.as_ref(), &Options::default(), &Progress::default())
@@ -57,4 +58,49 @@ pub fn identities(profile: &Profile) -> Vec<Identity<'_>> {
 
 pub fn codes(warnings: &[Warning]) -> Vec<&str> {
     warnings.iter().map(|warning| warning.code).collect()
+}
+
+/// A file under `fixtures/formats`.
+pub fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(fixtures().join(name)).unwrap()
+}
+
+pub fn fixture_text(name: &str) -> String {
+    String::from_utf8(fixture(name)).unwrap()
+}
+
+pub fn fixtures() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/formats")
+}
+
+/// Every file in a folder and below it, sorted.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> = paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
+/// One value type of the thread with this name, as [`folded_column`] gives it.
+#[track_caller]
+pub fn folded_thread(profile: &Profile, name: &str, value_type: &str) -> Vec<String> {
+    let thread = profile.threads.iter().find(|thread| thread.name == name).unwrap();
+    folded_column(profile, thread, thread.column(value_type).unwrap())
+}
+
+/// A stack's frames, outermost first, as `name file:line`. Each level of inlining adds a `+`.
+pub fn frames(profile: &Profile, stack: StackId) -> Vec<String> {
+    let describe = |frame: Frame| {
+        let file = frame.file.map_or("", |file| profile.strings.get(file));
+        let place = frame.line.map_or(String::new(), |line| format!(" {file}:{line}"));
+        format!("{}{}{place}", "+".repeat(frame.inline_depth.into()), profile.identity(frame.function).name)
+    };
+    let mut frames: Vec<_> = profile.frames_of(stack).map(describe).collect();
+    frames.reverse();
+    frames
+}
+
+#[track_caller]
+pub fn function(profile: &Profile, name: &str) -> FunctionId {
+    FunctionId::new(identities(profile).iter().position(|identity| identity.name == name).unwrap())
 }

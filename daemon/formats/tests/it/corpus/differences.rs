@@ -1,0 +1,3 @@
+use super::manifest::Answer;
+pub const REFUSALS: &[(&str, &str)] = &[];
+pub const DIFFERENCES: &[(&str, Answer)] = &[];
