@@ -1,0 +1,75 @@
+use flameline_source::Position;
+use flameline_workspace::annotations::Jump;
+
+use super::project::{Hints, Project, functions};
+
+const PROFILE: &str = "f (a.py:2) 25\ng (a.py:6) 75";
+
+fn start() -> (Project, Hints) {
+    let project = Project::of(&[("a.py", &functions(&["f", "g"]))]);
+    let hints = project.compare("", PROFILE);
+    (project, hints)
+}
+
+#[test]
+fn hints_follow_typing_and_return_when_it_is_discarded() {
+    let (project, hints) = start();
+    let (path, saved) = (project.root.join("a.py"), hints.text());
+    project.sources.set_buffer(&path, &format!("import os\n{}", functions(&["f", "g"]).replacen("two", "three", 1)));
+    assert_eq!(hints.text(), ["2 Hot 25.0% · 25 ms · stale", "5 Hot 75.0% · 75 ms", "7 Hot ▪ 75.0% · 75 ms"]);
+    project.sources.close_buffer(&path);
+    assert_eq!(hints.text(), saved);
+}
+
+#[test]
+fn hints_follow_a_branch_switch_and_back() {
+    let (project, hints) = start();
+    let saved = hints.text();
+    project.write("a.py", &functions(&["g", "h"]));
+    assert_eq!(hints.text(), ["1 Hot 75.0% · 75 ms", "3 Hot ▪ 75.0% · 75 ms"]);
+    std::fs::remove_file(project.root.join("a.py")).unwrap();
+    assert_eq!(hints.text(), [""; 0]);
+    project.write("a.py", &functions(&["f", "g"]));
+    assert_eq!(hints.text(), saved);
+}
+
+#[test]
+fn stale_outlives_a_change_of_settings_but_not_a_new_recording() {
+    let (project, hints) = start();
+    project.write("a.py", &functions(&["f", "g"]).replacen("two", "three", 1));
+    assert!(project.annotate(hints.comparison.clone(), Some(&hints)).all()[0].stale);
+    let recorded_again = project.compare("", PROFILE).comparison;
+    assert!(!project.annotate(recorded_again, Some(&hints)).all()[0].stale);
+}
+
+#[test]
+fn a_file_edited_before_it_was_first_read_keeps_its_hints_but_no_heat() {
+    let hints = Project::of(&[("a.py", &functions(&["e", "f", "g"]))]).compare("", PROFILE);
+    assert_eq!(hints.text(), ["4 Hot 25.0% · 25 ms", "7 Hot 75.0% · 75 ms"]);
+}
+
+#[test]
+fn jumps_and_positions_follow_edits() {
+    let (project, hints) = start();
+    let path = project.root.join("a.py");
+    project.sources.set_buffer(&path, &functions(&["e", "f", "g"]));
+    let Jump::Found { path: target, range } = hints.annotations.jump(hints.row("g")) else { panic!() };
+    assert_eq!((&target, range.start, range.end.character), (&path, Position { line: 6, character: 4 }, 5));
+
+    let at = |line, character| hints.annotations.at(&path, Position { line, character }).map(|hint| hint.name);
+    assert_eq!([at(6, 4), at(6, 0), at(7, 4), at(0, 4)], [Some("g".into()), None, None, None]);
+    assert_eq!(hints.annotations.enclosing(&path, Position { line: 4, character: 0 }).unwrap().name, "f");
+}
+
+#[test]
+fn an_ambiguous_file_is_a_question_and_has_no_hints() {
+    let text = functions(&["f"]);
+    let project = Project::of(&[("x/pkg/a.py", &text), ("y/pkg/a.py", &text)]);
+    let hints = project.compare("", "f (/app/pkg/a.py:2);g (/app/lost.py:1) 5");
+    assert_eq!(hints.text(), [""; 0]);
+    let candidates = vec![project.root.join("x/pkg/a.py"), project.root.join("y/pkg/a.py")];
+    assert_eq!(hints.annotations.questions()[0].candidates, candidates);
+    assert_eq!(hints.annotations.jump(hints.row("f")), Jump::Ambiguous { recorded: "/app/pkg/a.py".into(), candidates });
+    let Jump::NotFound { recorded, tried } = hints.annotations.jump(hints.row("g")) else { panic!() };
+    assert_eq!((recorded.as_deref(), tried[0].as_str()), (Some("/app/lost.py"), "a workspace file that ends like /app/lost.py"));
+}

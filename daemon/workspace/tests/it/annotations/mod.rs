@@ -1,0 +1,8 @@
+//! Hints, on profiles small enough to work out by hand and on real recordings.
+
+mod edits;
+mod hover;
+mod labels;
+mod lines;
+mod project;
+mod recorded;

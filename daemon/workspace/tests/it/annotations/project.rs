@@ -1,0 +1,94 @@
+//! A workspace with profiles in it, and its hints as short text.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flameline_analysis::{Basis, Comparison, Matching, Metric, RowId};
+use flameline_model::Unit;
+use flameline_source::{PathMap, Sources};
+use flameline_workspace::annotations::{Annotation, Annotations, Options};
+use flameline_workspace::{Loader, Settings};
+use tempfile::TempDir;
+
+pub struct Project {
+    pub root: PathBuf,
+    pub sources: Arc<Sources>,
+    pub settings: Settings,
+    _folder: Option<TempDir>,
+}
+
+pub struct Hints {
+    pub comparison: Arc<Comparison>,
+    pub annotations: Annotations,
+}
+
+impl Project {
+    /// Folded weights are milliseconds, which have no sample count and so no verdict.
+    pub fn of(files: &[(&str, &str)]) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut project = Self::at(folder.path());
+        project._folder = Some(folder);
+        project.settings.choices.unit = Some(Unit::Milliseconds);
+        files.iter().for_each(|(name, text)| project.write(name, text));
+        project
+    }
+
+    pub fn at(root: &Path) -> Self {
+        Self { root: root.into(), sources: Arc::new(Sources::new(vec![root.into()])), settings: Settings::default(), _folder: None }
+    }
+
+    pub fn matching(mut self, matching: Matching) -> Self {
+        self.settings.choices.matching = Some(matching);
+        self
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        let path = self.root.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, text).unwrap();
+    }
+
+    /// Takes the profiles' text. An empty baseline is none.
+    pub fn compare(&self, baseline: &str, current: &str) -> Hints {
+        self.write("before.txt", baseline);
+        self.write("after.txt", current);
+        self.open(Some("before.txt").filter(|_| !baseline.is_empty()), "after.txt")
+    }
+
+    pub fn open(&self, baseline: Option<&str>, current: &str) -> Hints {
+        let baseline = baseline.map(|path| [path.to_owned()]);
+        let sides = Loader::new(&self.root, &self.settings).load(baseline.as_ref().map(|paths| &paths[..]), &[current.into()]).unwrap();
+        self.annotate(Arc::new(sides.compare(&self.settings.choices).unwrap()), None)
+    }
+
+    pub fn annotate(&self, comparison: Arc<Comparison>, previous: Option<&Hints>) -> Hints {
+        let options = Options {
+            basis: self.settings.choices.basis.unwrap_or(Basis::Inclusive),
+            metric: self.settings.choices.metric.unwrap_or(Metric::default_for(comparison.dimension())),
+            path_map: PathMap::new(&self.root, &self.settings.path_map),
+        };
+        let previous = previous.map(|hints| &hints.annotations);
+        Hints { annotations: Annotations::new(comparison.clone(), self.sources.clone(), options, previous), comparison }
+    }
+}
+
+impl Hints {
+    pub fn all(&self) -> Vec<Annotation> {
+        self.annotations.files().iter().flat_map(|path| self.annotations.in_file(path)).collect()
+    }
+
+    /// `line tone label`, with 1-based lines.
+    pub fn text(&self) -> Vec<String> {
+        self.all().iter().map(|hint| format!("{} {:?} {}", hint.position.line + 1, hint.tone, hint.label)).collect()
+    }
+
+    pub fn row(&self, name: &str) -> RowId {
+        self.comparison.row_ids().find(|&row| self.comparison.identity(row).name == name).unwrap()
+    }
+}
+
+/// Python functions of three lines each, so that the first is at line 1, the second at 4 and so on.
+pub fn functions(names: &[&str]) -> String {
+    names.iter().map(|name| format!("def {name}():\n    one()\n    two()\n")).collect()
+}

@@ -1,0 +1,3 @@
+//! The workspace crate, through its public interface.
+
+mod annotations;
