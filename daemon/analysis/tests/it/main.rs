@@ -9,6 +9,7 @@ mod gate;
 mod names;
 mod pairing;
 mod properties;
+mod recordings;
 mod selection;
 mod sketch;
 mod verdict_rates;
