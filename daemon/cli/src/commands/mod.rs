@@ -7,6 +7,7 @@ mod filter;
 mod graph;
 mod hotspots;
 mod info;
+mod lsp;
 mod merge;
 mod neighbours;
 mod snapshot;
@@ -32,6 +33,7 @@ pub enum Command {
     Info(info::Info),
     Convert(convert::Convert),
     Snapshot(snapshot::Snapshot),
+    Lsp(lsp::Lsp),
     Completions(completions::Completions),
 }
 
@@ -48,6 +50,7 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Snapshot(command) => command.run(),
+            Self::Lsp(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -90,7 +90,9 @@ impl<'a> Loader<'a> {
                 value.ok_or_else(|| self.error(format!("there is no value {number} to refer to")))?
             }
             other => {
-                return Err(self.error(format!("cProfile writes no value of type `{}`", other.escape_ascii())));
+                return Err(
+                    self.error(format!("cProfile writes no value of type `{}`", other.escape_ascii()))
+                );
             }
         })
     }

@@ -2,6 +2,8 @@
 //!
 //! A side is a list of profile arguments: paths, `file:` URIs, folders, globs or URLs, or `["previous"]`.
 
+use flameline_analysis::Matching;
+use flameline_render::viewer::{ViewRequest, ViewResponse};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use ts_rs::TS;
@@ -37,13 +39,16 @@ pub struct ReleaseParams {
 }
 
 /// Sets the sides of a folder's active comparison. A tab's id stands for its folder.
-/// A side that is left out stays, and an empty one is removed.
+/// A side that is left out stays, unless the other takes its profile. An empty one is removed.
 #[derive(Debug, Deserialize, TS)]
 #[ts(export, optional_fields)]
 pub struct SetSidesParams {
     pub id: String,
     pub baseline: Option<Vec<String>>,
     pub current: Option<Vec<String>>,
+    /// A pairing for these sides alone. It is not written to `flameline.toml`.
+    #[serde(rename = "match")]
+    pub matching: Option<Matching>,
 }
 
 /// On the active comparison, `match` is written to `flameline.toml`; the rest are overrides.
@@ -99,14 +104,12 @@ pub struct ReloadParams {
 #[ts(export)]
 pub struct ViewParams {
     pub id: String,
-    #[ts(type = "unknown")]
-    pub request: Value,
+    pub request: ViewRequest,
 }
 
 #[derive(Debug, Serialize, TS)]
 #[ts(export)]
 pub struct ViewResult {
     pub generation: u64,
-    #[ts(type = "unknown")]
-    pub response: Value,
+    pub response: ViewResponse,
 }

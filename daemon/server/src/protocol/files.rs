@@ -7,14 +7,29 @@ use ts_rs::TS;
 #[ts(export, optional_fields)]
 pub struct ExportParams {
     pub id: String,
-    #[ts(type = "\"json\" | \"csv\" | \"svg\"")]
-    pub format: String,
+    pub format: ExportFormat,
     /// A path or a `file:` URI.
     pub path: String,
     /// For an SVG. By default it is differential when there are two sides.
     pub differential: Option<bool>,
-    #[ts(type = "\"current\" | \"combined\"", optional)]
-    pub widths: Option<String>,
+    pub widths: Option<ExportWidths>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum ExportFormat {
+    Json,
+    Csv,
+    Svg,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum ExportWidths {
+    Current,
+    Combined,
 }
 
 #[derive(Debug, Deserialize, TS)]

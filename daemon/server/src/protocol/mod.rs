@@ -23,16 +23,19 @@ pub const PROTOCOL_VERSION: u32 = 1;
 /// A request's name and result, on the type of its params.
 pub trait Method {
     const NAME: &'static str;
-    type Result: Serialize;
+    type Result: Serialize + Send;
 }
 
-/// Writes the one table of requests both as [`Method`]s and as a TypeScript map from name to types.
-macro_rules! requests {
+/// Writes the requests both as [`Method`]s and as a TypeScript map from name to types.
+macro_rules! declared {
     ($($field:ident: $name:literal, $params:ty => $result:ty;)*) => {
         $(impl Method for $params {
             const NAME: &'static str = $name;
             type Result = $result;
         })*
+
+        /// The name of every request.
+        pub const REQUESTS: &[&str] = &[$($name),*];
 
         /// Each request's params and result.
         #[derive(TS)]
@@ -43,28 +46,36 @@ macro_rules! requests {
     };
 }
 
-requests! {
-    version: "flameline/version", VersionParams => VersionResult;
-    set_trust: "flameline/setTrust", SetTrustParams => ();
-    comparisons: "flameline/comparisons", ComparisonsParams => Vec<ComparisonStatus>;
-    open: "flameline/open", OpenParams => ComparisonStatus;
-    release: "flameline/release", ReleaseParams => ();
-    set_sides: "flameline/setSides", SetSidesParams => ComparisonStatus;
-    set_options: "flameline/setOptions", SetOptionsParams => ComparisonStatus;
-    swap: "flameline/swap", SwapParams => ComparisonStatus;
-    clear: "flameline/clear", ClearParams => ComparisonStatus;
-    pin: "flameline/pin", PinParams => ComparisonStatus;
-    cancel: "flameline/cancel", CancelParams => ComparisonStatus;
-    reload: "flameline/reload", ReloadParams => ComparisonStatus;
-    view: "flameline/view", ViewParams => ViewResult;
-    annotations: "flameline/annotations", AnnotationsParams => AnnotationsResult;
-    function_at: "flameline/functionAt", FunctionAtParams => Option<ShowInGraphArgs>;
-    largest_changes: "flameline/largestChanges", LargestChangesParams => LargestChangesResult;
-    locate: "flameline/locate", LocateParams => LocateResult;
-    pick_source: "flameline/pickSource", PickSourceParams => LocateResult;
-    export: "flameline/export", ExportParams => ();
-    save_snapshot: "flameline/saveSnapshot", SaveSnapshotParams => ();
+/// Hands the one table of requests to another macro, so that types and routes cannot drift apart.
+macro_rules! with_requests {
+    ($then:ident) => {
+        $then! {
+            version: "flameline/version", VersionParams => VersionResult;
+            set_trust: "flameline/setTrust", SetTrustParams => ();
+            comparisons: "flameline/comparisons", ComparisonsParams => Vec<ComparisonStatus>;
+            open: "flameline/open", OpenParams => ComparisonStatus;
+            release: "flameline/release", ReleaseParams => ();
+            set_sides: "flameline/setSides", SetSidesParams => ComparisonStatus;
+            set_options: "flameline/setOptions", SetOptionsParams => ComparisonStatus;
+            swap: "flameline/swap", SwapParams => ComparisonStatus;
+            clear: "flameline/clear", ClearParams => ComparisonStatus;
+            pin: "flameline/pin", PinParams => ComparisonStatus;
+            cancel: "flameline/cancel", CancelParams => ComparisonStatus;
+            reload: "flameline/reload", ReloadParams => ComparisonStatus;
+            view: "flameline/view", ViewParams => ViewResult;
+            annotations: "flameline/annotations", AnnotationsParams => AnnotationsResult;
+            function_at: "flameline/functionAt", FunctionAtParams => Option<ShowInGraphArgs>;
+            largest_changes: "flameline/largestChanges", LargestChangesParams => LargestChangesResult;
+            locate: "flameline/locate", LocateParams => LocateResult;
+            pick_source: "flameline/pickSource", PickSourceParams => LocateResult;
+            export: "flameline/export", ExportParams => ();
+            save_snapshot: "flameline/saveSnapshot", SaveSnapshotParams => ();
+        }
+    };
 }
+pub(crate) use with_requests;
+
+with_requests!(declared);
 
 /// Each notification's params. They go only to a client that sent [`EditorOptions`].
 #[derive(TS)]

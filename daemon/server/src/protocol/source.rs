@@ -1,5 +1,6 @@
 //! Requests that lead between functions and source. Lines and characters count from 0, as in LSP.
 
+use flameline_workspace::annotations::{Kind, Tone};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -38,11 +39,9 @@ pub struct AnnotationsResult {
 #[ts(export)]
 pub struct DocumentAnnotation {
     pub line: u32,
-    #[ts(type = "\"function\" | \"line\"")]
-    pub kind: String,
+    pub kind: Kind,
     pub label: String,
-    #[ts(type = "\"more\" | \"less\" | \"quiet\" | \"hot\"")]
-    pub tone: String,
+    pub tone: Tone,
     /// The function was edited after it was profiled.
     pub stale: bool,
     /// From 0 to 1: the size of the change, or the heat of the line.
@@ -83,8 +82,7 @@ pub struct LargestChange {
     /// Tidied for display.
     pub name: String,
     pub label: String,
-    #[ts(type = "\"more\" | \"less\" | \"quiet\" | \"hot\"")]
-    pub tone: String,
+    pub tone: Tone,
     pub place: SourcePlace,
     pub row: u32,
 }
@@ -98,7 +96,7 @@ pub struct LocateParams {
     pub row: u32,
 }
 
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Default, Serialize, TS)]
 #[ts(export)]
 pub struct LocateResult {
     pub place: Option<SourcePlace>,

@@ -1,5 +1,6 @@
 //! What a comparison is, and how its last load went.
 
+use flameline_analysis::Matching;
 use flameline_model::Warning;
 use serde::Serialize;
 use serde_json::Value;
@@ -52,10 +53,13 @@ pub struct SideStatus {
 pub struct ResultStatus {
     /// Whether it has two sides. A snapshot has both in `current`, and `previous` has none at first.
     pub compared: bool,
+    /// The labels of its sides. After a failed load they need not be the sides that were asked for.
+    pub baseline: Option<String>,
+    pub current: String,
     /// How the total moved and which functions explain it, in a sentence.
     pub headline: String,
     #[serde(rename = "match")]
-    pub matching: String,
+    pub matching: Matching,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]

@@ -1,0 +1,117 @@
+//! One immutable result, from which every answer about a comparison is read.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use flameline_analysis::{Basis, Comparison, Metric, RowId};
+use flameline_model::Warning;
+use flameline_render::viewer::{Context, Viewer};
+use flameline_source::{PathMap, Sources};
+use flameline_workspace::Sides;
+use flameline_workspace::annotations::{self, Annotations};
+use flameline_workspace::settings::Choices;
+
+use super::Spec;
+use crate::failure::{Failure, Fallible};
+
+static LAST_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+pub struct Outcome {
+    /// Unique in the daemon.
+    pub serial: u64,
+    /// The serial of the first outcome with these numbers. Finding the sources again keeps it.
+    pub generation: u64,
+    pub spec: Arc<Spec>,
+    pub sides: Sides,
+    pub choices: Choices,
+    pub comparison: Arc<Comparison>,
+    pub annotations: Arc<Annotations>,
+    pub viewer: Viewer,
+    pub headline: String,
+    pub warnings: Vec<Warning>,
+}
+
+impl Outcome {
+    /// Blocks. What `last` has already computed from the same sides is kept.
+    pub(super) fn new(
+        spec: Arc<Spec>,
+        sides: Sides,
+        sources: Arc<Sources>,
+        last: Option<&Self>,
+    ) -> Fallible<Self> {
+        let choices = spec.choices(sides.saved.as_ref());
+        let same_rows = last.filter(|last| last.has_rows_of(&sides, &choices));
+        let comparison = match same_rows {
+            Some(last) => last.comparison.clone(),
+            None => Arc::new(sides.compare(&choices)?),
+        };
+        let serial = LAST_SERIAL.fetch_add(1, Relaxed) + 1;
+        let generation = match same_rows {
+            Some(last) if last.choices == choices => last.generation,
+            _ => serial,
+        };
+        let metric = choices.metric.unwrap_or(Metric::default_for(comparison.dimension()));
+        let options = annotations::Options {
+            basis: choices.basis.unwrap_or(Basis::Inclusive),
+            metric,
+            path_map: PathMap::new(&spec.root, &spec.settings.path_map),
+        };
+        let earlier = last.map(|last| &*last.annotations);
+        let annotations = Arc::new(Annotations::new(comparison.clone(), sources, options, earlier));
+        let extra_warnings: Vec<_> =
+            annotations.warnings().iter().cloned().chain(ambiguity(&annotations)).collect();
+        let warnings = [&comparison.warnings[..], &extra_warnings].concat();
+        let places = annotations.clone();
+        let context = Context {
+            basis: choices.basis,
+            metric,
+            in_workspace: Box::new(move |row| places.in_workspace(row)),
+            extra_warnings,
+        };
+        let (viewer, headline) = (Viewer::new(comparison.clone(), context), comparison.headline());
+        Ok(Self {
+            serial,
+            generation,
+            spec,
+            sides,
+            choices,
+            comparison,
+            annotations,
+            viewer,
+            headline,
+            warnings,
+        })
+    }
+
+    /// Checks a row that a client names.
+    pub fn row(&self, generation: u64, row: u32) -> Fallible<RowId> {
+        if generation != self.generation {
+            return Err(Failure::new("the comparison has changed meanwhile; try again"));
+        }
+        let known = (row as usize) < self.comparison.rows().len();
+        known.then_some(RowId(row)).ok_or_else(|| Failure::new(format!("the comparison has no row {row}")))
+    }
+
+    fn has_rows_of(&self, sides: &Sides, choices: &Choices) -> bool {
+        let of_rows = |choices: &Choices| Choices { basis: None, metric: None, ..choices.clone() };
+        let identity = |sides: &Sides| {
+            [sides.baseline.as_ref(), Some(&sides.current)].map(|side| {
+                side.map(|runs| {
+                    (runs.label.clone(), runs.inputs().iter().map(Arc::as_ptr).collect::<Vec<_>>())
+                })
+            })
+        };
+        of_rows(&self.choices) == of_rows(choices) && identity(&self.sides) == identity(sides)
+    }
+}
+
+/// Hints that are missing for want of a choice would otherwise look like functions that did not change.
+fn ambiguity(annotations: &Annotations) -> Option<Warning> {
+    let (first, others) = annotations.questions().split_first()?;
+    let others = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+    let message = format!(
+        "`{}`{others} fits several files, so it has no hints. Go to its source to pick one, or add a path-map entry.",
+        first.recorded
+    );
+    Some(Warning::new("ambiguous-sources", message))
+}

@@ -1,0 +1,104 @@
+//! `initialize`, and the rest of the handshake with an editor.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tower_lsp::lsp_types::*;
+
+use super::Handle;
+use crate::daemon::{ClientKind, Daemon};
+use crate::documents::path_of;
+use crate::failure::{Failure, Fallible};
+use crate::protocol::{EditorOptions, PROTOCOL_VERSION, SetTrustParams, VersionParams, VersionResult};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub fn handle(daemon: &Arc<Daemon>, mut params: InitializeParams) -> Fallible<InitializeResult> {
+    let mut options = params.initialization_options.take().unwrap_or_default();
+    // Lua cannot tell an empty table from an empty list.
+    if options.as_array().is_some_and(Vec::is_empty) {
+        options = Value::Null;
+    }
+    let editor = options.as_object_mut().and_then(|options| options.remove("editor"));
+    let editor: Option<EditorOptions> = serde_json::from_value(editor.unwrap_or_default())
+        .map_err(|cause| Failure::new(format!("initializationOptions.editor: {cause}")))?;
+    let kind = client_kind(&params.capabilities, editor.as_ref());
+    daemon.meet(kind);
+    daemon.change(|state| {
+        state.set_options(&options);
+        // An editor with no notion of trust has already run this program because of the workspace.
+        state.trusted = editor.as_ref().is_none_or(|editor| editor.trusted);
+        state.stored_overrides = editor.map(|editor| editor.overrides).unwrap_or_default();
+        daemon.set_folders(state, folders(params, kind));
+    });
+    let server_info = Some(ServerInfo { name: "flameline".to_owned(), version: Some(VERSION.to_owned()) });
+    Ok(InitializeResult { capabilities: capabilities(kind), server_info })
+}
+
+/// A folder's id and root.
+pub fn folder_at(uri: &Url) -> (String, Option<PathBuf>) {
+    (uri.to_string(), path_of(uri))
+}
+
+impl Handle for VersionParams {
+    async fn handle(self, _: &Arc<Daemon>) -> Fallible<VersionResult> {
+        Ok(VersionResult { version: VERSION.to_owned(), protocol: PROTOCOL_VERSION })
+    }
+}
+
+impl Handle for SetTrustParams {
+    async fn handle(self, daemon: &Arc<Daemon>) -> Fallible<()> {
+        daemon.change(|state| state.trusted = self.trusted);
+        Ok(())
+    }
+}
+
+fn folders(params: InitializeParams, kind: ClientKind) -> Vec<(String, Option<PathBuf>)> {
+    if let Some(folders) = params.workspace_folders.filter(|folders| !folders.is_empty()) {
+        return folders.iter().map(|folder| folder_at(&folder.uri)).collect();
+    }
+    #[expect(deprecated, reason = "older clients send nothing else")]
+    let path = params.root_path.map(PathBuf::from);
+    // A terminal editor that found no root was still started somewhere.
+    let path = path.or_else(|| std::env::current_dir().ok().filter(|_| !kind.is_editor));
+    let root = params.root_uri.or_else(|| Url::from_file_path(path?).ok());
+    root.iter().map(folder_at).collect()
+}
+
+fn client_kind(client: &ClientCapabilities, editor: Option<&EditorOptions>) -> ClientKind {
+    let workspace = client.workspace.clone().unwrap_or_default();
+    let is = |capability: Option<bool>| capability == Some(true);
+    ClientKind {
+        is_editor: editor.is_some(),
+        draws_decorations: editor.is_some_and(|editor| editor.decorations),
+        refreshes_hints: is(workspace.inlay_hint.and_then(|hints| hints.refresh_support)),
+        refreshes_lenses: is(workspace.code_lens.and_then(|lenses| lenses.refresh_support)),
+        shows_progress: is(client.window.as_ref().and_then(|window| window.work_done_progress)),
+        watches_files: is(workspace.did_change_watched_files.and_then(|files| files.dynamic_registration)),
+    }
+}
+
+fn capabilities(kind: ClientKind) -> ServerCapabilities {
+    let sync = TextDocumentSyncOptions {
+        open_close: Some(true),
+        change: Some(TextDocumentSyncKind::INCREMENTAL),
+        save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+        ..TextDocumentSyncOptions::default()
+    };
+    let folders = WorkspaceFoldersServerCapabilities {
+        supported: Some(true),
+        change_notifications: Some(OneOf::Left(true)),
+    };
+    ServerCapabilities {
+        text_document_sync: Some(sync.into()),
+        inlay_hint_provider: (!kind.draws_decorations).then_some(OneOf::Left(true)),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        hover_provider: Some(true.into()),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(folders),
+            file_operations: None,
+        }),
+        ..ServerCapabilities::default()
+    }
+}
