@@ -11,6 +11,11 @@ use crate::{Basis, Comparison, RowId, Totals, Weights, Which};
 pub(super) const DISPERSION: f64 = 2.0;
 /// The same for work that comes in bursts, such as garbage collection.
 const BURSTY_DISPERSION: f64 = 24.0;
+/// Repeated runs that happen to agree never bring it below this.
+const LEAST_DISPERSION: f64 = 1.5;
+/// Most of the spread between runs is sampling, whose variance is known. Student's distribution assumes
+/// that nothing is, so a side whose samples are counted gets this many more degrees of freedom.
+const SAMPLING_FREEDOM: f64 = 4.0;
 /// Student's distribution with this many degrees of freedom stands in for the normal one.
 const KNOWN_VARIANCE: f64 = 1000.0;
 
@@ -113,9 +118,9 @@ impl Comparison {
             [Which::Baseline, Which::Current].map(|side| self.ratio(side, row, basis, divisor));
         // The geometric mean favours neither side, so swapping them only changes the sign.
         let to_points = 100.0 * (baseline.divisor_share * current.divisor_share).sqrt();
-        let dispersion = if self.is_bursty(row) { BURSTY_DISPERSION } else { DISPERSION };
+        let is_bursty = self.is_bursty(row);
         let variances = [(&baseline, &current), (&current, &baseline)].map(|(side, other)| {
-            let (variance, freedom) = side.variance(dispersion.max(other.dispersion()));
+            let (variance, freedom) = side.variance(other, is_bursty);
             (variance * to_points * to_points, freedom)
         });
         let is_same = flameline_model::nearly_equal(baseline.value, current.value);
@@ -168,12 +173,14 @@ impl Comparison {
 }
 
 impl Ratio {
-    /// With its degrees of freedom. Runs that happen to agree never make it less than sampling explains.
-    fn variance(&self, dispersion: f64) -> (f64, f64) {
+    /// With its degrees of freedom.
+    fn variance(&self, other: &Self, is_bursty: bool) -> (f64, f64) {
         if self.evidence.is_repeated() {
-            (self.between_runs.max(self.sampling), self.evidence.runs as f64 - 1.0)
+            let known = if self.sampling > 0.0 && !is_bursty { SAMPLING_FREEDOM } else { 0.0 };
+            (self.between_runs.max(LEAST_DISPERSION * self.sampling), self.evidence.runs as f64 - 1.0 + known)
         } else {
-            (self.between_runs.max(dispersion * self.sampling), KNOWN_VARIANCE)
+            let dispersion = other.dispersion().max(if is_bursty { BURSTY_DISPERSION } else { DISPERSION });
+(self.between_runs.max(dispersion * self.sampling), KNOWN_VARIANCE)
         }
     }
 

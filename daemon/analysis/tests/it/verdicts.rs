@@ -77,10 +77,11 @@ fn one_runs_interval_doubles_the_binomial_variance() {
 
 #[test]
 fn repeated_runs_give_welchs_interval() {
-    // Shares of 18, 20, 22 against 28, 30, 32: the standard error is 1.633, and t(4) is 2.776.
+    // Shares of 18, 20, 22 against 28, 30, 32: the standard error is 1.633. Each side has 2 + 4 degrees
+    // of freedom, and t(12) is 2.179.
     let runs = |shares: [u32; 3]| shares.map(|share| flat(&[share * 100, 10_000 - share * 100]));
     let comparison = compare_runs(&runs([18, 20, 22]), &runs([28, 30, 32]));
-    assert_bounds(comparison.judgement(id(&comparison, "a"), SelfWeight).share_interval, 5.47, 14.53);
+    assert_bounds(comparison.judgement(id(&comparison, "a"), SelfWeight).share_interval, 6.44, 13.56);
 }
 
 #[test]

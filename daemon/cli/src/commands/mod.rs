@@ -1,5 +1,6 @@
 //! One module per command: its arguments, its help and what it does.
 
+mod check;
 mod completions;
 mod convert;
 pub mod delta;
@@ -10,6 +11,7 @@ mod info;
 mod lsp;
 mod merge;
 mod neighbours;
+mod record;
 mod snapshot;
 
 use clap::Subcommand;
@@ -33,6 +35,8 @@ pub enum Command {
     Info(info::Info),
     Convert(convert::Convert),
     Snapshot(snapshot::Snapshot),
+    Check(check::Check),
+    Record(record::Record),
     Lsp(lsp::Lsp),
     Completions(completions::Completions),
 }
@@ -50,6 +54,8 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Snapshot(command) => command.run(),
+            Self::Check(command) => command.run(),
+            Self::Record(command) => command.run(),
             Self::Lsp(command) => command.run(),
             Self::Completions(command) => command.run(),
         }

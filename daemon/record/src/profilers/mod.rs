@@ -51,13 +51,13 @@ impl Profiler {
     /// By the program's name, else by its `#!` line. A program with neither, or not built yet, is native.
     pub(crate) fn for_command(command: &CommandLine) -> Result<Self, Error> {
         let mut name = command.program_name();
-        if Self::for_program(&name).is_none() {
+        if Self::for_program(&name).is_none() && !is_launcher(&name) {
             let file = command.program().unwrap_or_else(|_| command.folder.join(&command.words[0]));
             name = interpreter_of(&file).unwrap_or(name);
         }
         match Self::for_program(&name) {
             Some(profiler) => Ok(profiler),
-            None if LAUNCHERS.contains(&name.as_str()) => Err(Error::Refused(format!(
+            None if is_launcher(&name) => Err(Error::Refused(format!(
                 "cannot tell which profiler suits a command run by `{name}`; \
                  name the program itself, or choose with --profiler node, py-spy, go or perf"
             ))),
@@ -99,33 +99,12 @@ impl Profiler {
     fn for_program(name: &str) -> Option<Self> {
         match name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
             "node" | "nodejs" | "npm" | "npx" | "yarn" | "pnpm" | "tsx" | "ts-node" => Some(Self::Node),
-            "python" | "py" | "pytest" | "uv" | "poetry" | "pipenv" | "pdm" | "hatch" => Some(Self::PySpy),
+            "python" | "py" | "pytest" => Some(Self::PySpy),
             "go" => Some(Self::Go),
             _ => None,
         }
     }
 }
-
-/// Programs under which perf would show the interpreter or the compiler, and not the user's functions.
-const LAUNCHERS: [&str; 17] = [
-    "sh",
-    "bash",
-    "dash",
-    "zsh",
-    "fish",
-    "cmd",
-    "pwsh",
-    "powershell",
-    "env",
-    "make",
-    "cargo",
-    "java",
-    "ruby",
-    "perl",
-    "php",
-    "deno",
-    "bun",
-];
 
 impl fmt::Display for Profiler {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -152,6 +131,13 @@ impl Run<'_> {
     fn finish(&self, command: Command) -> Result<(), Error> {
         Child::spawn(command, Output::Shown, self.observer)?.wait()?.require_success(self.command.text())
     }
+}
+
+/// Whether a profiler would show this interpreter or build tool, and not the user's functions.
+fn is_launcher(name: &str) -> bool {
+    const NAMES: &str = "sh bash dash zsh fish cmd pwsh powershell env make cargo java ruby perl php deno bun \
+                         uv poetry pipenv pdm hatch";
+    NAMES.split(' ').any(|launcher| launcher == name)
 }
 
 /// The program that a script's `#!` line names.

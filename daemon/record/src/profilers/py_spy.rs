@@ -2,22 +2,23 @@
 //!
 //! py-spy hides the exit status of a program that it starts, so we start the program and py-spy attaches.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
 
-use super::{Run, find_tool};
+use super::{Profiler, Run, find_tool};
 use crate::Error;
 use crate::command::CommandLine;
 use crate::error::At;
 use crate::process::{Child, Exit, Output};
 
 /// At the default 100 samples a second, a short run has too few for a verdict. Subprocesses cover
-/// `multiprocessing` and launchers, which a virtual environment's python.exe is.
-const RECORD: [&str; 7] =
-    ["record", "--format", "speedscope", "--rate", "500", "--subprocesses", "--full-filenames"];
+/// `multiprocessing` and launchers.
+const RECORD: [&str; 8] =
+    ["record", "--format", "speedscope", "--rate", "500", "--subprocesses", "--full-filenames", "--output"];
 
 const FORBIDDEN: [&str; 4] = ["permission denied", "not permitted", "requires root", "access is denied"];
 
@@ -40,26 +41,36 @@ pub(super) fn record(run: &Run) -> Result<(), Error> {
         command.env("PYTHONDONTWRITEBYTECODE", "1");
     }
     allow_tracing(&mut command);
-    let py_spy = locate(run.command)?;
     let mut program = Child::spawn(command, Output::Shown, run.observer)?;
 
-    // py-spy gives up if Python is not up within moments, which a slow launcher or a busy machine causes.
-    let spied = loop {
-        let mut attach = run.command.beside(&py_spy);
-        attach.args(RECORD).args(["--pid", &program.id().to_string(), "--output"]).arg(run.profile);
-        let exit = Child::spawn(attach, Output::Hidden, run.observer)?.wait()?;
-        if run.profile.exists() || !program.is_running() {
-            break exit;
-        }
-        if exit.mentions(&FORBIDDEN) {
-            return Err(forbidden());
-        }
-    };
+    // On Windows, a virtual environment's python.exe only starts the real one.
+    if !cfg!(windows) && Profiler::for_command(run.command).is_ok_and(|found| found == Profiler::PySpy) {
+        // A recording that starts before Python is up, as behind pyenv's shim, loses a second to retries.
+        let probe = ["dump", "--nonblocking"].map(OsStr::new);
+        attach_until(run, &mut program, &probe, |exit| exit.status.success())?;
+    }
+    let arguments: Vec<_> = RECORD.map(OsStr::new).into_iter().chain([run.profile.as_os_str()]).collect();
+    let spied = attach_until(run, &mut program, &arguments, |_| run.profile.exists())?;
     program.wait()?.require_success(run.command.text())?;
 
     let recorded = fs::read(run.profile).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let profile = recorded.and_then(without_process_frames).ok_or_else(|| no_samples(&spied))?;
     fs::write(run.profile, profile.to_string()).at(run.profile)
+}
+
+/// Runs py-spy on the program again and again, until it has worked or the program has ended.
+fn attach_until(run: &Run, program: &mut Child, arguments: &[&OsStr], has_worked: impl Fn(&Exit) -> bool) -> Result<Exit, Error> {
+    loop {
+        let mut attach = run.command.beside(locate(run.command)?);
+        attach.args(arguments).args(["--pid", &program.id().to_string()]);
+        let exit = Child::spawn(attach, Output::Hidden, run.observer)?.wait()?;
+        if has_worked(&exit) || !program.is_running() {
+            return Ok(exit);
+        }
+        if exit.mentions(&FORBIDDEN) {
+            return Err(forbidden());
+        }
+    }
 }
 
 /// Most Linux systems let only an ancestor trace a process, unless it names another; py-spy is a sibling.
@@ -101,9 +112,6 @@ fn without_process_frames(mut profile: Value) -> Option<Value> {
 }
 
 fn no_samples(exit: &Exit) -> Error {
-    if exit.mentions(&FORBIDDEN) {
-        return forbidden();
-    }
     let said = exit.last_lines.lines().find(|line| line.starts_with("Error"));
     Error::Profiler(format!(
         "py-spy took no sample{}. Either the command ended too soon, and needs more work, or py-spy could not \

@@ -20,10 +20,14 @@ pub fn write(out: &mut dyn Write, report: &impl Serialize) -> io::Result<()> {
 
 /// `hashes` are the baseline's and the current side's.
 pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, hashes: [&Hashes; 2]) -> io::Result<()> {
+    write(out, &delta_report(ranking, hashes))
+}
+
+pub(super) fn delta_report<'a>(ranking: Ranking<'a>, hashes: [&'a Hashes; 2]) -> impl Serialize + 'a {
     let Ranking { comparison, basis, metric } = ranking;
     let total = comparison.total_judgement();
     let evidence = comparison.evidence();
-    let report = Delta {
+    Delta {
         matching: comparison.options.matching,
         basis,
         metric,
@@ -39,8 +43,7 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, hashes: [&Hashes; 2]) ->
         headline: comparison.headline(),
         functions: ranking.rows().into_iter().map(|row| delta_row(comparison, row, basis)).collect(),
         warnings: &comparison.warnings,
-    };
-    write(out, &report)
+    }
 }
 
 pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
@@ -113,7 +116,7 @@ struct Side<'a> {
 }
 
 #[derive(Serialize)]
-struct DeltaRow<'a> {
+pub(super) struct DeltaRow<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     observed: Observed,
@@ -191,7 +194,7 @@ fn side<'a>(
     })
 }
 
-fn delta_row(comparison: &Comparison, id: RowId, basis: Basis) -> DeltaRow<'_> {
+pub(super) fn delta_row(comparison: &Comparison, id: RowId, basis: Basis) -> DeltaRow<'_> {
     let change = |weights: Weights| Change {
         baseline: Number(weights.baseline),
         current: Number(weights.current),

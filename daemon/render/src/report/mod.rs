@@ -1,5 +1,6 @@
 //! Reports: text for a terminal, JSON for scripts, CSV for spreadsheets.
 
+pub mod check;
 pub mod csv;
 pub mod info;
 pub mod json;

@@ -234,7 +234,7 @@ impl Page<'_> {
         textwrap::wrap(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
     }
 
-    fn function(&self, comparison: &Comparison, row: RowId, style: Style) -> [Cell; 2] {
+    pub(super) fn function(&self, comparison: &Comparison, row: RowId, style: Style) -> [Cell; 2] {
         let identity = comparison.identity(row);
         let file = identity.file.filter(|file| !file.is_empty()).map(self.local_path);
         let location = file.map(|file| format::location(&file, identity.line)).unwrap_or_default();

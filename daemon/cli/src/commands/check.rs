@@ -1,0 +1,71 @@
+//! `flameline check`.
+
+use std::process::ExitCode;
+
+use clap::{ArgGroup, Args, ValueEnum};
+use flameline_analysis::{Limits, Matching};
+use flameline_render::report::check;
+
+use crate::load::{Baseline, Request};
+use crate::options::{TableOptions, TwoSides};
+use crate::{Result, terminal};
+
+/// Fail, with exit code 1, if a function grew by more than a limit and that is not noise
+#[derive(Args)]
+#[command(
+    group(ArgGroup::new("limit").required(true).multiple(true)),
+    after_help = "\
+Examples:
+  flameline check runs/baseline runs/current --max-increase 5
+  flameline check runs/baseline runs/current --max-increase 5 --max-total-increase 10 --format markdown
+  flameline check before.heap.pb.gz after.heap.pb.gz --weight alloc_space --max-increase 10"
+)]
+pub struct Check {
+    /// The most that a function may grow: in pp, or under --metric absolute in per cent of the baseline's total
+    #[arg(long, value_name = "N", value_parser = parse_limit, allow_negative_numbers = true, group = "limit")]
+    max_increase: Option<f64>,
+    /// The most that the total may grow, in per cent
+    #[arg(long, value_name = "N", value_parser = parse_limit, allow_negative_numbers = true, group = "limit")]
+    max_total_increase: Option<f64>,
+    /// Markdown is ready to post as a pull-request comment
+    #[arg(long, value_enum, default_value_t = Format::Text, ignore_case = true, conflicts_with = "json")]
+    format: Format,
+    #[command(flatten)]
+    table: TableOptions,
+    #[command(flatten)]
+    sides: TwoSides,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+}
+
+impl Check {
+    pub fn run(self) -> Result {
+        let Self { max_increase, max_total_increase, format, table, sides } = self;
+        let request = sides.request(Baseline::Required);
+        let loaded = Request { default_matching: Matching::Follow, needs_inputs: table.json, ..request }.load()?;
+        let ranking = loaded.ranking();
+        let limits = Limits { max_increase, max_total_increase, basis: ranking.basis, metric: ranking.metric };
+        let gate = loaded.comparison.gate(limits)?;
+
+        if let Some(baseline) = loaded.sides.baseline.as_ref().filter(|_| table.json) {
+            let hashes = [&baseline.hashes()?, &loaded.sides.current.hashes()?];
+            terminal::print(|out| check::json(out, ranking, &gate, hashes))?;
+        } else {
+            terminal::print_page(loaded, table.top, |out, page| match format {
+                Format::Text => check::text(out, ranking, &gate, page),
+                Format::Markdown => check::markdown(out, ranking, &gate, page),
+            })?;
+        }
+        Ok(ExitCode::from(u8::from(!gate.passes())))
+    }
+}
+
+/// A unit is refused: `5%` would read as a relative limit, which this is not.
+fn parse_limit(text: &str) -> std::result::Result<f64, &'static str> {
+    let limit = text.trim().parse::<f64>().ok().filter(|limit| limit.is_finite() && *limit >= 0.0);
+    limit.ok_or("expected a number of 0 or more with no unit, such as 5 or 2.5")
+}

@@ -1,0 +1,98 @@
+//! The gate's report as a pull-request comment.
+
+use std::io::{self, Write};
+
+use flameline_analysis::{Gate, RowId, Verdict};
+use rustc_hash::FxHashSet;
+
+use super::wording;
+use crate::format;
+use crate::report::Ranking;
+use crate::report::text::Page;
+
+/// A recorded path is as long as the CI machine made it.
+const LONGEST_LOCATION: usize = 48;
+
+/// Functions over the limit come first, and then the other changes that are beyond noise.
+pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'_>) -> io::Result<()> {
+    let comparison = ranking.comparison;
+    let mark = if gate.passes() { "✅" } else { "❌" };
+    writeln!(out, "### {mark} Flameline check\n")?;
+    writeln!(out, "**{}:** {}\n", wording::outcome(gate), escaped(&wording::reason(comparison, gate)))?;
+
+    let mut rows: Vec<_> = gate.functions.iter().map(|&(row, excess)| (row, wording::finding(excess.finding))).collect();
+    let over_limit: FxHashSet<RowId> = rows.iter().map(|&(row, _)| row).collect();
+    for row in ranking.rows().into_iter().filter(|row| !over_limit.contains(row)) {
+        let verdict = comparison.verdict(row, ranking.basis);
+        if matches!(verdict, Verdict::Increased | Verdict::Decreased) {
+            rows.push((row, verdict.as_str()));
+        }
+    }
+    if !rows.is_empty() {
+        table(out, ranking, &rows, page)?;
+    }
+    writeln!(out, "{}\n", escaped(&comparison.headline()))?;
+    for warning in &comparison.warnings {
+        writeln!(out, "> ⚠️ {}\n", escaped(&warning.message))?;
+    }
+    writeln!(out, "_{}_", wording::notes(comparison, gate))
+}
+
+fn table(out: &mut dyn Write, ranking: Ranking<'_>, rows: &[(RowId, &str)], page: Page<'_>) -> io::Result<()> {
+    writeln!(out, "| function | {} | finding | location |", wording::NUMBER_HEADINGS.join(" | "))?;
+    writeln!(out, "|---|--:|--:|--:|--:|---|---|")?;
+    for &(row, finding) in page.first(rows) {
+        let identity = ranking.comparison.identity(row);
+        let file = identity.file.filter(|file| !file.is_empty()).map(page.local_path);
+        let location = file.map(|file| format::location(&file, identity.line)).unwrap_or_default();
+        writeln!(
+            out,
+            "| {} | {} | {finding} | {} |",
+            escaped(&wording::name(ranking.comparison, row)),
+            wording::numbers(ranking, row).join(" | "),
+            escaped(&format::shorten_path(&location, LONGEST_LOCATION)),
+        )?;
+    }
+    match rows.len() - page.first(rows).len() {
+        0 => writeln!(out),
+        more => writeln!(out, "\n… and {}.\n", format::count(more, "more function")),
+    }
+}
+
+/// Text that GitHub shows as it is: no markup, table cell, formula, link or mention comes of it.
+fn escaped(text: &str) -> String {
+    const BREAK: &str = "&#8203;";
+    let letters: Vec<char> = format::printable(text).chars().collect();
+    let is_word = |at: Option<usize>| at.and_then(|at| letters.get(at)).is_some_and(|letter| letter.is_alphanumeric());
+    let mut escaped = String::with_capacity(text.len());
+    for (at, &letter) in letters.iter().enumerate() {
+        let (before, after) = (&letters[..at], &letters[at + 1..]);
+        match letter {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            // Within a word an underscore is no markup, and left alone it keeps the name searchable.
+            '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => escaped.push(letter),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', letter]),
+            // These are found after escapes are undone, so only an invisible space stops them.
+            '@' | '#' => escaped.extend([&letter.to_string(), BREAK]),
+            ':' if after.starts_with(&['/']) => escaped.extend([":", BREAK]),
+            '.' if before.ends_with(&['w'; 3]) => escaped.extend([BREAK, "."]),
+            _ => escaped.push(letter),
+        }
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::escaped;
+
+    #[test]
+    fn names_stay_text() {
+        assert_eq!(escaped("parse_line"), "parse_line");
+        assert_eq!(escaped("__init__ <T as A|B>"), r"\_\_init\_\_ &lt;T as A\|B&gt;");
+        assert_eq!(escaped("![x](http://a) `b`\n"), r"!\[x\](http:&#8203;//a) \`b\`\\n");
+        assert_eq!(escaped("@team #12 www.a.b"), "@&#8203;team #&#8203;12 www&#8203;.a.b");
+    }
+}
