@@ -3,7 +3,7 @@ import { once } from "node:events";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { buildRelease } from "./lib/cargo";
-import { installExtension, startCodeServer } from "./lib/code-server";
+import { addressOf, installExtension, startCodeServer } from "./lib/code-server";
 import { writeDemo } from "./lib/demo";
 import { profileFlags, writeUserSettings } from "./lib/editor-profile";
 import { hostPlatform } from "./lib/platforms";
@@ -52,7 +52,7 @@ async function showInCodeServer(program: string, { home, vsix, folder }: Demo): 
   const interrupted = ["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal));
   const server = await startCodeServer(program, home, ["--disable-workspace-trust"]);
   console.log(`\nThe demo is running in code-server. Open this address, and press Ctrl-C here to end.\n`);
-  console.log(`  ${server.addressOf(folder)}\n`);
+  console.log(`  ${addressOf(server.origin, folder)}\n`);
   await Promise.race([server.ended, ...interrupted]);
   await server.stop();
 }

@@ -7,8 +7,7 @@ import { profileFlags } from "./editor-profile";
 import { run } from "./run";
 
 export interface CodeServer {
-  /** The address of a window on a folder or a .code-workspace file. */
-  addressOf: (workspace: string) => string;
+  origin: string;
   /** Resolves when the server has ended, for whatever reason. */
   ended: Promise<unknown>;
   stop: () => Promise<void>;
@@ -49,14 +48,19 @@ export async function startCodeServer(program: string, home: string, flags: stri
     ended.then(() => reject(new Error(`code-server stopped:\n${output.join("\n")}`)), reject);
   });
   return {
-    addressOf: (workspace) =>
-      `${origin}?${workspace.endsWith(".code-workspace") ? "workspace" : "folder"}=${encodeURIComponent(workspace).replaceAll("%2F", "/")}`,
+    origin,
     ended,
     stop: async () => {
       endGroup();
       await ended;
     },
   };
+}
+
+/** The address of a window on a folder or a .code-workspace file. */
+export function addressOf(origin: string, workspace: string): string {
+  const kind = workspace.endsWith(".code-workspace") ? "workspace" : "folder";
+  return `${origin}?${kind}=${encodeURIComponent(workspace).replaceAll("%2F", "/")}`;
 }
 
 function environment(program: string, home: string): NodeJS.ProcessEnv {

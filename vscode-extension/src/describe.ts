@@ -2,9 +2,9 @@
 import type { ComparisonStatus } from "../generated/ComparisonStatus";
 
 /** What is compared, such as `before.prof → after.prof`. */
-export function sidesLabel({ baseline, current, pinned }: ComparisonStatus): string {
+export function sidesLabel({ baseline, current }: ComparisonStatus): string {
   const currentLabel = current?.label ?? "no profile";
-  return baseline ? `${baseline.label}${pinned ? " (pinned)" : ""} → ${currentLabel}` : currentLabel;
+  return baseline ? `${baseline.label} → ${currentLabel}` : currentLabel;
 }
 
 /** What keeps a comparison from being up to date. */

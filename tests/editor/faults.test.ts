@@ -1,0 +1,70 @@
+/** The daemon dies, keeps dying, or is not the right one. */
+import { expect, test } from "vitest";
+import { writeDemo } from "../../scripts/lib/demo";
+import { flamelineBinary } from "../../scripts/lib/tools";
+import { graphIn } from "./support/graph";
+import { isRunning } from "./support/processes";
+import { describeInEditor, openWindow } from "./support/window";
+
+describeInEditor("a faulty daemon", () => {
+  const window = openWindow((folder) => writeDemo(folder.root));
+
+  /** Points the setting at a script that gives `version`, and otherwise runs `serve`. */
+  async function useDaemon(name: string, version: string, serve: string): Promise<void> {
+    const script = `#!/bin/sh\nif [ "$1" = --version ]; then echo flameline ${version}; else ${serve}; fi\n`;
+    await window.folder.write(name, script, 0o755);
+    await setDaemonPath(`./${name}`);
+  }
+
+  function setDaemonPath(path: string): Promise<void> {
+    return window.folder.write(".vscode/settings.json", JSON.stringify({ "flameline.daemon.path": path }));
+  }
+
+  test("a killed daemon is restarted, and the comparison, hints and graph come back", async () => {
+    const { editor, daemons, folder } = window;
+    await editor.expectStatus("before.cpuprofile → after.cpuprofile");
+    await graphIn(editor).doubleClick("bestDiscount");
+    await editor.command("Flameline: Swap Baseline and Current");
+    await editor.expectHint("function bestDiscount", /^▼/);
+    await expect.poll(daemons).toHaveLength(1);
+    for (const daemon of await daemons()) process.kill(daemon, "SIGKILL");
+    await expect.poll(daemons).toHaveLength(2);
+    await editor.expectStatus("after.cpuprofile → before.cpuprofile");
+    await editor.expectHint("function bestDiscount", /^▼/);
+    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("blue");
+    await folder.copy("node/profiles/after.noinline.cpuprofile", "profiles/before.cpuprofile");
+    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("grey");
+  });
+
+  test("a daemon that keeps dying is given up on, with its last words and its log", async () => {
+    const { editor, daemons } = window;
+    await useDaemon("dying", "0.1.0", "echo out of luck >&2; exit 7");
+    await editor.pressInNotification(/stopped 4 times.*exit code 7: out of luck/, "Show Log");
+    await editor.page.locator(".panel .view-line", { hasText: "out of luck" }).first().waitFor();
+    await editor.expectStatus("Flameline stopped");
+    expect(await editor.hints()).toEqual([]);
+    expect(await daemons()).toHaveLength(2 + 4);
+    await editor.command("View: Toggle Panel Visibility");
+  });
+
+  test("a daemon that is missing is named", async () => {
+    await setDaemonPath("./absent");
+    await window.editor.notification(/absent does not exist/);
+  });
+
+  test("a daemon of another version is explained, and used", async () => {
+    const { editor } = window;
+    await useDaemon("older", "0.0.1", `exec '${flamelineBinary()}' "$@"`);
+    await editor.notification(/is version 0\.0\.1, but the extension is version \d/);
+    await editor.dismissNotifications();
+    await editor.expectHint("function bestDiscount", /pp/);
+    await graphIn(editor).frame("bestDiscount");
+  });
+
+  test("no daemon outlives the window", async () => {
+    const started = await window.daemons();
+    expect(started.filter(isRunning)).toHaveLength(1);
+    await window.editor.page.goto("about:blank");
+    await expect.poll(() => started.filter(isRunning)).toEqual([]);
+  });
+});

@@ -1,0 +1,38 @@
+/** A stranger's first minutes: a workspace with no profiles, and the demo. */
+import { expect, test } from "vitest";
+import { graphIn } from "./support/graph";
+import { describeInEditor, openWindow } from "./support/window";
+import { Workbench } from "./support/workbench";
+
+describeInEditor("a fresh install", () => {
+  const window = openWindow((folder) => folder.write("package.json", "{}\n"));
+
+  test("a workspace with no profiles gets no daemon and no UI", async () => {
+    const { editor, daemons } = window;
+    await editor.open("package.json");
+    await editor.page.locator(".view-line", { hasText: "{}" }).waitFor();
+    // Showing the log proves that the extension has started.
+    await editor.command("Flameline: Show Log");
+    await expect.poll(() => editor.page.locator(".panel select").first().inputValue()).toBe("Flameline");
+    expect(await daemons()).toEqual([]);
+    expect(await editor.status.count()).toBe(0);
+    expect(await editor.page.locator(".activitybar").getByRole("tab", { name: "Flameline" }).count()).toBe(0);
+  });
+
+  test("the demo opens with the graph beside its largest change", async () => {
+    const opened = window.editor.page.context().waitForEvent("page");
+    await window.editor.command("Flameline: Open Demo");
+    const demo = new Workbench(await opened);
+    await demo.expectStatus("before.cpuprofile → after.cpuprofile");
+    await expect.poll(() => graphIn(demo).hueOf("bestDiscount")).toBe("red");
+    await expect.poll(async () => (await demo.hints()).map(({ label }) => label).join()).toMatch(/[▲▼]/);
+    await demo.page.goto("about:blank");
+  });
+
+  test("a flameline.toml that appears later is picked up", async () => {
+    const { editor, folder } = window;
+    await folder.write("run.folded", "main;work 10\n");
+    await folder.write("flameline.toml", 'current = "run.folded"\n');
+    await editor.expectStatus("run.folded");
+  });
+});

@@ -1,0 +1,69 @@
+/** "Compare with HEAD" on a git repository in which one function was made slower. */
+import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { graphIn } from "./support/graph";
+import { isRunning } from "./support/processes";
+import { describeInEditor, openWindow, type Folder } from "./support/window";
+
+function program(pricingRounds: number): string {
+  const work = (rounds: number) => `{\n  let sum = 0;\n  for (let i = 0; i < ${rounds}; i++) sum += Math.sin(i);\n  return sum;\n}`;
+  return `function pricing() ${work(pricingRounds)}\nfunction shipping() ${work(12e6)}\nconsole.log(pricing() + shipping());\n`;
+}
+
+function git(folder: Folder, ...args: string[]): string {
+  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  return execFileSync("git", [...identity, ...args], { cwd: folder.root, encoding: "utf8" });
+}
+
+describeInEditor("Compare with HEAD", () => {
+  const window = openWindow(async (folder) => {
+    await folder.write("main.js", program(2e6));
+    const announce = `require("fs").writeFileSync(${JSON.stringify(folder.path("../pid"))}, String(process.pid))`;
+    await folder.write("endless.js", `${announce};\nsetInterval(() => {}, 1000);\n`);
+    await folder.write(".vscode/settings.json", JSON.stringify({ "flameline.record.runs": 3 }));
+    git(folder, "init", "--quiet");
+    git(folder, "add", ".");
+    git(folder, "commit", "--quiet", "--message", "Start");
+    await folder.write("main.js", program(24e6));
+  });
+
+  async function compareWithHead(command: string): Promise<void> {
+    await window.editor.command("Flameline: Compare with HEAD");
+    await window.editor.answer("Compare with HEAD", command);
+  }
+
+  function expectUntouched(): void {
+    expect(git(window.folder, "status", "--porcelain", "--ignored")).toBe(" M main.js\n");
+    expect(git(window.folder, "worktree", "list").trim().split("\n")).toHaveLength(1);
+  }
+
+  test("it ends with the graph open and the hint on the slower function", async () => {
+    const { editor } = window;
+    await editor.open("main.js");
+    await compareWithHead("node main.js");
+    await editor.notification(/Compare with HEAD: Recording/);
+    await editor.status.getByText(/baseline.* → current/).waitFor();
+    await editor.expectHint("function pricing", /▲ \+/);
+    await expect.poll(() => graphIn(editor).hueOf("pricing")).toBe("red");
+    expectUntouched();
+  });
+
+  test("cancelling leaves no process or worktree, and keeps the last result", async () => {
+    const { editor, folder } = window;
+    await compareWithHead("node endless.js");
+    await expect.poll(async () => existsSync(folder.path("../pid")) && (await folder.read("../pid"))).toMatch(/\d/);
+    const child = Number(await folder.read("../pid"));
+    await editor.pressInNotification("Compare with HEAD", "Cancel");
+    await expect.poll(() => isRunning(child)).toBe(false);
+    await expect.poll(() => git(folder, "worktree", "list").trim().split("\n")).toHaveLength(1);
+    expectUntouched();
+    await editor.expectHint("function pricing", /▲ \+/);
+  });
+
+  test("a failing command is reported", async () => {
+    await compareWithHead("node missing.js");
+    await window.editor.notification(/Compare with HEAD failed: .*missing\.js/);
+    expectUntouched();
+  });
+});

@@ -1,0 +1,173 @@
+/** A VS Code window, driven as a user would. */
+import type { Locator, Page } from "playwright-core";
+import { expect } from "vitest";
+
+export interface Hint {
+  /** The source line that it stands after. */
+  code: string;
+  label: string;
+  color: [red: number, green: number, blue: number];
+}
+
+export class Workbench {
+  readonly status: Locator;
+  readonly cursor: Locator;
+  /** The root of the visible graph's page. */
+  readonly webview: Locator;
+
+  constructor(readonly page: Page) {
+    this.status = page.locator('[id="flameline.flameline.status"]');
+    this.cursor = page.locator('[id="status.editor.selection"]');
+    this.webview = page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame").locator("body");
+  }
+
+  /** Runs a command from the palette, by its whole title. */
+  async command(title: string): Promise<void> {
+    const row = this.page.locator(".quick-input-list .monaco-list-row").filter({ has: this.page.getByText(title, { exact: true }) });
+    // The palette lists a command only if it was available when it opened, and closes if the focus moves.
+    await retry(async () => {
+      await this.openQuickInput(`>${title}`);
+      await row.first().click({ timeout: ATTEMPT_MS });
+    });
+  }
+
+  /** Opens a file of the workspace by its path, as a click in the Explorer would. */
+  async open(file: string): Promise<void> {
+    await (await this.explorerRow(file)).dblclick();
+    await this.activeTab(file.split("/").at(-1) ?? file).waitFor();
+  }
+
+  activeTab(name: string): Locator {
+    return this.page.locator(".editor-group-container.active .tab.active", { hasText: name });
+  }
+
+  /** Selects files in the Explorer, and chooses from their context menu. */
+  async explorerMenu(files: string[], item: string): Promise<void> {
+    const rows: Locator[] = [];
+    for (const file of files) rows.push(await this.explorerRow(file));
+    if (rows.length > 1) {
+      await this.page.locator(".explorer-folders-view .monaco-list").press("Escape");
+      for (const row of rows) await row.click({ modifiers: ["ControlOrMeta"] });
+    }
+    const entry = this.page.getByRole("menuitem", { name: item });
+    await retry(async () => {
+      if (await this.page.getByRole("menu").isVisible()) await this.page.keyboard.press("Escape");
+      await rows.at(-1)?.click({ button: "right", timeout: ATTEMPT_MS });
+      await entry.hover({ timeout: ATTEMPT_MS });
+    });
+    // A menu ignores clicks for a moment after it opens, but not the keyboard.
+    await this.page.keyboard.press("Enter");
+  }
+
+  /** Chooses from the list that a command has opened. */
+  async pick(label: string): Promise<void> {
+    await this.page.locator(".quick-input-list .monaco-list-row", { hasText: label }).first().click();
+  }
+
+  /** Answers the prompt or file dialog with this title. */
+  async answer(title: string, text: string): Promise<void> {
+    const widget = this.page.locator(".quick-input-widget:visible", { hasText: title });
+    const input = widget.locator(".quick-input-box input");
+    await input.waitFor();
+    // A file dialog overwrites its input once it has listed its first folder.
+    await retry(async () => {
+      if (!(await widget.isVisible())) return;
+      await input.fill(text, { timeout: ATTEMPT_MS });
+      await this.page.waitForTimeout(500);
+      expect(await input.inputValue()).toBe(text);
+      await input.press("Enter");
+      await widget.waitFor({ state: "hidden", timeout: ATTEMPT_MS });
+    });
+  }
+
+  /** A notification, looked for in the notification centre, where it stays after its toast has gone. */
+  async notification(text: string | RegExp): Promise<Locator> {
+    const item = this.page.locator(".notifications-center .notification-list-item", { hasText: text }).first();
+    await retry(async () => {
+      if (!(await this.page.locator(".notifications-center.visible").isVisible())) {
+        await this.page.locator('[id="status.notifications"]').click();
+      }
+      await item.waitFor({ timeout: ATTEMPT_MS });
+    });
+    return item;
+  }
+
+  async pressInNotification(text: string | RegExp, button: string): Promise<void> {
+    await (await this.notification(text)).getByRole("button", { name: button }).click();
+  }
+
+  async dismissNotifications(): Promise<void> {
+    await this.command("Notifications: Clear All Notifications");
+  }
+
+  /** The hints in sight, in any editor. */
+  hints(): Promise<Hint[]> {
+    return this.page.locator('.view-line span[class*="ced-"]').evaluateAll((spans) =>
+      spans.flatMap((span) => {
+        const { content, color } = getComputedStyle(span, "::after");
+        if (!content.startsWith('"') || content === '""') return [];
+        const [red = 0, green = 0, blue = 0] = (color.match(/[\d.]+/g) ?? []).map(Number);
+        const code = span.closest(".view-line")?.textContent.replaceAll("\u00a0", " ") ?? "";
+        return [{ code, label: content.slice(1, -1), color: [red, green, blue] satisfies Hint["color"] }];
+      }),
+    );
+  }
+
+  async hintOn(code: string): Promise<Hint | undefined> {
+    return (await this.hints()).find((hint) => hint.code.includes(code));
+  }
+
+  async expectHint(code: string, label: RegExp): Promise<void> {
+    await expect.poll(async () => (await this.hintOn(code))?.label).toMatch(label);
+  }
+
+  async expectStatus(text: string): Promise<void> {
+    await expect.poll(() => this.status.textContent()).toContain(text);
+  }
+
+  async expectCursor(file: string, line: number): Promise<void> {
+    await this.activeTab(file).waitFor();
+    await expect.poll(() => this.cursor.textContent()).toContain(`Ln ${line},`);
+  }
+
+  async reload(): Promise<void> {
+    const loaded = this.page.waitForEvent("load");
+    await this.command("Developer: Reload Window");
+    await loaded;
+  }
+
+  private async openQuickInput(text: string): Promise<void> {
+    const input = this.page.locator(".quick-input-box input");
+    if (await input.isVisible()) await this.page.keyboard.press("Escape");
+    await this.page.locator(".command-center-center").click({ timeout: ATTEMPT_MS });
+    await input.fill(text, { timeout: ATTEMPT_MS });
+  }
+
+  /** Unfolds the folders on the way to a file. */
+  private async explorerRow(file: string): Promise<Locator> {
+    const rows = this.page.locator(".explorer-folders-view .monaco-list-row");
+    const parts = file.split("/");
+    const rowOf = (depth: number) =>
+      rows.and(this.page.locator(`[aria-level="${depth}"]`)).filter({ has: this.page.getByText(parts[depth - 1] ?? "", { exact: true }) });
+    for (let depth = 1; depth < parts.length; depth++) {
+      if ((await rowOf(depth).getAttribute("aria-expanded")) === "false") await rowOf(depth).click();
+    }
+    await rowOf(parts.length).waitFor();
+    return rowOf(parts.length);
+  }
+}
+
+const ATTEMPT_MS = 5000;
+const ATTEMPTS = 24;
+
+/** Repeats a gesture that the workbench may interrupt while it is busy. */
+export async function retry(gesture: () => Promise<void>): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      await gesture();
+      return;
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+    }
+  }
+}
