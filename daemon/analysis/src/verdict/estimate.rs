@@ -180,7 +180,7 @@ impl Ratio {
             (self.between_runs.max(LEAST_DISPERSION * self.sampling), self.evidence.runs as f64 - 1.0 + known)
         } else {
             let dispersion = other.dispersion().max(if is_bursty { BURSTY_DISPERSION } else { DISPERSION });
-(self.between_runs.max(dispersion * self.sampling), KNOWN_VARIANCE)
+            (self.between_runs.max(dispersion * self.sampling), KNOWN_VARIANCE)
         }
     }
 

@@ -46,9 +46,11 @@ impl Check {
     pub fn run(self) -> Result {
         let Self { max_increase, max_total_increase, format, table, sides } = self;
         let request = sides.request(Baseline::Required);
-        let loaded = Request { default_matching: Matching::Follow, needs_inputs: table.json, ..request }.load()?;
+        let loaded =
+            Request { default_matching: Matching::Follow, needs_inputs: table.json, ..request }.load()?;
         let ranking = loaded.ranking();
-        let limits = Limits { max_increase, max_total_increase, basis: ranking.basis, metric: ranking.metric };
+        let limits =
+            Limits { max_increase, max_total_increase, basis: ranking.basis, metric: ranking.metric };
         let gate = loaded.comparison.gate(limits)?;
 
         if let Some(baseline) = loaded.sides.baseline.as_ref().filter(|_| table.json) {

@@ -121,7 +121,11 @@ impl Record {
 
     fn report(&self, Recorded { baseline, current }: Recorded) -> Result {
         let Some(baseline) = baseline else {
-            terminal::note(&format!("wrote {} to {}", format::count(self.runs().get(), "run"), current.display()));
+            terminal::note(&format!(
+                "wrote {} to {}",
+                format::count(self.runs().get(), "run"),
+                current.display()
+            ));
             return Ok(ExitCode::SUCCESS);
         };
         // The sides ran in different folders, so no other pairing in flameline.toml can suit them.
@@ -150,7 +154,9 @@ impl Observer for Console {
     fn step(&self, done: usize, total: usize, message: &str) {
         match self.steps {
             Steps::Text => tell(format_args!("[{}/{total}] {}", done + 1, printable(message))),
-            Steps::Json => tell(json!({ "event": "progress", "done": done, "total": total, "message": message })),
+            Steps::Json => {
+                tell(json!({ "event": "progress", "done": done, "total": total, "message": message }))
+            }
         }
     }
 

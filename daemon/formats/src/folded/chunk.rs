@@ -40,7 +40,9 @@ impl Chunk {
             match Line::parse(line) {
                 Line::Blank => {}
                 Line::Other => self.skipped.push(self.lines),
-                Line::Sample { stack, weight } => self.add(stack, end - line.trim_ascii_start().len(), weight),
+                Line::Sample { stack, weight } => {
+                    self.add(stack, end - line.trim_ascii_start().len(), weight)
+                }
             }
             self.lines += 1;
             start = end + 1;

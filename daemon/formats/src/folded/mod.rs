@@ -107,7 +107,8 @@ impl File {
             return StackId::EMPTY;
         }
         let known = |blocks: usize| Some((blocks, self.prefixes.get(prefixes[blocks - 1])?));
-        let (mut blocks, mut stack) = (1..=prefixes.len()).rev().find_map(known).unwrap_or((0, StackId::EMPTY));
+        let (mut blocks, mut stack) =
+            (1..=prefixes.len()).rev().find_map(known).unwrap_or((0, StackId::EMPTY));
         let from = memchr::memrchr(b';', &text[..blocks * BLOCK]).map_or(0, |end| end + 1);
         let mut start = from;
         for end in memchr::memchr_iter(b';', &text[from..]).map(|end| from + end).chain([text.len()]) {

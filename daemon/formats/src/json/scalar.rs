@@ -27,7 +27,9 @@ impl Scalar {
     #[inline]
     pub fn as_index(&self) -> Option<u64> {
         match *self {
-            Self::Number(number) if (0.0..=MAX_WEIGHT).contains(&number) && number as i64 as f64 == number => {
+            Self::Number(number)
+                if (0.0..=MAX_WEIGHT).contains(&number) && number as i64 as f64 == number =>
+            {
                 Some(number as u64)
             }
             _ => None,
@@ -69,7 +71,8 @@ impl Json<'_, '_> {
         let Some(mut rest) = window.strip_prefix(b"[") else { return false };
         loop {
             rest = after_space(rest);
-            let Some((value, length)) = plain_integer(rest).filter(|&(value, _)| value <= largest.into()) else {
+            let Some((value, length)) = plain_integer(rest).filter(|&(value, _)| value <= largest.into())
+            else {
                 return false;
             };
             integers.push(value as u32);
@@ -158,7 +161,8 @@ pub(super) fn after_space(mut text: &[u8]) -> &[u8] {
 pub(super) fn plain_string_end(text: &[u8]) -> Option<usize> {
     const EACH_BYTE: u64 = u64::MAX / 255;
     // Marks the first byte of a word that is less than `bound`, and perhaps later ones.
-    let below = |word: u64, bound: u8| word.wrapping_sub(EACH_BYTE * u64::from(bound)) & !word & (EACH_BYTE << 7);
+    let below =
+        |word: u64, bound: u8| word.wrapping_sub(EACH_BYTE * u64::from(bound)) & !word & (EACH_BYTE << 7);
     let equal = |word: u64, byte: u8| below(word ^ (EACH_BYTE * u64::from(byte)), 1);
     let end = text[1..].as_chunks::<8>().0.iter().enumerate().find_map(|(index, &bytes)| {
         let word = u64::from_le_bytes(bytes);

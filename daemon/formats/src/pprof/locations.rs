@@ -28,19 +28,26 @@ struct Frames {
 impl Locations {
     pub fn intern(file: &proto::Profile, builder: &mut Builder) -> Result<Self> {
         let functions = ById::of("function", &file.functions, |f| f.id, |f| function(file, f, builder))?;
-        let module = |mapping: &proto::Mapping| Ok([file.string(mapping.file)?, file.string(mapping.build_id)?]);
+        let module =
+            |mapping: &proto::Mapping| Ok([file.string(mapping.file)?, file.string(mapping.build_id)?]);
         let modules = ById::of("mapping", &file.mappings, |mapping| mapping.id, module)?;
         let mut inlined = Vec::new();
         let frames = |location: &proto::Location| {
             let [module, build] = modules.get(location.mapping_id).map_or(["", ""], |[file, id]| [file, id]);
             let mut frame = |line: &proto::Line, depth: usize| -> Result<FrameId> {
                 let named = if line.function_id == 0 { None } else { *functions.get(line.function_id)? };
-                let function = named.unwrap_or_else(|| address::function(builder, location.address, module, build));
+                let function =
+                    named.unwrap_or_else(|| address::function(builder, location.address, module, build));
                 if !module.is_empty() {
                     builder.set_module(function, module);
                 }
                 let line = u32::try_from(line.line).ok().filter(|&line| line > 0);
-                Ok(builder.frame(Frame { function, line, file: None, inline_depth: depth.min(0xffff) as u16 }))
+                Ok(builder.frame(Frame {
+                    function,
+                    line,
+                    file: None,
+                    inline_depth: depth.min(0xffff) as u16,
+                }))
             };
             let mut lines = location.lines.iter().rev();
             let outermost = frame(lines.next().unwrap_or(&proto::Line::default()), 0)?;

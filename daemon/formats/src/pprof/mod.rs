@@ -64,7 +64,10 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let mut profile = builder.finish("pprof", Vec::new());
     profile.default_value_type = types.default.clone();
     profile.duration_ms = (file.duration_nanos > 0).then(|| file.duration_nanos as f64 / 1e6);
-    address::warn(&mut profile, "`go tool pprof -proto PROGRAM FILE > named.pb.gz` adds the program's symbols");
+    address::warn(
+        &mut profile,
+        "`go tool pprof -proto PROGRAM FILE > named.pb.gz` adds the program's symbols",
+    );
     let threads = threads.finish()?;
     let side = |sign| threads.iter().map(|thread| thread.side(sign, &types)).collect();
     let is_difference = threads.iter().any(|thread| thread.has_negative_values());

@@ -16,9 +16,20 @@ fn marshalled(functions: &[Totals]) -> Vec<u8> {
     let dict = |entries: Vec<[Vec<u8>; 2]>| [vec![b'{'], entries.concat().concat(), vec![b'0']].concat();
     let key = |number: usize| tuple(&[text("a.py"), integer(number + 1), text(&format!("f{number}"))]);
     let entry = |(number, (own, inclusive, callers)): (usize, &Totals)| {
-        let call = |&(caller, time): &(usize, f64)| [key(caller), tuple(&[integer(1), integer(1), float(0.0), float(time)])];
+        let call = |&(caller, time): &(usize, f64)| {
+            [key(caller), tuple(&[integer(1), integer(1), float(0.0), float(time)])]
+        };
         let calls = integer(callers.len() + usize::from(number == 0));
-        [key(number), tuple(&[calls.clone(), calls, float(*own), float(*inclusive), dict(callers.iter().map(call).collect())])]
+        [
+            key(number),
+            tuple(&[
+                calls.clone(),
+                calls,
+                float(*own),
+                float(*inclusive),
+                dict(callers.iter().map(call).collect()),
+            ]),
+        ]
     };
     dict(functions.iter().enumerate().map(entry).collect())
 }
@@ -35,11 +46,17 @@ fn self_weights(profile: &Profile) -> Vec<f64> {
 #[test]
 fn totals_are_exact() {
     let profile = read(fixture("cprofile/small.prof"));
-    let (totals, name) = (profile.exact_totals.as_ref().unwrap(), |function: FunctionId| profile.identity(function).name);
-    let mut functions: Vec<_> = totals.functions.iter().map(|f| (name(f.function), f.self_weight, f.inclusive)).collect();
+    let (totals, name) =
+        (profile.exact_totals.as_ref().unwrap(), |function: FunctionId| profile.identity(function).name);
+    let mut functions: Vec<_> =
+        totals.functions.iter().map(|f| (name(f.function), f.self_weight, f.inclusive)).collect();
     functions.sort_by_key(|function| function.0);
     assert_eq!(functions, [(LEN, 4.0, 4.0), ("main", 1.0, 7.5), ("read", 0.5, 3.5), ("walk", 2.0, 3.0)]);
-    let callers = totals.edges.iter().filter(|edge| name(edge.callee) == LEN).map(|edge| (name(edge.caller), edge.weight));
+    let callers = totals
+        .edges
+        .iter()
+        .filter(|edge| name(edge.callee) == LEN)
+        .map(|edge| (name(edge.caller), edge.weight));
     assert_eq!(callers.collect::<Vec<_>>(), [("read", 3.0), ("walk", 1.0)]);
     assert_eq!(profile.threads[0].columns[0].unit, Unit::Seconds);
 }
@@ -56,12 +73,19 @@ fn the_graph_is_marked_as_an_estimate() {
 fn a_built_in_has_no_location() {
     let profile = read(fixture("cprofile/small.prof"));
     assert_eq!(profile.identity(function(&profile, LEN)), Identity::named(LEN));
-    assert_eq!(profile.identity(function(&profile, "walk")), Identity { name: "walk", file: Some("app.py"), line: Some(20), col: None });
+    assert_eq!(
+        profile.identity(function(&profile, "walk")),
+        Identity { name: "walk", file: Some("app.py"), line: Some(20), col: None }
+    );
 }
 
 #[test]
 fn a_cycle_is_broken_at_the_call_that_closes_it() {
-    let profile = read(marshalled(&[(1.0, 7.0, vec![]), (2.0, 6.0, vec![(0, 6.0), (2, 1.0)]), (4.0, 5.0, vec![(1, 5.0)])]));
+    let profile = read(marshalled(&[
+        (1.0, 7.0, vec![]),
+        (2.0, 6.0, vec![(0, 6.0), (2, 1.0)]),
+        (4.0, 5.0, vec![(1, 5.0)]),
+    ]));
     assert_eq!(folded(&profile), ["f0 1", "f0;f1 2", "f0;f1;f2 4"]);
 }
 
@@ -69,7 +93,8 @@ fn a_cycle_is_broken_at_the_call_that_closes_it() {
 fn exponentially_many_paths_give_few_stacks_and_lose_no_weight() {
     // Each function is called by the two before it, so the paths to the last are a Fibonacci number.
     let callers = |number: usize| (number.saturating_sub(2)..number).map(|caller| (caller, 1.0)).collect();
-    let functions: Vec<Totals> = (0..300).map(|number| (1.0, 300.0 - number as f64, callers(number))).collect();
+    let functions: Vec<Totals> =
+        (0..300).map(|number| (1.0, 300.0 - number as f64, callers(number))).collect();
     let profile = read(marshalled(&functions));
     assert!(profile.stacks.len() <= 64 * 300);
     assert!(self_weights(&profile).iter().all(|&weight| nearly_equal(weight, 1.0)));

@@ -28,7 +28,10 @@ fn every_layout_gives_the_same_profile() {
         assert_eq!(profile.identity(function(&profile, "parse")), parse);
         assert_eq!(profile.module(function(&profile, "sqrt")), Some("libm.so.6"));
         let (times_ms, values) = (vec![0.0, 2.0, 4.0], vec![1000.0, 1500.0, 1200.0]);
-        assert_eq!(profile.metrics, [Metric { name: "malloc (pid 10)".into(), unit: Unit::Bytes, times_ms, values }]);
+        assert_eq!(
+            profile.metrics,
+            [Metric { name: "malloc (pid 10)".into(), unit: Unit::Bytes, times_ms, values }]
+        );
     }
 }
 
@@ -40,18 +43,36 @@ fn times_may_be_steps() {
 
 #[test]
 fn a_weight_may_be_a_time_or_a_size() {
-    let weighed = |kind: &str| processed(70).replace(r#""weightType":"samples","weight":null"#, &format!(r#""weightType":"{kind}","weight":[5,7]"#));
-    assert_eq!(folded_thread(&read(weighed("tracing-ms")), "Worker", "traced"), ["crunch 5", "crunch;crunch 7"]);
+    let weighed = |kind: &str| {
+        processed(70).replace(
+            r#""weightType":"samples","weight":null"#,
+            &format!(r#""weightType":"{kind}","weight":[5,7]"#),
+        )
+    };
+    assert_eq!(
+        folded_thread(&read(weighed("tracing-ms")), "Worker", "traced"),
+        ["crunch 5", "crunch;crunch 7"]
+    );
     assert_eq!(read(weighed("bytes")).threads[1].column("bytes").unwrap().unit, Unit::Bytes);
     assert_refused(weighed("joules"), "thread `Worker`: the weight type `joules`");
 }
 
 #[test]
 fn another_version_says_what_to_do() {
-    let as_version = |version: &str| processed(70).replace(r#"Version":70"#, &format!(r#"Version":{version}"#));
-    assert_refused(as_version("48"), "older than the versions 49 to 70 that Flameline reads; record it again");
-    assert_refused(as_version("71"), "newer than the versions 49 to 70 that Flameline reads; update Flameline");
-    assert_refused(fixture_text("firefox/gecko.json").replacen(r#""version": 33"#, r#""version": 37"#, 1), "version 37 of the raw Gecko format, newer");
+    let as_version =
+        |version: &str| processed(70).replace(r#"Version":70"#, &format!(r#"Version":{version}"#));
+    assert_refused(
+        as_version("48"),
+        "older than the versions 49 to 70 that Flameline reads; record it again",
+    );
+    assert_refused(
+        as_version("71"),
+        "newer than the versions 49 to 70 that Flameline reads; update Flameline",
+    );
+    assert_refused(
+        fixture_text("firefox/gecko.json").replacen(r#""version": 33"#, r#""version": 37"#, 1),
+        "version 37 of the raw Gecko format, newer",
+    );
 }
 
 #[test]
@@ -61,7 +82,10 @@ fn bare_addresses_name_their_module_and_build() {
     assert!(folded(&profile).contains(&"0x27249 in libc.so.6@EC61AC93;0x1172 in w@58E3866E 20".into()));
     assert_eq!(profile.module(function(&profile, "0x1172 in w@58E3866E")), Some("w"));
     assert_eq!(codes(&profile.warnings), ["unsymbolicated"]);
-    assert!(profile.warnings[0].message.starts_with("6 of 17 functions") && profile.warnings[0].message.contains("samply load"));
+    assert!(
+        profile.warnings[0].message.starts_with("6 of 17 functions")
+            && profile.warnings[0].message.contains("samply load")
+    );
 }
 
 #[test]
@@ -69,7 +93,12 @@ fn a_raw_profile_has_locations_in_its_strings() {
     let profile = read(fixture("firefox/gecko.json"));
     let expected = [" 0.5", "0x10 in libxul.so@ABCDEF01;draw 0.5", ";parse 1", "Reflow page (2) 0.5"];
     assert_eq!(folded(&profile), expected);
-    let parse = Identity { name: "parse", file: Some("https://example.com:8080/app.js"), line: Some(10), col: Some(15) };
+    let parse = Identity {
+        name: "parse",
+        file: Some("https://example.com:8080/app.js"),
+        line: Some(10),
+        col: Some(15),
+    };
     assert_eq!(profile.identity(function(&profile, "parse")), parse);
     assert_eq!(profile.identity(function(&profile, "")).file, Some("https://example.com/main.js"));
     assert_eq!(frames(&profile, profile.threads[0].stacks[1]), ["", "parse :12"]);
@@ -85,7 +114,10 @@ fn a_child_process_shares_the_clock() {
 #[test]
 fn a_bad_index_or_a_cycle_is_refused() {
     let broken = |version, from: &str, to: &str| processed(version).replace(from, to);
-    assert_refused(broken(70, r#""stack":[4,5]"#, r#""stack":[4,6]"#), "thread `Worker`: `stack[1]` is 6, but must be an index below 6");
+    assert_refused(
+        broken(70, r#""stack":[4,5]"#, r#""stack":[4,6]"#),
+        "thread `Worker`: `stack[1]` is 6, but must be an index below 6",
+    );
     assert_refused(broken(70, r#""prefixOffset":[0,1"#, r#""prefixOffset":[0,2"#), "`prefixOffset[1]` is 2");
     assert_refused(broken(60, r#""prefix":[null,0"#, r#""prefix":[1,0"#), "`prefix[0]` is 1");
     assert_refused(broken(70, r#""prefixOffset""#, r#""other""#), "one prefix for each frame");

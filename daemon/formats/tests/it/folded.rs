@@ -26,7 +26,12 @@ fn long_lines_that_start_alike_keep_their_own_frames() {
     // Names of every length put a separator on each side of each boundary between blocks.
     let lines = |length| {
         let name = "n".repeat(length);
-        [format!("{name} 1"), format!("{name};a;{name} 2"), format!("{name};a;{name};b 3"), format!("{name};ab;{name} 4")]
+        [
+            format!("{name} 1"),
+            format!("{name};a;{name} 2"),
+            format!("{name};a;{name};b 3"),
+            format!("{name};ab;{name} 4"),
+        ]
     };
     let mut expected: Vec<String> = (1..300).flat_map(lines).collect();
     let mut read = folded(&read(expected.join("\n")));

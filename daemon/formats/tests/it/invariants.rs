@@ -19,7 +19,11 @@ fn check_profile(profile: &Profile) {
         assert!(metric.times_ms.is_sorted() && metric.times_ms.len() == metric.values.len());
         assert!(metric.times_ms.iter().chain(&metric.values).all(|number| number.is_finite()));
     }
-    profile.threads.iter().filter(|thread| thread.fault.is_none()).for_each(|thread| check_thread(profile, thread));
+    profile
+        .threads
+        .iter()
+        .filter(|thread| thread.fault.is_none())
+        .for_each(|thread| check_thread(profile, thread));
 }
 
 fn check_thread(profile: &Profile, thread: &Thread) {
@@ -33,7 +37,9 @@ fn check_thread(profile: &Profile, thread: &Thread) {
         }
     }
     match &thread.timing {
-        Timing::At(times) => assert!(times.len() == length && times.is_sorted() && times.iter().all(|time| time.is_finite())),
+        Timing::At(times) => {
+            assert!(times.len() == length && times.is_sorted() && times.iter().all(|time| time.is_finite()))
+        }
         Timing::Consecutive { start_ms } => assert!(start_ms.is_finite()),
         Timing::Unknown => {}
     }

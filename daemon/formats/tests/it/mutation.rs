@@ -17,8 +17,23 @@ const BUDGET: usize = 3_000_000;
 
 /// Numbers and punctuation that sit at the edge of some rule.
 const EDGES: &[&[u8]] = &[
-    b"0", b"-1", b"1e999", b"1e308", b"0.5", b"4294967296", b"18446744073709551615", b"null", b"[]", b"{}", b"\"\"", b"\n", b"\t",
-    "é".as_bytes(), b"\0", b"\xff\xff\xff\x7f", b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01",
+    b"0",
+    b"-1",
+    b"1e999",
+    b"1e308",
+    b"0.5",
+    b"4294967296",
+    b"18446744073709551615",
+    b"null",
+    b"[]",
+    b"{}",
+    b"\"\"",
+    b"\n",
+    b"\t",
+    "é".as_bytes(),
+    b"\0",
+    b"\xff\xff\xff\x7f",
+    b"\xff\xff\xff\xff\xff\xff\xff\xff\xff\x01",
 ];
 
 #[derive(Clone, Debug)]
@@ -37,7 +52,8 @@ pub fn seeded(cases: u32) -> Config {
 
 #[test]
 fn there_is_a_fixture_of_every_format() {
-    let mut formats: Vec<_> = seeds().iter().filter_map(|(_, bytes)| Some(try_read(bytes).ok()?.current.format)).collect();
+    let mut formats: Vec<_> =
+        seeds().iter().filter_map(|(_, bytes)| Some(try_read(bytes).ok()?.current.format)).collect();
     formats.sort_unstable();
     formats.dedup();
     assert_eq!(formats.len(), 12, "{formats:?}");
@@ -52,8 +68,15 @@ fn a_cut_file_never_panics_and_only_open_ended_formats_accept_it() {
             let Ok(profiles) = try_read(&bytes[..length]) else { continue };
             invariants::check(&profiles);
             // Text may end after any sample, and protobuf after any field.
-            let is_open_ended = ["folded", "perf script", "pprof"].iter().any(|format| whole.as_ref().is_ok_and(|whole| whole == format));
-            assert!(is_open_ended, "{} reads as {} when cut at {length}", path.display(), profiles.current.format);
+            let is_open_ended = ["folded", "perf script", "pprof"]
+                .iter()
+                .any(|format| whole.as_ref().is_ok_and(|whole| whole == format));
+            assert!(
+                is_open_ended,
+                "{} reads as {} when cut at {length}",
+                path.display(),
+                profiles.current.format
+            );
         }
     }
 }
@@ -62,23 +85,31 @@ fn a_cut_file_never_panics_and_only_open_ended_formats_accept_it() {
 fn a_mutated_file_never_panics() {
     for (path, bytes) in seeds() {
         let cases = (BUDGET / bytes.len()).clamp(60, 600) as u32;
-        let result = TestRunner::new(seeded(cases)).run(&prop::collection::vec((any::<Index>(), edit()), 1..4), |edits| {
-            let mut bytes = bytes.clone();
-            edits.iter().for_each(|(at, edit)| edit.apply(&mut bytes, at));
-            try_read(&bytes).iter().for_each(invariants::check);
-            Ok(())
-        });
+        let result = TestRunner::new(seeded(cases)).run(
+            &prop::collection::vec((any::<Index>(), edit()), 1..4),
+            |edits| {
+                let mut bytes = bytes.clone();
+                edits.iter().for_each(|(at, edit)| edit.apply(&mut bytes, at));
+                try_read(&bytes).iter().for_each(invariants::check);
+                Ok(())
+            },
+        );
         assert!(result.is_ok(), "{}: {result:?}", path.display());
     }
 }
 
 /// Each profile among the fixtures, and one of them compressed.
 fn seeds() -> Vec<(PathBuf, Vec<u8>)> {
-    let is_profile = |path: &PathBuf| !["md", "py", "c", "java", "jfc"].iter().any(|other| path.extension().unwrap() == *other);
+    let is_profile = |path: &PathBuf| {
+        !["md", "py", "c", "java", "jfc"].iter().any(|other| path.extension().unwrap() == *other)
+    };
     let paths = files_under(&fixtures()).into_iter().filter(is_profile);
     let mut gzip = GzEncoder::new(Vec::new(), Compression::fast());
     gzip.write_all(&fixture("v8/small.cpuprofile")).unwrap();
-    paths.map(|path| (path.clone(), std::fs::read(path).unwrap())).chain([("gzip".into(), gzip.finish().unwrap())]).collect()
+    paths
+        .map(|path| (path.clone(), std::fs::read(path).unwrap()))
+        .chain([("gzip".into(), gzip.finish().unwrap())])
+        .collect()
 }
 
 fn edit() -> impl Strategy<Value = Edit> {
@@ -102,7 +133,10 @@ impl Edit {
             Self::Repeat(count) => (at..at, bytes[up_to(count)].to_vec()),
             Self::ReplaceNextNumber(edge) => {
                 let start = at + bytes[at..].iter().take_while(|byte| !byte.is_ascii_digit()).count();
-                (start..start + bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count(), edge.to_vec())
+                (
+                    start..start + bytes[start..].iter().take_while(|byte| byte.is_ascii_digit()).count(),
+                    edge.to_vec(),
+                )
             }
         };
         bytes.splice(range, replacement);

@@ -10,7 +10,10 @@ fn prefixed(message: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_layout_gives_the_same_profile() {
-    for name in ["1.8", "1.9", "1.10"].iter().flat_map(|version| ["pb", "json"].map(|kind| format!("otlp/v{version}.{kind}"))) {
+    for name in ["1.8", "1.9", "1.10"]
+        .iter()
+        .flat_map(|version| ["pb", "json"].map(|kind| format!("otlp/v{version}.{kind}")))
+    {
         let profile = read(fixture(&name));
         assert_eq!(profile.value_types(), ["cpu", "samples", "alloc_space"], "{name}");
         assert_eq!(folded_thread(&profile, "worker", "samples"), ["main 2", "main;parse;peek 3"], "{name}");
@@ -52,10 +55,19 @@ fn a_collectors_file_holds_many_messages() {
 #[test]
 fn a_sample_that_breaks_a_rule_is_named() {
     let broken = |from: &str, to: &str| fixture_text("otlp/v1.10.json").replace(from, to);
-    assert_refused(broken(r#""stackIndex": 3"#, r#""stackIndex": 4"#), "profile 0: sample 2: stack 4 is out of range");
+    assert_refused(
+        broken(r#""stackIndex": 3"#, r#""stackIndex": 4"#),
+        "profile 0: sample 2: stack 4 is out of range",
+    );
     assert_refused(broken(r#"["2"]"#, r#"["2", "2"]"#), "sample 1: it has 2 values and 1 timestamps");
     assert_refused(broken("[3, 1]", "[9, 1]"), "stack 3: location 9 is out of range");
-    assert!(read(broken(r#"["2"]"#, r#"["-2"]"#)).threads[0].fault.as_ref().unwrap().contains("must be 0 or more"));
+    assert!(
+        read(broken(r#"["2"]"#, r#"["-2"]"#)).threads[0]
+            .fault
+            .as_ref()
+            .unwrap()
+            .contains("must be 0 or more")
+    );
 }
 
 #[test]

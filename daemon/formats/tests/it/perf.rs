@@ -19,7 +19,10 @@ my app 2  70/71 [001]  10.003500:    3000 cpu-clock:pppH:
 fn names_hold_spaces_and_brackets_and_lose_their_offsets() {
     let profile = read(TWO_SAMPLES);
     let hit = "<A as B>::hit(int (*)(char))";
-    assert_eq!(folded(&profile), ["[unknown];main;[libc.so.6];[[kernel.kallsyms]] 3000", &format!("main;{hit} 2000")]);
+    assert_eq!(
+        folded(&profile),
+        ["[unknown];main;[libc.so.6];[[kernel.kallsyms]] 3000", &format!("main;{hit} 2000")]
+    );
     assert_eq!(profile.module(function(&profile, hit)), Some("/opt/my app (x86)/app (deleted)"));
     assert_eq!(profile.kind(function(&profile, "[[kernel.kallsyms]]")), Some("kernel"));
     let thread = &profile.threads[0];
@@ -31,7 +34,10 @@ fn names_hold_spaces_and_brackets_and_lose_their_offsets() {
 #[test]
 fn a_clock_period_is_time() {
     let column = &read(TWO_SAMPLES).threads[0].columns[0];
-    assert_eq!((&*column.value_type, column.unit, &column.counts), ("cpu-clock", Unit::Nanoseconds, &Counts::OnePerRow));
+    assert_eq!(
+        (&*column.value_type, column.unit, &column.counts),
+        ("cpu-clock", Unit::Nanoseconds, &Counts::OnePerRow)
+    );
     let cycles = read(TWO_SAMPLES.replace("cpu-clock", "cycles"));
     assert_eq!(cycles.threads[0].columns[0].unit, Unit::Count);
 }
@@ -54,9 +60,13 @@ fn the_text_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn other_lines_are_counted() {
-    let profile = read(format!("$ perf script\nWarning:\nProcessed 12 events and lost 1 chunks!\n{TWO_SAMPLES}"));
+    let profile =
+        read(format!("$ perf script\nWarning:\nProcessed 12 events and lost 1 chunks!\n{TWO_SAMPLES}"));
     assert_eq!(folded(&profile), folded(&read(TWO_SAMPLES)));
-    assert_eq!(profile.warnings[0].message, "skipped 3 lines that are no part of a sample; the first is line 1");
+    assert_eq!(
+        profile.warnings[0].message,
+        "skipped 3 lines that are no part of a sample; the first is line 1"
+    );
 }
 
 #[test]
@@ -65,7 +75,8 @@ fn event_types_are_never_added() {
                 a 1 [000] 3.0: sched:sched_switch: prev_comm=a prev_pid=1 ==> next_pid=0\n\t1 h (m)\n\n";
     let profile = read(text);
     assert_eq!(profile.value_types(), ["cycles:u", "cycles:k", "sched:sched_switch"]);
-    let by_type: Vec<_> = profile.value_types().iter().flat_map(|name| folded_thread(&profile, "a", name)).collect();
+    let by_type: Vec<_> =
+        profile.value_types().iter().flat_map(|name| folded_thread(&profile, "a", name)).collect();
     assert_eq!(by_type, ["f 5", "g 7", "h 1"]);
     assert_eq!(profile.threads[0].columns[1].counts, Counts::Given(vec![0.0, 1.0, 0.0]));
 }
@@ -76,7 +87,14 @@ fn a_source_line_goes_on_the_frame() {
     assert_eq!(profile.value_types(), ["cpu-clock", "page-faults"]);
     let sums = profile.threads[0].columns.iter().map(|column| column.weights.iter().sum::<f64>());
     assert_eq!(sums.collect::<Vec<_>>(), [7.0 * 10_000_000.0, 4.0 * 1000.0]);
-    let expected = ["_start", "+__libc_start_main_impl libc-start.c:360", "__libc_start_call_main libc-start.c:58", "main w.c:14", "spin w.c:6", "+mix w.c:4"];
+    let expected = [
+        "_start",
+        "+__libc_start_main_impl libc-start.c:360",
+        "__libc_start_call_main libc-start.c:58",
+        "main w.c:14",
+        "spin w.c:6",
+        "+mix w.c:4",
+    ];
     assert_eq!(frames(&profile, profile.threads[0].stacks[0]), expected);
     assert!(identities(&profile).iter().all(|identity| *identity == Identity::named(identity.name)));
 }
@@ -84,7 +102,9 @@ fn a_source_line_goes_on_the_frame() {
 #[test]
 fn a_source_row_with_no_line_gives_none() {
     for row in ["??:0", ":0", "a.c:0", "a.c:?", "[kernel.kallsyms][ffffffff823f2230]", "add+12", "std::f+3"] {
-        let profile = read(format!("a 1 1.0: 5 cycles: \n\t1 f (m)\n  {row}\n\t2 g (inlined)\n\t2 h (m)\n  a.c:3 (discriminator 2)\n\n"));
+        let profile = read(format!(
+            "a 1 1.0: 5 cycles: \n\t1 f (m)\n  {row}\n\t2 g (inlined)\n\t2 h (m)\n  a.c:3 (discriminator 2)\n\n"
+        ));
         assert_eq!(frames(&profile, profile.threads[0].stacks[0]), ["h a.c:3", "+g", "f"], "{row}");
     }
 }
@@ -115,7 +135,10 @@ fn any_field_of_the_header_may_be_left_out() {
     for (header, name, tid, weight) in cases {
         let profile = read(format!("{header}\n{chain}{header}\n{chain}"));
         assert_eq!(folded(&profile), [format!("main;f {}", 2 * weight)], "{header}");
-        assert_eq!((&*profile.threads[0].name, profile.threads[0].tid, profile.warnings.len()), (name, tid, 0));
+        assert_eq!(
+            (&*profile.threads[0].name, profile.threads[0].tid, profile.warnings.len()),
+            (name, tid, 0)
+        );
     }
 }
 
@@ -130,12 +153,18 @@ fn side_band_records_are_no_samples() {
 #[test]
 fn a_runtime_symbol_gives_its_location() {
     let profile = read("node 1 1.0: 5 cycles: \n\t1f JS:*f /a.js:12:3+0x2a (/tmp/perf-1.map)\n\n");
-    assert_eq!(identities(&profile), [Identity { name: "JS:*f", file: Some("/a.js"), line: Some(12), col: Some(3) }]);
+    assert_eq!(
+        identities(&profile),
+        [Identity { name: "JS:*f", file: Some("/a.js"), line: Some(12), col: Some(3) }]
+    );
 }
 
 #[test]
 fn a_cut_or_broken_sample_is_refused() {
-    assert_refused(&TWO_SAMPLES[..TWO_SAMPLES.find("libc.so").unwrap()], "line 7: the text ends inside a sample");
+    assert_refused(
+        &TWO_SAMPLES[..TWO_SAMPLES.find("libc.so").unwrap()],
+        "line 7: the text ends inside a sample",
+    );
     assert_refused(TWO_SAMPLES.replace("11db main", "main"), "line 3: expected a frame");
 }
 

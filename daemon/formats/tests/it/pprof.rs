@@ -92,7 +92,10 @@ fn the_leaf_comes_first_and_inlined_functions_are_frames() {
     let frames =
         profile.frames_of(profile.threads[0].stacks[0]).map(|frame| (frame.line, frame.inline_depth));
     assert_eq!(frames.collect::<Vec<_>>(), [(None, 0), (Some(21), 1), (Some(5), 0), (None, 0)]);
-    assert_eq!((profile.module(FunctionId(2)), codes(&profile.warnings)), (Some("/bin/app"), vec!["unsymbolicated"]));
+    assert_eq!(
+        (profile.module(FunctionId(2)), codes(&profile.warnings)),
+        (Some("/bin/app"), vec!["unsymbolicated"])
+    );
 }
 
 #[test]

@@ -118,7 +118,10 @@ fn null_is_absent_but_empty_and_zero_are_not() {
 fn lines_are_definitions_only_where_the_exporter_is_known_to_write_those() {
     let good = file(FRAMES, &sampled("", ""));
     let meaning = |exporter| read(format!(r#"{{"exporter":"{exporter}",{}"#, &good[1..])).line_meaning;
-    assert_eq!(["pyinstrument", "py-spy@0.4.4"].map(meaning), [LineMeaning::Definition, LineMeaning::AsWritten]);
+    assert_eq!(
+        ["pyinstrument", "py-spy@0.4.4"].map(meaning),
+        [LineMeaning::Definition, LineMeaning::AsWritten]
+    );
 }
 
 #[test]

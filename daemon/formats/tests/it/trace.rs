@@ -38,7 +38,10 @@ fn of_two_equal_spans_the_first_is_the_parent() {
 fn a_gap_is_unattributed() {
     let profile = trace("X a 100 1, X a 103 1");
     assert_eq!(folded(&profile), [" 2000", "a 2000"]);
-    assert_eq!((profile.threads[0].recording, &profile.threads[0].timing), (Recording::Evented, &Timing::Consecutive { start_ms: 0.0 }));
+    assert_eq!(
+        (profile.threads[0].recording, &profile.threads[0].timing),
+        (Recording::Evented, &Timing::Consecutive { start_ms: 0.0 })
+    );
 }
 
 #[test]
@@ -73,7 +76,9 @@ fn a_real_overlap_is_disclosed() {
 
 #[test]
 fn metadata_needs_no_time() {
-    let profile = read(r#"[{"ph":"M","name":"thread_name","tid":"7","args":{"name":"io"}},{"ph":"X","name":"a","tid":7,"ts":0,"dur":1}]"#);
+    let profile = read(
+        r#"[{"ph":"M","name":"thread_name","tid":"7","args":{"name":"io"}},{"ph":"X","name":"a","tid":7,"ts":0,"dur":1}]"#,
+    );
     assert_eq!(folded_thread(&profile, "io", "time"), ["a 1000"]);
     assert_eq!((profile.threads[0].tid, profile.warnings.len()), (Some(7), 0));
 }
@@ -93,7 +98,10 @@ fn args_give_a_location_and_nothing_else() {
         r#"[{"args":{"filename":"a.py","line":3},"name":"f","ph":"B","ts":0},{"args":{"filename":"a.py","line":3},"name":"f","ph":"E","ts":1},
             {"args":{"n":1},"name":"g","ph":"X","ts":1,"dur":1},{"args":{"n":2},"name":"g","ph":"X","ts":2,"dur":1}]"#,
     );
-    assert_eq!(identities(&profile), [Identity { name: "f", file: Some("a.py"), line: Some(3), col: None }, Identity::named("g")]);
+    assert_eq!(
+        identities(&profile),
+        [Identity { name: "f", file: Some("a.py"), line: Some(3), col: None }, Identity::named("g")]
+    );
     assert_eq!(profile.line_meaning, LineMeaning::AsWritten);
 }
 
@@ -104,7 +112,10 @@ fn a_v8_profile_is_a_value_type_of_its_own() {
     assert_eq!(folded_thread(&profile, "main", "cpu"), ["main 2", "main;parse 9"]);
     assert_eq!(folded_thread(&profile, "main (events)", "time"), ["task 7000", "task;parse 3000"]);
     assert_eq!(profile.line_meaning, LineMeaning::Definition);
-    assert_refused(fixture_text("trace/embedded.json").replace(r#""samples": [3]"#, r#""samples": [8]"#), "thread `main`: sample 2: node 8");
+    assert_refused(
+        fixture_text("trace/embedded.json").replace(r#""samples": [3]"#, r#""samples": [8]"#),
+        "thread `main`: sample 2: node 8",
+    );
 }
 
 #[test]

@@ -59,7 +59,12 @@ pub(super) fn record(run: &Run) -> Result<(), Error> {
 }
 
 /// Runs py-spy on the program again and again, until it has worked or the program has ended.
-fn attach_until(run: &Run, program: &mut Child, arguments: &[&OsStr], has_worked: impl Fn(&Exit) -> bool) -> Result<Exit, Error> {
+fn attach_until(
+    run: &Run,
+    program: &mut Child,
+    arguments: &[&OsStr],
+    has_worked: impl Fn(&Exit) -> bool,
+) -> Result<Exit, Error> {
     loop {
         let mut attach = run.command.beside(locate(run.command)?);
         attach.args(arguments).args(["--pid", &program.id().to_string()]);

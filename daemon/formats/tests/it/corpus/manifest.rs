@@ -15,9 +15,15 @@ fn each_public_file_agrees_with_its_peer_or_differs_for_a_stated_reason() {
     let Some(folder) = corpus().map(|corpus| corpus.join("public")) else { return };
     let manifest = std::fs::read_to_string(folder.join("manifest.tsv")).unwrap();
     let entries: Vec<Vec<&str>> = manifest.lines().skip(1).map(|line| line.split('\t').collect()).collect();
-    assert_eq!(entries.len() + 2, files_under(&folder).len(), "the manifest lists all but itself and the README");
+    assert_eq!(
+        entries.len() + 2,
+        files_under(&folder).len(),
+        "the manifest lists all but itself and the README"
+    );
     let check = |entry: &Vec<&str>| {
-        let [file, _, _, _, _, _, total, unit, name, weight, _, note] = entry[..] else { panic!("{entry:?}") };
+        let [file, _, _, _, _, _, total, unit, name, weight, _, note] = entry[..] else {
+            panic!("{entry:?}")
+        };
         let peer = total.parse().ok().map(|total| (total, name, weight.parse().unwrap()));
         let bytes = std::fs::read(folder.join(file)).unwrap();
         check(file, &bytes, peer, unit, note).err().map(|finding| format!("{file}: {finding}"))
@@ -55,10 +61,16 @@ fn agrees(profile: &Profile, expected: Answer, unit: &str, note: &str) -> Result
     };
     let totals = by_name(profile, rows(threads, value_type).map(|(stack, weight)| (stack, weight * scale)));
     let total = totals.values().map(|&(own, _)| own).sum();
-    let heaviest = totals.iter().map(|(&name, &(own, _))| (name, own)).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    let heaviest = totals
+        .iter()
+        .map(|(&name, &(own, _))| (name, own))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .unwrap_or_default();
     // A tie for the heaviest may go either way.
     let named = totals.get(expected.1).map_or(0.0, |&(own, _)| own);
-    let is_equal = nearly_equal(total, expected.0) && nearly_equal(heaviest.1, expected.2) && nearly_equal(named, expected.2);
+    let is_equal = nearly_equal(total, expected.0)
+        && nearly_equal(heaviest.1, expected.2)
+        && nearly_equal(named, expected.2);
     if is_equal { Ok(()) } else { Err(format!("expected {expected:?}, found {total} and {heaviest:?}")) }
 }
 

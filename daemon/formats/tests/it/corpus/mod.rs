@@ -33,7 +33,8 @@ fn by_name(profile: &Profile, rows: impl Iterator<Item = (StackId, f64)>) -> BTr
     rows.for_each(|(stack, weight)| *by_stack.entry(stack).or_default() += weight);
     let mut totals = BTreeMap::<_, (f64, f64)>::new();
     for (stack, weight) in by_stack {
-        let mut names: Vec<_> = profile.frames_of(stack).map(|frame| profile.identity(frame.function).name).collect();
+        let mut names: Vec<_> =
+            profile.frames_of(stack).map(|frame| profile.identity(frame.function).name).collect();
         totals.entry(names[0]).or_default().0 += weight;
         names.sort_unstable();
         names.dedup();

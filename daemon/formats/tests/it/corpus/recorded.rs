@@ -24,7 +24,9 @@ fn ending_with(corpus: &Path, ending: &str) -> Vec<(PathBuf, String)> {
 #[test]
 fn each_recording_opens_and_each_report_is_refused() {
     let Some(corpus) = corpus() else { return };
-    let recorded = files_under(&corpus.join("recorded")).into_iter().filter(|path| path.iter().any(|part| part == "profiles"));
+    let recorded = files_under(&corpus.join("recorded"))
+        .into_iter()
+        .filter(|path| path.iter().any(|part| part == "profiles"));
     let releases = ending_with(&corpus.join("releases"), ".gz").into_iter().map(|(path, _)| path);
     for path in recorded.chain(releases) {
         let (name, bytes) = (path.to_str().unwrap(), std::fs::read(&path).unwrap());
@@ -45,14 +47,18 @@ fn each_recording_opens_and_each_report_is_refused() {
 fn go_agrees_with_pprof_top_row_by_row() {
     let Some(corpus) = corpus() else { return };
     for (report, stem) in ending_with(&corpus, ".top.txt") {
-        let (report, profile) = (std::fs::read_to_string(report).unwrap(), profile_at(format!("{stem}.pb.gz")));
+        let (report, profile) =
+            (std::fs::read_to_string(report).unwrap(), profile_at(format!("{stem}.pb.gz")));
         let value_type = report.lines().find_map(|line| line.strip_prefix("Type: ")).unwrap();
         let mut ours = by_name(&profile, rows(&profile.threads, value_type));
         for line in report.lines().skip_while(|line| !line.contains("flat%")).skip(1) {
             let words: Vec<_> = line.split_whitespace().collect();
             let name = words[5..].join(" ").replace(" (inline)", "").replace(" (partial-inline)", "");
             let (own, inclusive) = ours.remove(&*name).unwrap_or_else(|| panic!("{stem} lacks {name}"));
-            assert!(prints_as(own, words[0]) && prints_as(inclusive, words[3]), "{stem}: {line}: {own} {inclusive}");
+            assert!(
+                prints_as(own, words[0]) && prints_as(inclusive, words[3]),
+                "{stem}: {line}: {own} {inclusive}"
+            );
         }
         assert_eq!(ours, BTreeMap::new(), "{stem}");
     }
@@ -75,13 +81,21 @@ fn prints_as(weight: f64, printed: &str) -> bool {
 fn java_agrees_with_jfr_print_sample_by_sample() {
     let Some(corpus) = corpus() else { return };
     for (report, stem) in ending_with(&corpus, ".depth64.jfr.json.gz") {
-        let report: Value = serde_json::from_reader(std::io::BufReader::new(flate2::read::GzDecoder::new(std::fs::File::open(report).unwrap()))).unwrap();
-        let mut expected: Vec<_> = report["recording"]["events"].as_array().unwrap().iter().map(printed_sample).collect();
+        let report: Value = serde_json::from_reader(std::io::BufReader::new(flate2::read::GzDecoder::new(
+            std::fs::File::open(report).unwrap(),
+        )))
+        .unwrap();
+        let mut expected: Vec<_> =
+            report["recording"]["events"].as_array().unwrap().iter().map(printed_sample).collect();
         let profile = profile_at(format!("{stem}.jfr"));
-        let samples = profile.threads.iter().flat_map(|thread| thread.stacks.iter().map(move |&stack| (thread, stack)));
+        let samples =
+            profile.threads.iter().flat_map(|thread| thread.stacks.iter().map(move |&stack| (thread, stack)));
         // `jfr print` has slashes in a class's name, and does not count levels of inlining.
-        let plain = |frame: &String| (frame.starts_with('+'), frame.trim_start_matches('+').replace('/', "."));
-        let mut ours: Vec<_> = samples.map(|(thread, stack)| (thread.name.clone(), frames(&profile, stack).iter().map(plain).collect())).collect();
+        let plain =
+            |frame: &String| (frame.starts_with('+'), frame.trim_start_matches('+').replace('/', "."));
+        let mut ours: Vec<_> = samples
+            .map(|(thread, stack)| (thread.name.clone(), frames(&profile, stack).iter().map(plain).collect()))
+            .collect();
         ours.sort();
         expected.sort();
         assert_eq!(ours, expected, "{stem}");
@@ -92,8 +106,12 @@ fn java_agrees_with_jfr_print_sample_by_sample() {
 fn printed_sample(event: &Value) -> (String, Vec<(bool, String)>) {
     let text = |value: &Value, pointer: &str| value.pointer(pointer).unwrap().as_str().unwrap().to_owned();
     let frame = |frame: &Value| {
-        let line = frame["lineNumber"].as_u64().filter(|&line| line > 0).map_or(String::new(), |line| format!(" :{line}"));
-        let [class, name, descriptor] = ["/type/name", "/name", "/descriptor"].map(|key| text(&frame["method"], key));
+        let line = frame["lineNumber"]
+            .as_u64()
+            .filter(|&line| line > 0)
+            .map_or(String::new(), |line| format!(" :{line}"));
+        let [class, name, descriptor] =
+            ["/type/name", "/name", "/descriptor"].map(|key| text(&frame["method"], key));
         (frame["type"] == "Inlined", format!("{class}.{name}{descriptor}{line}").replace('/', "."))
     };
     let frames = event["values"]["stackTrace"]["frames"].as_array().unwrap();

@@ -20,7 +20,8 @@ pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Pa
     writeln!(out, "### {mark} Flameline check\n")?;
     writeln!(out, "**{}:** {}\n", wording::outcome(gate), escaped(&wording::reason(comparison, gate)))?;
 
-    let mut rows: Vec<_> = gate.functions.iter().map(|&(row, excess)| (row, wording::finding(excess.finding))).collect();
+    let mut rows: Vec<_> =
+        gate.functions.iter().map(|&(row, excess)| (row, wording::finding(excess.finding))).collect();
     let over_limit: FxHashSet<RowId> = rows.iter().map(|&(row, _)| row).collect();
     for row in ranking.rows().into_iter().filter(|row| !over_limit.contains(row)) {
         let verdict = comparison.verdict(row, ranking.basis);
@@ -38,7 +39,12 @@ pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Pa
     writeln!(out, "_{}_", wording::notes(comparison, gate))
 }
 
-fn table(out: &mut dyn Write, ranking: Ranking<'_>, rows: &[(RowId, &str)], page: Page<'_>) -> io::Result<()> {
+fn table(
+    out: &mut dyn Write,
+    ranking: Ranking<'_>,
+    rows: &[(RowId, &str)],
+    page: Page<'_>,
+) -> io::Result<()> {
     writeln!(out, "| function | {} | finding | location |", wording::NUMBER_HEADINGS.join(" | "))?;
     writeln!(out, "|---|--:|--:|--:|--:|---|---|")?;
     for &(row, finding) in page.first(rows) {
@@ -63,7 +69,8 @@ fn table(out: &mut dyn Write, ranking: Ranking<'_>, rows: &[(RowId, &str)], page
 fn escaped(text: &str) -> String {
     const BREAK: &str = "&#8203;";
     let letters: Vec<char> = format::printable(text).chars().collect();
-    let is_word = |at: Option<usize>| at.and_then(|at| letters.get(at)).is_some_and(|letter| letter.is_alphanumeric());
+    let is_word =
+        |at: Option<usize>| at.and_then(|at| letters.get(at)).is_some_and(|letter| letter.is_alphanumeric());
     let mut escaped = String::with_capacity(text.len());
     for (at, &letter) in letters.iter().enumerate() {
         let (before, after) = (&letters[..at], &letters[at + 1..]);

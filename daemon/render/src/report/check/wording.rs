@@ -81,9 +81,19 @@ fn functions_clause(comparison: &Comparison, gate: &Gate) -> Option<(bool, Strin
     let unit = if metric == Metric::Share { " pp" } else { "%" };
     let others = match failing.len() - 1 {
         0 => String::new(),
-        more => format!(", and {} over it too", format::count(more, "more function") + if more == 1 { " is" } else { " are" }),
+        more => format!(
+            ", and {} over it too",
+            format::count(more, "more function") + if more == 1 { " is" } else { " are" }
+        ),
     };
-    Some((true, format!("{} grew by {:.1}{unit}, over the limit of {limit}{others}", name(comparison, worst), excess.increase)))
+    Some((
+        true,
+        format!(
+            "{} grew by {:.1}{unit}, over the limit of {limit}{others}",
+            name(comparison, worst),
+            excess.increase
+        ),
+    ))
 }
 
 fn total_clause(gate: &Gate) -> Option<(bool, String)> {

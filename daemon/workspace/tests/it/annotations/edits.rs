@@ -15,7 +15,9 @@ fn start() -> (Project, Hints) {
 fn hints_follow_typing_and_return_when_it_is_discarded() {
     let (project, hints) = start();
     let (path, saved) = (project.root.join("a.py"), hints.text());
-    project.sources.set_buffer(&path, &format!("import os\n{}", functions(&["f", "g"]).replacen("two", "three", 1)));
+    project
+        .sources
+        .set_buffer(&path, &format!("import os\n{}", functions(&["f", "g"]).replacen("two", "three", 1)));
     assert_eq!(hints.text(), ["2 Hot 25.0% · 25 ms · stale", "5 Hot 75.0% · 75 ms", "7 Hot ▪ 75.0% · 75 ms"]);
     project.sources.close_buffer(&path);
     assert_eq!(hints.text(), saved);
@@ -56,7 +58,8 @@ fn jumps_and_positions_follow_edits() {
     let Jump::Found { path: target, range } = hints.annotations.jump(hints.row("g")) else { panic!() };
     assert_eq!((&target, range.start, range.end.character), (&path, Position { line: 6, character: 4 }, 5));
 
-    let at = |line, character| hints.annotations.at(&path, Position { line, character }).map(|hint| hint.name);
+    let at =
+        |line, character| hints.annotations.at(&path, Position { line, character }).map(|hint| hint.name);
     assert_eq!([at(6, 4), at(6, 0), at(7, 4), at(0, 4)], [Some("g".into()), None, None, None]);
     assert_eq!(hints.annotations.enclosing(&path, Position { line: 4, character: 0 }).unwrap().name, "f");
 }
@@ -69,7 +72,13 @@ fn an_ambiguous_file_is_a_question_and_has_no_hints() {
     assert_eq!(hints.text(), [""; 0]);
     let candidates = vec![project.root.join("x/pkg/a.py"), project.root.join("y/pkg/a.py")];
     assert_eq!(hints.annotations.questions()[0].candidates, candidates);
-    assert_eq!(hints.annotations.jump(hints.row("f")), Jump::Ambiguous { recorded: "/app/pkg/a.py".into(), candidates });
+    assert_eq!(
+        hints.annotations.jump(hints.row("f")),
+        Jump::Ambiguous { recorded: "/app/pkg/a.py".into(), candidates }
+    );
     let Jump::NotFound { recorded, tried } = hints.annotations.jump(hints.row("g")) else { panic!() };
-    assert_eq!((recorded.as_deref(), tried[0].as_str()), (Some("/app/lost.py"), "a workspace file that ends like /app/lost.py"));
+    assert_eq!(
+        (recorded.as_deref(), tried[0].as_str()),
+        (Some("/app/lost.py"), "a workspace file that ends like /app/lost.py")
+    );
 }

@@ -5,7 +5,8 @@ use super::project::{Project, functions};
 #[test]
 fn the_hover_has_both_sides_the_pair_and_the_files() {
     let project = Project::of(&[("a.py", &functions(&["e", "f"]))]).matching(Matching::Follow);
-    let hints = project.compare("f (a.py:1) 10\nf (a.py:1);lib 10\nidle 80", "f (a.py:4) 50\nf (a.py:4);lib 50\nidle 100");
+    let hints = project
+        .compare("f (a.py:1) 10\nf (a.py:1);lib 10\nidle 80", "f (a.py:4) 50\nf (a.py:4);lib 50\nidle 100");
     let hover = hints.annotations.hover(&hints.all()[0]);
     for expected in [
         "| self | 10 ms · 10.0% | 50 ms · 25.0% | +40 ms · +15.0 pp |",
@@ -19,9 +20,13 @@ fn the_hover_has_both_sides_the_pair_and_the_files() {
 
 #[test]
 fn a_mangled_name_is_found_and_shown_in_both_forms() {
-    let hints = Project::of(&[("a.cpp", "namespace geo { int area(int side) { return 0; } }")]).compare("", "_ZN3geo4areaEi 5");
+    let hints = Project::of(&[("a.cpp", "namespace geo { int area(int side) { return 0; } }")])
+        .compare("", "_ZN3geo4areaEi 5");
     let hover = hints.annotations.hover(&hints.all()[0]);
-    assert!(hover.starts_with("`geo::area(int)`") && hover.contains("Recorded as `_ZN3geo4areaEi`."), "{hover}");
+    assert!(
+        hover.starts_with("`geo::area(int)`") && hover.contains("Recorded as `_ZN3geo4areaEi`."),
+        "{hover}"
+    );
 }
 
 #[test]

@@ -44,8 +44,12 @@ fn the_self_basis_has_no_via() {
 
 #[test]
 fn via_names_the_callee_that_changed_under_this_caller() {
-    let hints = project(&["p", "q", "a", "b"]).compare("p;a 10\np;b 10\nq;b 10\nidle 970", "p;a 30\np;b 10\nq;b 210\nidle 750");
-    assert_eq!(hints.text()[..2], ["1 Quiet ▲ +2.0 pp · 4.0% · +20 ms · via a", "4 Quiet ▲ +20.0 pp · 21.0% · +200 ms · via b"]);
+    let hints = project(&["p", "q", "a", "b"])
+        .compare("p;a 10\np;b 10\nq;b 10\nidle 970", "p;a 30\np;b 10\nq;b 210\nidle 750");
+    assert_eq!(
+        hints.text()[..2],
+        ["1 Quiet ▲ +2.0 pp · 4.0% · +20 ms · via a", "4 Quiet ▲ +20.0 pp · 21.0% · +200 ms · via b"]
+    );
 }
 
 #[test]
@@ -58,13 +62,15 @@ fn a_change_spread_over_many_callees_is_the_callers() {
 
 #[test]
 fn with_one_profile_wrappers_are_quiet() {
-    let hints = project(&["main", "walk", "tiny"]).compare("", "main 5\nmain;walk;walk;re.match 991\nmain;tiny 4");
+    let hints =
+        project(&["main", "walk", "tiny"]).compare("", "main 5\nmain;walk;walk;re.match 991\nmain;tiny 4");
     assert_eq!(hints.text(), ["1 Quiet 100.0% · 1 s", "4 Hot 99.1% · 991 ms"]);
 }
 
 #[test]
 fn a_small_change_in_a_small_function_has_no_hint() {
-    let hints = project(&["a", "b", "c"]).compare("a 40\nb 20\nc 50\nidle 9890", "a 49\nb 30\nc 50\nidle 9871");
+    let hints =
+        project(&["a", "b", "c"]).compare("a 40\nb 20\nc 50\nidle 9890", "a 49\nb 30\nc 50\nidle 9871");
     assert_eq!(hints.text(), ["4 More ▲ +0.1 pp · 0.3% · +10 ms", "7 Quiet 0.0 pp · 0.5% · 0 ms"]);
 }
 
@@ -73,7 +79,10 @@ fn noise_is_quiet_and_marked() {
     let mut project = project(&["a", "b"]);
     project.settings.choices.unit = None;
     let hints = project.compare("a 500\nb 500", "a 515\nb 485");
-    assert_eq!(hints.text(), ["1 Quiet ▲ +1.5 pp · 51.5% · +15 · ~ noise", "4 Quiet ▼ -1.5 pp · 48.5% · -15 · ~ noise"]);
+    assert_eq!(
+        hints.text(),
+        ["1 Quiet ▲ +1.5 pp · 51.5% · +15 · ~ noise", "4 Quiet ▼ -1.5 pp · 48.5% · -15 · ~ noise"]
+    );
 }
 
 #[test]
@@ -84,13 +93,26 @@ fn an_empty_current_side_is_not_red() {
 #[test]
 fn the_largest_changes_are_the_culprits() {
     let hints = project(&NAMES).compare(BEFORE, AFTER);
-    let changes = |limit| hints.annotations.largest_changes(limit).into_iter().map(|hint| (hint.name, hint.tone)).collect::<Vec<_>>();
-    assert_eq!(changes(9), [("new".into(), Tone::More), ("parse".into(), Tone::More), ("old".into(), Tone::Less)]);
+    let changes = |limit| {
+        hints
+            .annotations
+            .largest_changes(limit)
+            .into_iter()
+            .map(|hint| (hint.name, hint.tone))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        changes(9),
+        [("new".into(), Tone::More), ("parse".into(), Tone::More), ("old".into(), Tone::Less)]
+    );
     assert_eq!(changes(1).len(), 1);
 }
 
 #[test]
 fn libraries_are_not_in_the_workspace() {
     let hints = project(&NAMES).compare(BEFORE, AFTER);
-    assert_eq!(["parse", "old", "json.loads"].map(|name| hints.annotations.in_workspace(hints.row(name))), [true, true, false]);
+    assert_eq!(
+        ["parse", "old", "json.loads"].map(|name| hints.annotations.in_workspace(hints.row(name))),
+        [true, true, false]
+    );
 }

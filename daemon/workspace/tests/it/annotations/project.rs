@@ -35,7 +35,12 @@ impl Project {
     }
 
     pub fn at(root: &Path) -> Self {
-        Self { root: root.into(), sources: Arc::new(Sources::new(vec![root.into()])), settings: Settings::default(), _folder: None }
+        Self {
+            root: root.into(),
+            sources: Arc::new(Sources::new(vec![root.into()])),
+            settings: Settings::default(),
+            _folder: None,
+        }
     }
 
     pub fn matching(mut self, matching: Matching) -> Self {
@@ -58,7 +63,9 @@ impl Project {
 
     pub fn open(&self, baseline: Option<&str>, current: &str) -> Hints {
         let baseline = baseline.map(|path| [path.to_owned()]);
-        let sides = Loader::new(&self.root, &self.settings).load(baseline.as_ref().map(|paths| &paths[..]), &[current.into()]).unwrap();
+        let sides = Loader::new(&self.root, &self.settings)
+            .load(baseline.as_ref().map(|paths| &paths[..]), &[current.into()])
+            .unwrap();
         self.annotate(Arc::new(sides.compare(&self.settings.choices).unwrap()), None)
     }
 
@@ -69,7 +76,10 @@ impl Project {
             path_map: PathMap::new(&self.root, &self.settings.path_map),
         };
         let previous = previous.map(|hints| &hints.annotations);
-        Hints { annotations: Annotations::new(comparison.clone(), self.sources.clone(), options, previous), comparison }
+        Hints {
+            annotations: Annotations::new(comparison.clone(), self.sources.clone(), options, previous),
+            comparison,
+        }
     }
 }
 
@@ -80,7 +90,10 @@ impl Hints {
 
     /// `line tone label`, with 1-based lines.
     pub fn text(&self) -> Vec<String> {
-        self.all().iter().map(|hint| format!("{} {:?} {}", hint.position.line + 1, hint.tone, hint.label)).collect()
+        self.all()
+            .iter()
+            .map(|hint| format!("{} {:?} {}", hint.position.line + 1, hint.tone, hint.label))
+            .collect()
     }
 
     pub fn row(&self, name: &str) -> RowId {

@@ -41,7 +41,8 @@ fn open(name: &str, source: &str, matching: Matching, baseline: &str, current: &
 
 fn each_recording(matching: Matching, source: &str, check: impl Fn(&str, &Hints, &Value)) {
     for (name, endings) in SHOWING {
-        let expected = serde_json::from_slice(&std::fs::read(program(name).join("expected.json")).unwrap()).unwrap();
+        let expected =
+            serde_json::from_slice(&std::fs::read(program(name).join("expected.json")).unwrap()).unwrap();
         for ending in endings {
             let hints = open(name, source, matching, &format!("before.{ending}"), &format!("after.{ending}"));
             check(&format!("{name} {ending}"), &hints, &expected);
@@ -52,14 +53,17 @@ fn each_recording(matching: Matching, source: &str, check: impl Fn(&str, &Hints,
 /// The function hint at an entry of `expected.json`.
 fn hint_at(hints: &Hints, entry: &Value) -> Option<Annotation> {
     let line = entry["line"].as_u64().unwrap() as u32 - 1;
-    let is_there = |hint: &Annotation| hint.path.ends_with(entry["file"].as_str().unwrap()) && hint.position.line == line;
+    let is_there = |hint: &Annotation| {
+        hint.path.ends_with(entry["file"].as_str().unwrap()) && hint.position.line == line
+    };
     hints.all().into_iter().find(|hint| hint.kind == Kind::Function && is_there(hint))
 }
 
 #[test]
 fn the_regression_is_loud_on_its_definition_line() {
     each_recording(Matching::Follow, "after", |recording, hints, expected| {
-        let hint = hint_at(hints, &expected["regressed"]).unwrap_or_else(|| panic!("{recording}: {:#?}", hints.text()));
+        let hint = hint_at(hints, &expected["regressed"])
+            .unwrap_or_else(|| panic!("{recording}: {:#?}", hints.text()));
         assert_eq!(hint.tone, Tone::More, "{recording}: {}", hint.label);
     });
 }
@@ -69,25 +73,36 @@ fn under_exact_it_is_never_called_new() {
     each_recording(Matching::Exact, "after", |recording, hints, expected| {
         let label = hint_at(hints, &expected["regressed"]).unwrap_or_else(|| panic!("{recording}")).label;
         let is_sampled_before = !recording.contains("heap");
-        assert!(label.starts_with("moved") || label.starts_with('▲') || !is_sampled_before, "{recording}: {label}");
+        assert!(
+            label.starts_with("moved") || label.starts_with('▲') || !is_sampled_before,
+            "{recording}: {label}"
+        );
     });
 }
 
 /// Either side's source will do: against `before`, every recorded line of the current side is off.
 #[test]
 fn every_hint_is_on_a_definition_of_its_own_name() {
-    for (matching, source) in [(Matching::Exact, "after"), (Matching::Follow, "after"), (Matching::Follow, "before")] {
+    for (matching, source) in
+        [(Matching::Exact, "after"), (Matching::Follow, "after"), (Matching::Follow, "before")]
+    {
         each_recording(matching, source, |recording, hints, _| {
             for hint in hints.all().iter().filter(|hint| hint.kind == Kind::Function) {
                 let text = hints.annotations.text_of(&hint.path).unwrap();
                 let line = text.lines().nth(hint.position.line as usize).unwrap();
-                let name = &line[hint.name_range.start.character as usize..hint.name_range.end.character as usize];
-                let is_closure = hint.name.is_empty() || hint.name.contains("lambda") || hint.name.contains(".func");
+                let name =
+                    &line[hint.name_range.start.character as usize..hint.name_range.end.character as usize];
+                let is_closure =
+                    hint.name.is_empty() || hint.name.contains("lambda") || hint.name.contains(".func");
                 let is_right = match is_closure {
                     true => ["=>", "->", "lambda", "func("].iter().any(|mark| line.contains(mark)),
                     false => hint.name.contains(name) || name == "constructor",
                 };
-                assert!(is_right && !hint.path.to_string_lossy().contains("dist"), "{recording}: {} on {line}", hint.name);
+                assert!(
+                    is_right && !hint.path.to_string_lossy().contains("dist"),
+                    "{recording}: {} on {line}",
+                    hint.name
+                );
             }
         });
     }
@@ -95,10 +110,23 @@ fn every_hint_is_on_a_definition_of_its_own_name() {
 
 #[test]
 fn unmoved_lines_need_no_follow() {
-    let hints = open("node", "after-samelines", Matching::Exact, "before.noinline.cpuprofile", "after-samelines.noinline.cpuprofile");
+    let hints = open(
+        "node",
+        "after-samelines",
+        Matching::Exact,
+        "before.noinline.cpuprofile",
+        "after-samelines.noinline.cpuprofile",
+    );
     let largest = hints.annotations.largest_changes(1).remove(0);
-    assert_eq!((largest.name.as_str(), largest.position.line + 1, largest.tone), ("bestDiscount", 27, Tone::More));
-    let caller = hints.all().into_iter().find(|hint| hint.name == "priceOrder" && hint.kind == Kind::Function).unwrap();
+    assert_eq!(
+        (largest.name.as_str(), largest.position.line + 1, largest.tone),
+        ("bestDiscount", 27, Tone::More)
+    );
+    let caller = hints
+        .all()
+        .into_iter()
+        .find(|hint| hint.name == "priceOrder" && hint.kind == Kind::Function)
+        .unwrap();
     assert_eq!(caller.tone, Tone::Quiet);
 }
 
@@ -106,7 +134,11 @@ fn unmoved_lines_need_no_follow() {
 fn an_unchanged_program_has_nothing_loud() {
     let hints = open("python", "before", Matching::Exact, "repeats/before-*", "repeats/control-*");
     assert_eq!(hints.annotations.largest_changes(9), []);
-    assert!(hints.text().iter().any(|hint| hint.starts_with("23 ") && hint.contains(" pp ")), "{:#?}", hints.text());
+    assert!(
+        hints.text().iter().any(|hint| hint.starts_with("23 ") && hint.contains(" pp ")),
+        "{:#?}",
+        hints.text()
+    );
 }
 
 #[test]
@@ -120,9 +152,12 @@ fn the_planted_statement_is_the_slowest_line() {
         ("native", "perf-srcline.txt.gz", "soft_light", 11..=13),
     ];
     for (name, ending, function, lines) in cases {
-        let hints = open(name, "after", Matching::Follow, &format!("before.{ending}"), &format!("after.{ending}"));
-        let heat = hints.all().into_iter().filter(|hint| hint.kind == Kind::Line && hint.name.contains(function));
-        let slowest = heat.max_by(|a, b| a.strength.total_cmp(&b.strength)).unwrap_or_else(|| panic!("{name}"));
+        let hints =
+            open(name, "after", Matching::Follow, &format!("before.{ending}"), &format!("after.{ending}"));
+        let heat =
+            hints.all().into_iter().filter(|hint| hint.kind == Kind::Line && hint.name.contains(function));
+        let slowest =
+            heat.max_by(|a, b| a.strength.total_cmp(&b.strength)).unwrap_or_else(|| panic!("{name}"));
         assert!(lines.contains(&(slowest.position.line + 1)), "{name}: {slowest:?}");
     }
 }
@@ -131,9 +166,14 @@ fn the_planted_statement_is_the_slowest_line() {
 fn inlined_ticks_give_a_warning_and_no_heat() {
     let inlined = open("node", "after", Matching::Follow, "before.cpuprofile", "after.cpuprofile");
     let warning = &inlined.annotations.warnings()[0];
-    assert!(warning.code == "inlined" && warning.message.contains("`main`") && warning.message.contains("--no-turbo-inlining"));
+    assert!(
+        warning.code == "inlined"
+            && warning.message.contains("`main`")
+            && warning.message.contains("--no-turbo-inlining")
+    );
     assert!(!inlined.all().iter().any(|hint| hint.kind == Kind::Line && hint.name == "main"));
 
-    let plain = open("node", "after", Matching::Follow, "before.noinline.cpuprofile", "after.noinline.cpuprofile");
+    let plain =
+        open("node", "after", Matching::Follow, "before.noinline.cpuprofile", "after.noinline.cpuprofile");
     assert_eq!(plain.annotations.warnings(), []);
 }
