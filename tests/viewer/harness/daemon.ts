@@ -10,6 +10,7 @@ import type { DaemonRequests } from "../../../vscode-extension/generated/DaemonR
 export class Daemon {
   private readonly process = spawn(flamelineBinary(), ["lsp"], { stdio: ["pipe", "pipe", "inherit"] });
   private readonly connection = createMessageConnection(this.process.stdout, this.process.stdin);
+  readonly pid = this.process.pid;
 
   async start(root: string, onStatus: (status: ComparisonStatus) => void): Promise<void> {
     await once(this.process, "spawn");
