@@ -9,11 +9,12 @@ import type { DaemonRequests } from "../../../vscode-extension/generated/DaemonR
 
 export class Daemon {
   private readonly process = spawn(flamelineBinary(), ["lsp"], { stdio: ["pipe", "pipe", "inherit"] });
+  private readonly spawned = once(this.process, "spawn");
   private readonly connection = createMessageConnection(this.process.stdout, this.process.stdin);
   readonly pid = this.process.pid;
 
   async start(root: string, onStatus: (status: ComparisonStatus) => void): Promise<void> {
-    await once(this.process, "spawn");
+    await this.spawned;
     this.connection.onNotification("flameline/status", onStatus);
     this.connection.listen();
     await this.connection.sendRequest("initialize", {

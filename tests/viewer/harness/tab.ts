@@ -113,14 +113,22 @@ export class Tab {
 /** Runs in the page before its own script. State lasts across a reload, as across the hiding of a tab. */
 function playEditor(theme: { className: string; style: string }): void {
   const { toHost } = window as unknown as { toHost: (message: string) => void };
-  const acquireVsCodeApi = () => {
-    document.documentElement.style.cssText = theme.style;
-    document.body.className = theme.className;
-    return {
-      postMessage: (message: unknown) => toHost(JSON.stringify(message)),
-      getState: (): unknown => JSON.parse(sessionStorage.getItem("state") ?? "null"),
-      setState: (state: unknown) => sessionStorage.setItem("state", JSON.stringify(state)),
-    };
-  };
-  Object.assign(window, { acquireVsCodeApi });
+  // Methods, since tsx wraps a named arrow function in a helper that the page does not have.
+  Object.assign(window, {
+    acquireVsCodeApi() {
+      document.documentElement.style.cssText = theme.style;
+      document.body.className = theme.className;
+      return {
+        postMessage(message: unknown): void {
+          toHost(JSON.stringify(message));
+        },
+        getState(): unknown {
+          return JSON.parse(sessionStorage.getItem("state") ?? "null");
+        },
+        setState(state: unknown): void {
+          sessionStorage.setItem("state", JSON.stringify(state));
+        },
+      };
+    },
+  });
 }
