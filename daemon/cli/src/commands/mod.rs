@@ -1,5 +1,6 @@
 //! One module per command: its arguments, its help and what it does.
 
+mod annotate;
 mod check;
 mod completions;
 mod convert;
@@ -32,6 +33,7 @@ pub enum Command {
     #[command(after_help = "Example:\n  flameline callees app.cpuprofile parse --json")]
     Callees(neighbours::Neighbours),
     Filter(filter::Filter),
+    Annotate(annotate::Annotate),
     Info(info::Info),
     Convert(convert::Convert),
     Snapshot(snapshot::Snapshot),
@@ -51,6 +53,7 @@ impl Command {
             Self::Callers(command) => command.run(Relation::Callers),
             Self::Callees(command) => command.run(Relation::Callees),
             Self::Filter(command) => command.run(),
+            Self::Annotate(command) => command.run(),
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Snapshot(command) => command.run(),

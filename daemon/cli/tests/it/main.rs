@@ -1,5 +1,6 @@
 //! The binary, end to end.
 
+mod annotate;
 mod delta;
 mod faults;
 mod pprof_peer;

@@ -1,5 +1,7 @@
 //! The words and the tone of a hint.
 
+use std::cmp::Ordering;
+
 use flameline_analysis::{Basis, Comparison, Metric, Verdict, Weights, Which, names};
 use flameline_render::format;
 use flameline_source::Spot;
@@ -34,6 +36,12 @@ pub(super) struct Hint {
     size: f64,
 }
 
+impl Hint {
+    fn is_loud(&self) -> bool {
+        self.is_shown && self.tone != Tone::Quiet
+    }
+}
+
 pub(super) fn write_all(comparison: &Comparison, options: &Options, verdicts: &Verdicts, sites: &mut [Site]) {
     for at in 0..sites.len() {
         let site = &sites[at];
@@ -46,13 +54,18 @@ pub(super) fn write_all(comparison: &Comparison, options: &Options, verdicts: &V
 
 /// The loud sites, the largest first.
 pub(super) fn rank(comparison: &Comparison, sites: &[Site]) -> Vec<SiteId> {
-    let is_loud = |site: &Site| site.hint.is_shown && site.hint.tone != Tone::Quiet && !site.is_top_level();
-    let mut ranked: Vec<usize> = (0..sites.len()).filter(|&at| is_loud(&sites[at])).collect();
-    ranked.sort_by(|&a, &b| {
-        let (a, b) = (&sites[a], &sites[b]);
-        b.hint.size.total_cmp(&a.hint.size).then_with(|| comparison.compare_identities(a.row(), b.row()))
-    });
+    let is_listed = |site: &Site| site.hint.is_loud() && !site.is_top_level();
+    let mut ranked: Vec<usize> = (0..sites.len()).filter(|&at| is_listed(&sites[at])).collect();
+    ranked.sort_by(|&a, &b| compare(comparison, &sites[a], &sites[b]));
     ranked.into_iter().map(SiteId::new).collect()
+}
+
+/// Loud before quiet, and then the larger first.
+pub(super) fn compare(comparison: &Comparison, a: &Site, b: &Site) -> Ordering {
+    (b.hint.is_loud().cmp(&a.hint.is_loud()))
+        .then(b.hint.size.total_cmp(&a.hint.size))
+        .then(b.inclusive.current.total_cmp(&a.inclusive.current))
+        .then_with(|| comparison.compare_identities(a.row(), b.row()))
 }
 
 /// `▪ 12.0% · 120 ms`, and its strength.

@@ -19,11 +19,12 @@ use std::sync::Arc;
 
 use flameline_analysis::{Basis, Comparison, Metric, RowId};
 use flameline_model::Warning;
-use flameline_source::{Locator, PathMap, Position, Profiled, Range, Sources};
+use flameline_source::{Locator, PathMap, Position, Profiled, Range};
 use serde::Serialize;
 use ts_rs::TS;
 
-pub use flameline_source::Question;
+use crate::{Choices, Settings};
+pub use flameline_source::{Question, Sources};
 pub use jump::Jump;
 use placed::Placed;
 use shown::AnnotatedFile;
@@ -35,6 +36,17 @@ pub struct Options {
     pub basis: Basis,
     pub metric: Metric,
     pub path_map: PathMap,
+}
+
+impl Options {
+    /// With the defaults of hints for what was not chosen.
+    pub fn of(comparison: &Comparison, choices: &Choices, root: &Path, settings: &Settings) -> Self {
+        Self {
+            basis: choices.basis.unwrap_or(Basis::Inclusive),
+            metric: choices.metric.unwrap_or(Metric::default_for(comparison.dimension())),
+            path_map: PathMap::new(root, &settings.path_map),
+        }
+    }
 }
 
 /// A hint on a function's definition, or on a slow line inside it.
@@ -160,6 +172,16 @@ impl Annotations {
         self.ranked.iter().filter_map(annotation).take(limit).collect()
     }
 
+    /// Every hint: the loud functions from the largest change on, then the quiet ones. Each is followed by its
+    /// slow lines.
+    pub fn by_importance(&self) -> Vec<Annotation> {
+        let mut hints: Vec<_> = self.files.keys().flat_map(|path| self.in_file(path)).collect();
+        hints.sort_by(|a, b| {
+            label::compare(&self.comparison, &self.sites[a.site.index()], &self.sites[b.site.index()])
+        });
+        hints
+    }
+
     /// Whether the row's function is the workspace's own code, as opposed to a library's or the runtime's.
     pub fn in_workspace(&self, row: RowId) -> bool {
         self.placed.in_workspace(row)
@@ -173,6 +195,26 @@ impl Annotations {
     /// The recorded paths and names that several files fit. Their functions have no hints.
     pub fn questions(&self) -> &[Question] {
         &self.placed.questions
+    }
+
+    /// The warning that there are [`Self::questions`].
+    pub fn ambiguity(&self) -> Option<Warning> {
+        let (first, others) = self.questions().split_first()?;
+        let others = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+        let files: Vec<_> =
+            first.candidates.iter().take(2).map(|path| self.relative(path).to_string_lossy()).collect();
+        let message = format!(
+            "`{}`{others} fits several files, such as {}, so it has no hints. Go to its source in the editor \
+             to pick one, or add a path-map entry.",
+            first.recorded,
+            files.join(" and ")
+        );
+        Some(Warning::new("ambiguous-sources", message))
+    }
+
+    /// A hint's path from the workspace's root on.
+    pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
+        self.sources.relative(path)
     }
 
     /// The text that a file's annotations refer to.

@@ -13,9 +13,11 @@ use super::{Annotation, Annotations, Kind, Tone};
 pub(super) struct AnnotatedFile {
     profiled: Arc<SourceFile>,
     sites: Vec<SiteId>,
-    /// The last answer, and the text that it is for.
-    last: Mutex<Option<(Arc<SourceFile>, Arc<[Shown]>)>>,
+    last: Mutex<Option<Answer>>,
 }
+
+/// A version of the file, and the hints in it.
+type Answer = (Arc<SourceFile>, Arc<[Shown]>);
 
 pub(super) struct Shown {
     pub annotation: Annotation,

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_analysis::{Basis, Comparison, Matching, Metric, RowId};
+use flameline_analysis::{Comparison, Matching, RowId};
 use flameline_model::Unit;
-use flameline_source::{PathMap, Sources};
+use flameline_source::Sources;
 use flameline_workspace::annotations::{Annotation, Annotations, Options};
 use flameline_workspace::{Loader, Settings};
 use tempfile::TempDir;
@@ -70,11 +70,7 @@ impl Project {
     }
 
     pub fn annotate(&self, comparison: Arc<Comparison>, previous: Option<&Hints>) -> Hints {
-        let options = Options {
-            basis: self.settings.choices.basis.unwrap_or(Basis::Inclusive),
-            metric: self.settings.choices.metric.unwrap_or(Metric::default_for(comparison.dimension())),
-            path_map: PathMap::new(&self.root, &self.settings.path_map),
-        };
+        let options = Options::of(&comparison, &self.settings.choices, &self.root, &self.settings);
         let previous = previous.map(|hints| &hints.annotations);
         Hints {
             annotations: Annotations::new(comparison.clone(), self.sources.clone(), options, previous),

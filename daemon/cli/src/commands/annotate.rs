@@ -1,0 +1,164 @@
+//! `flameline annotate`.
+
+use std::io::{self, Write};
+use std::path::{Component, Path};
+
+use clap::Args;
+use flameline_render::format::{printable, shorten};
+use flameline_render::report::json;
+use flameline_render::report::text::{self, HOT, LESS, MORE, Page, QUIET, STRONG};
+use flameline_workspace::annotations::{Annotation, Annotations, Kind, Options, Sources, Tone};
+use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
+
+use crate::load::{Baseline, Loaded};
+use crate::options::{TableOptions, TwoSides};
+use crate::{Result, terminal};
+
+/// Source text gets at most this many columns, and at least that many however narrow the terminal.
+const WIDEST_SOURCE: usize = 100;
+const NARROWEST_SOURCE: usize = 32;
+
+/// Show source lines with their hints
+#[derive(Args)]
+#[command(after_help = "\
+With one profile, hints give shares and no deltas.
+
+Examples:
+  flameline annotate app.cpuprofile
+  flameline annotate before.pb.gz after.pb.gz --match follow --root ~/shop
+  flameline annotate review.flameline --json")]
+pub struct Annotate {
+    #[command(flatten)]
+    table: TableOptions,
+    #[command(flatten)]
+    sides: TwoSides,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    annotations: Vec<Entry<'a>>,
+}
+
+#[derive(Serialize)]
+struct Entry<'a> {
+    path: String,
+    line: u32,
+    kind: Kind,
+    name: &'a str,
+    label: &'a str,
+    tone: Tone,
+}
+
+impl Annotate {
+    pub fn run(self) -> Result {
+        let loaded = self.sides.request(Baseline::Optional).load()?;
+        let Loaded { comparison, choices, root, settings, .. } = loaded;
+        let sources = Sources::new(vec![root.clone()]);
+        let options = Options::of(comparison, choices, root, settings);
+        // Leaked like the comparison, and for the same reason.
+        let annotations =
+            &*Box::leak(Annotations::new(comparison.clone(), sources.into(), options, None).into());
+        terminal::warnings(annotations.warnings());
+        terminal::warnings(annotations.ambiguity().as_slice());
+        let hints = annotations.by_importance();
+        if annotations.files().is_empty() {
+            terminal::note(&format_args!(
+                "no profiled function was found under {}; name the checkout with --root, or add a \
+                 [path-map] to flameline.toml",
+                std::path::absolute(root)?.display()
+            ));
+        }
+        if self.table.json {
+            let entries = hints.iter().map(|hint| Entry::new(annotations, hint)).collect();
+            return terminal::print(|out| json::write(out, &Report { annotations: entries }));
+        }
+        terminal::print_page(loaded, self.table.top, |out, page| {
+            text::sides(out, comparison, page)?;
+            for file in by_file(page.first(&hints)) {
+                let from_root = annotations.relative(&file[0].path);
+                let path = root.strip_prefix(Component::CurDir).unwrap_or(root).join(from_root);
+                write_file(out, &path, &annotations.text_of(&file[0].path).unwrap_or_default(), &file, page)?;
+            }
+            if hints.is_empty() {
+                writeln!(out, "\nNo hints.")?;
+            } else if page.first(&hints).len() < hints.len() {
+                writeln!(out)?;
+            }
+            page.rest(out, hints.len())
+        })
+    }
+}
+
+impl<'a> Entry<'a> {
+    fn new(annotations: &Annotations, hint: &'a Annotation) -> Self {
+        let path = annotations.relative(&hint.path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let Annotation { kind, name, label, tone, position, .. } = hint;
+        Self { path, line: position.line + 1, kind: *kind, name, label, tone: *tone }
+    }
+}
+
+/// Each file's hints by line, with the files in the order of their first hint.
+fn by_file(hints: &[Annotation]) -> Vec<Vec<&Annotation>> {
+    let mut ranks = std::collections::HashMap::new();
+    let mut files: Vec<Vec<&Annotation>> = Vec::new();
+    for hint in hints {
+        let rank = *ranks.entry(&hint.path).or_insert(files.len());
+        files.resize_with(ranks.len(), Vec::new);
+        files[rank].push(hint);
+    }
+    for file in &mut files {
+        file.sort_by_key(|hint| (hint.position.line, hint.kind == Kind::Line, hint.name_range.start));
+    }
+    files
+}
+
+fn write_file(
+    out: &mut dyn Write,
+    path: &Path,
+    text: &str,
+    hints: &[&Annotation],
+    page: Page<'_>,
+) -> io::Result<()> {
+    let lines: Vec<&str> = text.lines().collect();
+    let digits = hints.last().map_or(0, |hint| (hint.position.line + 1).to_string().len());
+    let gaps = "  ".len() * 3;
+    let taken = digits + gaps + hints.iter().map(|hint| hint.label.width()).max().unwrap_or(0);
+    let room = page.width.map_or(WIDEST_SOURCE, |width| width.saturating_sub(taken));
+    let room = room.clamp(NARROWEST_SOURCE, WIDEST_SOURCE);
+    let source = |hint: &&Annotation| {
+        let line = lines.get(hint.position.line as usize).copied().unwrap_or_default();
+        excerpt(line, hint.name_range.start.character as usize, room)
+    };
+    let sources: Vec<String> = hints.iter().map(source).collect();
+    let widest = sources.iter().map(|source| source.width()).max().unwrap_or(0);
+
+    writeln!(out, "\n{STRONG}{}{STRONG:#}", printable(&path.to_string_lossy()))?;
+    for (hint, source) in hints.iter().zip(&sources) {
+        let style = match hint.tone {
+            Tone::More => MORE.bold(),
+            Tone::Less => LESS.bold(),
+            Tone::Hot => HOT,
+            Tone::Quiet => QUIET,
+        };
+        let (number, padding) = (hint.position.line + 1, " ".repeat(widest - source.width()));
+        writeln!(
+            out,
+            "  {QUIET}{number:>digits$}{QUIET:#}  {source}{padding}  {style}{}{style:#}",
+            hint.label
+        )?;
+    }
+    Ok(())
+}
+
+/// As much of a line as fits in `room`. It starts at `name`, a UTF-16 offset, if that would be cut off.
+fn excerpt(line: &str, name: usize, room: usize) -> String {
+    let is_far = name + NARROWEST_SOURCE / 2 > room && line.len() > room;
+    let mut units = 0;
+    let from_name = line.chars().skip_while(|letter| {
+        units += letter.len_utf16();
+        is_far && units <= name
+    });
+    let shown: String = is_far.then_some('…').into_iter().chain(from_name.take(2 * room)).collect();
+    shorten(&printable(shown.replace('\t', "    ").trim_end()), room).into_owned()
+}
