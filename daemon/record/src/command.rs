@@ -1,5 +1,6 @@
 //! The user's command, as one side runs it.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -13,19 +14,21 @@ pub(crate) struct CommandLine {
     pub words: Vec<String>,
     pub folder: PathBuf,
     /// Set on top of our own environment.
-    pub env: Vec<(&'static str, OsString)>,
+    pub env: BTreeMap<String, OsString>,
 }
 
 impl CommandLine {
     pub fn new(words: &[String], folder: &Path) -> Result<Self, Error> {
-        let words = match words {
+        let mut words = match words {
             [text] if !folder.join(text).is_file() => split(text, cfg!(windows))?,
             _ => words.to_vec(),
         };
+        let assignments: Vec<_> = words.iter().map_while(|word| assignment(word)).collect();
+        words.drain(..assignments.len());
         if words.is_empty() {
             return Err(Error::Refused("there is no command to record; give it after `--`".into()));
         }
-        Ok(Self { words, folder: folder.to_owned(), env: Vec::new() })
+        Ok(Self { words, folder: folder.to_owned(), env: assignments.into_iter().collect() })
     }
 
     pub fn arguments(&self) -> &[String] {
@@ -40,19 +43,21 @@ impl CommandLine {
     /// Looks the program up ourselves: the system would miss `npm.cmd` on Windows, and platforms differ in
     /// which folder a relative path starts from.
     pub fn program(&self) -> Result<PathBuf, Error> {
-        which::which_in(&self.words[0], self.variable("PATH"), &self.folder)
-            .map_err(|_| Error::NoProgram(self.words[0].clone()))
+        let name = &self.words[0];
+        which::which_in(name, self.variable("PATH"), &self.folder).map_err(|_| {
+            let fault = if self.folder.join(name).is_file() { Error::NotRunnable } else { Error::NoProgram };
+            fault(name.clone())
+        })
     }
 
     pub fn variable(&self, name: &str) -> Option<OsString> {
-        let own = self.env.iter().find(|(key, _)| *key == name);
-        own.map(|(_, value)| value.clone()).or_else(|| env::var_os(name))
+        self.env.get(name).cloned().or_else(|| env::var_os(name))
     }
 
     /// Any program, in this side's folder and environment.
     pub fn beside(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.folder).env("PWD", &self.folder).envs(self.env.iter().cloned());
+        command.current_dir(&self.folder).env("PWD", &self.folder).envs(&self.env);
         command
     }
 
@@ -85,6 +90,14 @@ pub(crate) fn program_name(path: &str) -> String {
     bare.unwrap_or(&name).to_owned()
 }
 
+/// `NAME=value`, as a shell takes it in front of a program.
+fn assignment(word: &str) -> Option<(String, OsString)> {
+    let (name, value) = word.split_once('=')?;
+    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    is_name.then(|| (name.to_owned(), value.into()))
+}
+
 fn split(text: &str, backslash_separates: bool) -> Result<Vec<String>, Error> {
     let escaped = if backslash_separates { text.replace('\\', r"\\") } else { text.to_owned() };
     let words =
@@ -107,6 +120,13 @@ mod tests {
         assert_eq!(split("node 'my app.js' -n 3", false).unwrap(), ["node", "my app.js", "-n", "3"]);
         assert!(split("node 'my app.js", false).unwrap_err().to_string().contains("unclosed quote"));
         assert!(split("make && ./app", false).unwrap_err().to_string().contains("--build"));
+    }
+
+    #[test]
+    fn only_assignments_before_the_program_set_variables() {
+        let command = CommandLine::new(&["A=1 B_2=x=y ./a=b C=3".to_owned()], Path::new(".")).unwrap();
+        assert_eq!(command.words, ["./a=b", "C=3"]);
+        assert_eq!(command.env, BTreeMap::from([("A".into(), "1".into()), ("B_2".into(), "x=y".into())]));
     }
 
     #[test]

@@ -63,15 +63,22 @@ pub(crate) fn for_baseline(command: &CommandLine, worktree: &Worktree) -> Comman
         let (option, value) = split_option(word);
         format!("{option}{}", moved(Path::new(value)).display())
     });
-    let env = SEARCH_PATHS.into_iter().filter_map(|name| {
-        let folders = env::var_os(name)?;
-        Some((name, env::join_paths(env::split_paths(&folders).map(|folder| moved(&folder))).ok()?))
+    let search_paths = SEARCH_PATHS.into_iter().filter_map(|name| {
+        let folders = command.variable(name)?;
+        let folders = env::split_paths(&folders).map(|folder| moved(&folder));
+        Some((name.to_owned(), env::join_paths(folders).ok()?))
     });
     CommandLine {
         words: words.collect(),
         folder: worktree.counterpart(&command.folder).unwrap_or_else(|| worktree.root.clone()),
-        env: env.collect(),
+        env: command.env.clone().into_iter().chain(search_paths).collect(),
     }
+}
+
+/// Whether Python has cached compiled modules in the working tree. If not, it compiles them in every run
+/// there, and must do so in the checkout too, or that work would look like a regression.
+pub(crate) fn has_bytecode(worktree: &Worktree) -> Result<bool, Error> {
+    Ok(worktree.repository.untracked()?.iter().any(|path| path.contains("__pycache__/")))
 }
 
 /// Fails if a baseline profile names an edited file of the working tree, as after `pip install -e`.
@@ -85,8 +92,8 @@ pub(crate) fn require_own_code(profile: &Path, worktree: &Worktree) -> Result<()
         if is_named && fs::read(&path).ok() != fs::read(worktree.root.join(&file)).ok() {
             return Err(Error::Refused(format!(
                 "the baseline ran {} from your working tree, so both sides would measure the same code. \
-                 For a Python package installed with `pip install -e`, set PYTHONPATH to the folder that \
-                 holds it, such as PYTHONPATH=src",
+                 For a Python package installed with `pip install -e`, start the command with \
+                 PYTHONPATH set to the folder that holds it, such as `PYTHONPATH=src python3 -m app`",
                 path.display()
             )));
         }

@@ -13,6 +13,10 @@ pub enum Error {
     Refused(String),
     #[error("cannot find the program `{0}`")]
     NoProgram(String),
+    #[error(
+        "`{0}` is a file, but cannot be run as a program; put its interpreter in front, such as `node` or `python3`"
+    )]
+    NotRunnable(String),
     #[error("`{command}` failed ({status})")]
     Failed { command: String, status: ExitStatus },
     /// The profiler is missing, not permitted, or gave nothing. The text says what to do.

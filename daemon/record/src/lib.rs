@@ -23,7 +23,8 @@ pub use session::record;
 /// What to record.
 #[derive(Clone, Debug)]
 pub struct Request {
-    /// The program and its arguments. A single word that names no file is split as a shell would.
+    /// Any `NAME=value` assignments, the program and its arguments. A single word that names no file is split
+    /// as a shell would.
     pub command: Vec<String>,
     /// The absolute folder that the command runs in.
     pub folder: PathBuf,

@@ -24,6 +24,9 @@ struct RemovedIfEmpty(PathBuf);
 impl Results {
     /// Fails now, and not after minutes of recording, if the sides could not be replaced.
     pub fn prepare(folder: &Path, sides: &[&'static str]) -> Result<Self, Error> {
+        if folder.is_file() {
+            return Err(Error::Refused(format!("{} is a file, and --out names a folder", folder.display())));
+        }
         let created = (!folder.exists()).then(|| RemovedIfEmpty(folder.to_owned()));
         fs::create_dir_all(folder).at(folder)?;
         let staging = tempfile::Builder::new().prefix(".recording-").tempdir_in(folder).at(folder)?;

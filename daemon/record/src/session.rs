@@ -33,12 +33,13 @@ pub fn record(request: &Request, observer: Arc<dyn Observer>) -> Result<Recorded
     let steps = usize::from(revision.is_some()) + names.len() * steps_a_side;
     let session = Session { request, profiler, observer, scratch: &scratch, steps, done: Cell::new(0) };
     let baseline = repository.zip(revision).map(|(found, name)| session.check_out(found, name, &command));
-    let current = Side { name: CURRENT, command, checkout: None };
+    let current = Side { name: CURRENT, command, checkout: None, may_cache: false };
     let sides: Vec<Side> = baseline.transpose()?.into_iter().chain([current]).collect();
 
     for side in &sides {
         session.build(side).map_err(|error| side.blame(error))?;
     }
+    session.warn_of_one_binary(&sides);
     // Interleaved, so that a machine which speeds up or slows down does so for both sides.
     for run in 1..=request.runs.get() {
         for side in &sides {
@@ -66,6 +67,7 @@ struct Side {
     command: CommandLine,
     /// The baseline's worktree, and its revision as the user wrote it.
     checkout: Option<(Worktree, String)>,
+    may_cache: bool,
 }
 
 impl Session<'_> {
@@ -81,7 +83,27 @@ impl Session<'_> {
         fs::create_dir_all(&moved.folder).at(&moved.folder)?;
         dependencies::copy_node_modules(&worktree, &*self.observer)?;
         dependencies::copy_named_files(command, &worktree, &*self.observer)?;
-        Ok(Side { name: BASELINE, command: moved, checkout: Some((worktree, revision.to_owned())) })
+        let may_cache = dependencies::has_bytecode(&worktree)?;
+        Ok(Side {
+            name: BASELINE,
+            command: moved,
+            checkout: Some((worktree, revision.to_owned())),
+            may_cache,
+        })
+    }
+
+    /// As when both sides build into one folder outside the tree.
+    fn warn_of_one_binary(&self, sides: &[Side]) {
+        let binary = |side: &Side| dunce::canonicalize(side.command.program().ok()?).ok();
+        if let (Profiler::Perf, [baseline, current]) = (self.profiler, sides)
+            && let Some(shared) = binary(baseline).filter(|path| Some(path) == binary(current).as_ref())
+        {
+            self.observer.note(&format!(
+                "both sides run the same program, {}; to compare two builds, let --build write it inside the \
+                 repository",
+                shared.display()
+            ));
+        }
     }
 
     fn build(&self, side: &Side) -> Result<(), Error> {
@@ -97,7 +119,7 @@ impl Session<'_> {
         let scratch = tempfile::tempdir_in(self.scratch).at(self.scratch)?;
         self.profiler.record(&Run {
             command: &side.command,
-            in_working_tree: side.checkout.is_none(),
+            may_cache: side.may_cache,
             scratch: scratch.path(),
             profile: &profile,
             observer: &self.observer,

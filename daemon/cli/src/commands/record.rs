@@ -57,7 +57,7 @@ pub struct Record {
     /// Rows of the comparison; 0 is all
     #[arg(long, value_name = "N", default_value_t = 20)]
     top: usize,
-    /// The program and its arguments
+    /// The program and its arguments, after any NAME=value for its environment
     #[arg(required = true, trailing_var_arg = true)]
     command: Vec<String>,
     #[command(flatten)]

@@ -1,5 +1,7 @@
 //! `go test -cpuprofile`.
 
+use std::ffi::OsString;
+
 use super::Run;
 use crate::Error;
 
@@ -10,6 +12,11 @@ pub(super) fn record(run: &Run) -> Result<(), Error> {
     command.args(before).arg("-cpuprofile").arg(run.profile);
     // Otherwise profiling leaves the test binary in the user's folder.
     command.arg("-o").arg(run.scratch.join("test.exe")).args(after);
+    // On a busy machine the signal that preempts a goroutine takes its samples, as `runtime.asyncPreempt`.
+    // The last setting wins, so the user's own does.
+    let mut settings = OsString::from("asyncpreemptoff=1,");
+    settings.extend(run.command.variable("GODEBUG"));
+    command.env("GODEBUG", settings);
     run.finish(command)?;
     if !run.profile.exists() {
         return Err(Error::Profiler("`go test` wrote no profile; name one package that has tests".into()));

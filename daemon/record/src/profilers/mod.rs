@@ -28,7 +28,8 @@ pub enum Profiler {
 /// One run of one side.
 pub(crate) struct Run<'a> {
     pub command: &'a CommandLine,
-    pub in_working_tree: bool,
+    /// Whether an interpreter may write compiled code beside the sources. Never so in the working tree.
+    pub may_cache: bool,
     /// An empty folder, removed after the run.
     pub scratch: &'a Path,
     /// The file to write.

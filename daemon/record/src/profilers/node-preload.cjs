@@ -11,6 +11,7 @@ const PACKAGE_MANAGER = /^(npm|npx|pnpm|pnpx|yarn|corepack)(-cli|-prefix|-[\d.]+
 
 if (!PACKAGE_MANAGER.test(basename(process.argv[1] ?? ""))) {
   setFlagsFromString("--no-turbo-inlining");
+  if (parseInt(process.versions.node) >= 20) setFlagsFromString("--no-maglev-inlining");
   const session = new Session();
   session.connect();
   session.post("Profiler.enable");

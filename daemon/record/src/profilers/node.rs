@@ -13,8 +13,7 @@ use crate::error::At;
 pub(super) fn record(run: &Run) -> Result<(), Error> {
     let mut command = run.program()?;
     if matches!(run.command.program_name().as_str(), "node" | "nodejs") {
-        // V8 charges the time of an inlined function to its caller.
-        command.args(["--no-turbo-inlining", "--cpu-prof", "--cpu-prof-dir"]).arg(run.scratch);
+        command.args(flags_against_inlining(run)?).args(["--cpu-prof", "--cpu-prof-dir"]).arg(run.scratch);
     } else {
         let preload = run.scratch.join("flameline-preload.cjs");
         fs::write(&preload, include_str!("node-preload.cjs")).at(&preload)?;
@@ -33,6 +32,17 @@ pub(super) fn record(run: &Run) -> Result<(), Error> {
         [only] => fs::copy(only, run.profile).map(drop).at(run.profile),
         several => join(several, run.profile),
     }
+}
+
+/// V8 charges the time of an inlined function to its caller. Node refuses a flag that its V8 lacks.
+fn flags_against_inlining(run: &Run) -> Result<Vec<String>, Error> {
+    let listed = run.program()?.arg("--v8-options").output().at(&run.command.words[0])?.stdout;
+    let listed = String::from_utf8_lossy(&listed);
+    let known = ["turbo-inlining", "maglev-inlining"].into_iter();
+    Ok(known
+        .filter(|flag| listed.contains(&format!("--{flag} ")))
+        .map(|flag| format!("--no-{flag}"))
+        .collect())
 }
 
 /// As NODE_OPTIONS wants a path that may hold spaces or backslashes.

@@ -37,7 +37,7 @@ pub(super) fn locate(command: &CommandLine) -> Result<PathBuf, Error> {
 pub(super) fn record(run: &Run) -> Result<(), Error> {
     let mut command = run.program()?;
     command.args(run.command.arguments());
-    if run.in_working_tree {
+    if !run.may_cache {
         command.env("PYTHONDONTWRITEBYTECODE", "1");
     }
     allow_tracing(&mut command);
