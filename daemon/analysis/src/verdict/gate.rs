@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::{Evidence, Verdict};
-use crate::{Basis, Comparison, Metric, RowId};
+use crate::{Basis, Comparison, Metric, Normalize, RowId};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
@@ -53,6 +53,10 @@ pub enum GateError {
     Empty(String),
     #[error("too few samples to check: {}, and 100 a side are needed; record for longer, or more runs", .0.summary())]
     FewSamples(Evidence),
+    #[error(
+        "--normalize total makes the totals equal, so --max-total-increase could never fail; drop one of them"
+    )]
+    EqualTotals,
 }
 
 impl Finding {
@@ -73,6 +77,9 @@ impl Comparison {
         let baseline = self.baseline().ok_or(GateError::NoBaseline)?;
         if let Some(side) = [baseline, self.current()].into_iter().find(|side| side.total() == 0.0) {
             return Err(GateError::Empty(side.label.clone()));
+        }
+        if limits.max_total_increase.is_some() && self.options.normalize == Some(Normalize::Total) {
+            return Err(GateError::EqualTotals);
         }
         if self.evidence().has_few_samples() {
             return Err(GateError::FewSamples(self.evidence()));

@@ -37,14 +37,20 @@ struct Voter {
     tolerance: f64,
 }
 
+impl Voter {
+    fn agrees_with(&self, log_ratio: f64) -> bool {
+        (self.log_ratio - log_ratio).abs() <= self.tolerance
+    }
+}
+
 impl Yardstick {
     pub fn find(comparison: &Comparison) -> Self {
         let mut voters = voters(comparison);
         if voters.len() < FEWEST_VOTERS {
             return Self::default();
         }
-        let median = median(&mut voters);
-        voters.retain(|voter| (voter.log_ratio - median).abs() <= voter.tolerance);
+        let unchanged = unchanged_log_ratio(&mut voters);
+        voters.retain(|voter| voter.agrees_with(unchanged));
         let mut steady: Vec<RowId> = voters.iter().map(|voter| voter.row).collect();
         steady.sort_unstable();
 
@@ -113,10 +119,12 @@ fn voters(comparison: &Comparison) -> Vec<Voter> {
     comparison.row_ids().filter_map(voter).collect()
 }
 
-/// Between two middle values, equal work casts the deciding vote: when half the functions change, it tells
-/// which half.
-fn median(voters: &mut [Voter]) -> f64 {
+/// The median, unless it is at odds with equal work and no more functions agree with it than with that. When
+/// half the functions change, or most do by different amounts, equal work tells which did not.
+fn unchanged_log_ratio(voters: &mut [Voter]) -> f64 {
     voters.sort_unstable_by(|a, b| a.log_ratio.total_cmp(&b.log_ratio));
     let [lower, upper] = [(voters.len() - 1) / 2, voters.len() / 2].map(|middle| voters[middle].log_ratio);
-    0f64.clamp(lower, upper)
+    let median = 0f64.clamp(lower, upper);
+    let support = |log_ratio| voters.iter().filter(|voter| voter.agrees_with(log_ratio)).count();
+    if median.abs() > STEADY_LOG_RATIO && support(0.0) >= support(median) { 0.0 } else { median }
 }

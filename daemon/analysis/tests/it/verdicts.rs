@@ -63,6 +63,12 @@ fn when_half_the_functions_change_equal_work_tells_which() {
 }
 
 #[test]
+fn when_most_functions_speed_up_unevenly_the_rest_did_not_grow() {
+    let comparison = once(&[5000; 5], &[5050, 4950, 2500, 1800, 1200]);
+    assert_eq!(verdicts(&comparison), [Noise, Noise, Decreased, Decreased, Decreased]);
+}
+
+#[test]
 fn very_many_samples_do_not_make_a_slight_change_real() {
     let million = 1_000_000;
     assert_eq!(verdicts(&once(&[million; 5], &[1_030_000, million, million, million, million])), [Noise; 5]);
