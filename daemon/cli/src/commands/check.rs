@@ -17,7 +17,8 @@ use crate::{Result, terminal};
     after_help = "\
 Examples:
   flameline check runs/baseline runs/current --max-increase 5
-  flameline check runs/baseline runs/current --max-increase 5 --max-total-increase 10 --format markdown
+  flameline check runs/baseline runs/current --max-increase 5 --format markdown
+  flameline check runs/baseline runs/current --max-increase 5 --max-total-increase 10
   flameline check before.heap.pb.gz after.heap.pb.gz --weight alloc_space --max-increase 10"
 )]
 pub struct Check {

@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 
-use flameline_analysis::{Gate, RowId, Verdict};
+use flameline_analysis::{Comparison, Gate, RowId, Verdict};
+use flameline_model::Dimension;
 use rustc_hash::FxHashSet;
 
 use super::wording;
@@ -33,10 +34,22 @@ pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Pa
         table(out, ranking, &rows, page)?;
     }
     writeln!(out, "{}\n", escaped(&comparison.headline()))?;
+    writeln!(out, "{}\n", totals(comparison))?;
     for warning in &comparison.warnings {
         writeln!(out, "> ⚠️ {}\n", escaped(&warning.message))?;
     }
     writeln!(out, "_{}_", wording::notes(comparison, gate))
+}
+
+/// Such as "Total: 3.79 s → 4.28 s. Ran for: 10 s → 30 s."
+fn totals(comparison: &Comparison) -> String {
+    let [baseline, current] = [comparison.totals.baseline, comparison.totals.current]
+        .map(|total| format::weight(total, comparison.dimension()));
+    let scaled = if comparison.baseline_scale == 1.0 { "" } else { " (scaled)" };
+    let [ran_before, ran_now] = [comparison.baseline(), Some(comparison.current())]
+        .map(|side| Some(format::weight(side?.duration_ms()?, Dimension::Milliseconds)));
+    let durations = ran_before.zip(ran_now).map(|(before, now)| format!(" Ran for: {before} → {now}."));
+    format!("Total: {baseline}{scaled} → {current}.{}", durations.unwrap_or_default())
 }
 
 fn table(
@@ -65,7 +78,7 @@ fn table(
     }
 }
 
-/// Text that GitHub shows as it is: no markup, table cell, formula, link or mention comes of it.
+/// Text that GitHub shows as it is: no markup, table cell, formula, link, mention or emoji comes of it.
 fn escaped(text: &str) -> String {
     const BREAK: &str = "&#8203;";
     let letters: Vec<char> = format::printable(text).chars().collect();
@@ -82,13 +95,21 @@ fn escaped(text: &str) -> String {
             '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => escaped.push(letter),
             '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', letter]),
             // These are found after escapes are undone, so only an invisible space stops them.
-            '@' | '#' => escaped.extend([&letter.to_string(), BREAK]),
-            ':' if after.starts_with(&['/']) => escaped.extend([":", BREAK]),
+            '@' => escaped.extend(["@", BREAK]),
+            '#' => escaped.extend(["#", BREAK]),
+            ':' if after.starts_with(&['/']) || opens_emoji(after) => escaped.extend([":", BREAK]),
             '.' if before.ends_with(&['w'; 3]) => escaped.extend([BREAK, "."]),
             _ => escaped.push(letter),
         }
     }
     escaped
+}
+
+/// Whether the text after a colon would make one, as `:thread:` does in `std::thread::spawn`.
+fn opens_emoji(after: &[char]) -> bool {
+    let in_code = |letter: &&char| matches!(letter, 'a'..='z' | '0'..='9' | '_' | '+' | '-');
+    let length = after.iter().take_while(in_code).count();
+    length > 0 && after.get(length) == Some(&':')
 }
 
 #[cfg(test)]
@@ -101,5 +122,6 @@ mod tests {
         assert_eq!(escaped("__init__ <T as A|B>"), r"\_\_init\_\_ &lt;T as A\|B&gt;");
         assert_eq!(escaped("![x](http://a) `b`\n"), r"!\[x\](http:&#8203;//a) \`b\`\\n");
         assert_eq!(escaped("@team #12 www.a.b"), "@&#8203;team #&#8203;12 www&#8203;.a.b");
+        assert_eq!(escaped("std::thread::spawn a.rs:12"), "std::&#8203;thread::spawn a.rs:12");
     }
 }
