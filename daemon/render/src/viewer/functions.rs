@@ -95,7 +95,7 @@ impl Functions {
         let comparison = &self.comparison;
         let (identity, totals) = (comparison.identity(row), comparison.row(row));
         let on = |basis| {
-            let quiet = comparison.is_quiet(row, basis, self.context.metric);
+            let quiet = totals.moved || comparison.is_quiet(row, basis, self.context.metric);
             measure(totals.weights(basis), comparison.totals, quiet)
         };
         let describe = |other: Identity<'_>| match place(other) {

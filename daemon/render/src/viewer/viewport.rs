@@ -16,6 +16,9 @@ const MOST_DUST: usize = 3000;
 const QUIET: f64 = 0.04;
 /// Shapes are cut off this many pixels outside the window.
 const OVERHANG: f64 = 50.0;
+/// The minimap goes twice as deep as the frames that have this much of the width, and a few rows more.
+const BROAD: f64 = 0.02;
+const SPARE_ROWS: i32 = 4;
 
 impl Viewer {
     pub(super) fn viewport(
@@ -52,9 +55,16 @@ impl Viewer {
         let layout = self.layout(scene)?;
         let matches = self.matches(search);
         let whole = Window { left: 0.0, right: 1.0, pixels, first_row: 0, rows: 0 };
-        let mut extent = Drawing::new(whole, None)?;
-        layout.draw(&mut extent);
-        let Drawing { top_row, bottom_row, .. } = extent;
+        let extent = |least: f64| {
+            let mut drawing = Drawing::new(whole, None)?;
+            drawing.least = drawing.least.max(least);
+            layout.draw(&mut drawing);
+            Ok((drawing.top_row, drawing.bottom_row))
+        };
+        // One thin, deep stack, such as a module loader's, must not squash all the rest.
+        let (all, broad) = (extent(0.0)?, extent(BROAD)?);
+        let (top_row, bottom_row) =
+            (all.0.max(2 * broad.0 - SPARE_ROWS), all.1.min(2 * broad.1 + SPARE_ROWS));
         let rows = top_row.abs_diff(bottom_row) + 1;
         let stride = rows.div_ceil(bands.max(1));
         let window = Window { first_row: top_row, rows: rows.div_ceil(stride), ..whole };
@@ -74,10 +84,12 @@ impl Viewer {
     }
 }
 
-/// Whether a frame's delta on `basis` says nothing true of its function.
+/// Whether a frame's delta on `basis` says nothing true of its function, as when that only moved.
 pub fn is_quiet(functions: &Functions, bar: &Bar, basis: Basis) -> bool {
     let Some((row, judged)) = bar.part_of.or(bar.function().map(|row| (row, basis))) else { return false };
-    functions.comparison.is_path_quiet(row, judged, weights_on(bar, basis), functions.context.metric)
+    let comparison = &functions.comparison;
+    comparison.row(row).moved
+        || comparison.is_path_quiet(row, judged, weights_on(bar, basis), functions.context.metric)
 }
 
 fn weights_on(bar: &Bar, basis: Basis) -> Weights {

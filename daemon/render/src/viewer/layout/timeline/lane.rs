@@ -6,11 +6,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use flameline_analysis::{Interval, Span};
+use flameline_analysis::Span;
 use flameline_model::Unit;
 
 use super::minima::Minima;
 use super::paths::{PathId, Paths};
+use super::samples::Sample;
 
 pub struct Lane {
     pub name: Arc<str>,
@@ -22,6 +23,7 @@ pub struct Lane {
     /// For each boundary.
     times: Vec<f64>,
     weight_before: Vec<f64>,
+    paused_before: Vec<f64>,
     /// The segments sorted by path and then by time, and the weight before each in that order.
     by_path: Vec<(PathId, u32)>,
     weight_before_by_path: Vec<f64>,
@@ -29,26 +31,22 @@ pub struct Lane {
 }
 
 impl Lane {
-    /// `None` if there are no intervals.
-    pub fn new(
-        name: &str,
-        unit: Unit,
-        intervals: impl Iterator<Item = Interval>,
-        paths: &Paths,
-    ) -> Option<Self> {
-        let mut intervals = intervals.peekable();
-        let mut times = vec![intervals.peek()?.span.start];
-        let (mut segments, mut weights) = (Vec::new(), Vec::new());
-        for Interval { span, stack, weight } in intervals {
+    /// `None` if there are no samples.
+    pub fn new(name: &str, unit: Unit, samples: &[Sample], paths: &Paths) -> Option<Self> {
+        let mut times = vec![samples.first()?.span.start];
+        let (mut segments, mut weights, mut pauses) = (Vec::new(), Vec::new(), Vec::new());
+        for &Sample { path, span, weight, is_pause } in samples {
             let gap = (span.start > times[segments.len()]).then_some((PathId::EMPTY, span.start, 0.0));
-            for (path, end, weight) in gap.into_iter().chain([(paths.of(stack), span.end, weight)]) {
+            for (path, end, weight) in gap.into_iter().chain([(path, span.end, weight)]) {
                 if segments.last() != Some(&path) {
                     segments.push(path);
                     weights.push(0.0);
+                    pauses.push(0.0);
                     times.push(end);
                 }
                 times[segments.len()] = end;
-                weights[segments.len() - 1] += weight;
+                let sums = if is_pause { &mut pauses } else { &mut weights };
+                sums[segments.len() - 1] += weight;
             }
         }
         let shared = segments.windows(2).map(|pair| paths.shared_depth(pair[0], pair[1]));
@@ -59,6 +57,7 @@ impl Lane {
             depth: segments.iter().map(|&path| paths.get(path).depth).max()?,
             shared: Minima::new([0].into_iter().chain(shared).chain([0]).collect()),
             weight_before: running_sums(weights.iter().copied()),
+            paused_before: running_sums(pauses.into_iter()),
             weight_before_by_path: running_sums(
                 by_path.iter().map(|&(_, segment)| weights[segment as usize]),
             ),
@@ -92,6 +91,16 @@ impl Lane {
 
     pub fn weight(&self, segments: &Range<usize>) -> f64 {
         self.unit.convert(self.weight_before[segments.end] - self.weight_before[segments.start])
+    }
+
+    pub fn total(&self) -> f64 {
+        let all = 0..self.segments.len();
+        self.weight(&all) + self.paused(&all)
+    }
+
+    /// The weight of garbage collection, which is no part of a frame's weight or self weight.
+    pub fn paused(&self, segments: &Range<usize>) -> f64 {
+        self.unit.convert(self.paused_before[segments.end] - self.paused_before[segments.start])
     }
 
     /// The weight of those of the segments that have exactly this path.

@@ -3,6 +3,7 @@
 mod lane;
 mod minima;
 mod paths;
+mod samples;
 mod tracks;
 
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use flameline_analysis::{RowId, Run, Span, Weights, Which};
 
 use self::lane::Lane;
 use self::paths::{PathId, Paths};
+use self::samples::{Collector, samples};
 use super::{Heading, Layout, Located};
 use crate::viewer::drawing::{Bar, Drawing, Dust, Subject};
 use crate::viewer::functions::Functions;
@@ -39,6 +41,8 @@ pub struct Lanes {
     /// Each with the row of its root.
     lanes: Vec<(i32, Lane)>,
     whole: Option<Span>,
+    /// The garbage collector, if it is shown.
+    collector: Option<RowId>,
 }
 
 pub struct Timeline<'a> {
@@ -60,19 +64,29 @@ impl Lanes {
         let run = first_run(functions);
         let is_shown = |row: &RowId| !only_my_code || functions.in_workspace()[row.index()];
         let row_of = |function| functions.comparison.row_of(Which::Current, 0, function).filter(is_shown);
-        let paths = Paths::new(&run.profile, row_of);
-        let mut next_row = 0;
+        let mut paths = Paths::new(&run.profile, row_of);
+        let collector = Collector::find(&run.profile, &paths);
         let lane = |&index: &usize| {
             let thread = &run.profile.threads[index];
             let name = if thread.name.is_empty() { "all" } else { &thread.name };
-            let lane = Lane::new(name, thread.column(&run.value_type)?.unit, run.intervals(index), &paths)?;
-            let row = next_row;
+            let samples = samples(run.intervals(index), collector.as_ref(), &mut paths);
+            Lane::new(name, thread.column(&run.value_type)?.unit, &samples, &paths)
+        };
+        let mut lanes: Vec<_> = run.threads.iter().filter_map(lane).map(|lane| (0, lane)).collect();
+        // Only the first lane is sure to be in sight.
+        lanes.sort_by(|(_, a), (_, b)| b.total().total_cmp(&a.total()));
+        let mut next_row = 0;
+        for (row, lane) in &mut lanes {
+            *row = next_row;
             // One row for the root, and an empty one before the next lane.
             next_row += lane.depth as i32 + 2;
-            Some((row, lane))
-        };
-        let lanes = run.threads.iter().filter_map(lane).collect();
-        Self { paths, lanes, whole: time_extent(run) }
+        }
+        Self {
+            paths,
+            lanes,
+            whole: time_extent(run),
+            collector: collector.and_then(|collector| collector.row),
+        }
     }
 }
 
@@ -107,13 +121,18 @@ impl Timeline<'_> {
             _ => (Subject::Function(self.built.paths.get(path).function), lane.span(&segments)),
         };
         let x = |time: f64| (time - self.whole.start) / (self.whole.end - self.whole.start);
+        // A pause is the collector's own weight or, where that is hidden, the root's.
+        let owner = self.built.collector.map_or_else(|| Subject::Root(lane.name.clone()), Subject::Function);
+        let paused = |counts: bool| if counts { lane.paused(&segments) } else { 0.0 };
+        let weight = lane.weight(&segments) + paused(spot.depth == 0 || subject == owner);
+        let self_weight = lane.self_weight(&segments, path) + paused(subject == owner);
         Bar {
             row: first_row + spot.depth as i32,
             left: x(span.start),
             right: x(span.end),
             subject,
-            weight: Weights { baseline: 0.0, current: lane.weight(&segments) },
-            self_weight: Weights { baseline: 0.0, current: lane.self_weight(&segments, path) },
+            weight: Weights { baseline: 0.0, current: weight },
+            self_weight: Weights { baseline: 0.0, current: self_weight },
             part_of: None,
             link: None,
         }

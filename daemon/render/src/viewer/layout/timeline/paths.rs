@@ -16,6 +16,7 @@ impl PathId {
 pub struct Paths {
     by_stack: Vec<PathId>,
     paths: Vec<Path>,
+    children: FxHashMap<(PathId, RowId), PathId>,
 }
 
 #[derive(Clone, Copy)]
@@ -32,12 +33,12 @@ impl Paths {
     /// Frames that `row_of` gives no row are left out.
     pub fn new(profile: &Profile, row_of: impl Fn(FunctionId) -> Option<RowId>) -> Self {
         let empty = Path { function: RowId(0), parent: PathId::EMPTY, depth: 0, jump: PathId::EMPTY };
-        let mut all = Self { by_stack: vec![PathId::EMPTY], paths: vec![empty] };
-        let mut known = FxHashMap::with_capacity_and_hasher(profile.stacks.len(), Default::default());
+        let children = FxHashMap::with_capacity_and_hasher(profile.stacks.len(), Default::default());
+        let mut all = Self { by_stack: vec![PathId::EMPTY], paths: vec![empty], children };
         for (index, stack) in profile.stacks.iter().enumerate().skip(1) {
             let parent = all.of(stack.parent);
             let path = match row_of(profile.leaf_function(StackId::new(index))) {
-                Some(row) => *known.entry((parent, row)).or_insert_with(|| all.add(parent, row)),
+                Some(row) => all.child(parent, row),
                 None => parent,
             };
             all.by_stack.push(path);
@@ -90,12 +91,15 @@ impl Paths {
         innermost
     }
 
-    fn add(&mut self, parent: PathId, function: RowId) -> PathId {
+    /// A path with one more frame.
+    pub fn child(&mut self, parent: PathId, function: RowId) -> PathId {
         let near = self.get(parent);
         let middle = self.get(near.jump);
         let is_even = near.depth - middle.depth == middle.depth - self.get(middle.jump).depth;
         let jump = if is_even { middle.jump } else { parent };
-        self.paths.push(Path { function, parent, depth: near.depth + 1, jump });
-        PathId::new(self.paths.len() - 1)
+        *self.children.entry((parent, function)).or_insert_with(|| {
+            self.paths.push(Path { function, parent, depth: near.depth + 1, jump });
+            PathId::new(self.paths.len() - 1)
+        })
     }
 }
