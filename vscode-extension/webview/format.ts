@@ -5,6 +5,8 @@ import type { Metric } from "../generated/Metric";
 const UNAVAILABLE = "n/a";
 const KIB = 1024;
 
+export const MARKS = { more: "▲", less: "▼", quiet: "~" };
+
 /** Units from the smallest up, each with its size in the dimension's own unit. */
 const UNITS: Record<Dimension, Record<string, number>> = {
   milliseconds: { ns: 1e-6, µs: 1e-3, ms: 1, s: 1e3 },
@@ -28,7 +30,8 @@ export function delta(value: number, dimension: Dimension): string {
 }
 
 export function share(percent: number | null): string {
-  return percent === null ? UNAVAILABLE : `${percent.toFixed(1)}%`;
+  if (percent === null) return UNAVAILABLE;
+  return percent > 0 && percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`;
 }
 
 /** `+12.4 pp`. What rounds to nothing has no sign. */
@@ -48,9 +51,8 @@ export interface Change {
 /** The chosen delta behind a mark, so that colour is never the only signal: `▲ +12.4 pp`, `~ -0.3 pp`. */
 export function change(of: Change, metric: Metric, dimension: Dimension): string {
   const text = metric === "share" ? points(of.shareDelta) : delta(of.delta, dimension);
-  return { more: `▲ ${text}`, less: `▼ ${text}`, quiet: /^[+-]/.test(text) ? `~ ${text}` : text }[
-    tone(of, metric)
-  ];
+  const mark = MARKS[tone(of, metric)];
+  return /^[+-]/.test(text) ? `${mark} ${text}` : text;
 }
 
 export function tone(of: Change, metric: Metric): "more" | "less" | "quiet" {

@@ -1,7 +1,7 @@
 /** The only module that talks to the extension host. */
 import type { ViewRequest } from "../generated/ViewRequest";
 import type { ViewResponse } from "../generated/ViewResponse";
-import type { Status, ToHost, ToWebview } from "../shared/messages";
+import type { Choices, Status, ToHost, ToWebview } from "../shared/messages";
 
 export type RequestType = ViewRequest["type"];
 export type Request<T extends RequestType> = Extract<ViewRequest, { type: T }>;
@@ -19,6 +19,10 @@ let nextId = Date.now();
 
 export function post(message: ToHost): void {
   api.postMessage(message);
+}
+
+export function choose(choices: Partial<Choices>): void {
+  post({ type: "choose", choices });
 }
 
 export function ask<T extends RequestType>(request: ViewRequest & { type: T }): Promise<Answer<T>> {

@@ -90,6 +90,8 @@ export class Tab {
     else if (message.type === "view") await this.answer(message);
     else if (message.type === "choose")
       await daemon.request("flameline/setOptions", { id, options: message.choices });
+    else if (message.type === "action" && message.action === "follow")
+      await daemon.request("flameline/setOptions", { id, options: { match: "follow" } });
     else if (message.type === "openSource") {
       const { place } = await daemon.request("flameline/locate", { id, ...message });
       this.opened.push(place ? `${path.basename(place.uri)}:${place.line + 1}` : "nowhere");

@@ -6,7 +6,8 @@ import type { Warning } from "../../generated/Warning";
 import type { Action, Status } from "../../shared/messages";
 import * as format from "../format";
 import { post } from "../host";
-import { Icon } from "./controls";
+import { Icon, Prose } from "./controls";
+import { Scale } from "./Legend";
 
 export function Banners(props: {
   status: Status;
@@ -17,7 +18,14 @@ export function Banners(props: {
   const moved = summary.warnings.find((warning) => warning.code === "moved-functions");
   return (
     <div class="banners">
-      {summary.headline !== null && <p class="headline">{summary.headline}</p>}
+      {summary.headline !== null && (
+        <div class="verdict-line">
+          <p class="headline">
+            <Prose text={summary.headline} />
+          </p>
+          <Scale summary={summary} />
+        </div>
+      )}
       {(status.error ?? failure) !== null && (
         <div class="banner error" role="alert">
           <Icon name="warning" />
@@ -28,7 +36,9 @@ export function Banners(props: {
       {moved && (
         <div class="banner moved">
           <Icon name="warning" />
-          <span>{moved.message}</span>
+          <span>
+            <Prose text={withoutFlag(moved.message)} />
+          </span>
           <ActionButton action="follow">Follow moved functions</ActionButton>
         </div>
       )}
@@ -58,6 +68,11 @@ export function ActionButton({
   );
 }
 
+/** The warning ends by naming a flag of the command line, for which the banner has a button. */
+function withoutFlag(message: string): string {
+  return message.replace(/; `?--match .*/, "");
+}
+
 /** One line until it is opened, so that warnings stay in sight without crowding out the graph. */
 function Warnings({ warnings }: { warnings: Warning[] }): JSX.Element | null {
   const [isOpen, setOpen] = useState(false);
@@ -68,7 +83,7 @@ function Warnings({ warnings }: { warnings: Warning[] }): JSX.Element | null {
       <ul>
         {warnings.map(({ code, message }) => (
           <li key={message} title={`${code}: ${message}`}>
-            {message}
+            <Prose text={message} />
           </li>
         ))}
       </ul>

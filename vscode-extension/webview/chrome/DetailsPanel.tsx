@@ -1,19 +1,24 @@
 /** The selected frame, for the eye and for a screen reader. */
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { FrameDetails } from "../../generated/FrameDetails";
 import type { ViewSummary } from "../../generated/ViewSummary";
 import * as format from "../format";
 import { clearSelection, inTurn, show } from "../state/selection";
 import { currentScene } from "../state/scene";
-import { CommandButton, IconButton, Swatch } from "./controls";
+import { CommandButton, IconButton, Prose, Swatch } from "./controls";
 import { Weights } from "./Weights";
 
 export function DetailsPanel({ frame, summary }: { frame: FrameDetails; summary: ViewSummary }): JSX.Element {
   const { function: whole, differential } = frame;
   const { span, onlyMyCode } = currentScene();
-  const table = { differential, dimension: summary.dimension };
+  // Where there is no room beside the table, the details are one line until they are asked for.
+  const [isExpanded, setExpanded] = useState(false);
+  const groups = [{ caption: "This instance", measures: frame.instance, upward: frame.upward }];
+  const caption = span || onlyMyCode ? "All instances, unfiltered" : "All instances";
+  if (whole) groups.push({ caption, measures: whole.measures, upward: false });
   return (
-    <section class="details" aria-label="Selected frame">
+    <section class={isExpanded ? "details expanded" : "details"} aria-label="Selected frame">
       <header>
         {whole && <Swatch summary={summary} slot={whole.slot} />}
         <strong title={whole?.recorded}>{frame.name}</strong>
@@ -22,18 +27,19 @@ export function DetailsPanel({ frame, summary }: { frame: FrameDetails; summary:
           <CommandButton id="source">{whole?.place ? format.fileName(whole.place) : undefined}</CommandButton>
         </span>
         <CommandButton id="centre">Sandwich</CommandButton>
+        <span class="expander">
+          <IconButton
+            icon={isExpanded ? "down" : "up"}
+            title={isExpanded ? "Show the table" : "Show the details"}
+            onClick={() => setExpanded(!isExpanded)}
+          />
+        </span>
         <IconButton icon="close" title="Deselect" onClick={clearSelection} />
       </header>
       <div class="body">
-        <div class="figures">
-          <Weights caption="This instance" measures={frame.instance} upward={frame.upward} {...table} />
-          {whole && (
-            <Weights
-              caption={span || onlyMyCode ? "All instances, unfiltered" : "All instances"}
-              measures={whole.measures}
-              {...table}
-            />
-          )}
+        <Weights groups={groups} differential={differential} dimension={summary.dimension} />
+        <Stack frame={frame} summary={summary} />
+        <div class="notes">
           {frame.time && summary.time && (
             <Moment
               start={frame.time.start - summary.time.start}
@@ -41,9 +47,12 @@ export function DetailsPanel({ frame, summary }: { frame: FrameDetails; summary:
             />
           )}
           {whole?.pairedWith && <p class="faint">Paired with {whole.pairedWith}</p>}
-          {frame.explanation !== null && <p class="faint">{frame.explanation}</p>}
+          {frame.explanation !== null && (
+            <p class="faint">
+              <Prose text={frame.explanation} />
+            </p>
+          )}
         </div>
-        <Stack frame={frame} summary={summary} />
       </div>
     </section>
   );

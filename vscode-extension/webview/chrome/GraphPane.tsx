@@ -8,6 +8,7 @@ import { mountGraph } from "../graph/graph";
 import { mountMinimap } from "../graph/minimap";
 import { currentProjection, isZoomed, panBy } from "../state/camera";
 import { currentLayout, currentScene, currentView } from "../state/scene";
+import { canGoBack } from "../state/selection";
 import { useStore } from "../state/store";
 import { cameras, results, settings, stage } from "../state/stores";
 import { ActionButton } from "./Banners";
@@ -123,11 +124,11 @@ function SpanChip({ summary }: { summary: ViewSummary }): JSX.Element | null {
 
 function ZoomChip(): JSX.Element | null {
   useStore(cameras);
-  if (!isZoomed()) return null;
+  if (!canGoBack()) return null;
   return (
     <div class="chip">
       <CommandButton id="back" icon="back" />
-      <CommandButton id="reset" />
+      {isZoomed() && <CommandButton id="reset" />}
     </div>
   );
 }

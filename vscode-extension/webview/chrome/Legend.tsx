@@ -11,8 +11,7 @@ const STEPS = [-100, -60, -30, -10, 0, 10, 30, 60, 100];
 
 export function Legend({ summary }: { summary: ViewSummary }): JSX.Element | null {
   const { picture } = useStore(stage);
-  if (picture?.differential) return <Scale summary={summary} />;
-  if (!settings.value.legendOpen) return null;
+  if (!settings.value.legendOpen || picture?.differential) return null;
   return (
     <ul class="legend chip" aria-label="Legend">
       {[...summary.modules, ["no module", summary.fills.length - 1] as const].map(([name, slot]) => (
@@ -25,24 +24,33 @@ export function Legend({ summary }: { summary: ViewSummary }): JSX.Element | nul
   );
 }
 
-function Scale({ summary }: { summary: ViewSummary }): JSX.Element {
+/** It keeps its room in the other views, so that the graph does not jump. */
+export function Scale({ summary }: { summary: ViewSummary }): JSX.Element {
+  const { picture } = useStore(stage);
   const { saturation, metric, dimension, basis } = summary;
   const end = (delta: number): string =>
     metric === "share" ? format.points(delta) : format.delta(delta, dimension);
   return (
-    <div class="legend scale chip" role="img" aria-label="Legend: blue is less, grey unchanged, red more">
-      <span>less {end(-saturation)}</span>
+    <div
+      class="scale"
+      style={{ visibility: picture?.differential ? "" : "hidden" }}
+      role="img"
+      aria-label="Legend: blue is less, grey unchanged, red more"
+    >
+      <span>less</span>
+      <span class="faint">{end(-saturation)}</span>
       <span class="ramp">
         {STEPS.map((step) => (
           <span key={step} style={{ background: deltaFill(step) }} />
         ))}
       </span>
-      <span>{end(saturation)} more</span>
+      <span class="faint">{end(saturation)}</span>
+      <span>more</span>
       <span
         class="faint"
         title="A frame is quiet, and marked ~, when its change is noise or only its share moved."
       >
-        {basis ?? "inclusive"} · ~ quiet
+        · {basis ?? "inclusive"} · ~ quiet
       </span>
     </div>
   );

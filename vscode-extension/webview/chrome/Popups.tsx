@@ -109,10 +109,9 @@ function useCommandList(commands: Command[], role: "option" | "menuitem"): Comma
   const [chosen, choose] = useState<string>();
   const active = commands.find(({ id }) => id === chosen) ?? commands[0];
   const activeId = `command-${active?.id}`;
-  useLayoutEffect(
-    () => { document.getElementById(activeId)?.scrollIntoView({ block: "nearest" }); },
-    [activeId],
-  );
+  useLayoutEffect(() => {
+    document.getElementById(activeId)?.scrollIntoView({ block: "nearest" });
+  }, [activeId]);
   const onKeyDown = (event: KeyboardEvent): void => {
     const next = active ? stepInList(event.key, commands.indexOf(active), commands.length) : null;
     if (next !== null) choose(commands[next]?.id);

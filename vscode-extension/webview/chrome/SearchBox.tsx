@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import * as format from "../format";
-import { stepMatch } from "../state/selection";
+import { closeSearch, stepMatch } from "../state/selection";
 import { results, settings } from "../state/stores";
 import { IconButton } from "./controls";
 import { focusGraph } from "./keys";
@@ -37,7 +37,7 @@ function outcome(): string {
   if (search.frames === 0) return `No match${manner}`;
   const frames = (search.complete ? "" : "over ") + format.count(search.frames, "match", "matches");
   const shares = [search.baselineShare, search.currentShare].filter((share) => share !== null);
-  return `${match === null ? "" : `${match + 1} of `}${frames}${manner} · ${shares.map(format.share).join(" → ")}`;
+  return `${match?.of === search.frames ? `${match.index + 1} of ` : ""}${frames}${manner} · ${shares.map(format.share).join(" → ")}`;
 }
 
 function search(pattern: string): void {
@@ -46,8 +46,7 @@ function search(pattern: string): void {
 }
 
 function close(): void {
-  settings.set({ search: null });
-  results.set({ search: null, match: null });
+  closeSearch();
   focusGraph();
 }
 

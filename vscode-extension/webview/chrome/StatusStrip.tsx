@@ -2,9 +2,8 @@
 import type { JSX } from "preact";
 import type { SideSummary } from "../../generated/SideSummary";
 import type { ViewSummary } from "../../generated/ViewSummary";
-import type { Choices } from "../../shared/messages";
 import * as format from "../format";
-import { post } from "../host";
+import { choose } from "../host";
 import { currentScene, currentView } from "../state/scene";
 import { Choice, CommandButton } from "./controls";
 
@@ -68,10 +67,14 @@ function Side(props: { side: SideSummary; role: "Baseline" | "Current"; summary:
   ];
   const duration =
     side.durationMs === null ? "" : `, recorded for ${format.weight(side.durationMs, "milliseconds")}`;
+  const [own, other] = [side, side === summary.current ? summary.baseline : summary.current].map(
+    (each) => each && format.fileName(each.label),
+  );
   return (
     <span class="side">
+      {summary.baseline && <span class="faint">{role}</span>}
       <span class="label" title={`${role}: ${side.label} (${side.format}${duration})`}>
-        {side.label}
+        {own === other ? side.label : own}
       </span>
       <span class="faint">{facts.filter(Boolean).join(", ")}</span>
       <Threads side={side} role={role} />
@@ -119,8 +122,4 @@ function DeltaChoices({ summary }: { summary: ViewSummary }): JSX.Element {
       />
     </>
   );
-}
-
-function choose(choices: Partial<Choices>): void {
-  post({ type: "choose", choices });
 }

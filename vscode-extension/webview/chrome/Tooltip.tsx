@@ -31,8 +31,12 @@ export function Tooltip({ summary }: { summary: ViewSummary }): JSX.Element | nu
       {label.recorded !== null && <div class="faint">{label.recorded}</div>}
       {label.place !== null && <div class="faint">{label.place}</div>}
       <Weights
-        measures={{ inclusive: measure(inclusive), self: measure(self) }}
-        upward={row < 0 || (picture.isBottomUp && row > 0)}
+        groups={[
+          {
+            measures: { inclusive: measure(inclusive), self: measure(self) },
+            upward: row < 0 || (picture.isBottomUp && row > 0),
+          },
+        ]}
         differential={picture.differential}
         dimension={summary.dimension}
       />

@@ -5,52 +5,48 @@ import type { Measure } from "../../generated/Measure";
 import type { Measures } from "../../generated/Measures";
 import * as format from "../format";
 
-interface Props {
+interface Group {
   caption?: string;
   measures: Measures;
   /** A path from callee to caller has one weight only. */
   upward?: boolean;
+}
+
+interface Columns {
   differential: boolean;
   dimension: Dimension;
 }
 
-export function Weights({ caption, measures, upward, differential, dimension }: Props): JSX.Element {
+const SIDES = ["Baseline", "Current", "Delta"];
+
+/** The groups are one table, so that their figures line up. */
+export function Weights({ groups, ...columns }: { groups: Group[] } & Columns): JSX.Element {
   return (
     <table class="weights">
-      {(caption ?? differential) && (
-        <thead>
-          <tr>
-            <th colSpan={differential ? 1 : 3}>{caption}</th>
-            {differential &&
-              ["Baseline", "Current", "Delta"].map((name) => (
-                <th key={name} colSpan={2}>
-                  {name}
-                </th>
-              ))}
-          </tr>
-        </thead>
-      )}
-      <tbody>
-        <Line
-          name={upward ? "This path" : "Inclusive"}
-          measure={measures.inclusive}
-          differential={differential}
-          dimension={dimension}
-        />
-        {!upward && (
-          <Line name="Self" measure={measures.self} differential={differential} dimension={dimension} />
-        )}
-      </tbody>
+      {groups.map(({ caption, measures, upward }, index) => {
+        const heads = columns.differential && index === 0 ? SIDES : [];
+        return (
+          <tbody key={caption}>
+            {(caption !== undefined || heads.length > 0) && (
+              <tr class="caption">
+                <th colSpan={heads.length > 0 ? 1 : 3}>{caption}</th>
+                {heads.map((name) => (
+                  <th key={name} colSpan={2}>
+                    {name}
+                  </th>
+                ))}
+              </tr>
+            )}
+            <Line name={upward ? "This path" : "Inclusive"} measure={measures.inclusive} {...columns} />
+            {!upward && <Line name="Self" measure={measures.self} {...columns} />}
+          </tbody>
+        );
+      })}
     </table>
   );
 }
 
-function Line(props: {
-  name: string;
-  measure: Measure;
-  differential: boolean;
-  dimension: Dimension;
-}): JSX.Element {
+function Line(props: { name: string; measure: Measure } & Columns): JSX.Element {
   const { name, measure, differential, dimension } = props;
   return (
     <tr>

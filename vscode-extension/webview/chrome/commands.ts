@@ -10,7 +10,6 @@ import {
   isZoomed,
   panBy,
   resetZoom,
-  zoomBack,
   zoomBy,
   zoomToFrame,
 } from "../state/camera";
@@ -18,12 +17,15 @@ import { currentScene, currentView, isTableOpen } from "../state/scene";
 import {
   centreSandwich,
   clearSelection,
+  closeSearch,
   copy,
   copyStack,
+  goBack,
   inTurn,
   openSource,
   stepMatch,
   stepSelection,
+  stepThread,
   toggleChain,
 } from "../state/selection";
 import { cropToSpan } from "../state/span";
@@ -46,6 +48,8 @@ export interface Command {
 const isCompared = (): boolean => results.value.summary?.baseline != null;
 const viewHas = (setting: ViewKind["settings"][number]) => (): boolean =>
   currentView().settings.includes(setting);
+const hasLanes = (): boolean =>
+  currentView().id === "timeline" && (results.value.summary?.current.selectedThreads.length ?? 0) > 1;
 const hasFunction = (): boolean => results.value.details?.function != null;
 
 const VIEW_COMMANDS: Command[] = [
@@ -129,7 +133,7 @@ const MOVE_COMMANDS: Command[] = [
   { id: "right", title: "Select the frame to the right", keys: ["→"], run: () => stepSelection("right") },
   { id: "zoomIn", title: "Zoom in", keys: ["+", "="], run: () => zoomAboutSelection(0.5) },
   { id: "zoomOut", title: "Zoom out", keys: ["-"], run: () => zoomAboutSelection(2) },
-  { id: "back", title: "Back to the last zoom", keys: ["Backspace"], run: zoomBack },
+  { id: "back", title: "Back", keys: ["Backspace"], run: goBack },
   { id: "reset", title: "Reset zoom", keys: ["0", "Home"], run: resetZoom },
   { id: "panLeft", title: "Pan left", keys: ["Shift+←"], run: () => panBy(-0.2, 0, true) },
   { id: "panRight", title: "Pan right", keys: ["Shift+→"], run: () => panBy(0.2, 0, true) },
@@ -146,6 +150,14 @@ const MOVE_COMMANDS: Command[] = [
     run: () => panBy(0, 0.8 * currentProjection().rows),
   },
   { id: "end", title: "Scroll to the deepest row", keys: ["End"], run: () => panBy(0, Infinity) },
+  { id: "nextThread", title: "Next thread", keys: ["]"], when: hasLanes, run: () => stepThread("right") },
+  {
+    id: "previousThread",
+    title: "Previous thread",
+    keys: ["["],
+    when: hasLanes,
+    run: () => stepThread("left"),
+  },
 ];
 
 const OTHER_COMMANDS: Command[] = [
@@ -286,8 +298,8 @@ function openSearch(): void {
 }
 
 function retreat(): void {
-  if (settings.value.search !== null) settings.set({ search: null });
-  else if (isZoomed()) zoomBack();
+  if (settings.value.search !== null) closeSearch();
+  else if (isZoomed()) goBack();
   else clearSelection();
 }
 

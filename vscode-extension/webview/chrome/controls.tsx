@@ -94,6 +94,13 @@ export function Choice<T extends string>({ label, value, options, onChoose }: Ch
   );
 }
 
+/** One of the daemon's sentences, in which backticks mark names. */
+export function Prose({ text }: { text: string }): JSX.Element {
+  return (
+    <>{text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>
+  );
+}
+
 export function Swatch({ summary, slot }: { summary: ViewSummary; slot: number }): JSX.Element {
   return <span class="swatch" style={{ background: moduleFill(summary, slot) }} />;
 }

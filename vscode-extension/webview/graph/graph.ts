@@ -1,7 +1,7 @@
 /** Paints the graph's canvas, gliding between positions of the camera. */
 import type { DrawnFrame, GraphProbe } from "../../shared/drawn";
 import { isWaiting } from "../host";
-import { currentCamera, motion } from "../state/camera";
+import { currentCamera, currentProjection, keepInSight, motion } from "../state/camera";
 import { currentLayout, currentView } from "../state/scene";
 import { cameras, pointer, results, settings, stage, type Camera } from "../state/stores";
 import { listenToPointer } from "./input";
@@ -22,7 +22,8 @@ export function mountGraph(canvas: HTMLCanvasElement): () => void {
     canvas,
     [settings, cameras, results, stage, pointer],
     (context, width, height) => {
-      if (width !== stage.value.width || height !== stage.value.height) stage.set({ width, height });
+      if (width !== stage.value.width || height !== stage.value.height)
+        keepInSight(results.value.details, () => stage.set({ width, height }));
       const [{ picture }, { summary }] = [stage.value, results.value];
       const camera = glide.towards(currentCamera());
       if (glide.isMoving) surface.repaint();
@@ -79,5 +80,6 @@ function between(from: Camera, to: Camera, progress: number): Camera {
   const width = before * (after / before) ** progress;
   const moved = Math.abs(after / before - 1) < 1e-6 ? progress : (width - before) / (after - before);
   const left = from.left + (to.left - from.left) * moved;
-  return { ...to, left, right: left + width };
+  const [first, last] = [currentProjection(from).top, currentProjection(to).top];
+  return { ...to, left, right: left + width, top: first + (last - first) * progress };
 }

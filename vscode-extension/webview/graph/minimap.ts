@@ -14,7 +14,7 @@ import { shapesOf } from "./picture";
 import { Surface } from "./surface";
 import { deltaFill, moduleFill, theme } from "./theme";
 
-export const MINIMAP_BANDS = 20;
+export const MINIMAP_BANDS = 40;
 /** A shallow graph's bands grow no higher than this. */
 const HIGHEST_BAND = 5;
 
@@ -74,8 +74,8 @@ function paintWindow(context: CanvasRenderingContext2D, width: number, height: n
   context.globalAlpha = 0.55;
   context.fillStyle = theme.value.background;
   context.fill(outside, "evenodd");
-  context.globalAlpha = 1;
-  context.strokeStyle = theme.value.accent;
+  context.globalAlpha = isZoomed() ? 1 : 0.35;
+  context.strokeStyle = isZoomed() ? theme.value.accent : theme.value.foreground;
   context.stroke(inSight);
 }
 

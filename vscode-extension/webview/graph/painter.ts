@@ -13,6 +13,8 @@ import { deltaFill, moduleFill, theme } from "./theme";
 const UNMATCHED = 0.22;
 const UNLIT = 0.55;
 const ANCESTOR = 0.6;
+/** Dust has no gaps, so it takes less than a frame's opacity to look as strong. */
+const DUST = 0.7;
 
 export class Painter {
   readonly theme = theme.value;
@@ -36,14 +38,14 @@ export class Painter {
   useFill(box: Box): void {
     this.context.fillStyle = this.fillOf(box);
     // A step in lightness, by function, tells neighbours of one module apart.
-    const step = this.picture.differential || this.theme.isHighContrast ? 0 : shadeOf(box) * 0.07;
+    const step = this.picture.differential || this.theme.isHighContrast ? 0 : shadeOf(box) * 0.05;
     this.context.globalAlpha = this.opacityOf(box) * (1 - step);
   }
 
   useDust(dust: Shape): void {
     this.context.fillStyle = this.fillOf(dust);
     const unmatched = this.picture.isSearched && !dust.matched;
-    this.context.globalAlpha = unmatched ? UNMATCHED / 2 : dust.matched ? 1 : 0.5;
+    this.context.globalAlpha = unmatched ? UNMATCHED / 2 : dust.matched ? 1 : DUST;
   }
 
   useText(box: Box, strength = 1): void {
@@ -77,8 +79,10 @@ export class Painter {
     return format.share(this.picture.shareOf(box.inclusive, "current"));
   }
 
-  isLoud(box: Box): boolean {
-    return this.picture.differential && format.tone(this.changeOf(box), this.summary.metric) !== "quiet";
+  /** `▲` or `▼` for a frame whose colour says that it changed, and otherwise nothing. */
+  mark(box: Box): string {
+    const tone = this.picture.differential ? format.tone(this.changeOf(box), this.summary.metric) : "quiet";
+    return tone === "quiet" || box.label.row === null ? "" : format.MARKS[tone];
   }
 
   record(box: Box, label: string, point: Point, rectangle: DrawnFrame["rectangle"]): void {

@@ -54,9 +54,14 @@ export class Rows implements Projection {
     };
   }
 
+  shows(row: number): boolean {
+    return this.top - 1 < this.slotOf(row) && this.slotOf(row) + 0.5 < this.top + this.rows;
+  }
+
   topFor(row: number, purpose: "focus" | "visible"): number | null {
-    if (purpose === "focus") return this.camera.top;
     const slot = this.slotOf(row);
+    // A frame is zoomed to for what lies under it, so one that is low on the screen rises.
+    if (purpose === "focus") return row > 0 && slot - this.top > this.rows / 2 ? slot - 3 : this.camera.top;
     const spare = Math.min(2, (this.rows - 1) / 2);
     const top = Math.max(Math.min(this.top, slot - spare), slot + 1 + spare - this.rows);
     return top === this.top ? this.camera.top : top;
@@ -147,12 +152,15 @@ function paintLabel(painter: Painter, box: Box, area: Rectangle): string {
       0.8,
     );
   }
-  write(fit(context, box.label.name, end - x + PADDING / 2), x, 1);
-  if (end - x < 40) return written.join(" ");
-  const figure = painter.figure(box);
+  // A changed frame keeps its mark where its figure does not fit, so that colour is never the only signal.
+  const mark = painter.mark(box);
+  const markWidth = mark ? textWidth(context, mark) : 0;
+  write(fit(context, box.label.name, end + PADDING / 2 - markWidth - x), x, 1);
+  const figure = end - x < 40 ? "" : painter.figure(box);
   const figureAt = end - textWidth(context, figure);
-  const last = box.chain?.folded && fit(context, box.chain.last, figureAt - x - 36);
+  const last = figure && box.chain?.folded && fit(context, box.chain.last, figureAt - x - 36);
   if (last) write(`… ${last}`, x, 0.7);
-  if (figureAt >= x + PADDING) write(figure, figureAt, painter.isLoud(box) ? 1 : 0.7);
+  if (figure && figureAt >= x + PADDING) write(figure, figureAt, mark ? 1 : 0.7);
+  else if (end - markWidth > area.x) write(mark, end + PADDING / 2 - markWidth, 1);
   return written.join(" ");
 }

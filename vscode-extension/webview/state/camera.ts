@@ -105,6 +105,15 @@ export function bringIntoView(frame: FrameDetails): void {
   moveCamera({ left: middle - range / 2, right: middle + range / 2, top, focus: null }, true);
 }
 
+/** Scrolls after a change of the canvas's size, if that pushed a frame off it, as opening a panel can. */
+export function keepInSight(frame: FrameDetails | null, resize: () => void): void {
+  const wasInSight = frame !== null && currentProjection().shows(frame.row);
+  resize();
+  if (wasInSight && !currentProjection().shows(frame.row)) {
+    moveCamera({ top: currentProjection().topFor(frame.row, "visible") });
+  }
+}
+
 /** Carries the camera to where its frame now lies, keeping any panning and zooming done since. */
 export function followFocus(frame: FrameDetails | null): void {
   const { left, right, top, focus } = currentCamera();

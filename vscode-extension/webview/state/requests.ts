@@ -5,12 +5,14 @@ import { MINIMAP_BANDS } from "../graph/minimap";
 import { currentCamera, followFocus, wantedWindow } from "./camera";
 import { Query } from "./query";
 import { currentLayout, currentScene, currentView } from "./scene";
+import { carrySpan } from "./span";
 import { cameras, results, settings, stage } from "./stores";
 
 const summary = new Query<"summary">(({ generation, value }) => {
   const compared = value.baseline !== null;
   // Setting a baseline asks to see the difference, whichever view was open.
   if (compared !== settings.value.compared) settings.set({ compared, ...(compared && { view: null }) });
+  carrySpan(results.value.summary?.time ?? null, value.time);
   results.set({ summary: { ...value, generation }, match: null });
 });
 

@@ -5,12 +5,23 @@ import type { FrameTarget } from "../../generated/FrameTarget";
 import type { FunctionKey } from "../../generated/FunctionKey";
 import type { Box } from "../graph/picture";
 import { ask, post } from "../host";
-import { bringIntoView, currentCamera, currentProjection, forgetCameras } from "./camera";
+import {
+  bringIntoView,
+  currentCamera,
+  currentProjection,
+  forgetCameras,
+  isZoomed,
+  moveCamera,
+  zoomBack,
+} from "./camera";
 import { reportFailure } from "./query";
 import { currentScene, currentView } from "./scene";
 import { popup, results, settings } from "./stores";
 
 const TOAST_MS = 2500;
+
+/** The functions that the sandwich was centred on before. Null is its default. */
+const centres: (FunctionKey | null)[] = [];
 
 let queue: Promise<unknown> = Promise.resolve();
 let toastTimer: number | undefined;
@@ -54,14 +65,35 @@ export function stepSelection(step: FrameStep): void {
   });
 }
 
+/** Selects the root of the timeline's next or previous thread, and puts it at the top. */
+export function stepThread(step: "left" | "right"): void {
+  inTurn(async () => {
+    const address = results.value.details?.address;
+    const root = await select(
+      address?.moment
+        ? { by: "address", address: { ...address, path: [] } }
+        : { by: "point", row: 0, x: 0.5 },
+      step,
+    );
+    if (root) moveCamera({ top: root.row }, true);
+  });
+}
+
+export function closeSearch(): void {
+  settings.set({ search: null });
+  results.set({ search: null, match: null });
+}
+
 export function stepMatch(direction: 1 | -1): void {
   inTurn(async () => {
     const { search } = settings.value;
     if (!search) return;
     const { frames } = (await ask({ type: "search", scene: currentScene(), search })).value;
     if (frames === 0) return;
-    const index = ((results.value.match ?? (direction > 0 ? -1 : 0)) + direction + frames) % frames;
-    results.set({ match: index });
+    const { match } = results.value;
+    const from = match?.of === frames ? match.index : Math.min(0, -direction);
+    const index = (from + direction + frames) % frames;
+    results.set({ match: { index, of: frames } });
     await show({ by: "match", search, index });
   });
 }
@@ -86,7 +118,25 @@ export function revealRow(row: number): void {
 }
 
 export function centreSandwich(key: FunctionKey): void {
-  settings.set({ view: "sandwich", centre: key, selection: { path: [key], callers: false, moment: null } });
+  if (currentView().id !== "sandwich") centres.length = 0;
+  else if (key !== settings.value.centre) centres.push(settings.value.centre);
+  setCentre(key);
+}
+
+export function canGoBack(): boolean {
+  return isZoomed() || (currentView().id === "sandwich" && centres.length > 0);
+}
+
+/** Undoes the last zoom or else, in the sandwich, the last change of its centre. */
+export function goBack(): void {
+  if (canGoBack() && !isZoomed()) setCentre(centres.pop() ?? null);
+  else zoomBack();
+}
+
+function setCentre(centre: FunctionKey | null): void {
+  if (centre === null) clearSelection();
+  else settings.set({ selection: { path: [centre], callers: false, moment: null } });
+  settings.set({ view: "sandwich", centre });
   forgetCameras(["sandwich"]);
 }
 

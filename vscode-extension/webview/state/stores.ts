@@ -22,6 +22,8 @@ export interface Settings extends Omit<Scene, "view"> {
   tableOpen: boolean | null;
   table: Omit<TableQuery, "onlyMyCode">;
   detailsOpen: boolean;
+  /** Null until the user drags it. */
+  dockHeight: number | null;
   legendOpen: boolean;
   /** Whether the sides were two when `view` was picked. */
   compared: boolean;
@@ -46,13 +48,15 @@ export interface Focus {
   layout: string;
 }
 
+export type Summary = ViewSummary & { generation: number };
+
 export interface Results {
   status: Status | null;
-  summary: (ViewSummary & { generation: number }) | null;
+  summary: Summary | null;
   details: (FrameDetails & { generation: number }) | null;
   search: SearchResult | null;
-  /** Which match is selected. */
-  match: number | null;
+  /** Which match is selected, and of how many. Another count means another graph. */
+  match: { index: number; of: number } | null;
   /** Why the last request failed. */
   failure: string | null;
 }
@@ -74,6 +78,7 @@ export type Popup =
 
 /** Raised when `Saved` changes shape, so that a tab from before an update starts afresh. */
 const VERSION = 1;
+const KEEP_MS = 100;
 
 interface Saved {
   version: number;
@@ -99,6 +104,7 @@ export const settings = new Store<Settings>(
     tableOpen: null,
     table: { sort: "rank", ascending: false, search: "", filter: "all" },
     detailsOpen: true,
+    dockHeight: null,
     legendOpen: false,
     compared: false,
   },
@@ -119,6 +125,15 @@ export const pointer = new Store<{ over: { box: Box; at: Point } | null; pressed
 });
 export const popup = new Store<{ open: Popup | null; toast: string | null }>({ open: null, toast: null });
 
-for (const store of [settings, cameras]) {
-  store.subscribe(() => keep({ version: VERSION, settings: settings.value, cameras: cameras.value }));
+let keeping: number | undefined;
+
+function keepState(): void {
+  window.clearTimeout(keeping);
+  keeping = undefined;
+  keep({ version: VERSION, settings: settings.value, cameras: cameras.value });
 }
+
+settings.subscribe(keepState);
+// The camera moves many times a second, and the state holds call paths that can be thousands of frames long.
+cameras.subscribe(() => (keeping ??= window.setTimeout(keepState, KEEP_MS)));
+window.addEventListener("pagehide", keepState);

@@ -3,40 +3,56 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { FunctionSummary } from "../../generated/FunctionSummary";
 import type { TablePage } from "../../generated/TablePage";
-import type { ViewSummary } from "../../generated/ViewSummary";
+import type { TableQuery } from "../../generated/TableQuery";
 import { stepInList } from "../chrome/keys";
-import { Query } from "../state/query";
-import { openSource, revealFunction } from "../state/selection";
-import { results, settings } from "../state/stores";
+import { ask } from "../host";
+import { Query, reportFailure } from "../state/query";
+import { inTurn, openSource, revealFunction } from "../state/selection";
+import { results, settings, type Summary } from "../state/stores";
 import { columnsFor, type Column } from "./columns";
 import { ColumnHeader, TableBar } from "./TableBar";
 
 const ROW = 22;
-/** Three blocks are asked for at a time: the one in sight and its neighbours. */
+/** Rows are asked for in blocks: the one at the top edge, one before it, and enough to fill a tall window. */
 const BLOCK = 32;
+const BLOCKS = 4;
 
-export function FunctionTable({ summary }: { summary: ViewSummary & { generation: number } }): JSX.Element {
+export function FunctionTable({ summary }: { summary: Summary }): JSX.Element {
   const scroller = useRef<HTMLDivElement>(null);
   const [block, setBlock] = useState(0);
-  const page = usePage(block, scroller);
-  const columns = columnsFor(summary);
+  /** The row that was picked last. The graph's selection may be some picks behind it. */
   const [pointed, point] = useState<number | null>(null);
+  const picksUnderWay = useRef(0);
   const selectedKey = results.value.details?.function?.key ?? null;
-  useLayoutEffect(() => point(null), [selectedKey]);
+  useLayoutEffect(() => {
+    if (picksUnderWay.current === 0) point(null);
+  }, [selectedKey]);
+  const page = usePage(block, scroller, pointed ?? selectedKey);
+  const columns = columnsFor(summary);
   const active = page?.rows.find((row) => row.key === (pointed ?? selectedKey));
 
   const pick = (row: FunctionSummary): void => {
     point(row.key);
+    picksUnderWay.current++;
     revealFunction(row.key);
+    inTurn(() => picksUnderWay.current--);
+  };
+  const pickAt = async (index: number, { rows, offset }: TablePage): Promise<void> => {
+    const range = { offset: index, count: 1, find: null };
+    const row =
+      rows[index - offset] ??
+      (await ask({ type: "table", query: currentQuery(), page: range })).value.rows[0];
+    if (row) pick(row);
+    scrollTo(scroller.current, index);
   };
   const onKeyDown = (event: KeyboardEvent): void => {
-    if (!page || event.target !== scroller.current) return;
-    const next = stepInList(event.key, active ? page.rows.indexOf(active) : -1, page.rows.length);
-    const row = page.rows[next ?? -1];
-    if (row) {
-      pick(row);
-      scrollTo(scroller.current, page.offset + page.rows.indexOf(row));
-    } else if (event.key === "Enter") openSource(active?.row, page.generation);
+    const grid = scroller.current;
+    if (!page || !grid || event.target !== grid) return;
+    const from = active ? page.offset + page.rows.indexOf(active) : Math.ceil(grid.scrollTop / ROW) - 1;
+    const ends: Record<string, number> = { Home: 0, End: Math.max(0, page.total - 1) };
+    const next = ends[event.key] ?? stepInList(event.key, from, page.total);
+    if (next !== null) pickAt(next, page).catch(reportFailure);
+    else if (event.key === "Enter") openSource(active?.row, page.generation);
     else return;
     event.preventDefault();
   };
@@ -96,32 +112,38 @@ function Cell({ column, row }: { column: Column; row: FunctionSummary }): JSX.El
   );
 }
 
-/** The rows round `block`. A new query scrolls to the top, and a new selection to its function. */
+function currentQuery(): TableQuery {
+  return { ...settings.value.table, onlyMyCode: settings.value.onlyMyCode };
+}
+
+/** The rows round `block`. A new query scrolls to the top, and a new function to `find` to its row. */
 function usePage(
   block: number,
   scroller: { current: HTMLElement | null },
+  find: number | null,
 ): (TablePage & { generation: number }) | null {
   const [page, setPage] = useState<(TablePage & { generation: number }) | null>(null);
   const [pages, finder] = useMemo(
     () => [
       new Query<"table">(({ generation, value }) => setPage({ ...value, generation })),
-      new Query<"table">(({ value }) => {
-        if (value.found !== null) scrollTo(scroller.current, value.found);
+      new Query<"table">(({ value }, _, isLatest) => {
+        if (isLatest && value.found !== null) scrollTo(scroller.current, value.found);
       }),
     ],
     [scroller],
   );
   const { table, onlyMyCode } = settings.value;
-  const query = { ...table, onlyMyCode };
-  const find = results.value.details?.function?.key ?? null;
-  useLayoutEffect(() => { scroller.current?.scrollTo(0, 0); }, [table, onlyMyCode]);
+  const query = currentQuery();
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo(0, 0);
+  }, [table, onlyMyCode]);
   useLayoutEffect(
     () => finder.want(find === null ? null : { type: "table", query, page: { offset: 0, count: 0, find } }),
     [find],
   );
   useLayoutEffect(() => {
     const offset = Math.max(0, block - 1) * BLOCK;
-    pages.want({ type: "table", query, page: { offset, count: 3 * BLOCK, find: null } });
+    pages.want({ type: "table", query, page: { offset, count: BLOCKS * BLOCK, find: null } });
   });
   return page;
 }

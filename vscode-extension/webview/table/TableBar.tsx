@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import type { ViewSummary } from "../../generated/ViewSummary";
 import { Choice, CommandButton, Icon, IconButton } from "../chrome/controls";
 import * as format from "../format";
+import { choose } from "../host";
 import { settings, type Settings } from "../state/stores";
 import type { Column } from "./columns";
 
@@ -38,12 +39,23 @@ export function TableBar({
           onChoose={(chosen) => change({ filter: chosen })}
         />
       )}
+      {summary.baseline && (
+        <Choice
+          label="Weight in the table"
+          value={summary.basis ?? "self"}
+          options={[
+            ["self", "Self"],
+            ["inclusive", "Inclusive"],
+          ]}
+          onChoose={(basis) => choose({ basis })}
+        />
+      )}
       <output class="faint">
         {total !== undefined && format.count(total, "function")}
         {sort === "rank" && `, by ${ranking}`}
       </output>
       {sort !== "rank" && (
-        <button onClick={() => change({ sort: "rank", ascending: false })}>Sort by {ranking}</button>
+        <button onClick={() => change({ sort: "rank", ascending: false })}>By {ranking}</button>
       )}
       <CommandButton id="csv">CSV</CommandButton>
       <CommandButton id="json">JSON</CommandButton>

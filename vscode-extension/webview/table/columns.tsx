@@ -44,10 +44,10 @@ export function columnsFor(summary: ViewSummary): Column[] {
     ...identity,
     {
       id: "baseline",
-      title: `Baseline ${basis}`,
+      title: "Baseline",
       cell: (row) => weightAndShare(of(row).baseline, of(row).baselineShare),
     },
-    { id: "current", title: `Current ${basis}`, cell: (row) => current(of(row)) },
+    { id: "current", title: "Current", cell: (row) => current(of(row)) },
     {
       id: "delta",
       title: "Delta",
@@ -76,7 +76,11 @@ function name(row: FunctionSummary, summary: ViewSummary): ComponentChildren {
     <>
       <Swatch summary={summary} slot={row.slot} />
       <span title={row.recorded}>{row.name}</span>
-      {row.note !== null && <span class="tag">{row.note}</span>}
+      {row.note !== null && (
+        <span class="tag" title={row.note}>
+          {row.note}
+        </span>
+      )}
     </>
   );
 }

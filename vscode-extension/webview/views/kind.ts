@@ -31,6 +31,7 @@ export interface Projection {
   header: number;
   /** What to ask the daemon for. */
   window(): ViewWindow;
+  shows(row: number): boolean;
   /** The `top` that shows a row. */
   topFor(row: number, purpose: "focus" | "visible"): number | null;
   toPlane(point: Point): { row: number; x: number };

@@ -48,6 +48,10 @@ class Sunburst implements Projection {
     return { left, right, pixels: TURN * this.radius, firstRow: Math.round(top ?? 0), rows: this.rows };
   }
 
+  shows(row: number): boolean {
+    return this.hubRow <= row && row < this.hubRow + this.rows;
+  }
+
   topFor(row: number, purpose: "focus" | "visible"): number {
     return purpose === "focus" ? row : Math.max(Math.min(this.hubRow, row), row + 1 - this.rows);
   }
