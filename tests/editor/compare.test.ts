@@ -1,6 +1,5 @@
 /** The main job: two real recordings, in which only `bestDiscount` (line 27 of pricing.js) was made slower. */
 import { expect, test } from "vitest";
-import { graphIn } from "./support/graph";
 import { describeInEditor, openWindow } from "./support/window";
 import { retry } from "./support/workbench";
 
@@ -20,7 +19,7 @@ describeInEditor("comparing two profiles", () => {
     await editor.expectStatus("Flameline");
     await editor.explorerMenu(["new.cpuprofile"], "Open with Flameline");
     await editor.expectStatus("new.cpuprofile");
-    await graphIn(editor).doubleClick("bestDiscount");
+    await editor.graph.doubleClick("bestDiscount");
     await editor.expectCursor("pricing.js", 27);
     await editor.expectHint(CULPRIT, /^\d+\.\d% · \d+ ms$/);
   });
@@ -31,7 +30,7 @@ describeInEditor("comparing two profiles", () => {
     await editor.explorerMenu(["old.cpuprofile"], "Set as Baseline Profile");
     await editor.expectStatus("old.cpuprofile → new.cpuprofile");
     await editor.expectHint(CULPRIT, /^▲ \+\d+\.\d pp · \d+\.\d% · \+\d+ ms$/);
-    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("red");
+    await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("red");
     const [red, , blue] = (await editor.hintOn(CULPRIT))?.color ?? [0, 0, 0];
     expect(red).toBeGreaterThan(blue + 50);
     expect(await editor.page.locator('.glyph-margin-widgets [class*="ced-"]').count()).toBeGreaterThan(0);
@@ -39,9 +38,9 @@ describeInEditor("comparing two profiles", () => {
 
   test("jumps reuse the group beside the graph", async () => {
     const { editor } = window;
-    await graphIn(editor).doubleClick("findProduct");
+    await editor.graph.doubleClick("findProduct");
     await editor.expectCursor("catalog.js", 9);
-    await graphIn(editor).click("bestDiscount", ["ControlOrMeta"]);
+    await editor.graph.click("bestDiscount", ["ControlOrMeta"]);
     await editor.expectCursor("pricing.js", 27);
     expect(await editor.page.locator(".editor-group-container").count()).toBe(2);
   });
@@ -54,17 +53,17 @@ describeInEditor("comparing two profiles", () => {
       await editor.page.locator(".view-line", { hasText: "function bundleWeight" }).getByText("bundleWeight").hover();
       await hover.getByText("Show in flame graph").click({ timeout: 5000 });
     });
-    await expect.poll(() => graphIn(editor).selected()).toContain("bundleWeight");
+    await expect.poll(() => editor.graph.selected()).toContain("bundleWeight");
   });
 
   test("rewriting the profile changes the graph and the hint", async () => {
     const { editor, folder } = window;
     await folder.copy(BEFORE, "new.cpuprofile");
     await editor.expectHint(CULPRIT, /0\.0 pp/);
-    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("grey");
+    await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("grey");
     await folder.copy(AFTER, "new.cpuprofile");
     await editor.expectHint(CULPRIT, /^▲/);
-    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("red");
+    await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("red");
   });
 
   test("a half-written profile keeps the last result, and says why", async () => {
@@ -87,7 +86,7 @@ describeInEditor("comparing two profiles", () => {
     expect(await lenses.count()).toBe(0);
     await folder.write(".vscode/settings.json", JSON.stringify({ "flameline.codeLens": true }));
     await lenses.first().click();
-    await expect.poll(() => graphIn(editor).selected()).toContain("bestDiscount");
+    await expect.poll(() => editor.graph.selected()).toContain("bestDiscount");
   });
 
   test("swapping turns the regression into an improvement, which survives a reload", async () => {
@@ -97,7 +96,7 @@ describeInEditor("comparing two profiles", () => {
     await editor.reload();
     await editor.expectStatus("new.cpuprofile → old.cpuprofile");
     await editor.expectHint(CULPRIT, /^▼ -/);
-    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("blue");
+    await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("blue");
   });
 
   test("clearing removes the hints, and comparing two selected files brings them back", async () => {
@@ -106,7 +105,7 @@ describeInEditor("comparing two profiles", () => {
     await expect.poll(() => editor.hints()).toEqual([]);
     await editor.explorerMenu(["new.cpuprofile", "old.cpuprofile"], "Compare Profiles");
     await editor.expectStatus("old.cpuprofile → new.cpuprofile");
-    await graphIn(editor).doubleClick("bestDiscount");
+    await editor.graph.doubleClick("bestDiscount");
     await editor.expectHint(CULPRIT, /^▲/);
   });
 

@@ -2,7 +2,6 @@
 import { cp, rm } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { writeDemo } from "../../scripts/lib/demo";
-import { graphIn } from "./support/graph";
 import { describeInEditor, openWindow } from "./support/window";
 
 describeInEditor("a real edit", () => {
@@ -67,12 +66,12 @@ describeInEditor("a real edit", () => {
     await cp(folder.path("src"), folder.path("../elsewhere"), { recursive: true });
     await rm(folder.path("src"), { recursive: true });
     await editor.command("Flameline: Show Flame Graph");
-    await graphIn(editor).doubleClick("bestDiscount");
+    await editor.graph.doubleClick("bestDiscount");
     await editor.pressInNotification(/Cannot find .*pricing\.js/, "Locate File…");
     await editor.answer("Locate", folder.path("../elsewhere/pricing.js"));
     await editor.expectCursor("pricing.js", 31);
     expect(await folder.read("flameline.toml")).toContain("[path-map]");
-    await graphIn(editor).doubleClick("makeOrders");
+    await editor.graph.doubleClick("makeOrders");
     await editor.expectCursor("catalog.js", 29);
   });
 

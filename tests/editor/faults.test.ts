@@ -2,7 +2,6 @@
 import { expect, test } from "vitest";
 import { writeDemo } from "../../scripts/lib/demo";
 import { flamelineBinary } from "../../scripts/lib/tools";
-import { graphIn } from "./support/graph";
 import { isRunning } from "./support/processes";
 import { describeInEditor, openWindow } from "./support/window";
 
@@ -23,7 +22,7 @@ describeInEditor("a faulty daemon", () => {
   test("a killed daemon is restarted, and the comparison, hints and graph come back", async () => {
     const { editor, daemons, folder } = window;
     await editor.expectStatus("before.cpuprofile → after.cpuprofile");
-    await graphIn(editor).doubleClick("bestDiscount");
+    await editor.graph.doubleClick("bestDiscount");
     await editor.command("Flameline: Swap Baseline and Current");
     await editor.expectHint("function bestDiscount", /^▼/);
     await expect.poll(daemons).toHaveLength(1);
@@ -31,9 +30,9 @@ describeInEditor("a faulty daemon", () => {
     await expect.poll(daemons).toHaveLength(2);
     await editor.expectStatus("after.cpuprofile → before.cpuprofile");
     await editor.expectHint("function bestDiscount", /^▼/);
-    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("blue");
+    await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("blue");
     await folder.copy("node/profiles/after.noinline.cpuprofile", "profiles/before.cpuprofile");
-    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("grey");
+    await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("grey");
   });
 
   test("a daemon that keeps dying is given up on, with its last words and its log", async () => {
@@ -58,7 +57,7 @@ describeInEditor("a faulty daemon", () => {
     await editor.notification(/is version 0\.0\.1, but the extension is version \d/);
     await editor.dismissNotifications();
     await editor.expectHint("function bestDiscount", /pp/);
-    await graphIn(editor).frame("bestDiscount");
+    await editor.graph.frame("bestDiscount");
   });
 
   test("no daemon outlives the window", async () => {

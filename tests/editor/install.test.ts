@@ -1,6 +1,5 @@
 /** A stranger's first minutes: a workspace with no profiles, and the demo. */
 import { expect, test } from "vitest";
-import { graphIn } from "./support/graph";
 import { describeInEditor, openWindow } from "./support/window";
 import { Workbench } from "./support/workbench";
 
@@ -24,7 +23,7 @@ describeInEditor("a fresh install", () => {
     await window.editor.command("Flameline: Open Demo");
     const demo = new Workbench(await opened);
     await demo.expectStatus("before.cpuprofile → after.cpuprofile");
-    await expect.poll(() => graphIn(demo).hueOf("bestDiscount")).toBe("red");
+    await expect.poll(() => demo.graph.hueOf("bestDiscount")).toBe("red");
     await expect.poll(async () => (await demo.hints()).map(({ label }) => label).join()).toMatch(/[▲▼]/);
     await demo.page.goto("about:blank");
   });

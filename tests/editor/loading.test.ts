@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { beforeAll, test } from "vitest";
-import { graphIn } from "./support/graph";
 import { describeInEditor, openWindow } from "./support/window";
 
 describeInEditor("a long load", () => {
@@ -37,6 +36,6 @@ describeInEditor("a long load", () => {
     await editor.webview.getByRole("button", { name: "Cancel" }).click();
     stalls = false;
     await editor.webview.getByRole("button", { name: "Try again" }).click();
-    await graphIn(editor).frame("fetched");
+    await editor.graph.frame("fetched");
   });
 });

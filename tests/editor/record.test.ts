@@ -2,7 +2,6 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { expect, test } from "vitest";
-import { graphIn } from "./support/graph";
 import { isRunning } from "./support/processes";
 import { describeInEditor, openWindow, type Folder } from "./support/window";
 
@@ -45,7 +44,7 @@ describeInEditor("Compare with HEAD", () => {
     await editor.notification(/Compare with HEAD: Recording/);
     await editor.status.getByText(/baseline.* → current/).waitFor();
     await editor.expectHint("function pricing", /▲ \+/);
-    await expect.poll(() => graphIn(editor).hueOf("pricing")).toBe("red");
+    await expect.poll(() => editor.graph.hueOf("pricing")).toBe("red");
     expectUntouched();
   });
 

@@ -1,7 +1,6 @@
 /** Repeated runs from a selection in the Explorer, in one folder of a multi-root workspace. */
 import { expect, test } from "vitest";
 import { writeDemo } from "../../scripts/lib/demo";
-import { graphIn } from "./support/graph";
 import { describeInEditor, openWindow } from "./support/window";
 
 const runs = (side: string) => [1, 2, 3].map((run) => `${side}-${run}.speedscope.json`);
@@ -23,8 +22,8 @@ describeInEditor("repeated runs", () => {
     await editor.expectStatus("before.cpuprofile → after.cpuprofile");
     await editor.explorerMenu([...runs("after"), ...runs("before")].map((run) => `logs/${run}`), "Compare Profiles");
     await expect.poll(() => editor.webview.getByText("mean of 3 runs").count()).toBe(2);
-    await expect.poll(() => graphIn(editor).hueOf("normalize_path")).toBe("red");
-    await graphIn(editor).doubleClick("normalize_path");
+    await expect.poll(() => editor.graph.hueOf("normalize_path")).toBe("red");
+    await editor.graph.doubleClick("normalize_path");
     await editor.expectHint("def normalize_path", /▲ \+/);
   });
 
@@ -39,6 +38,6 @@ describeInEditor("repeated runs", () => {
   test("the graph of the runs comes back after a reload", async () => {
     const { editor } = window;
     await editor.reload();
-    await expect.poll(() => graphIn(editor).hueOf("normalize_path")).toBe("red");
+    await expect.poll(() => editor.graph.hueOf("normalize_path")).toBe("red");
   });
 });

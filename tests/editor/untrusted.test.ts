@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { beforeAll, expect, inject, test } from "vitest";
-import { graphIn } from "./support/graph";
 import { serve, type Server } from "./support/server";
 import { describeInEditor, openWindow } from "./support/window";
 
@@ -41,7 +40,7 @@ describeInEditor("an untrusted workspace", () => {
 
   test("a profile opens, in the bundled daemon", async () => {
     await window.editor.open("run.folded");
-    await graphIn(window.editor).frame("work");
+    await window.editor.graph.frame("work");
   });
 
   test("recording is refused", async () => {

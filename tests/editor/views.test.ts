@@ -4,7 +4,6 @@ import { rm } from "node:fs/promises";
 import { expect, test } from "vitest";
 import { writeDemo } from "../../scripts/lib/demo";
 import { flamelineBinary } from "../../scripts/lib/tools";
-import { graphIn } from "./support/graph";
 import { describeInEditor, openWindow } from "./support/window";
 
 describeInEditor("the viewer", () => {
@@ -29,7 +28,7 @@ describeInEditor("the viewer", () => {
     await editor.webview.getByRole("textbox", { name: "Search functions" }).fill("fraud");
     await expect.poll(() => editor.webview.getByRole("rowgroup").getByRole("row").count()).toBe(1);
     await editor.webview.getByRole("row", { name: /fraudScore/ }).click();
-    await expect.poll(() => graphIn(editor).selected()).toContain("fraudScore");
+    await expect.poll(() => editor.graph.selected()).toContain("fraudScore");
     await editor.webview.getByRole("row", { name: /fraudScore/ }).dblclick();
     await editor.expectCursor("pricing.js", 41);
   });
@@ -51,7 +50,7 @@ describeInEditor("the viewer", () => {
     const { editor } = window;
     await editor.webview.getByRole("group", { name: "View" }).getByRole("button", { name: view }).click();
     await editor.webview.getByRole("application", { name: `${view} graph` }).waitFor();
-    await graphIn(editor).frame("priceOrder");
+    await editor.graph.frame("priceOrder");
   });
 
   test("the hints follow the metric that the graph chooses", async () => {
@@ -67,21 +66,21 @@ describeInEditor("the viewer", () => {
     await editor.command("Flameline: Clear Comparison");
     await rm(folder.path("profiles"), { recursive: true });
     await editor.open("saved.flameline");
-    await expect.poll(() => graphIn(editor).hueOf("bestDiscount")).toBe("red");
+    await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("red");
     expect(await editor.webview.getByRole("combobox", { name: "Metric" }).inputValue()).toBe("absolute");
     expect(await editor.webview.getByRole("textbox", { name: "Search functions" }).inputValue()).toBe("");
   });
 
   test("the view and the selection survive hiding the tab behind other profilers' files", async () => {
     const { editor } = window;
-    await graphIn(editor).click("bestDiscount", ["Shift"]);
-    await expect.poll(() => graphIn(editor).selected()).toContain("bestDiscount");
+    await editor.graph.click("bestDiscount", ["Shift"]);
+    await expect.poll(() => editor.graph.selected()).toContain("bestDiscount");
     await editor.open("pyspy.speedscope.json");
-    await graphIn(editor).frame("summarize");
+    await editor.graph.frame("summarize");
     await editor.open("pyinstrument.speedscope.json");
-    await graphIn(editor).frame("parse_all");
+    await editor.graph.frame("parse_all");
     await editor.open("saved.flameline");
-    await expect.poll(() => graphIn(editor).selected()).toContain("bestDiscount");
+    await expect.poll(() => editor.graph.selected()).toContain("bestDiscount");
   });
 
   test("another profile offers to become the current side", async () => {

@@ -1,6 +1,7 @@
 /** A VS Code window, driven as a user would. */
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
+import { Graph } from "../../support/graph";
 
 export interface Hint {
   /** The source line that it stands after. */
@@ -14,11 +15,13 @@ export class Workbench {
   readonly cursor: Locator;
   /** The root of the visible graph's page. */
   readonly webview: Locator;
+  readonly graph: Graph;
 
   constructor(readonly page: Page) {
     this.status = page.locator('[id="flameline.flameline.status"]');
     this.cursor = page.locator('[id="status.editor.selection"]');
     this.webview = page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame").locator("body");
+    this.graph = new Graph(this.webview);
   }
 
   /** Runs a command from the palette, by its whole title. */
