@@ -113,6 +113,7 @@ impl Builder {
             stacks: self.stacks,
             threads,
             line_meaning: LineMeaning::Definition,
+            repeats_samples: false,
             active_thread: None,
             default_value_type: None,
             duration_ms: None,

@@ -19,6 +19,8 @@ pub struct Profile {
     pub stacks: Vec<Stack>,
     pub threads: Vec<Thread>,
     pub line_meaning: LineMeaning,
+    /// The profiler makes up for a stall by sampling one stack again and again, as py-spy does.
+    pub repeats_samples: bool,
     /// The thread that the file asks to have shown.
     pub active_thread: Option<usize>,
     /// The value type that the file asks to have shown. Otherwise it is each thread's first.

@@ -7,14 +7,8 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use super::{ConfidenceInterval, SideEvidence};
 use crate::{Basis, Comparison, RowId, Totals, Weights, Which};
 
-/// Samples are not independent, so without repeated runs their variance is taken to be this much larger.
-pub(super) const DISPERSION: f64 = 2.0;
-/// The same for work that comes in bursts, such as garbage collection.
-const BURSTY_DISPERSION: f64 = 24.0;
-/// Repeated runs that happen to agree never bring it below this.
-const LEAST_DISPERSION: f64 = 1.5;
-/// Most of the spread between runs is sampling, whose variance is known. Student's distribution assumes
-/// that nothing is, so a side whose samples are counted gets this many more degrees of freedom.
+/// Sampling and the other functions tell much about the spread between runs. Student's distribution assumes
+/// that nothing does, so a side whose samples are counted gets this many more degrees of freedom.
 const SAMPLING_FREEDOM: f64 = 4.0;
 /// Student's distribution with this many degrees of freedom stands in for the normal one.
 const KNOWN_VARIANCE: f64 = 1000.0;
@@ -40,7 +34,7 @@ pub(super) enum Divisor {
 }
 
 /// One side's weight over its divisor.
-struct Ratio {
+pub(super) struct Ratio {
     value: f64,
     /// The divisor over the side's total.
     divisor_share: f64,
@@ -119,8 +113,9 @@ impl Comparison {
         // The geometric mean favours neither side, so swapping them only changes the sign.
         let to_points = 100.0 * (baseline.divisor_share * current.divisor_share).sqrt();
         let is_bursty = self.is_bursty(row);
-        let variances = [(&baseline, &current), (&current, &baseline)].map(|(side, other)| {
-            let (variance, freedom) = side.variance(other, is_bursty);
+        let sides = [(Which::Baseline, &baseline, &current), (Which::Current, &current, &baseline)];
+        let variances = sides.map(|(side, own, other)| {
+            let (variance, freedom) = own.variance(other, self.least_dispersion(side, row), is_bursty);
             (variance * to_points * to_points, freedom)
         });
         let is_same = flameline_model::nearly_equal(baseline.value, current.value);
@@ -128,7 +123,7 @@ impl Comparison {
     }
 
     /// The ratio of the means, as every displayed share is, with the usual first-order variance.
-    fn ratio(&self, side: Which, row: RowId, basis: Basis, divisor: Divisor) -> Ratio {
+    pub(super) fn ratio(&self, side: Which, row: RowId, basis: Basis, divisor: Divisor) -> Ratio {
         let (weights, total) = (self.row(row), self.totals.of(side));
         let mean_divisor = self.divisors(row, divisor).of(side);
         let value = weights.weights(basis).of(side) / mean_divisor;
@@ -174,18 +169,18 @@ impl Comparison {
 
 impl Ratio {
     /// With its degrees of freedom.
-    fn variance(&self, other: &Self, is_bursty: bool) -> (f64, f64) {
+    fn variance(&self, other: &Self, least_dispersion: f64, is_bursty: bool) -> (f64, f64) {
+        let at_least = |dispersion: f64| self.between_runs.max(dispersion * self.sampling);
         if self.evidence.is_repeated() {
             let known = if self.sampling > 0.0 && !is_bursty { SAMPLING_FREEDOM } else { 0.0 };
-            (self.between_runs.max(LEAST_DISPERSION * self.sampling), self.evidence.runs as f64 - 1.0 + known)
+            (at_least(least_dispersion), self.evidence.runs as f64 - 1.0 + known)
         } else {
-            let dispersion = other.dispersion().max(if is_bursty { BURSTY_DISPERSION } else { DISPERSION });
-            (self.between_runs.max(dispersion * self.sampling), KNOWN_VARIANCE)
+            (at_least(least_dispersion.max(other.dispersion())), KNOWN_VARIANCE)
         }
     }
 
     /// How much more the runs vary than sampling explains, which a side of one run borrows.
-    fn dispersion(&self) -> f64 {
+    pub fn dispersion(&self) -> f64 {
         if self.sampling > 0.0 { self.between_runs / self.sampling } else { 0.0 }
     }
 }

@@ -5,6 +5,7 @@
 //! [`estimate`] of its variance, and [`decide`] tests it. Swapping the sides mirrors every result.
 
 mod decide;
+mod dispersion;
 mod estimate;
 mod evidence;
 mod gate;
@@ -67,6 +68,7 @@ pub struct TotalJudgement {
 #[derive(Debug, Default)]
 pub(crate) struct Verdicts {
     yardstick: OnceLock<Yardstick>,
+    typical_dispersion: OnceLock<f64>,
     /// By basis and row.
     decided: [OnceLock<Vec<Verdict>>; 2],
 }

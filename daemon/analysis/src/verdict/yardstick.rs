@@ -3,7 +3,7 @@
 //! Most functions are taken to be unchanged, so the median ratio of current to baseline share is that of an
 //! unchanged one. All that agree with it are steady, and their summed weight is far more exact than a median.
 
-use super::estimate::{DISPERSION, Divisor};
+use super::estimate::Divisor;
 use crate::{Basis, Comparison, RowId, Weights, Which};
 
 /// A function votes on the median if it has this many samples a side,
@@ -17,15 +17,12 @@ const STEADY_ERRORS: f64 = 2.0;
 /// or within this much, since many samples resolve differences that any two runs have.
 const STEADY_LOG_RATIO: f64 = 0.1;
 
-/// Runtime work whose samples come in clumps.
-const BURSTY_NAMES: [&str; 2] = ["(garbage collector)", "(program)"];
-
 #[derive(Debug, Default)]
 pub(super) struct Yardstick {
     /// The steady functions' self weight.
     pub weights: Weights,
     /// Sorted. Empty when too few functions vote or agree; equal work is then assumed.
-    steady: Vec<RowId>,
+    pub steady: Vec<RowId>,
     /// By side and run, as recorded.
     run_weights: [Vec<f64>; 2],
 }
@@ -91,10 +88,6 @@ impl Comparison {
             current: to_points * weights.current * divisors.baseline / divisors.current,
         }
     }
-
-    pub(super) fn is_bursty(&self, row: RowId) -> bool {
-        BURSTY_NAMES.contains(&self.identity(row).name)
-    }
 }
 
 fn voters(comparison: &Comparison) -> Vec<Voter> {
@@ -106,13 +99,13 @@ fn voters(comparison: &Comparison) -> Vec<Voter> {
             let share = weights.share(side, comparison.totals)? / 100.0;
             match evidence.of(side).samples {
                 Some(samples) if (share * samples).round() >= VOTING_SAMPLES => {
-                    variance += 1.0 / (share * samples)
+                    variance += comparison.assumed_dispersion(side) / (share * samples)
                 }
                 None if share >= VOTING_SHARE => {}
                 _ => return None,
             }
         }
-        let tolerance = STEADY_LOG_RATIO.max(STEADY_ERRORS * (DISPERSION * variance).sqrt());
+        let tolerance = STEADY_LOG_RATIO.max(STEADY_ERRORS * f64::sqrt(variance));
         let log_ratio = weights.current.ln() - weights.baseline.ln();
         (!comparison.is_bursty(row)).then_some(Voter { row, log_ratio, tolerance })
     };

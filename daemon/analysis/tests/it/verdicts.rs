@@ -4,7 +4,7 @@ use flameline_analysis::Basis::{Inclusive, SelfWeight};
 use flameline_analysis::Metric::{Absolute, Share};
 use flameline_analysis::Verdict::{Decreased, Increased, Noise, Unknown};
 use flameline_analysis::{Comparison, ConfidenceInterval, Matching, Verdict};
-use flameline_model::Counts;
+use flameline_model::{Counts, Profile};
 
 use crate::sketch::{alone, compare, compare_profiles, compare_runs, counted, id, warning};
 
@@ -79,6 +79,26 @@ fn one_runs_interval_doubles_the_binomial_variance() {
     // 2 × (0.2 × 0.8 + 0.3 × 0.7 + 2 × 2 / 10,000) / 10,000 is 0.8607² pp, and t(1000) is 1.962.
     let comparison = once(&[2000, 8000], &[3000, 7000]);
     assert_bounds(comparison.judgement(id(&comparison, "a"), SelfWeight).share_interval, 8.31, 11.69);
+}
+
+#[test]
+fn samples_that_a_profiler_repeats_count_for_less() {
+    // One sample a millisecond is worth one in 25: 25 × 0.3704 / 10,000 is 3.043² pp.
+    let [baseline, current] = [[2000, 8000], [3000, 7000]]
+        .map(|side| Profile { repeats_samples: true, ..counted(&flat(&side), Counts::Weights) });
+    let comparison = compare_profiles(baseline, current, Matching::Exact);
+    assert_bounds(comparison.judgement(id(&comparison, "a"), SelfWeight).share_interval, 4.03, 15.97);
+}
+
+#[test]
+fn runs_that_agree_by_luck_are_doubted_when_the_other_functions_vary() {
+    let verdict = |swing: u32| {
+        let (low, high) = (5000 - swing, 5000 + swing);
+        let others = [[low, high, low, high], [5000; 4], [high, low, high, low]];
+        let runs = |a: u32| others.map(|others| flat(&[&[a][..], &others].concat()));
+        verdicts(&compare_runs(&runs(5000), &runs(5700)))
+    };
+    assert_eq!([verdict(0), verdict(1000)], [[Increased], [Noise]]);
 }
 
 #[test]

@@ -58,6 +58,7 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let (threads, durations): (Vec<_>, Vec<_>) = threads.collect::<Result<_>>()?;
     Ok(Profile {
         line_meaning: line_meaning(&exporter),
+        repeats_samples: matches!(&exporter, Scalar::Text(name) if name.starts_with("py-spy")),
         active_thread,
         duration_ms: durations.into_iter().flatten().reduce(f64::max),
         ..tables.frames.builder.finish("speedscope", threads)
