@@ -2,13 +2,15 @@
  * Measures how often verdicts are wrong on real recordings: `npm run noise -- [FOLDER]`.
  *
  * Runs that FOLDER lacks are recorded first, so a changed method can be measured on the same recordings.
+ * FLAMELINE_BINARY is the program to measure; by default a release build of this checkout.
  */
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { buildRelease } from "../../scripts/lib/cargo";
 import { ROOT } from "../../scripts/lib/paths";
-import { flamelineBinary } from "../../scripts/lib/tools";
+import { hostPlatform } from "../../scripts/lib/platforms";
 
 /** What the study reads of `flameline delta --json`. */
 interface Delta {
@@ -35,8 +37,10 @@ const SERIES: Series[] = [
   { name: "orders-faster", command: "node orders.mjs faster", runs: 10 },
   { name: "words", command: "python3 words.py", runs: 20 },
   { name: "words-faster", command: "python3 words.py faster", runs: 10 },
+  { name: "index", command: "go test -C index", runs: 16 },
 ];
 
+const flameline = path.resolve(process.env.FLAMELINE_BINARY ?? (await buildRelease(hostPlatform())));
 const folder = path.resolve(process.argv[2] ?? path.join(ROOT, ".cache", "noise"));
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "flameline-noise-"));
 let seed = 1;
@@ -44,9 +48,11 @@ let seed = 1;
 try {
   recordMissingRuns();
   console.log("| Program | Question | 5 runs a side | 1 run a side |\n|---|---|---|---|");
-  for (const name of ["ledger", "orders", "words"]) {
+  for (const name of ["ledger", "orders", "words", "index"]) {
     report(name, name, "unchanged: anything flagged, self", flagsAnything("self"));
     report(name, name, "unchanged: anything flagged, inclusive", flagsAnything("inclusive"));
+  }
+  for (const name of ["ledger", "orders", "words"]) {
     report(name, `${name}-faster`, "only faster: the gate fails at 5 pp", failsGate);
   }
   report("ledger", "ledger-slower", "10% to 15%: `increased`", findsChecksum);
@@ -63,7 +69,8 @@ function recordMissingRuns(): void {
       const have = filesIn(path.join(folder, name)).length;
       if (have >= ((round + 1) * runs) / rounds) continue;
       const cwd = path.join(import.meta.dirname, "programs");
-      execFileSync(flamelineBinary(), ["record", "-o", scratch, "--", command], { cwd });
+      console.error(`Recording ${name}, run ${have + 1} of ${runs}`);
+      execFileSync(flameline, ["record", "-o", scratch, "--", command], { cwd, stdio: "pipe" });
       for (const file of filesIn(path.join(scratch, "current"))) {
         fs.copyFileSync(file, path.join(folder, name, `${have + 1}-${path.basename(file)}`));
       }
@@ -102,13 +109,13 @@ function findsChecksum(baseline: string, current: string): boolean | undefined {
 }
 
 function failsGate(baseline: string, current: string): boolean | undefined {
-  const { status } = spawnSync(flamelineBinary(), ["check", baseline, current, "--max-increase", "5"]);
+  const { status } = spawnSync(flameline, ["check", baseline, current, "--max-increase", "5"]);
   return status === 2 ? undefined : status === 1;
 }
 
 function delta(baseline: string, current: string, basis: string): Delta {
   const args = ["delta", baseline, current, "--match", "follow", "--basis", basis, "--json"];
-  return JSON.parse(execFileSync(flamelineBinary(), args, { encoding: "utf8", stdio: "pipe" })) as Delta;
+  return JSON.parse(execFileSync(flameline, args, { encoding: "utf8", stdio: "pipe" })) as Delta;
 }
 
 function folderOf(name: string, files: string[]): string {

@@ -29,6 +29,6 @@ const work = Object.entries(steps).map(([name, count]) => {
 });
 
 let sum = 0;
-for (let round = 0; round < 600; round++) {
+for (let round = 0; round < 1200; round++) {
   for (const { run, count } of work) sum = run(count, sum);
 }

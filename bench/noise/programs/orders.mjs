@@ -41,7 +41,7 @@ function rank(order) {
 }
 
 const recent = new Array(300);
-for (let id = 0; id < 80_000; id++) {
+for (let id = 0; id < 180_000; id++) {
   const order = discount(create(id));
   recent[id % recent.length] = [order, group(order), label(order), rank(order)];
 }
