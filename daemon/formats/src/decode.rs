@@ -48,6 +48,12 @@ pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
     str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
 }
 
+/// The byte that ends the lines of a text that starts with `head`. The CR of a CRLF is trailing space.
+pub(crate) fn line_terminator(head: &[u8]) -> u8 {
+    let head = head.trim_ascii_end();
+    if !head.contains(&b'\n') && head.contains(&b'\r') { b'\r' } else { b'\n' }
+}
+
 /// Reports progress, and marks the source's own errors so that no decompressor is blamed for them.
 struct Watched<'a, R> {
     source: R,

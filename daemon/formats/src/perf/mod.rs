@@ -6,7 +6,7 @@ mod symbols;
 use flameline_model::{Profile, StackId, Unit, Warning};
 
 use crate::recorder::{Counted, Recorder, Sample};
-use crate::{Error, Input, Options, Profiles, Result};
+use crate::{Error, Input, Options, Profiles, Result, decode};
 use lines::{FrameRow, Header, SourceRow};
 use symbols::Chain;
 
@@ -14,7 +14,13 @@ use symbols::Chain;
 const CLOCKS: [&str; 3] = ["cpu-clock", "task-clock", "offcpu-time"];
 
 pub(crate) fn detect(head: &[u8]) -> bool {
-    let mut lines = head.split(|&byte| byte == b'\n').filter(|line| !line.starts_with(b"#")).peekable();
+    let has_content = |line: &&[u8]| !line.trim_ascii().is_empty() && !line.starts_with(b"#");
+    let lines = || head.split(|byte| b"\r\n".contains(byte)).filter(has_content);
+    // A recording with no samples has only its header.
+    if lines().next().is_none() {
+        return head.starts_with(b"# ========") && memchr::memmem::find(head, b"# captured on").is_some();
+    }
+    let mut lines = lines().peekable();
     while let Some(line) = lines.next() {
         let next_is_frame = lines
             .peek()
@@ -29,17 +35,15 @@ pub(crate) fn detect(head: &[u8]) -> bool {
             return true;
         }
     }
-    // A recording with no samples has only its header.
-    head.starts_with(b"# ========\n# captured on")
-        && head.split(|&byte| byte == b'\n').all(|line| line.is_empty() || line[0] == b'#')
+    false
 }
 
 pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
-    let mut script = Script::default();
+    let (mut script, terminator) = (Script::default(), decode::line_terminator(input.window()));
     loop {
-        let length = memchr::memrchr(b'\n', input.window()).map_or(0, |last| last + 1);
+        let length = memchr::memrchr(terminator, input.window()).map_or(0, |last| last + 1);
         let (text, mut start) = (input.split_off(length), 0);
-        for end in memchr::memchr_iter(b'\n', text) {
+        for end in memchr::memchr_iter(terminator, text) {
             script.line(&text[start..end])?;
             start = end + 1;
         }
@@ -50,9 +54,11 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     }
 }
 
-/// perf right-aligns a call chain's addresses in 16 columns after a tab.
+/// perf right-aligns a call chain's addresses in 16 columns after a tab, which a terminal turns into spaces.
 fn is_chain_row(line: &[u8]) -> bool {
-    let Some((b'\t', rest)) = line.split_first() else { return false };
+    let Some(rest) = line.strip_prefix(b"\t").or_else(|| line.strip_prefix(b"        ")) else {
+        return false;
+    };
     let is_address =
         |field: &[u8]| field[15] != b' ' && field.trim_ascii_start().iter().all(u8::is_ascii_hexdigit);
     rest.get(..16).is_some_and(is_address) && FrameRow::parse(rest.trim_ascii()).is_some()
@@ -80,6 +86,10 @@ struct Open {
     weight: f64,
     /// Until a call chain begins, the chain holds the frame from the header's line.
     in_chain: bool,
+    /// With no headers, only a blank line parts one sample from the next.
+    has_header: bool,
+    /// A blank line has come, which ends the sample unless more of its rows follow.
+    paused: bool,
 }
 
 impl Script {
@@ -88,21 +98,33 @@ impl Script {
         self.line_number += 1;
         let text = line.trim_ascii();
         match line.first() {
-            Some(b'\t') if !text.is_empty() => match FrameRow::parse(text) {
+            _ if text.is_empty() => {
+                self.blank_line();
+                Ok(())
+            }
+            Some(&first) if first == b'\t' || is_chain_row(line) => match FrameRow::parse(text) {
                 Some(row) => self.frame(&row),
-                None if self.open.is_some() => {
+                None if self.is_inside_sample() => {
                     Err(self.error("expected a frame, as `ADDRESS SYMBOL (MODULE)`"))
                 }
                 None => self.other_line(line),
             },
-            _ if text.is_empty() => {
-                self.close();
-                Ok(())
-            }
             // Comments, and the source text of `-F +srccode`.
             Some(b'#' | b'|') => Ok(()),
             _ => self.other_line(line),
         }
+    }
+
+    fn blank_line(&mut self) {
+        match &mut self.open {
+            Some(open) if open.has_header => open.paused = true,
+            Some(_) => self.close(),
+            None => {}
+        }
+    }
+
+    fn is_inside_sample(&self) -> bool {
+        self.open.as_ref().is_some_and(|open| !open.paused)
     }
 
     fn other_line(&mut self, line: &[u8]) -> Result<()> {
@@ -110,7 +132,8 @@ impl Script {
         if let Some(header) = Header::parse(&text) {
             return self.start(&header);
         }
-        if self.open.is_some() && line.starts_with(b" ") {
+        if self.open.is_some() && line.starts_with(b"  ") || self.is_inside_sample() && line.starts_with(b" ")
+        {
             // An editor may have turned the tab before a frame into spaces.
             match FrameRow::parse(line.trim_ascii()).filter(|row| !row.symbol.is_empty()) {
                 Some(row) => self.frame(&row)?,
@@ -119,7 +142,7 @@ impl Script {
             return Ok(());
         }
         // A message of perf's own can land inside a call chain, which then goes on.
-        let is_inside_chain = self.open.as_ref().is_some_and(|open| open.in_chain);
+        let is_inside_chain = self.open.as_ref().is_some_and(|open| open.in_chain && !open.paused);
         if !is_inside_chain {
             self.close();
             self.unexplained = Some(text.into_owned());
@@ -137,7 +160,7 @@ impl Script {
             && text.contains(&b':')
             && !text.contains(&b' ');
         let is_whole = text.is_empty() || text.ends_with(b")") || text.starts_with(b"#") || is_source_row;
-        let is_sample = self.open.is_some() || Header::parse(&String::from_utf8_lossy(text)).is_some();
+        let is_sample = self.is_inside_sample() || Header::parse(&String::from_utf8_lossy(text)).is_some();
         if self.has_modules && is_sample && !is_whole {
             self.line_number += 1;
             return Err(
@@ -154,9 +177,11 @@ impl Script {
             self.skipped.0 -= usize::from(above.is_some());
             self.start(&Header::of_thread(&above.unwrap_or_default()))?;
         }
-        if let Some(open) = self.open.as_mut().filter(|open| !open.in_chain) {
-            (open.in_chain, self.has_chains) = (true, true);
-            self.chain.clear();
+        if let Some(open) = &mut self.open {
+            if !open.in_chain {
+                self.chain.clear();
+            }
+            (open.in_chain, open.paused, self.has_chains) = (true, false, true);
         }
         self.has_modules |= !row.module.is_empty();
         self.chain.push(row);
@@ -176,7 +201,9 @@ impl Script {
             self.recorder.value_type(event, unit, Counted::Yes).map_err(|error| self.error(error))?;
         let thread = self.recorder.thread(header.pid, header.tid, header.comm);
         let weight = header.period.map_or(1.0, |period| period as f64);
-        self.open = Some(Open { thread, time_ms: header.time_ms, value_type, weight, in_chain: false });
+        let (time_ms, has_header) = (header.time_ms, header.time_ms.is_some() || header.tid.is_some());
+        self.open =
+            Some(Open { thread, time_ms, value_type, weight, in_chain: false, has_header, paused: false });
         if let Some(row) = header.frame() {
             self.has_modules |= !row.module.is_empty();
             self.chain.push(&row);

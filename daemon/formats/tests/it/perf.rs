@@ -49,12 +49,24 @@ fn the_text_reads_the_same_however_it_was_saved() {
         TWO_SAMPLES.replace('\n', "\r\n"),
         TWO_SAMPLES.replace('\t', "        "),
         TWO_SAMPLES.replace("\n\n", "\n"),
+        TWO_SAMPLES.replace('\n', "\n\n"),
+        TWO_SAMPLES.replace('\n', "\r"),
         TWO_SAMPLES.trim_end().to_owned(),
         format!("\n\n# ========\n# cmdline : perf record 1 2.5: a: b\n{TWO_SAMPLES}"),
     ];
     for text in variants {
         let profile = read(&text);
         assert_eq!((folded(&profile), codes(&profile.warnings)), (expected.clone(), vec![]), "{text}");
+    }
+}
+
+#[test]
+fn samples_with_a_short_header_or_none_stay_apart() {
+    let chain = "\t            1172 hit\n\t            11db main\n\n";
+    let with_thread = format!("app 70\n{chain}").repeat(2);
+    for text in [with_thread.replace('\n', "\n\n"), with_thread.replace('\t', "        "), chain.repeat(2)] {
+        let profile = read(&text);
+        assert_eq!((folded(&profile), profile.warnings), (vec!["main;hit 2".to_owned()], vec![]), "{text}");
     }
 }
 
