@@ -2,6 +2,7 @@
 
 mod chunk;
 mod difference;
+mod heading;
 mod line;
 pub(crate) mod names;
 
@@ -26,8 +27,7 @@ pub(crate) fn starts_with_sample(head: &[u8]) -> bool {
 }
 
 pub(crate) fn read(input: &mut Input, options: &Options) -> Result<Profiles> {
-    let head = input.window().trim_ascii_end();
-    let terminator = if !head.contains(&b'\n') && head.contains(&b'\r') { b'\r' } else { b'\n' };
+    let terminator = crate::decode::line_terminator(input.window());
     let mut file = File::default();
     chunks::for_each(
         input,
@@ -133,6 +133,7 @@ impl File {
         }
         let profile = self.tables.finish(self.stacks, self.weights, unit)?;
         let mut profiles = difference::split(profile, &self.numbers, unit)?;
+        profiles.current.warnings.extend(heading::warning(&profiles.current, &self.numbers));
         if let Some(first) = self.first_skipped {
             let message = match self.skipped {
                 1 => format!("skipped 1 line that is not a sample: line {first}"),

@@ -162,3 +162,17 @@ fn the_tables_are_the_same_at_any_thread_count() {
     );
     assert_eq!(many.warnings[0].message, "skipped 1 line that is not a sample: line 30001");
 }
+
+#[test]
+fn a_title_or_total_that_ends_in_a_number_is_pointed_out() {
+    for text in ["\nSaved in March 2026\na;b 3\n", "a;b 3\nTotal 3\n"] {
+        let warnings = read(text).warnings;
+        assert_eq!(codes(&warnings), ["ambiguous-line"]);
+        assert!(warnings[0].message.starts_with("line 2 "), "{warnings:?}");
+    }
+    for text in
+        ["idle 2\na;b 3\n", "GC Thread 2\nGC Thread;b 3\n", "(garbage collector) 2\na;b 3\n", "my f 2\n"]
+    {
+        assert_eq!(read(text).warnings, [], "{text}");
+    }
+}
