@@ -7,13 +7,15 @@ use super::event::{Id, ThreadKey};
 use super::spans::Flaws;
 use super::{Events, Trace};
 use crate::error::quoted;
-use crate::{Error, Result, recorder};
+use crate::{Error, Result, recorder, v8};
 
 impl Trace {
     /// Samples and events measure the same time twice. They have two value types, so they are never added.
     pub(super) fn finish(mut self) -> Result<Profile> {
         let (mut threads, mut line_ticks) = (Vec::new(), Vec::new());
-        for (key, samples) in std::mem::take(&mut self.embedded).into_profiles() {
+        let mut has_lost_chunks = false;
+        for (key, mut samples) in std::mem::take(&mut self.embedded).into_profiles() {
+            has_lost_chunks |= samples.replace_lost(&mut self.builder);
             let thread = samples.into_thread(&mut self.builder, threads.len(), &mut line_ticks);
             let thread = thread.map_err(|error| {
                 Error::at(format!("the V8 profile of thread {}", quoted(&self.thread_name(key))), error)
@@ -48,6 +50,14 @@ impl Trace {
         (profile.metrics, profile.line_ticks) = (metrics, line_ticks);
         profile.line_meaning = if has_definitions { LineMeaning::Definition } else { LineMeaning::AsWritten };
         profile.warnings.extend(flaws.warnings());
+        if has_lost_chunks {
+            let message = format!(
+                "the trace lacks part of a V8 profile, as when its buffer fills; `{}` stands for the functions \
+                 that were named there",
+                v8::LOST
+            );
+            profile.warnings.push(Warning::new("truncated-stacks", message));
+        }
         if self.timeless > 0 {
             profile.warnings.push(Warning::new(
                 "skipped-events",

@@ -15,6 +15,9 @@ use crate::{Input, Options, Profiles, Result};
 /// The inspector's reply has the profile under `profile`.
 pub(crate) const KEYS: &[&str] = &["nodes", "timeDeltas", "head", "profile.nodes", "profile.head"];
 
+/// The function that stands for nodes that a trace lacks.
+pub(crate) const LOST: &str = "(lost frames)";
+
 pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let (mut json, mut builder) = (Json::new(input), Builder::default());
     let samples = Samples::read(&mut json, &mut CallFrames::default(), &mut builder)?;

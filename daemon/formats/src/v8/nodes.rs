@@ -1,8 +1,9 @@
 //! V8's call tree: a flat list of nodes that name each other, or one node with the others nested in it.
 
-use flameline_model::{Builder, FunctionId, StackId};
-use rustc_hash::FxHashMap;
+use flameline_model::{Builder, Frame, FunctionId, Identity, StackId};
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::LOST;
 use super::call_frame::{CallFrames, Callee, Field, Fields};
 use crate::json::Json;
 use crate::{Error, Result};
@@ -81,6 +82,21 @@ impl Nodes {
         self.nestings.extend(other.nestings.iter().map(|(parent, child)| (parent + shift, child + shift)));
         self.weights.extend(other.weights.iter().map(|&(row, weight)| (row + shift, weight)));
         self.ticks.extend(other.ticks);
+    }
+
+    /// If a node's parent is absent, a trace's buffer dropped some chunks. Every absent node then becomes a call
+    /// of [`LOST`]. Returns whether any did.
+    pub fn replace_lost(&mut self, sampled: &[u32], builder: &mut Builder) -> bool {
+        let mut known: FxHashSet<u32> = self.ids.iter().flatten().copied().collect();
+        let parents = self.edges.iter().map(|(parent, _)| parent);
+        if parents.clone().all(|parent| known.contains(parent)) {
+            return false;
+        }
+        let function = builder.function(Identity::named(LOST));
+        let callee = Callee::Function(function, builder.frame(Frame::of(function)));
+        self.ids.extend(parents.chain(sampled).filter(|&&id| known.insert(id)).map(|&id| Some(id)));
+        self.callees.resize(self.ids.len(), callee);
+        true
     }
 
     /// Interns every node's stack. Nodes may come in any order.

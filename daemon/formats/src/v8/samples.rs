@@ -61,6 +61,11 @@ impl Samples {
         }
     }
 
+    /// See [`Nodes::replace_lost`].
+    pub fn replace_lost(&mut self, builder: &mut Builder) -> bool {
+        self.nodes.replace_lost(self.node_ids.as_deref().unwrap_or_default(), builder)
+    }
+
     pub fn is_heap(&self) -> bool {
         self.nodes.has_sizes
     }

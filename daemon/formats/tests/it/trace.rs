@@ -66,7 +66,7 @@ fn an_event_with_no_end_lasts_as_long_as_its_parent() {
 fn rounding_makes_no_sibling_a_child() {
     assert_reads("X a 0.1 0.2, X b 0.3 0.5", &["a 200", "b 500"], &[]);
     assert_reads("X a 0 11, X b 10 20", &["a 10000", "b 20000"], &[]);
-    assert_reads("X a 0 10, X b 5 6", &[" 1000", "a 5000", "a;b 5000"], &[]);
+    assert_reads("X a 0 10, X b 5 6", &["a 5000", "a;b 5000"], &[]);
 }
 
 #[test]
@@ -116,6 +116,16 @@ fn a_v8_profile_is_a_value_type_of_its_own() {
         fixture_text("trace/embedded.json").replace(r#""samples": [3]"#, r#""samples": [8]"#),
         "thread `main`: sample 2: node 8",
     );
+}
+
+#[test]
+fn nodes_of_a_dropped_chunk_are_lost_frames() {
+    let profile = read(
+        r#"[{"ph":"P","name":"ProfileChunk","ts":0,"args":{"data":{"timeDeltas":[0,3,4],"cpuProfile":{
+            "nodes":[{"id":9,"parent":7,"callFrame":{"functionName":"f"}}],"samples":[9,8,9]}}}}]"#,
+    );
+    assert_eq!(folded(&profile), ["(lost frames) 4", "(lost frames);f 3"]);
+    assert_eq!(codes(&profile.warnings), ["truncated-stacks"]);
 }
 
 #[test]
