@@ -41,6 +41,9 @@ impl Convert {
         }
         let merged = Merged::of(self.profile.request(Baseline::Unused).load()?.comparison.current());
         let samples = merged.samples();
+        if self.to == Format::Pprof && write::pprof_rounds(&samples) {
+            terminal::note(&"pprof holds only whole numbers, so the weights were rounded");
+        }
         match self.to {
             Format::Folded => write_folded(&samples, |_| true, &self.output),
             Format::Speedscope => self.output.write(|out| write::speedscope(&samples, out)),

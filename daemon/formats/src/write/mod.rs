@@ -7,7 +7,7 @@ mod speedscope;
 use flameline_model::{Column, Dimension, FrameId, Profile, StackId, Thread, Unit};
 
 pub use folded::folded;
-pub use pprof::pprof;
+pub use pprof::{pprof, pprof_rounds};
 pub use speedscope::speedscope;
 
 /// What to write.

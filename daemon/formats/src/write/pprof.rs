@@ -53,6 +53,12 @@ pub fn pprof(samples: &Samples, out: impl Write) -> io::Result<()> {
     out.finish()?.flush()
 }
 
+/// Whether [`pprof`] has to round the weights. A fraction of a nanosecond does not count.
+pub fn pprof_rounds(samples: &Samples) -> bool {
+    let mut weights = samples.columns().flat_map(|(_, column)| &column.weights);
+    samples.unit().dimension() != Dimension::Milliseconds && weights.any(|weight| weight.fract() != 0.0)
+}
+
 /// Each stack once, with its weight and its number of samples.
 fn merged(thread: &Thread, column: &Column) -> Vec<(StackId, f64, f64)> {
     let (mut places, mut rows) = (FxHashMap::default(), Vec::new());

@@ -78,3 +78,14 @@ fn pprof_keeps_threads_identities_and_sample_counts() {
 fn pprof_carries_fractions_over_so_that_the_total_is_kept() {
     assert_eq!(folded(&through_pprof(&read("a 0.25\nb 0.25\nc 0.25\nd 1.25"), &[0])), ["b 1", "d 1"]);
 }
+
+#[test]
+fn pprof_says_when_it_rounds() {
+    let rounds = |profile: &Profile| {
+        write::pprof_rounds(&Samples { profile, threads: &[0], value_type: profile.value_types()[0] })
+    };
+    assert_eq!(
+        [read("a 0.25"), read("a 2"), two_threads()].map(|profile| rounds(&profile)),
+        [true, false, false]
+    );
+}
