@@ -25,6 +25,7 @@ mod memo;
 mod recorder;
 mod unread;
 mod values;
+mod wire;
 
 mod cprofile;
 mod firefox;
@@ -94,6 +95,7 @@ pub fn read(source: impl Read + Send, options: &Options, progress: &Progress) ->
 const READERS: &[Reader] = &[
     Reader::binary(jfr::detect, jfr::read),
     Reader::binary(cprofile::detect, cprofile::read),
+    Reader::binary(unread::is_perfetto, unread::refuse_perfetto),
     Reader::binary(otlp::detect, otlp::read_protobuf),
     Reader::binary(pprof::detect, pprof::read),
     Reader::json(speedscope::KEYS, speedscope::read),

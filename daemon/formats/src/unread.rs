@@ -1,5 +1,7 @@
 //! Files that Flameline knows but does not read, and how to make one that it does.
 
+use crate::{Error, Input, Options, Profiles, Result, wire};
+
 const HEAP_SNAPSHOT: &str = "this is a V8 heap snapshot, which holds objects and no call stacks; record \
                              allocations with `node --heap-prof SCRIPT`";
 const SVG: &str = "this is an SVG picture; open the profile that it was drawn from, or record one as data, as \
@@ -14,6 +16,9 @@ const PROGRAM: &str =
     "this is a program, not its profile; record one with `flameline record -o DIR -- COMMAND`";
 const UTF16: &str = "this looks like UTF-16 text with no byte order mark; save it as UTF-8, as with \
                      `iconv -f UTF-16LE -t UTF-8 FILE` (or UTF-16BE)";
+
+const TAR: &str = "this is a tar archive; unpack it with `tar -xf FILE` and open the profile inside";
+const TAR_MAGIC_AT: usize = 257;
 
 /// By how the file starts.
 const MAGIC: &[(&[u8], &str)] = &[
@@ -58,6 +63,7 @@ const LEGACY_PPROF: &str = "this is one of pprof's legacy formats; convert it wi
 const JSON: &[(&str, &str)] = &[
     ("snapshot.meta", HEAP_SNAPSHOT),
     ("recording.events", "this is the output of `jfr print`; open the .jfr file itself"),
+    ("linux-perf-json-version", "this is the output of `perf data convert`; use `perf script > profile.txt`"),
     ("root_frame", "this is pyinstrument's own JSON; write it with `pyinstrument -r speedscope`"),
     (
         "frame_records",
@@ -73,9 +79,27 @@ const JSON: &[(&str, &str)] = &[
 pub(crate) fn advice(head: &[u8]) -> Option<&'static str> {
     let by_magic = MAGIC.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, advice)| advice);
     by_magic
+        .or_else(|| {
+            head.get(TAR_MAGIC_AT..)?.starts_with(b"ustar").then_some(TAR).filter(|_| head.contains(&0))
+        })
         .or_else(|| markup(head))
         .or_else(|| report(head))
         .or_else(|| is_bare_utf16(head).then_some(UTF16))
+}
+
+/// Perfetto's protobuf would pass for a broken pprof file. It is a list of packets, each with a sequence id.
+pub(crate) fn is_perfetto(head: &[u8]) -> bool {
+    const SEQUENCE_ID: (u32, Option<&[u8]>) = (10, None);
+    let packets = wire::fields(head).map_while(|(tag, body)| body.filter(|_| tag == 1));
+    let is_binary = |packet: &&[u8]| packet.iter().any(|&byte| byte <= 0x08);
+    packets.take_while(is_binary).take(8).any(|packet| wire::fields(packet).any(|field| field == SEQUENCE_ID))
+}
+
+pub(crate) fn refuse_perfetto(_: &mut Input, _: &Options) -> Result<Profiles> {
+    Err(Error::invalid(
+        "this is a Perfetto trace; convert it with `traceconv json FILE trace.json`, or start Chromium with \
+         `--trace-startup-format=json`",
+    ))
 }
 
 pub(crate) fn json_keys() -> impl Iterator<Item = &'static str> {

@@ -18,12 +18,21 @@ use marshal::Value::{self, Dict, Number, Text, Tuple};
 const ESTIMATE: &str = "cProfile records totals by function and by caller, not stacks: those totals are exact, \
                         but the graph is an estimate";
 
+/// Python's sampling profiler marks its statistics with a last entry, `("__sampled__",): True`.
+const SAMPLED_ENDING: &[u8] = b"__sampled__T0";
+const SAMPLED: &str = "these are the statistics of Python's sampling profiler, which drop the stacks; record with \
+                       `python -m profiling.sampling run --collapsed SCRIPT`";
+
 pub(crate) fn detect(head: &[u8]) -> bool {
     marshal::opens_statistics(head)
 }
 
 pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
-    let Dict(entries) = marshal::load(&input.rest()?)? else {
+    let bytes = input.rest()?;
+    if bytes.ends_with(SAMPLED_ENDING) {
+        return Err(Error::invalid(SAMPLED));
+    }
+    let Dict(entries) = marshal::load(&bytes)? else {
         return Err(Error::invalid("the data is no dict"));
     };
     let mut graph = Graph::default();

@@ -27,8 +27,8 @@ pub(crate) const KEYS: &[&str] = &[
     "profile.threads",
 ];
 
-const SYMBOLICATE: &str = "to get names, load the file in the Firefox Profiler (`samply load FILE`) on the machine \
-                           that has the binaries, wait for the symbols, and download it from there";
+const SYMBOLICATE: &str = "to get names, record with `samply record --presymbolicate` (later than samply 0.13), or open \
+                           the file with `samply load FILE` where the binaries are and download it from the Firefox Profiler";
 
 pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let mut json = Json::new(input);

@@ -1,11 +1,12 @@
 //! Telling OTLP's protobuf from other bytes, and its layouts from each other. None of them has a version.
 
 use prost::Message;
-use prost::encoding::{WireType, decode_key, decode_varint};
+use prost::encoding::decode_varint;
 use rustc_hash::FxHashSet;
 
 use super::OLDER;
 use super::proto::{Data, Dictionary, Sample};
+use crate::wire::fields;
 use crate::{Error, Result};
 
 const AMBIGUOUS: &str =
@@ -110,21 +111,4 @@ fn profiles(data: &[u8]) -> impl Iterator<Item = &[u8]> {
 
 fn within(message: &[u8], wanted: u32) -> impl Iterator<Item = &[u8]> {
     fields(message).filter_map(move |(tag, body)| body.filter(|_| tag == wanted))
-}
-
-/// Each field's number, with its bytes if it has a length. It stops where the message does or breaks.
-fn fields(mut message: &[u8]) -> impl Iterator<Item = (u32, Option<&[u8]>)> {
-    std::iter::from_fn(move || {
-        let (tag, wire_type) = decode_key(&mut message).ok()?;
-        let length = match wire_type {
-            WireType::LengthDelimited => usize::try_from(decode_varint(&mut message).ok()?).ok()?,
-            WireType::Varint => decode_varint(&mut message).ok().map(|_| 0)?,
-            WireType::SixtyFourBit => 8,
-            WireType::ThirtyTwoBit => 4,
-            WireType::StartGroup | WireType::EndGroup => return None,
-        };
-        let (body, rest) = message.split_at(length.min(message.len()));
-        message = rest;
-        Some((tag, (wire_type == WireType::LengthDelimited).then_some(body)))
-    })
 }

@@ -71,6 +71,10 @@ fn a_known_file_is_named_with_the_command_that_makes_a_readable_one() {
     assert_refused("<?xml version=\"1.0\"?>\n<!DOCTYPE svg>\n<svg>\nvar x = 1\n</svg>", "an SVG picture");
     assert_refused("<!DOCTYPE HTML>\n<html><svg></svg></html>", "an HTML page");
     assert_refused(r#"{"recording":{"events":[]}}"#, "open the .jfr file itself");
+    assert_refused(r#"{"linux-perf-json-version":1,"samples":[]}"#, "perf script");
+    assert_refused(format!("{:\0<257}ustar\0a;b 1\nc 2\n", "a.folded"), "tar -xf");
+    assert_refused(b"{)\x03z\x04a.py...)\x01z\x0b__sampled__T0", "--collapsed");
+    assert_refused(b"\x0a\x04\x18\x00\x50\x01".repeat(5), "traceconv json");
     assert_refused("heap profile: 1: 2 [3: 4] @ heap/1048576\n", "go tool pprof -proto");
     assert_refused(b"a\0;\0b\0 \x001\0", "UTF-16 text with no byte order mark");
 }
