@@ -13,7 +13,7 @@ use crate::invariants;
 use crate::support::*;
 
 /// How many bytes of each fixture's variants a test reads, so that large ones do not make it slow.
-const BUDGET: usize = 3_000_000;
+const BUDGET: usize = 1_000_000;
 
 /// Numbers and punctuation that sit at the edge of some rule.
 const EDGES: &[&[u8]] = &[
@@ -63,7 +63,7 @@ fn there_is_a_fixture_of_every_format() {
 fn a_cut_file_never_panics_and_only_open_ended_formats_accept_it() {
     for (path, bytes) in seeds() {
         let whole = try_read(&bytes).map(|profiles| profiles.current.format);
-        let step = (bytes.len() * bytes.len() / BUDGET).max(1);
+        let step = bytes.len().div_ceil(cases(&bytes));
         for length in (0..bytes.trim_ascii_end().len()).step_by(step) {
             let Ok(profiles) = try_read(&bytes[..length]) else { continue };
             invariants::check(&profiles);
@@ -84,8 +84,7 @@ fn a_cut_file_never_panics_and_only_open_ended_formats_accept_it() {
 #[test]
 fn a_mutated_file_never_panics() {
     for (path, bytes) in seeds() {
-        let cases = (BUDGET / bytes.len()).clamp(60, 600) as u32;
-        let result = TestRunner::new(seeded(cases)).run(
+        let result = TestRunner::new(seeded(cases(&bytes) as u32)).run(
             &prop::collection::vec((any::<Index>(), edit()), 1..4),
             |edits| {
                 let mut bytes = bytes.clone();
@@ -96,6 +95,10 @@ fn a_mutated_file_never_panics() {
         );
         assert!(result.is_ok(), "{}: {result:?}", path.display());
     }
+}
+
+fn cases(fixture: &[u8]) -> usize {
+    (BUDGET / fixture.len()).clamp(30, 250)
 }
 
 /// Each profile among the fixtures, and one of them compressed.

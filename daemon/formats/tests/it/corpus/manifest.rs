@@ -3,7 +3,7 @@
 use flameline_model::{Profile, Thread, Unit, nearly_equal};
 
 use super::differences::{DIFFERENCES, REFUSALS};
-use super::{by_name, corpus, rows};
+use super::{corpus, rows};
 use crate::invariants;
 use crate::support::*;
 
@@ -59,15 +59,15 @@ fn agrees(profile: &Profile, expected: Answer, unit: &str, note: &str) -> Result
         "" => own_unit.convert(1.0),
         _ => 1.0,
     };
-    let totals = by_name(profile, rows(threads, value_type).map(|(stack, weight)| (stack, weight * scale)));
-    let total = totals.values().map(|&(own, _)| own).sum();
-    let heaviest = totals
-        .iter()
-        .map(|(&name, &(own, _))| (name, own))
-        .max_by(|a, b| a.1.total_cmp(&b.1))
-        .unwrap_or_default();
+    let mut own = vec![0.0; profile.functions.len()];
+    for (stack, weight) in rows(threads, value_type) {
+        own[profile.leaf_function(stack).index()] += weight * scale;
+    }
+    let total = own.iter().sum();
+    let functions = identities(profile).into_iter().map(|identity| identity.name).zip(own);
+    let heaviest = functions.clone().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
     // A tie for the heaviest may go either way.
-    let named = totals.get(expected.1).map_or(0.0, |&(own, _)| own);
+    let named = functions.filter(|&(name, _)| name == expected.1).map(|(_, own)| own).fold(0.0, f64::max);
     let is_equal = nearly_equal(total, expected.0)
         && nearly_equal(heaviest.1, expected.2)
         && nearly_equal(named, expected.2);

@@ -4,10 +4,9 @@ mod differences;
 mod manifest;
 mod recorded;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use flameline_model::{Profile, StackId, Thread};
+use flameline_model::{StackId, Thread};
 
 /// The corpus is not part of the repository.
 fn corpus() -> Option<PathBuf> {
@@ -25,20 +24,4 @@ fn rows<'p>(threads: &'p [Thread], value_type: &'p str) -> impl Iterator<Item = 
         thread.stacks.iter().copied().zip(weights.copied())
     };
     threads.iter().flat_map(of_thread).filter(|&(stack, weight)| stack != StackId::EMPTY && weight > 0.0)
-}
-
-/// Self and inclusive weight by name.
-fn by_name(profile: &Profile, rows: impl Iterator<Item = (StackId, f64)>) -> BTreeMap<&str, (f64, f64)> {
-    let mut by_stack = BTreeMap::<StackId, f64>::new();
-    rows.for_each(|(stack, weight)| *by_stack.entry(stack).or_default() += weight);
-    let mut totals = BTreeMap::<_, (f64, f64)>::new();
-    for (stack, weight) in by_stack {
-        let mut names: Vec<_> =
-            profile.frames_of(stack).map(|frame| profile.identity(frame.function).name).collect();
-        totals.entry(names[0]).or_default().0 += weight;
-        names.sort_unstable();
-        names.dedup();
-        names.into_iter().for_each(|name| totals.entry(name).or_default().1 += weight);
-    }
-    totals
 }

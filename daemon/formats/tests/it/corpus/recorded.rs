@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use flameline_model::Profile;
+use flameline_model::{Profile, StackId};
 use serde_json::Value;
 
-use super::{by_name, corpus, rows};
+use super::{corpus, rows};
 use crate::invariants;
 use crate::support::*;
 
@@ -62,6 +62,22 @@ fn go_agrees_with_pprof_top_row_by_row() {
         }
         assert_eq!(ours, BTreeMap::new(), "{stem}");
     }
+}
+
+/// Self and inclusive weight by name.
+fn by_name(profile: &Profile, rows: impl Iterator<Item = (StackId, f64)>) -> BTreeMap<&str, (f64, f64)> {
+    let mut by_stack = BTreeMap::<StackId, f64>::new();
+    rows.for_each(|(stack, weight)| *by_stack.entry(stack).or_default() += weight);
+    let mut totals = BTreeMap::<_, (f64, f64)>::new();
+    for (stack, weight) in by_stack {
+        let mut names: Vec<_> =
+            profile.frames_of(stack).map(|frame| profile.identity(frame.function).name).collect();
+        totals.entry(names[0]).or_default().0 += weight;
+        names.sort_unstable();
+        names.dedup();
+        names.into_iter().for_each(|name| totals.entry(name).or_default().1 += weight);
+    }
+    totals
 }
 
 /// Whether nanoseconds or bytes round to pprof's two decimals.
