@@ -84,6 +84,11 @@ impl Chunk {
         ticks.wrapping_sub(self.start_ticks) as i64 as f64 * 1e3 / self.ticks_per_second as f64
     }
 
+    /// A span of ticks, in whole nanoseconds.
+    pub fn nanoseconds(&self, ticks: f64) -> f64 {
+        (ticks * 1e9 / self.ticks_per_second as f64).round()
+    }
+
     fn find_constants(&self) -> Result<FxHashMap<(u64, u64), usize>> {
         let mut constants = FxHashMap::default();
         self.for_each_event(|Value { type_id, mut cursor, .. }| {

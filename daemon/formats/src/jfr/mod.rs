@@ -20,9 +20,10 @@ use stacks::Stacks;
 
 const EXECUTION_SAMPLE: &str = "jdk.ExecutionSample";
 
-/// Each event that is a sample, with the field that holds its bytes.
-const SAMPLES: [(&str, Kind, Option<&str>); 4] = [
+/// Each event that is a sample, with the field that holds its weight.
+const SAMPLES: [(&str, Kind, Option<&str>); 5] = [
     (EXECUTION_SAMPLE, Kind::Execution, None),
+    ("jdk.CPUTimeSample", Kind::CpuTime, Some("samplingPeriod")),
     ("jdk.ObjectAllocationSample", Kind::Allocation, Some("weight")),
     ("jdk.ObjectAllocationInNewTLAB", Kind::Buffer, Some("tlabSize")),
     ("jdk.ObjectAllocationOutsideTLAB", Kind::Buffer, Some("allocationSize")),
@@ -51,6 +52,8 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Execution,
+    /// From JDK 25 on. It measures much the same time as [`Kind::Execution`], so the two are never added.
+    CpuTime,
     Allocation,
     /// The older way to sample allocations. It measures the same bytes, so the two are never added.
     Buffer,
@@ -61,7 +64,8 @@ struct Event {
     thread: usize,
     stack: StackId,
     time_ms: f64,
-    bytes: f64,
+    /// Bytes, or nanoseconds of CPU time.
+    weight: f64,
 }
 
 /// The samples wait for the end of the file, since a setting can come after those that it governs.
@@ -84,19 +88,20 @@ impl Recording {
         self.duration_ms += chunk.duration_nanos as f64 / 1e6;
         let time_of =
             |event: Value| event.integer("startTime").map(|ticks| start_ms + chunk.milliseconds(ticks));
-        let samples = SAMPLES.map(|(name, kind, bytes)| (chunk.types.id_of(name), kind, bytes));
+        let samples = SAMPLES.map(|(name, kind, field)| (chunk.types.id_of(name), kind, field));
         let (setting, execution) =
             (chunk.types.id_of("jdk.ActiveSetting"), chunk.types.id_of(EXECUTION_SAMPLE));
         let (mut stacks, mut threads) = (Stacks::default(), FxHashMap::default());
 
         chunk.for_each_event(|event| {
-            if let Some(&(_, kind, bytes)) = samples.iter().find(|(id, ..)| *id == Some(event.type_id)) {
+            if let Some(&(_, kind, field)) = samples.iter().find(|(id, ..)| *id == Some(event.type_id)) {
                 let thread =
                     event.field(if kind == Kind::Execution { "sampledThread" } else { "eventThread" })?;
                 let thread = self.thread(thread, &mut threads)?;
                 let stack = self.stack(event.field("stackTrace")?, &mut stacks)?;
-                let bytes = bytes.map_or(Ok(0), |field| event.integer(field))? as i64 as f64;
-                self.events.push(Event { kind, thread, stack, time_ms: time_of(event)?, bytes });
+                let amount = field.map_or(Ok(0), |field| event.integer(field))? as i64 as f64;
+                let weight = if kind == Kind::CpuTime { chunk.nanoseconds(amount) } else { amount };
+                self.events.push(Event { kind, thread, stack, time_ms: time_of(event)?, weight });
             } else if setting == Some(event.type_id)
                 && execution == Some(event.integer("id")?)
                 && event.text("name")? == "period"
@@ -134,6 +139,8 @@ impl Recording {
             wanted.then(|| self.recorder.value_type(name, unit, Counted::Yes)).transpose()
         };
         let cpu = value_type(has(Kind::Execution) && !self.periods.is_empty(), "cpu", Unit::Nanoseconds)?;
+        let name = if cpu.is_some() { "cpu_time" } else { "cpu" };
+        let cpu_time = value_type(has(Kind::CpuTime), name, Unit::Nanoseconds)?;
         let samples = value_type(has(Kind::Execution), "samples", Unit::Count)?;
         let allocated = value_type(has(Kind::Allocation), "alloc_space", Unit::Bytes)?;
         let buffered = value_type(
@@ -143,11 +150,12 @@ impl Recording {
         )?;
 
         self.periods.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for &Event { kind, thread, stack, time_ms, bytes } in &self.events {
+        for &Event { kind, thread, stack, time_ms, weight } in &self.events {
             let weights = match kind {
                 Kind::Execution => [samples.zip(Some(1.0)), cpu.zip(period_at(&self.periods, time_ms))],
-                Kind::Allocation => [allocated.zip(Some(bytes)), None],
-                Kind::Buffer => [buffered.zip(Some(bytes)), None],
+                Kind::Allocation => [allocated.zip(Some(weight)), None],
+                Kind::Buffer => [buffered.zip(Some(weight)), None],
+                Kind::CpuTime => [cpu_time.zip(Some(weight)), None],
             };
             self.recorder.push(
                 thread,

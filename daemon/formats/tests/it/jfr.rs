@@ -26,6 +26,13 @@ fn counts_become_time_at_the_recorded_period() {
 }
 
 #[test]
+fn a_cpu_time_sample_weighs_its_own_period() {
+    let profile = read(fixture("jfr/cpu-time.jfr.gz"));
+    let expected = [format!("{MAIN};Work.spin(I)J 180000000"), format!("{MAIN};Work.spin(J)J 100000000")];
+    assert_eq!(folded_thread(&profile, "main", "cpu"), expected);
+}
+
+#[test]
 fn with_no_period_samples_stay_counts() {
     assert_eq!(read(fixture("../recorded/java/profiles/after.jfr")).value_types(), ["samples"]);
 }
