@@ -71,6 +71,10 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let threads = threads.finish()?;
     let side = |sign| threads.iter().map(|thread| thread.side(sign, &types)).collect();
     let is_difference = threads.iter().any(|thread| thread.has_negative_values());
+    if is_difference {
+        // pprof adds up the durations of the two sides.
+        profile.duration_ms = None;
+    }
     let baseline =
         is_difference.then(|| Profile { threads: side(-1.0), warnings: Vec::new(), ..profile.clone() });
     Ok(Profiles { baseline, current: Profile { threads: side(1.0), ..profile } })

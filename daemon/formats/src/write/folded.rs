@@ -6,7 +6,7 @@ use flameline_model::{
     Builder, Dimension, FrameId, FunctionId, Identity, Profile, StackId, Unit, nearly_equal,
 };
 
-use super::{Samples, factor};
+use super::{ANONYMOUS, Samples, factor};
 
 /// Writes the stacks that `keep` accepts, one line for each, in the order of their first samples. Returns the
 /// unit of the numbers.
@@ -81,7 +81,7 @@ fn spell(identity: Identity) -> String {
     let Identity { name, file, line, col } = identity;
     let text = match (file.filter(|file| !file.is_empty()), line, col) {
         // With no name, a stack of one frame would be read as the empty stack.
-        (None, ..) if name.trim().is_empty() => "(anonymous)".to_owned(),
+        (None, ..) if name.trim().is_empty() => ANONYMOUS.to_owned(),
         (None, ..) => name.to_owned(),
         (Some(file), None, _) => format!("{name} ({file})"),
         (Some(file), Some(line), None) => format!("{name} ({file}:{line})"),

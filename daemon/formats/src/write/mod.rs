@@ -10,6 +10,9 @@ pub use folded::folded;
 pub use pprof::{pprof, pprof_rounds};
 pub use speedscope::speedscope;
 
+/// The name of a function that has none, where a format needs one.
+const ANONYMOUS: &str = "(anonymous)";
+
 /// What to write.
 #[derive(Clone, Copy, Debug)]
 pub struct Samples<'a> {

@@ -9,7 +9,7 @@ use prost::Message;
 use prost::bytes::Bytes;
 use rustc_hash::FxHashMap;
 
-use super::{Samples, factor, unit_name};
+use super::{ANONYMOUS, Samples, factor, unit_name};
 use crate::pprof::proto;
 
 /// Writes gzip-compressed protobuf. Time is in nanoseconds, and threads become `thread` labels.
@@ -101,7 +101,10 @@ impl File {
         self.message.mappings.push(proto::Mapping { id: 1, has_functions: true, ..Default::default() });
         for (id, function) in (1..).zip((0..profile.functions.len()).map(FunctionId::new)) {
             let identity = profile.identity(function);
-            let (name, file) = (self.string(identity.name), self.string(identity.file.unwrap_or_default()));
+            // With neither a name nor a file, it would be read as an address.
+            let is_blank = identity.name.is_empty() && identity.file.is_none_or(str::is_empty);
+            let name = if is_blank { ANONYMOUS } else { identity.name };
+            let (name, file) = (self.string(name), self.string(identity.file.unwrap_or_default()));
             let start_line = identity.line.unwrap_or_default() as i64;
             // With a system name, pprof would demangle and shorten the name anew.
             self.message.functions.push(proto::Function { id, name, system_name: 0, file, start_line });

@@ -89,3 +89,8 @@ fn pprof_says_when_it_rounds() {
         [true, false, false]
     );
 }
+
+#[test]
+fn pprof_names_a_function_that_has_no_name_or_file() {
+    assert_eq!(folded(&through_pprof(&read("a;;b 2"), &[0])), ["a;(anonymous);b 2"]);
+}
