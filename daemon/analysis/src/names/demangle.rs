@@ -11,7 +11,9 @@ pub fn demangle(name: &str) -> Option<String> {
         return None;
     }
     if ["_Z", "__Z", "_R", "__R"].iter().any(|prefix| name.starts_with(prefix)) {
-        return rust_or_cpp(name);
+        // The linker adds `@plt`, or a version as in `@@GLIBCXX_3.4`.
+        let (symbol, suffix) = name.split_at(name.find('@').unwrap_or(name.len()));
+        return rust_or_cpp(symbol).map(|readable| readable + suffix);
     }
     half_demangled_rust(name)
 }

@@ -1,7 +1,9 @@
 //! Names as people read them. Tidying is for display only: identity always uses the recorded name.
 
 mod demangle;
+mod jvm;
 mod length_prefixed;
+mod v8_tier;
 
 use std::borrow::Cow;
 
@@ -10,13 +12,15 @@ pub use demangle::demangle;
 /// What stands for a function with an empty name.
 pub const ANONYMOUS: &str = "(anonymous)";
 
-/// Demangles a symbol, or else restores a length-prefixed path and folds doubled underscores.
+/// Demangles a symbol or spells out a JVM descriptor, or else restores a length-prefixed path and folds
+/// doubled underscores. V8's tier prefix is dropped.
 pub fn tidy(name: &str) -> Cow<'_, str> {
+    let name = v8_tier::strip(name).unwrap_or(name);
     if name.is_empty() {
         return Cow::Borrowed(ANONYMOUS);
     }
-    if let Some(demangled) = demangle(name) {
-        return Cow::Owned(demangled);
+    if let Some(readable) = demangle(name).or_else(|| jvm::spell_parameters(name)) {
+        return Cow::Owned(readable);
     }
     // Lengths count the doubled underscores, so they are checked first.
     let restored = length_prefixed::restore(name).map_or(Cow::Borrowed(name), Cow::Owned);
