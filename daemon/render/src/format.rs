@@ -95,9 +95,7 @@ pub fn shorten_name(name: &str, columns: usize) -> Cow<'_, str> {
     if name.width() <= columns {
         return Cow::Borrowed(name);
     }
-    let qualified = &name[..name.find(['(', '[', '<', ' ']).unwrap_or(name.len())];
-    let name =
-        qualified.rfind('/').map_or(Cow::Borrowed(name), |slash| format!("…{}", &name[slash..]).into());
+    let name = after_import_path(name).map_or(Cow::Borrowed(name), |rest| format!("…/{rest}").into());
     if name.width() <= columns {
         return name;
     }
@@ -108,6 +106,12 @@ pub fn shorten_name(name: &str, columns: usize) -> Cow<'_, str> {
     };
     let end = name.char_indices().rev().take_while(fits).last().map_or("", |(at, _)| &name[at..]);
     Cow::Owned(format!("{start}{end}"))
+}
+
+/// `search.Find` for `example.com/shop/search.Find`, or `None` if the name starts with no such path.
+pub(crate) fn after_import_path(name: &str) -> Option<&str> {
+    let qualified = &name[..name.find(['(', '[', '<', ' ']).unwrap_or(name.len())];
+    Some(&name[qualified.rfind('/')? + 1..]).filter(|rest| !rest.is_empty())
 }
 
 /// Drops leading folders until `path` fits in `columns`; the file's own name always stays. Nothing marks

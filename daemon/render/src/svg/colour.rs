@@ -1,6 +1,6 @@
 //! The fill of each frame.
 
-use std::borrow::Cow;
+use std::fmt::{self, Display};
 
 use flameline_analysis::{Basis, Comparison, Metric, names};
 use serde::Deserialize;
@@ -21,7 +21,31 @@ pub enum Palette {
 }
 
 /// For frames that are no function.
-const PLAIN: &str = "rgb(226,222,214)";
+const PLAIN: Rgb = Rgb([226, 222, 214]);
+
+#[derive(Clone, Copy)]
+pub(super) struct Rgb([u8; 3]);
+
+impl Rgb {
+    /// Whether white text reads better on it than black, by its luma.
+    pub fn is_dark(self) -> bool {
+        let [red, green, blue] = self.0.map(u32::from);
+        299 * red + 587 * green + 114 * blue < 110_000
+    }
+
+    fn of_slot(slot: u8) -> Self {
+        let hex = &FILLS[usize::from(slot)].light[1..];
+        let [_, channels @ ..] = u32::from_str_radix(hex, 16).expect("a fill is #rrggbb").to_be_bytes();
+        Self(channels)
+    }
+}
+
+impl Display for Rgb {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [red, green, blue] = self.0;
+        write!(out, "rgb({red},{green},{blue})")
+    }
+}
 
 pub(super) struct Colours<'a> {
     comparison: &'a Comparison,
@@ -73,24 +97,29 @@ impl<'a> Colours<'a> {
         if let Scheme::Delta(scale) = self.scheme { Some(scale) } else { None }
     }
 
-    /// The heaviest modules and their fills, if colour is by module.
-    pub fn modules(&self) -> impl Iterator<Item = (&str, &'static str)> {
-        let legend = if let Scheme::Module(palette) = &self.scheme { palette.legend() } else { &[] };
-        legend.iter().map(|(module, slot)| (module.as_str(), FILLS[usize::from(*slot)].light))
+    /// Darker under a differential graph, whose frames are mostly white or nearly so.
+    pub fn background(&self) -> &'static str {
+        if self.scale().is_some() { "#dedcd7" } else { "#f7f6f2" }
     }
 
-    pub fn fill(&self, frame: &Frame) -> Cow<'static, str> {
+    /// The heaviest modules and their fills, if colour is by module.
+    pub fn modules(&self) -> impl Iterator<Item = (&str, Rgb)> {
+        let legend = if let Scheme::Module(palette) = &self.scheme { palette.legend() } else { &[] };
+        legend.iter().map(|(module, slot)| (module.as_str(), Rgb::of_slot(*slot)))
+    }
+
+    pub fn fill(&self, frame: &Frame) -> Rgb {
         match (&self.scheme, frame.kind) {
             (Scheme::Delta(scale), _) => match scale.change(self.comparison, frame) {
-                Change { size: 0.0, .. } => red_or_blue(0.0).into(),
-                Change { size, is_quiet: true } => tinted(size, 238).into(),
-                Change { size, .. } => red_or_blue(size / scale.largest.max(size.abs())).into(),
+                Change { size: 0.0, .. } => red_or_blue(0.0),
+                Change { size, is_quiet: true } => tinted(size, 238),
+                Change { size, .. } => red_or_blue(size / scale.largest.max(size.abs())),
             },
-            (Scheme::Hot, Kind::Function(row)) => hot(self.comparison.identity(row).name).into(),
+            (Scheme::Hot, Kind::Function(row)) => hot(self.comparison.identity(row).name),
             (Scheme::Module(palette), Kind::Function(row)) => {
-                FILLS[usize::from(palette.slot(&module_of_row(self.comparison, row)))].light.into()
+                Rgb::of_slot(palette.slot(&module_of_row(self.comparison, row)))
             }
-            _ => PLAIN.into(),
+            _ => PLAIN,
         }
     }
 }
@@ -117,15 +146,16 @@ impl Scale {
 }
 
 /// From full blue at -1, through white at 0 alone, to full red at 1.
-pub(super) fn red_or_blue(fraction: f64) -> String {
+pub(super) fn red_or_blue(fraction: f64) -> Rgb {
     tinted(fraction, if fraction == 0.0 { 255 } else { (210.0 * (1.0 - fraction.abs())).round() as u8 })
 }
 
-fn tinted(sign: f64, others: u8) -> String {
-    if sign > 0.0 { format!("rgb(255,{others},{others})") } else { format!("rgb({others},{others},255)") }
+fn tinted(sign: f64, others: u8) -> Rgb {
+    Rgb(if sign > 0.0 { [255, others, others] } else { [others, others, 255] })
 }
 
-fn hot(name: &str) -> String {
-    let part = |range: f64| (range * unit_hash(&names::tidy(name))) as u8;
-    format!("rgb({},{},{})", 205 + part(50.0), part(230.0), part(55.0))
+fn hot(name: &str) -> Rgb {
+    let hash = unit_hash(&names::tidy(name));
+    let part = |range: f64| (range * hash) as u8;
+    Rgb([205 + part(50.0), part(230.0), part(55.0)])
 }

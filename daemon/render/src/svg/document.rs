@@ -3,15 +3,14 @@
 use std::fmt::{self, Display};
 use std::io::{self, Write};
 
-use flameline_analysis::{Comparison, Metric, Side, Width};
+use flameline_analysis::Comparison;
 use rustc_hash::FxHashMap;
-use unicode_width::UnicodeWidthStr;
 
 use super::Options;
-use super::colour::{Colours, Scale, red_or_blue};
+use super::colour::Colours;
+use super::heading::{self, Entry, SWATCH};
 use super::labels::{Names, Xml, numbers};
 use super::layout::{Frame, Kind, MARGIN};
-use crate::format;
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("script.js");
@@ -34,9 +33,6 @@ pub(super) struct Document<'a> {
     rows: u32,
 }
 
-/// A line of the heading: pieces of text, each perhaps after a swatch.
-type Line = Vec<(Option<String>, String)>;
-
 impl<'a> Document<'a> {
     pub fn new(
         comparison: &'a Comparison,
@@ -57,8 +53,10 @@ impl<'a> Document<'a> {
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let Options { width, font_size, .. } = *self.options;
-        let lines = self.heading();
-        let top = self.row_height * (lines.len() as f64 + 2.5);
+        let columns = self.columns(f64::from(width) - 2.0 * MARGIN);
+        let heading = heading::entries(self.comparison, &self.colours, self.options, columns);
+        let top = self.row_height * (f64::from(heading.last().map_or(0, |entry| entry.line)) + 3.5);
+        let background = self.colours.background();
         let height = top + self.row_height * (f64::from(self.rows) + 2.0);
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(
@@ -66,129 +64,29 @@ impl<'a> Document<'a> {
             r#"<svg xmlns="http://www.w3.org/2000/svg" class="flameline" width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="Menlo,Consolas,'DejaVu Sans Mono',monospace" font-size="{font_size}">"#
         )?;
         writeln!(out, "<style>\n{STYLE}</style>")?;
-        writeln!(out, r##"<rect width="100%" height="100%" fill="#efede8"/>"##)?;
-        self.write_heading(out, &lines)?;
+        writeln!(out, r#"<rect width="100%" height="100%" fill="{background}"/>"#)?;
+        self.write_heading(out, &heading)?;
         self.write_frames(out, top)?;
         self.write_controls(out, height - 0.6 * self.row_height)?;
         writeln!(out, "<script><![CDATA[\n{SCRIPT}]]></script>\n</svg>")
     }
 
-    fn heading(&self) -> Vec<Line> {
-        let comparison = self.comparison;
-        let total = |side: &Side| {
-            let runs = if side.runs().len() > 1 {
-                format!(", the mean of {} runs", side.runs().len())
-            } else {
-                String::new()
-            };
-            format!(
-                "{} {}{runs}",
-                format::precise_weight(side.total(), side.dimension()),
-                side.runs()[0].value_type
-            )
-        };
-        let named = |role: &str, side: &Side| {
-            let room = self
-                .columns(f64::from(self.options.width) - 2.0 * MARGIN)
-                .saturating_sub(total(side).width() + 13);
-            format!("{role} {} · {}", format::shorten_path(&side.label, room), total(side))
-        };
-        let mut lines = match comparison.baseline().filter(|_| self.options.differential) {
-            Some(baseline) => vec![named("baseline:", baseline), named("current:", comparison.current())],
-            None => vec![total(comparison.current())],
-        };
-        if comparison.baseline_scale != 1.0 && self.options.differential {
-            lines[0] += &format!(
-                ", scaled to {}",
-                format::precise_weight(comparison.totals.baseline, comparison.dimension())
-            );
-        }
-        if comparison.current().runs().iter().any(|run| run.profile.exact_totals.is_some()) {
-            lines.push(
-                "The call paths are an estimate: this profile records only callers and callees.".to_owned(),
-            );
-        }
-        let legend = match self.colours.scale() {
-            Some(scale) => self.delta_legend(scale),
-            None => {
-                self.colours.modules().map(|(name, fill)| (Some(fill.to_owned()), name.to_owned())).collect()
+    fn write_heading(&self, out: &mut dyn Write, entries: &[Entry]) -> io::Result<()> {
+        let Options { font_size, differential, .. } = *self.options;
+        let plain = if differential { "Differential flame graph" } else { "Flame graph" };
+        let title = Xml(self.options.title.as_deref().unwrap_or(plain));
+        let (y, size) = (Px(1.4 * self.row_height), Px(font_size + 3.0));
+        writeln!(out, r#"<text x="{MARGIN}" y="{y}" font-size="{size}" font-weight="bold">{title}</text>"#)?;
+        let x_of = |column: usize| MARGIN + column as f64 * ADVANCE * font_size;
+        for Entry { line, column, swatch, text } in entries {
+            let y = self.row_height * (f64::from(*line) + 2.6);
+            if let Some(fill) = swatch {
+                let radius = 0.42 * font_size;
+                let [x, y, radius] = [x_of(*column) + radius, y - 0.35 * font_size, radius].map(Px);
+                writeln!(out, r##"<circle cx="{x}" cy="{y}" r="{radius}" fill="{fill}" stroke="#999"/>"##)?;
             }
-        };
-        lines
-            .into_iter()
-            .map(|text| vec![(None, text)])
-            .chain([legend])
-            .filter(|line| !line.is_empty())
-            .collect()
-    }
-
-    fn delta_legend(&self, Scale { basis, metric, largest }: Scale) -> Line {
-        let entry = |sign: f64, word: &str| {
-            let size = match metric {
-                Metric::Share => format::points(sign * largest),
-                Metric::Absolute => format::delta(sign * largest, self.comparison.dimension()),
-            };
-            (
-                Some(red_or_blue(sign)),
-                if largest > 0.0 { format!("{word}, to {size}") } else { word.to_owned() },
-            )
-        };
-        let widths = match self.options.widths {
-            Width::Combined => "both sides combined",
-            Width::Baseline => "the baseline",
-            Width::Current => "the current side",
-        };
-        let key = format!("colour: {basis} {metric} delta · width: {widths}");
-        vec![
-            entry(1.0, "more"),
-            entry(-1.0, "less"),
-            (Some(red_or_blue(0.0)), "unchanged or noise".to_owned()),
-            (None, key),
-        ]
-    }
-
-    fn write_heading(&self, out: &mut dyn Write, lines: &[Line]) -> io::Result<()> {
-        let Options { width, font_size, differential, .. } = *self.options;
-        let title = self.options.title.as_deref().unwrap_or(if differential {
-            "Differential flame graph"
-        } else {
-            "Flame graph"
-        });
-        let y = 1.4 * self.row_height;
-        writeln!(
-            out,
-            r#"<text x="{MARGIN}" y="{}" font-size="{}" font-weight="bold">{}</text>"#,
-            Px(y),
-            font_size + 3.0,
-            Xml(title)
-        )?;
-        for (line, number) in lines.iter().zip(1..) {
-            let (mut x, y) = (MARGIN, y + self.row_height * (f64::from(number) + 0.2));
-            for (swatch, text) in line {
-                let room = self.columns(
-                    f64::from(width) - MARGIN - x - swatch.as_ref().map_or(0.0, |_| 1.3 * font_size),
-                );
-                if room < SHORTEST_LABEL {
-                    break;
-                }
-                if let Some(fill) = swatch {
-                    let (radius, middle) = (Px(0.45 * font_size), Px(y - 0.35 * font_size));
-                    writeln!(
-                        out,
-                        r##"<circle cx="{}" cy="{middle}" r="{radius}" fill="{fill}" stroke="#999"/>"##,
-                        Px(x + radius.0)
-                    )?;
-                    x += 1.3 * font_size;
-                }
-                writeln!(
-                    out,
-                    r##"<text x="{}" y="{}" fill="#444">{}</text>"##,
-                    Px(x),
-                    Px(y),
-                    Xml(&format::shorten(text, room))
-                )?;
-                x += (text.width() + 2) as f64 * ADVANCE * font_size;
-            }
+            let x = x_of(column + swatch.map_or(0, |_| SWATCH));
+            writeln!(out, r##"<text x="{}" y="{}" fill="#444">{}</text>"##, Px(x), Px(y), Xml(text))?;
         }
         Ok(())
     }
@@ -198,7 +96,8 @@ impl<'a> Document<'a> {
         let baseline = (self.row_height - 1.0) / 2.0 + 0.35 * font_size;
         writeln!(
             out,
-            r#"<g id="frames" data-advance="{}" data-inset="{INSET}" data-baseline="{}" data-shortest="{SHORTEST_LABEL}" data-labels="{labels}">"#,
+            r#"<g id="frames" color="{}" data-advance="{}" data-inset="{INSET}" data-baseline="{}" data-shortest="{SHORTEST_LABEL}" data-labels="{labels}">"#,
+            self.colours.background(),
             Px(ADVANCE * font_size),
             Px(baseline)
         )?;
@@ -212,10 +111,16 @@ impl<'a> Document<'a> {
                     * f64::from(if inverted { frame.depth } else { self.rows - 1 - frame.depth });
             // Rounding the edges, and not the widths, keeps children exactly as wide as their parent.
             let [left, right] = [frame.left, frame.right].map(|edge| (edge * 1000.0).round() / 1000.0);
+            let fill = self.colours.fill(frame);
+            let class = match (matches!(frame.kind, Kind::Function(_)), fill.is_dark()) {
+                (true, false) => "",
+                (true, true) => r#" class="dark""#,
+                (false, false) => r#" class="extra""#,
+                (false, true) => r#" class="extra dark""#,
+            };
             write!(
                 out,
-                r#"<g{}><title>{} ({}){}</title><rect x="{}" y="{}" width="{}" height="{}" fill="{}"/>"#,
-                if matches!(frame.kind, Kind::Function(_)) { "" } else { r#" class="extra""# },
+                r#"<g{class}><title>{} ({}){}</title><rect x="{}" y="{}" width="{}" height="{}" fill="{fill}"/>"#,
                 Xml(&names.label),
                 numbers(self.comparison, frame, self.options),
                 names.details,
@@ -223,11 +128,10 @@ impl<'a> Document<'a> {
                 Px(y),
                 Px(right - left),
                 Px(self.row_height - 1.0),
-                self.colours.fill(frame),
             )?;
             let room = self.columns(right - left - 2.0 * INSET);
             if labels && room >= SHORTEST_LABEL {
-                let label = format::shorten(&names.label, room);
+                let label = names.fitted(room);
                 write!(
                     out,
                     r#"<text x="{}" y="{}">{}</text>"#,

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
 use flameline_analysis::{Comparison, RowId, Weights, names};
+use unicode_width::UnicodeWidthStr;
 
 use super::Options;
 use super::layout::{Frame, Kind};
@@ -51,6 +52,12 @@ impl Names {
         Self { label: label.to_owned(), details: String::new() }
     }
 
+    /// The label in `columns`. An import path goes first, since every frame of a package starts with it.
+    pub fn fitted(&self, columns: usize) -> Cow<'_, str> {
+        let rest = format::after_import_path(&self.label).filter(|_| self.label.width() > columns);
+        format::shorten(rest.unwrap_or(&self.label), columns)
+    }
+
     fn of_function(comparison: &Comparison, row: RowId, options: &Options) -> Self {
         let identity = comparison.identity(row);
         let name = if options.raw_names { Cow::Borrowed(identity.name) } else { names::tidy(identity.name) };
@@ -63,6 +70,9 @@ impl Names {
         }
         if let Some(file) = identity.file.filter(|file| !file.is_empty()) {
             add("at", &format::location(file, identity.line));
+        }
+        if options.differential && comparison.row(row).moved {
+            add("moved:", "--match follow pairs it");
         }
         Self { label: printable(&format::shorten(&name, LONGEST_NAME)).into_owned(), details }
     }

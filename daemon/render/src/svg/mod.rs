@@ -4,6 +4,7 @@
 
 mod colour;
 mod document;
+mod heading;
 mod labels;
 mod layout;
 

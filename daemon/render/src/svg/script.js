@@ -35,7 +35,17 @@
     const first = title.split("\n")[0];
     const [x, y, width] = ["x", "y", "width"].map((name) => number(rect, name));
     const name = first.slice(0, first.lastIndexOf(" ("));
-    return { group, rect, title, name, fill: rect.getAttribute("fill") ?? "", x, y, width, level: Math.abs(y - rootY) };
+    return {
+      group,
+      rect,
+      title,
+      name,
+      fill: rect.getAttribute("fill") ?? "",
+      x,
+      y,
+      width,
+      level: Math.abs(y - rootY),
+    };
   });
   const root = frames[0];
   const indexOf = new Map(frames.map(({ group }, index) => [group, index]));
@@ -55,11 +65,16 @@
     return text;
   }
 
+  /** An import path goes first, as in the picture's own labels. @type {(name: string, pixels: number) => string} */
+  function fitted(name, pixels) {
+    return shorten(name, pixels) === name ? name : shorten(name.replace(/^[^([< ]*\/(?=.)/, ""), pixels);
+  }
+
   /** @type {(frame: Frame, x: number, width: number) => void} */
   function place({ group, rect, name, y }, x, width) {
     rect.setAttribute("x", String(x));
     rect.setAttribute("width", String(width));
-    const text = graph.dataset.labels === "true" ? shorten(name, width - 2 * inset) : "";
+    const text = graph.dataset.labels === "true" ? fitted(name, width - 2 * inset) : "";
     if (text === "") return group.children[2]?.remove();
     const label = group.children[2] ?? group.appendChild(document.createElementNS(svg.namespaceURI, "text"));
     label.setAttribute("x", String(x + inset));
@@ -120,7 +135,9 @@
   }
 
   function ask() {
-    search(window.prompt("Search for a regular expression (Ctrl-I ignores case, Esc clears)", pattern) ?? pattern);
+    search(
+      window.prompt("Search for a regular expression (Ctrl-I ignores case, Esc clears)", pattern) ?? pattern,
+    );
   }
 
   function toggleCase() {
