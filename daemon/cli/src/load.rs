@@ -34,12 +34,20 @@ pub enum Baseline {
     Unused,
 }
 
+impl Baseline {
+    fn is_wanted(self) -> bool {
+        matches!(self, Self::Required | Self::Optional)
+    }
+}
+
 pub struct Loaded {
     pub sides: Sides,
     /// Flags, over a snapshot's choices or the settings'.
     pub choices: Choices,
     pub comparison: Arc<Comparison>,
     pub root: PathBuf,
+    /// Whether a flag or a settings file says that `root` holds the sources. Any other folder is not searched.
+    pub is_checkout: bool,
     pub settings: Settings,
 }
 
@@ -52,7 +60,8 @@ impl TwoSides {
 
 impl OneProfile {
     pub fn request(&self, baseline: Baseline) -> Request {
-        Request::new(Vec::from_iter(self.profile.clone()), self.options.clone().into(), baseline)
+        let arguments = self.profile.iter().chain(&self.surplus).cloned().collect();
+        Request::new(arguments, self.options.clone().into(), baseline)
     }
 }
 
@@ -90,7 +99,9 @@ impl Request {
             comparison.warnings.push(Warning::new("unused-baseline", message));
         }
         terminal::warnings(&comparison.warnings);
-        Ok(Box::leak(Box::new(Loaded { sides, choices, comparison: Arc::new(comparison), root, settings })))
+        let is_checkout = self.options.profile.root.is_some() || root.join(FILE_NAME).exists();
+        let comparison = Arc::new(comparison);
+        Ok(Box::leak(Box::new(Loaded { sides, choices, comparison, root, is_checkout, settings })))
     }
 
     fn load_sides(&self, root: &Path, flags: &Settings, settings: &Settings) -> Result<Sides> {
@@ -98,11 +109,17 @@ impl Request {
         let (start, (baseline, current)) = match &self.arguments[..] {
             [] => (root, self.sides_of(settings)?),
             [_] => (Path::new(""), (None, &self.arguments[..])),
-            [_, _] => (Path::new(""), (Some(&self.arguments[..1]), &self.arguments[1..])),
+            [_, _] if self.baseline.is_wanted() => {
+                (Path::new(""), (Some(&self.arguments[..1]), &self.arguments[1..]))
+            }
             many => {
                 let count = many.len();
+                let wanted = match self.baseline.is_wanted() {
+                    true => "two sides",
+                    false => "one; `flameline delta` and `flameline diff` compare two",
+                };
                 return Err(format!(
-                    "{count} profiles were given for two sides; for several runs, put a glob in quotes"
+                    "{count} profiles were given for {wanted}. For several runs, put a glob in quotes"
                 )
                 .into());
             }
@@ -131,7 +148,7 @@ impl Request {
         let given = |side: &'a Option<Vec<String>>| side.as_deref().filter(|arguments| !arguments.is_empty());
         let current = given(&settings.current)
             .ok_or(format!("no profile was given, and {FILE_NAME} names no `current`"))?;
-        let is_wanted = matches!(self.baseline, Baseline::Required | Baseline::Optional);
+        let is_wanted = self.baseline.is_wanted();
         Ok((given(&settings.baseline).filter(|_| is_wanted && !settings.baseline_is_previous()), current))
     }
 }
@@ -139,15 +156,6 @@ impl Request {
 impl Loaded {
     pub fn ranking(&self) -> Ranking<'_> {
         export::ranking(&self.comparison, &self.choices)
-    }
-
-    /// A recorded file as a path that a terminal can open: relative, if it lies under the working directory.
-    pub fn local_path(&self, recorded: &str) -> String {
-        let decoded =
-            recorded.starts_with("file:").then(|| url::Url::parse(recorded).ok()?.to_file_path().ok());
-        let path = decoded.flatten().unwrap_or_else(|| recorded.into());
-        let relative = std::env::current_dir().ok().and_then(|here| path.strip_prefix(here).ok());
-        relative.unwrap_or(&path).display().to_string()
     }
 }
 

@@ -3,7 +3,10 @@
 mod commands;
 mod load;
 mod options;
+mod paths;
 mod progress;
+#[cfg(test)]
+mod reference;
 mod terminal;
 
 use std::ffi::OsString;

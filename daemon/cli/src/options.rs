@@ -35,6 +35,8 @@ pub struct TwoSides {
 pub struct OneProfile {
     /// A file, - for standard input, a URL, a folder or a quoted glob [default: `current` in flameline.toml]
     pub profile: Option<String>,
+    #[arg(hide = true)]
+    pub surplus: Vec<String>,
     #[command(flatten)]
     pub options: ProfileOptions,
 }
@@ -87,7 +89,7 @@ pub struct ProfileOptions {
 #[derive(Args, Clone, Copy, Debug)]
 pub struct TableOptions {
     /// Rows of text; 0 is all. JSON is always complete
-    #[arg(long, value_name = "N", default_value_t = 20)]
+    #[arg(long, value_name = "N", default_value_t = 20, allow_negative_numbers = true)]
     pub top: usize,
     /// Print JSON
     #[arg(long)]

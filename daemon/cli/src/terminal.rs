@@ -14,6 +14,7 @@ use flameline_workspace::atomic;
 use crate::Result;
 use crate::load::Loaded;
 use crate::options::Output;
+use crate::paths::LocalPaths;
 
 impl Output {
     /// The file to write, or `None` for standard output.
@@ -27,11 +28,43 @@ impl Output {
         atomic::write(path, fill)?;
         Ok(ExitCode::SUCCESS)
     }
+
+    /// The same for a text report. In a file it has no styles, and nothing is cut to fit.
+    pub fn write_page(
+        &self,
+        loaded: &Loaded,
+        top: usize,
+        fill: impl FnOnce(&mut dyn Write, Page<'_>) -> io::Result<()>,
+    ) -> Result {
+        if self.file().is_none() {
+            return print_page(loaded, top, fill);
+        }
+        let (mut styled, paths) = (Vec::new(), LocalPaths::new(loaded));
+        fill(&mut styled, Page { width: None, top, local_path: &|recorded| paths.of(recorded) })?;
+        self.write(|out| anstream::adapter::strip_bytes(&styled).try_for_each(|plain| out.write_all(plain)))
+    }
 }
 
-/// Prints bytes as they are. A closed pipe is no error.
+/// Prints bytes as they are, except that a terminal gets control characters spelled out: CSV and folded text
+/// hold names as recorded. A closed pipe is no error.
 pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
-    print_to(io::stdout().lock(), fill)
+    if !io::stdout().is_terminal() {
+        return print_to(io::stdout().lock(), fill);
+    }
+    print_to(io::stdout().lock(), |out| {
+        let mut bytes = Vec::new();
+        fill(&mut bytes)?;
+        let spelled = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+        String::from_utf8_lossy(&bytes).lines().try_for_each(|line| writeln!(out, "{}", spelled(line)))
+    })
+}
+
+/// Refuses to write a binary format to a terminal.
+pub fn check_binary(what: &str, output: &Output) -> Result<()> {
+    if output.file().is_none() && io::stdout().is_terminal() {
+        return Err(format!("{what} is binary; write it to a file with -o, or to a pipe").into());
+    }
+    Ok(())
 }
 
 /// Prints a text report of at most `top` rows. Its styles survive only on a terminal, and not under `NO_COLOR`.
@@ -40,7 +73,8 @@ pub fn print_page(
     top: usize,
     fill: impl FnOnce(&mut dyn Write, Page<'_>) -> io::Result<()>,
 ) -> Result {
-    let page = Page { width: width(), top, local_path: &|recorded| loaded.local_path(recorded) };
+    let paths = LocalPaths::new(loaded);
+    let page = Page { width: width(), top, local_path: &|recorded| paths.of(recorded) };
     print_to(anstream::stdout().lock(), |out| fill(out, page))
 }
 

@@ -14,12 +14,14 @@
 
 pub mod annotations;
 pub mod atomic;
+mod checkout;
 pub mod export;
 mod load;
 pub mod settings;
 mod sides;
 pub mod snapshot;
 
+pub use checkout::Checkout;
 pub use flameline_formats::DEFAULT_MAX_INPUT;
 pub use load::{Argument, DEFAULT_TIMEOUT, Input, Keep, LoadError, Loader, Stamp};
 pub use settings::{Choices, Settings};

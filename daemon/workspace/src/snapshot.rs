@@ -8,7 +8,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flameline_analysis::Which;
-use flameline_model::Unit;
+use flameline_formats::decode;
+use flameline_model::{Progress, Unit};
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
@@ -23,7 +24,10 @@ use crate::{Choices, Loader, Runs, Sides};
 pub const VERSION: u64 = 1;
 
 /// How a snapshot of any version starts.
-pub(crate) const MAGIC: &[u8] = br#"{"flameline":"snapshot""#;
+const MAGIC: &[u8] = br#"{"flameline":"snapshot""#;
+
+/// Enough to reach the [`MAGIC`] of a snapshot that was compressed again: zstd works in blocks of 128 KiB.
+pub(crate) const TELLING_BYTES: u64 = 129 << 10;
 
 const LONGEST_HEADER: u64 = 16 << 20;
 
@@ -63,7 +67,7 @@ pub fn save(path: &Path, sides: &Sides, choices: &Choices) -> Result<(), WriteEr
     atomic::write(path, |out| write(out, sides, choices))
 }
 
-fn write(out: &mut dyn Write, sides: &Sides, choices: &Choices) -> io::Result<()> {
+pub fn write(out: &mut dyn Write, sides: &Sides, choices: &Choices) -> io::Result<()> {
     let mut originals = Vec::new();
     let baseline = sides.baseline.as_ref().map(|runs| stored_side(runs, &mut originals));
     let current = stored_side(&sides.current, &mut originals);
@@ -96,8 +100,18 @@ fn stored_side<'a>(side: &'a Runs, originals: &mut Vec<&'a Arc<Original>>) -> St
     StoredSide { path: side.label.clone(), runs: side.runs.iter().map(stored).collect() }
 }
 
+/// Whether these first bytes are a snapshot's.
+pub(crate) fn starts(bytes: &[u8]) -> bool {
+    let (mut start, unwatched) = ([0; MAGIC.len()], Progress::default());
+    let is_read =
+        decode(bytes, u64::MAX, &unwatched).is_ok_and(|mut text| text.read_exact(&mut start).is_ok());
+    is_read && start == MAGIC
+}
+
 pub(crate) fn open(bytes: impl Read + Send, loader: &Loader) -> Result<Sides, Cause> {
-    let mut bytes = BufReader::new(bytes);
+    // Progress and the size limit apply to the inputs inside.
+    let unwatched = Progress::default();
+    let mut bytes = BufReader::new(decode(bytes, u64::MAX, &unwatched)?);
     let header = read_header(&mut bytes)?;
     for input in &header.inputs {
         loader.check_size(input.bytes)?;

@@ -9,6 +9,7 @@ use crate::{Cli, Result, terminal};
 #[derive(Args)]
 #[command(after_help = "Example:\n  source <(flameline completions bash)")]
 pub struct Completions {
+    /// The shell that will read it
     #[arg(ignore_case = true)]
     shell: Shell,
 }

@@ -1,7 +1,5 @@
 //! `flameline convert`.
 
-use std::io::{self, IsTerminal};
-
 use clap::{Args, ValueEnum};
 use flameline_formats::write::{self, Samples};
 use flameline_model::{StackId, Unit};
@@ -36,8 +34,8 @@ enum Format {
 
 impl Convert {
     pub fn run(self) -> Result {
-        if self.to == Format::Pprof && self.output.file().is_none() && io::stdout().is_terminal() {
-            return Err("pprof is a binary format; write it to a file with -o, or to a pipe".into());
+        if self.to == Format::Pprof {
+            terminal::check_binary("pprof", &self.output)?;
         }
         let merged = Merged::of(self.profile.request(Baseline::Unused).load()?.comparison.current());
         let samples = merged.samples();

@@ -5,7 +5,7 @@ use flameline_render::report::text;
 use flameline_workspace::export;
 
 use crate::load::{Baseline, Loaded, Request};
-use crate::options::{TableOptions, TwoSides};
+use crate::options::{Output, TableOptions, TwoSides};
 use crate::{Result, terminal};
 
 /// Rank functions by how much they changed
@@ -22,6 +22,8 @@ pub struct Delta {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
     sides: TwoSides,
 }
 
@@ -31,11 +33,12 @@ impl Delta {
             Request { needs_inputs: self.table.json, ..self.sides.request(Baseline::Required) }.load()?;
         let Loaded { sides, choices, comparison, .. } = loaded;
         if self.table.json {
-            terminal::print(|out| export::json(out, sides, comparison, choices))
+            self.output.write(|out| export::json(out, sides, comparison, choices))
         } else if self.csv {
-            terminal::print(|out| export::csv(out, comparison, choices))
+            self.output.write(|out| export::csv(out, comparison, choices))
         } else {
-            print_text(loaded, self.table.top)
+            self.output
+                .write_page(loaded, self.table.top, |out, page| text::delta(out, loaded.ranking(), page))
         }
     }
 }

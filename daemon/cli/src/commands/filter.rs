@@ -30,7 +30,7 @@ impl Filter {
         let samples = merged.samples();
         let is_kept = stacks_containing(samples.profile, &self.pattern);
         if !is_kept.contains(&true) {
-            terminal::warning(&no_match(comparison, &self.pattern));
+            terminal::warning(&no_match(comparison, "contains", &self.pattern));
         }
         write_folded(&samples, |stack| is_kept[stack.index()], &self.output)
     }

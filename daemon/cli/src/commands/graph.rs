@@ -45,7 +45,7 @@ struct Picture {
     #[arg(long, value_name = "PIXELS", default_value_t = Options::default().width, value_parser = clap::value_parser!(u32).range(50..=1_000_000))]
     width: u32,
     /// Gather deeper frames into `(deeper)`; 0 is no limit
-    #[arg(long, value_name = "N", default_value_t = Options::default().max_depth)]
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_depth, allow_negative_numbers = true)]
     max_depth: u32,
     /// Put the root on top
     #[arg(long)]

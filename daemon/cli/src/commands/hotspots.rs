@@ -3,9 +3,9 @@
 use clap::Args;
 use flameline_render::report::{csv, json, text};
 
+use crate::Result;
 use crate::load::Baseline;
-use crate::options::{OneProfile, TableOptions};
-use crate::{Result, terminal};
+use crate::options::{OneProfile, Output, TableOptions};
 
 /// Rank functions by self weight
 #[derive(Args)]
@@ -21,6 +21,8 @@ pub struct Hotspots {
     #[arg(long, conflicts_with = "json")]
     csv: bool,
     #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
     profile: OneProfile,
 }
 
@@ -28,13 +30,12 @@ impl Hotspots {
     pub fn run(self) -> Result {
         let loaded = self.profile.request(Baseline::Unused).load()?;
         if self.table.json {
-            terminal::print(|out| json::hotspots(out, loaded.ranking()))
+            self.output.write(|out| json::hotspots(out, loaded.ranking()))
         } else if self.csv {
-            terminal::print(|out| csv::write(out, loaded.ranking()))
+            self.output.write(|out| csv::write(out, loaded.ranking()))
         } else {
-            terminal::print_page(loaded, self.table.top, |out, page| {
-                text::hotspots(out, loaded.ranking(), page)
-            })
+            self.output
+                .write_page(loaded, self.table.top, |out, page| text::hotspots(out, loaded.ranking(), page))
         }
     }
 }

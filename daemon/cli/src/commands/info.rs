@@ -3,9 +3,9 @@
 use clap::Args;
 use flameline_render::report::info;
 
+use crate::Result;
 use crate::load::Baseline;
-use crate::options::{OneProfile, TableOptions};
-use crate::{Result, terminal};
+use crate::options::{OneProfile, Output, TableOptions};
 
 /// Describe a profile: format, threads, value types, totals and warnings
 #[derive(Args)]
@@ -14,6 +14,8 @@ pub struct Info {
     #[command(flatten)]
     table: TableOptions,
     #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
     profile: OneProfile,
 }
 
@@ -21,11 +23,10 @@ impl Info {
     pub fn run(self) -> Result {
         let loaded = self.profile.request(Baseline::IfHeld).load()?;
         if self.table.json {
-            terminal::print(|out| info::json(out, &loaded.comparison))
+            self.output.write(|out| info::json(out, &loaded.comparison))
         } else {
-            terminal::print_page(loaded, self.table.top, |out, page| {
-                info::text(out, &loaded.comparison, page)
-            })
+            self.output
+                .write_page(loaded, self.table.top, |out, page| info::text(out, &loaded.comparison, page))
         }
     }
 }

@@ -5,9 +5,9 @@ use flameline_analysis::{Comparison, Relation, names};
 use flameline_render::format::shorten;
 use flameline_render::report::{self, json, text};
 
+use crate::Result;
 use crate::load::{Baseline, Request};
-use crate::options::{ProfileOptions, TableOptions};
-use crate::{Result, terminal};
+use crate::options::{Output, ProfileOptions, TableOptions};
 
 #[derive(Args)]
 pub struct Neighbours {
@@ -15,8 +15,13 @@ pub struct Neighbours {
     profile: String,
     /// Any part of the function's name, as recorded or as tidied
     name: String,
+    /// Take only functions whose whole name is NAME
+    #[arg(long)]
+    whole_name: bool,
     #[command(flatten)]
     table: TableOptions,
+    #[command(flatten)]
+    output: Output,
     #[command(flatten)]
     options: ProfileOptions,
 }
@@ -24,18 +29,24 @@ pub struct Neighbours {
 impl Neighbours {
     pub fn run(self, relation: Relation) -> Result {
         let loaded = Request::new(vec![self.profile], self.options.into(), Baseline::Unused).load()?;
-        let found = report::Neighbours::new(&loaded.comparison, &self.name, relation)
-            .ok_or_else(|| no_match(&loaded.comparison, &self.name))?;
+        let (comparison, wanted) = (&loaded.comparison, &self.name);
+        let is_whole = |name: &str| name == wanted || names::tidy(name) == **wanted;
+        let (is_matched, verb) = match self.whole_name {
+            true => (comparison.row_ids().map(|row| is_whole(comparison.identity(row).name)).collect(), "is"),
+            false => (comparison.rows_named(wanted), "contains"),
+        };
+        let found = report::Neighbours::new(comparison, &is_matched, relation)
+            .ok_or_else(|| no_match(comparison, verb, wanted))?;
         if self.table.json {
-            terminal::print(|out| json::neighbours(out, &found))
+            self.output.write(|out| json::neighbours(out, &found))
         } else {
-            terminal::print_page(loaded, self.table.top, |out, page| text::neighbours(out, &found, page))
+            self.output.write_page(loaded, self.table.top, |out, page| text::neighbours(out, &found, page))
         }
     }
 }
 
-/// Says that no name contains `wanted`, and which come close.
-pub fn no_match(comparison: &Comparison, wanted: &str) -> String {
+/// Says that no name is, or contains, `wanted`, and which come close.
+pub fn no_match(comparison: &Comparison, verb: &str, wanted: &str) -> String {
     let lowercase = wanted.to_lowercase();
     let scored = |row| {
         let name = shorten(&names::tidy(comparison.identity(row).name), 200).into_owned();
@@ -50,7 +61,7 @@ pub fn no_match(comparison: &Comparison, wanted: &str) -> String {
         [only] => format!("did you mean {only}?"),
         [others @ .., last] => format!("did you mean {} or {last}?", others.join(", ")),
     };
-    format!("{}: no function's name contains `{wanted}`; {advice}", comparison.current().label)
+    format!("{}: no function's name {verb} `{wanted}`; {advice}", comparison.current().label)
 }
 
 /// People type a method without its package, so each word of a name is tried as well as the whole.

@@ -1,14 +1,13 @@
 //! `flameline snapshot`.
 
 use std::path::PathBuf;
-use std::process::ExitCode;
 
 use clap::Args;
 use flameline_workspace::snapshot;
 
-use crate::Result;
 use crate::load::{Baseline, Request};
-use crate::options::TwoSides;
+use crate::options::{Output, TwoSides};
+use crate::{Result, terminal};
 
 /// Save a comparison, with its whole inputs, as one .flameline file
 #[derive(Args)]
@@ -26,8 +25,9 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn run(self) -> Result {
+        let output = Output { out: Some(self.out) };
+        terminal::check_binary("a snapshot", &output)?;
         let loaded = Request { needs_inputs: true, ..self.sides.request(Baseline::Required) }.load()?;
-        snapshot::save(&self.out, &loaded.sides, &loaded.choices)?;
-        Ok(ExitCode::SUCCESS)
+        output.write(|out| snapshot::write(out, &loaded.sides, &loaded.choices))
     }
 }

@@ -13,7 +13,7 @@ fn sandbox() -> Sandbox {
 }
 
 #[cfg(unix)]
-const WRITERS: [&str; 3] = ["snapshot p p", "svg p", "convert p --to speedscope"];
+const WRITERS: [&str; 4] = ["snapshot p p", "hotspots p --top 0", "svg p", "convert p --to speedscope"];
 
 /// Past the limit of `ulimit -f`, a write fails as on a full disk.
 #[cfg(unix)]

@@ -2,8 +2,10 @@
 
 mod annotate;
 mod check;
+mod contract;
 mod delta;
 mod faults;
+mod json_reference;
 mod pprof_peer;
 mod record;
 mod remote;
@@ -13,3 +15,5 @@ mod sides;
 mod snapshots;
 mod support;
 mod svg;
+#[cfg(target_os = "linux")]
+mod terminal;

@@ -6,6 +6,18 @@ use serde_json::Value;
 
 use crate::support::{Outcome, Sandbox, repository, tool};
 
+const RECORDINGS: [(&str, &str); 6] = [
+    ("before.cpu", "ms"),
+    ("after.cpu", "ms"),
+    ("before.trimpath.cpu", "ms"),
+    ("after.trimpath.cpu", "ms"),
+    ("before.heap", "B"),
+    ("after.heap", "B"),
+];
+
+/// Each function takes two runs of the binary, so only the first in pprof's order, the heaviest, are asked about.
+const ASKED_ABOUT: usize = 15;
+
 type Weights = BTreeMap<String, f64>;
 
 /// One function's block in pprof's `-tree` report.
@@ -46,7 +58,7 @@ fn weights(functions: &Value, key: &str) -> Weights {
 fn reports_agree_with_pprof() {
     let Some(go) = tool("go") else { return };
     let sandbox = Sandbox::with(&[]);
-    for (file, unit) in [("before.cpu", "ms"), ("after.cpu", "ms"), ("after.heap", "B")] {
+    for (file, unit) in RECORDINGS {
         std::fs::copy(repository(&format!("fixtures/recorded/go/profiles/{file}.pb.gz")), sandbox.path("p"))
             .unwrap();
         let flags = format!(
@@ -60,13 +72,12 @@ fn reports_agree_with_pprof() {
         assert_eq!(weights(&hotspots["functions"], "self"), theirs(|node| node.flat), "{file}");
         assert_eq!(weights(&hotspots["functions"], "inclusive"), theirs(|node| node.cum), "{file}");
 
-        // pprof reports on one function at a time, so only names that match one function can be compared.
-        let is_unique =
-            |node: &&Node| nodes.iter().filter(|other| other.name.contains(&node.name)).count() == 1;
-        assert!(nodes.iter().filter(is_unique).count() > 10);
-        for node in nodes.iter().filter(is_unique) {
+        assert!(nodes.len() > 3, "{file}");
+        for node in nodes.iter().take(ASKED_ABOUT) {
             for (command, theirs) in [("callers", &node.callers), ("callees", &node.callees)] {
-                let ours = Outcome::of(sandbox.command(command).args(["p", &node.name, "--json"])).json();
+                let ours =
+                    Outcome::of(sandbox.command(command).args(["p", &node.name, "--whole-name", "--json"]))
+                        .json();
                 assert_eq!(
                     &weights(&ours["functions"], "weight"),
                     theirs,

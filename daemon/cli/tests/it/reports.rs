@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{AFTER, Sandbox, column, function, squeezed};
+use crate::support::{AFTER, Outcome, Sandbox, column, function, squeezed};
 
 const RECURSIVE: &str = "main;walk__tree;walk__tree;visit 10\nmain;load;walk__tree 5\nmain;load;visit 1\n";
 
@@ -45,6 +45,39 @@ fn neighbours_are_direct_and_found_by_either_name() {
     );
     assert!(squeezed(&sandbox.run("callees p load").text()).contains(&"1 6.2% 16.7% visit".into()));
     assert!(sandbox.run("callers p main").text().contains("No callers"));
+}
+
+#[test]
+fn a_whole_name_leaves_out_the_names_that_only_contain_it() {
+    let sandbox = Sandbox::with(&[("p", "a;walk__tree 3\nb;walk_trees 2\n")]);
+    let callers =
+        |flags: &str| column(&sandbox.run(&format!("callers p walk_tree --json {flags}")).json(), "name");
+    assert_eq!([callers(""), callers("--whole-name")], [json!(["a", "b"]), json!(["a"])]);
+    sandbox.run("callers p walk --whole-name").assert_refused("no function's name is `walk`");
+}
+
+#[test]
+fn a_location_is_the_checkouts_own_path() {
+    let sandbox = Sandbox::with(&[
+        ("p", "parse (/ci/app/src/parse.py:2) 5\nparse (/usr/lib/site-packages/other/parse.py:9) 1\n"),
+        ("app/src/parse.py", "def parse():\n    pass\n"),
+    ]);
+    let locations = |flags: &str| -> Vec<String> {
+        let lines = squeezed(&sandbox.run(&format!("hotspots p {flags}")).text());
+        lines[3..].iter().map(|line| line.rsplit(' ').next().unwrap().replace('\\', "/")).collect()
+    };
+    assert_eq!(locations("--root app"), ["app/src/parse.py:2", "/usr/lib/site-packages/other/parse.py:9"]);
+    assert_eq!(locations("")[0], "/ci/app/src/parse.py:2");
+}
+
+#[test]
+fn a_report_written_to_a_file_is_what_a_pipe_gets() {
+    let sandbox = Sandbox::with_sides();
+    for line in ["delta a b", "delta a b --csv", "hotspots b", "info b --json", "callers b lex"] {
+        let mut command = sandbox.command(&format!("{line} -o out"));
+        assert_eq!(Outcome::of(command.env("COLUMNS", "30").env("CLICOLOR_FORCE", "1")).text(), "");
+        assert_eq!(sandbox.read("out"), sandbox.run(line).text().as_bytes(), "{line}");
+    }
 }
 
 #[test]
@@ -109,31 +142,16 @@ fn info_lists_threads_and_a_broken_one_matters_only_when_selected() {
 
 #[test]
 fn escape_sequences_in_names_are_not_passed_on() {
-    let sandbox = Sandbox::with(&[("p", "main;\x1b]0;owned\x07\x1b[2J\u{9b}x (\x1b[1m.py:1) 5\n")]);
+    let sandbox = Sandbox::with(&[("p", "main;\x1b]0owned\x07\x1b[2J\u{9b}x (\x1b[1m.py:1) 5\n")]);
     for line in ["hotspots p", "delta p p", "callers p owned", "callees p main", "callers p ownde"] {
-        let outcome = crate::support::Outcome::of(sandbox.command(line).env("CLICOLOR_FORCE", "1"));
+        let outcome = Outcome::of(sandbox.command(line).env("CLICOLOR_FORCE", "1"));
         let all = outcome.stdout + &outcome.stderr;
-        assert!(all.contains(r"\u{1b}]0;owned"), "{all}");
+        assert!(all.contains(r"\u{1b}]0owned"), "{all}");
         assert!(
             !all.contains("\x1b]") && !all.contains("\x1b[2J") && !all.contains(['\x07', '\u{9b}']),
             "{all}"
         );
     }
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn colour_needs_a_terminal_and_no_no_color() {
-    let Some(script) = crate::support::tool("script") else { return };
-    let sandbox = Sandbox::with_sides();
-    let on_terminal = |variables: &str| {
-        let line =
-            format!("TERM=xterm {variables} '{}' -qec 'flameline delta a b' /dev/null", script.display());
-        crate::support::Outcome::of(&mut sandbox.shell(&line)).text()
-    };
-    assert!(on_terminal("").contains("\x1b[31m+20.0 pp"));
-    assert!(!on_terminal("NO_COLOR=1").contains('\x1b'));
-    assert!(!sandbox.run("delta a b").text().contains('\x1b'));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{AFTER, BEFORE, Sandbox};
+use crate::support::{AFTER, BEFORE, Outcome, Sandbox, function, repository};
 
 #[test]
 fn flags_win_over_the_file_whose_paths_start_at_the_root() {
@@ -36,4 +36,17 @@ fn a_choice_that_does_not_fit_says_where_it_came_from() {
 fn previous_needs_the_language_server() {
     let sandbox = Sandbox::with(&[("flameline.toml", "baseline = 'previous'\ncurrent = 'b'"), ("b", AFTER)]);
     sandbox.run("delta").assert_refused("`previous` needs the language server");
+}
+
+#[test]
+fn the_first_releases_settings_still_read() {
+    let sandbox = Sandbox::with(&[]);
+    let outcome =
+        Outcome::of(sandbox.command("delta --json --root").arg(repository("fixtures/settings/version-1")));
+    assert!(!outcome.stderr.contains("flameline.toml"), "{outcome:?}");
+    let report = outcome.json();
+    let chosen = ["match", "basis", "metric", "unit", "normalize"].map(|key| &report[key]);
+    assert_eq!(chosen, ["follow", "inclusive", "absolute", "milliseconds", "total"]);
+    // The baseline's runs average 10 for `f` and 20 in all, which is scaled to the current 40. `f` has 30 now.
+    assert_eq!(function(&report, "f")["inclusive"]["delta"], 10);
 }

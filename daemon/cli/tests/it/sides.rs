@@ -1,21 +1,11 @@
 //! What a profile argument may be.
 
-use std::io::Write;
-
-use flate2::Compression;
-use flate2::write::GzEncoder;
 use serde_json::json;
 
-use crate::support::{AFTER, Sandbox, function};
+use crate::support::{AFTER, Outcome, Sandbox, function, gzip};
 
 /// `printf 'main 5\n' | sha256sum`
 const SHA256: &str = "1da9c83a684dd7dc236efcb07494d77c59b786ad677635318b80a117c2448466";
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::fast());
-    encoder.write_all(bytes).unwrap();
-    encoder.finish().unwrap()
-}
 
 #[test]
 fn the_hash_is_of_the_decoded_text() {
@@ -73,6 +63,9 @@ fn a_wrong_argument_is_named() {
     sandbox.run("delta a x*.json").assert_refused("x*.json: no file matches");
     sandbox.run("delta a").assert_refused("a is only one side");
     sandbox.run("delta a b a").assert_refused("put a glob in quotes");
+    sandbox.run("a b").assert_refused("2 profiles were given for one; `flameline delta` and");
+    sandbox.run("hotspots s3://bucket/a").assert_refused("s3://bucket/a: only http and https");
+    Outcome::of(sandbox.command("delta a").arg("")).assert_refused("a profile argument is empty");
     sandbox.run("delta - -").assert_refused("only once");
     sandbox.run("hotspots").assert_refused("no profile was given");
     sandbox.run("hotspots a --root nowhere").assert_refused("--root nowhere");

@@ -5,7 +5,7 @@ use std::fs;
 use proptest::prelude::*;
 use serde_json::json;
 
-use crate::support::{AFTER, Outcome, Sandbox, folded, function, repository, seeded, stacks};
+use crate::support::{AFTER, Outcome, Sandbox, folded, function, gzip, repository, seeded, stacks};
 
 fn saved(options: &str) -> Sandbox {
     let sandbox = Sandbox::with_sides();
@@ -74,6 +74,33 @@ fn streams_differences_and_snapshots_can_be_saved_too() {
     sandbox.write("both", "f 10 30\n");
     sandbox.run("snapshot both -o third").text();
     assert_eq!(sandbox.run("delta third --json").text(), sandbox.run("delta both --json").text());
+}
+
+#[test]
+fn a_snapshot_survives_a_pipe_and_compression_but_not_new_line_ends() {
+    let sandbox = saved("");
+    let piped = sandbox.command("snapshot a b -o -").output().unwrap().stdout;
+    assert_eq!(piped, sandbox.read("s.flameline"));
+    assert_eq!(sandbox.run_with_input("delta - --json", gzip(&piped)).json()["total_delta"], 50);
+    let as_text = String::from_utf8_lossy(&piped).replace('\n', "\r\n");
+    sandbox.run_with_input("delta -", as_text).assert_refused("the snapshot is damaged");
+}
+
+#[test]
+fn each_side_keeps_its_thread() {
+    let profile = |name, weight| {
+        json!({ "type": "sampled", "name": name, "unit": "milliseconds", "startValue": 0, "endValue": weight,
+                "samples": [[0]], "weights": [weight] })
+    };
+    let file = json!({
+        "$schema": "https://www.speedscope.app/file-format-schema.json",
+        "shared": { "frames": [{ "name": "f" }] },
+        "profiles": [profile("first", 1), profile("second", 10), profile("third", 100)],
+    });
+    let sandbox = Sandbox::with(&[("p", &file.to_string())]);
+    sandbox.run("snapshot p p --baseline-thread second --thread 2 -o s").text();
+    let delta = |flags: &str| sandbox.run(&format!("delta s --json {flags}")).json()["total_delta"].clone();
+    assert_eq!([delta(""), delta("--baseline-thread first")], [90, 99]);
 }
 
 #[test]

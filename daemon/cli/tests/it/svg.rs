@@ -113,7 +113,7 @@ proptest! {
 
 #[test]
 fn any_name_stays_text() {
-    let names = ["</title><script>alert(1)</script>", "a&amp;]]><!--", "nul\0esc\x1b\u{ffff}", "\"'日本語"];
+    let names = ["</title><script>alert(1)</script>", "a&amp]]><!--", "nul\0esc\x1b\u{ffff}", "\"'日本語"];
     let frames = draw(&format!("{} 1\n", names.join(";")), "--title <b>&");
     let drawn: Vec<_> = frames[1..].iter().map(Frame::name).collect();
     assert_eq!(drawn, [names[0], names[1], r"nul\u{0}esc\u{1b}\u{ffff}", names[3]]);
@@ -134,6 +134,34 @@ fn narrow_frames_are_left_out_and_narrow_labels_cut() {
     let frames = draw("wide 26597\na_long_name 1000\nthin 2\nthinner 1\n", "");
     assert_eq!(frames.iter().map(Frame::name).collect::<Vec<_>>(), ["all", "wide", "a_long_name", "thin"]);
     assert_eq!([frames[2].label.as_deref(), frames[3].label.as_deref()], [Some("a_lon…"), None]);
+}
+
+#[test]
+fn a_label_loses_its_import_path_first() {
+    // 138 pixels hold 18 characters.
+    let frames = draw("rest 9\nexample.com/shop/search.Find 1\n", "");
+    assert_eq!(frames[2].label.as_deref(), Some("search.Find"));
+}
+
+#[test]
+fn the_warm_palette_runs_from_dark_red_to_yellow() {
+    let stacks: String = (0..50).map(|number| format!("f{number} 1\n")).collect();
+    for frame in &draw(&stacks, "")[1..] {
+        let channels = frame.fill.trim_matches(['r', 'g', 'b', '(', ')']).split(',');
+        let [red, green, blue] = channels.map(|it| it.parse().unwrap()).collect::<Vec<f64>>()[..] else {
+            panic!()
+        };
+        let along = green / 230.0;
+        assert!((red - 205.0 - 50.0 * along).abs() <= 1.0 && (blue - 55.0 * along).abs() <= 1.0, "{frame:?}");
+    }
+}
+
+#[test]
+fn a_diff_says_when_functions_only_moved() {
+    let sandbox = Sandbox::with(&[("a", "f (x.py:1) 5\n"), ("b", "f (x.py:8) 5\n")]);
+    let exact = sandbox.run("diff a b").text();
+    assert!(exact.contains("Some functions only moved") && frames(&exact)[1].title.contains("\nmoved:"));
+    assert!(!sandbox.run("diff a b --match follow").text().contains("moved"));
 }
 
 #[test]

@@ -51,17 +51,16 @@ impl Ranking<'_> {
 }
 
 impl<'a> Neighbours<'a> {
-    /// `None` if no function's name contains `name`.
-    pub fn new(comparison: &'a Comparison, name: &str, relation: Relation) -> Option<Self> {
-        let is_matched = comparison.rows_named(name);
+    /// `is_matched` is indexed by row. `None` if no row is.
+    pub fn new(comparison: &'a Comparison, is_matched: &[bool], relation: Relation) -> Option<Self> {
         let mut matched = comparison.ranked(Basis::Inclusive, Metric::Absolute);
         matched.retain(|row| is_matched[row.index()]);
         (!matched.is_empty()).then(|| Self {
             comparison,
             relation,
             matched,
-            matched_weight: comparison.inclusive_of(&is_matched).current,
-            neighbours: comparison.neighbours(&is_matched, relation),
+            matched_weight: comparison.inclusive_of(is_matched).current,
+            neighbours: comparison.neighbours(is_matched, relation),
         })
     }
 }

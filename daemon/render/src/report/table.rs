@@ -114,7 +114,7 @@ impl Fitted {
             |measure: fn(&Cell) -> usize| rows.iter().map(|row| measure(&row[at])).max().unwrap_or(0);
         let content = widest(|cell| cell.text.width() + cell.note.len());
         let wanted = match kind {
-            Kind::Name => content.min(NAME_WANTED),
+            Kind::Name => widest(|cell| cell.text.width().min(NAME_WANTED) + cell.note.len()),
             Kind::Path => widest(|cell| format::shorten_path(&cell.text, 0).width()),
             Kind::Number | Kind::Word => content,
         };

@@ -88,9 +88,9 @@ impl Loader {
 
     fn read_stream(&self, mut stream: Stream, label: &str, kept: Kept) -> Result<Sides, Cause> {
         let mut start = Vec::new();
-        stream.reader.by_ref().take(snapshot::MAGIC.len() as u64).read_to_end(&mut start)?;
+        stream.reader.by_ref().take(snapshot::TELLING_BYTES).read_to_end(&mut start)?;
         let bytes = start.as_slice().chain(stream.reader);
-        if start == snapshot::MAGIC {
+        if snapshot::starts(&start) {
             return snapshot::open(bytes, self);
         }
         self.check_size(stream.size.unwrap_or(0))?;

@@ -102,7 +102,9 @@ impl Loader {
 
     fn plan(&self, arguments: &[String]) -> Result<Vec<Planned>, LoadError> {
         let mut plan = Vec::new();
-        for argument in arguments.iter().map(|text| Argument::parse(text, &self.root)) {
+        for text in arguments {
+            check_spelling(text)?;
+            let argument = Argument::parse(text, &self.root);
             let label = argument.label(&self.root);
             plan.extend(self.expand(argument).map_err(|cause| LoadError::new(&label, cause))?);
         }
@@ -172,6 +174,23 @@ impl Loader {
         catch_unwind(AssertUnwindSafe(|| self.read(source, label)))
             .unwrap_or_else(|_| Err("reading it hit a bug in Flameline".into()))
             .map_err(|cause| LoadError::new(label, cause))
+    }
+}
+
+/// Both of these would otherwise be reported as a missing file, under a name that was not typed.
+fn check_spelling(text: &str) -> Result<(), LoadError> {
+    let is_other_scheme = |scheme: &str| {
+        scheme.len() > 1
+            && scheme.chars().all(|letter| letter.is_ascii_alphanumeric())
+            && !["http", "https", "file", "pyroscope"].contains(&&*scheme.to_ascii_lowercase())
+    };
+    match text.split_once("://") {
+        _ if text.is_empty() => Err(LoadError::new("``", "a profile argument is empty")),
+        Some((scheme, _)) if is_other_scheme(scheme) => Err(LoadError::new(
+            &http::label(text),
+            "only http and https URLs are fetched; download the file, or pipe it to `-`",
+        )),
+        _ => Ok(()),
     }
 }
 

@@ -56,7 +56,16 @@ pub(super) fn document(text: &str) -> Result<Document<&str>, Problem> {
     Document::parse(text).map_err(|error| {
         let mut message = error.message().trim().replace('\n', "; ");
         let line = line_of(error.span(), text).unwrap_or(1);
-        if text.lines().nth(line as usize - 1).is_some_and(|line| line.contains('\\')) {
+        let written = text.lines().nth(line as usize - 1).unwrap_or_default();
+        // Text pasted from a page or a chat brings spaces and quotes that only look like TOML's.
+        if let Some(odd) =
+            written.chars().find(|&c| "“”‘’".contains(c) || (c.is_whitespace() && !c.is_ascii()))
+        {
+            message = format!(
+                "{message}; this line holds U+{:04X}, so retype its spaces and quotes",
+                u32::from(odd)
+            );
+        } else if written.contains('\\') {
             message = format!("{message}; {BACKSLASH_ADVICE}");
         }
         Problem { message, line: Some(line) }

@@ -1,3 +1,4 @@
 //! The workspace crate, through its public interface.
 
 mod annotations;
+mod settings;
