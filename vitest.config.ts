@@ -6,9 +6,9 @@ export default defineConfig({
   test: {
     // One browser at a time, and time-outs that only a hang reaches, so that a busy machine still passes.
     fileParallelism: false,
-    testTimeout: 4 * MINUTE,
+    testTimeout: 6 * MINUTE,
     hookTimeout: 10 * MINUTE,
-    expect: { poll: { timeout: MINUTE, interval: 200 } },
+    expect: { poll: { timeout: 2 * MINUTE, interval: 200 } },
     projects: [
       {
         extends: true,

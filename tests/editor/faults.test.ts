@@ -55,12 +55,11 @@ describeInEditor("a faulty daemon", () => {
     const { editor } = window;
     await useDaemon("older", "0.0.1", `exec '${flamelineBinary()}' "$@"`);
     await editor.notification(/is version 0\.0\.1, but the extension is version \d/);
-    await editor.dismissNotifications();
     await editor.expectHint("function bestDiscount", /pp/);
     await editor.graph.frame("bestDiscount");
   });
 
-  test("no daemon outlives the window", async () => {
+  test("no daemon outlives the window, even with a notification unanswered", async () => {
     const started = await window.daemons();
     expect(started.filter(isRunning)).toHaveLength(1);
     await window.editor.page.goto("about:blank");

@@ -25,12 +25,15 @@ describeInEditor("the viewer", () => {
 
   test("the table selects a function in the graph, and leads to its source", async () => {
     const { editor } = window;
-    await editor.webview.getByRole("textbox", { name: "Search functions" }).fill("fraud");
+    // The demo opens its largest change last, which takes the focus.
+    await editor.activeTab("pricing.js").waitFor();
+    await editor.webview.getByRole("button", { name: "Table" }).click();
+    await editor.webview.getByRole("textbox", { name: "Search functions" }).fill("bestD");
     await expect.poll(() => editor.webview.getByRole("rowgroup").getByRole("row").count()).toBe(1);
-    await editor.webview.getByRole("row", { name: /fraudScore/ }).click();
-    await expect.poll(() => editor.graph.selected()).toContain("fraudScore");
-    await editor.webview.getByRole("row", { name: /fraudScore/ }).dblclick();
-    await editor.expectCursor("pricing.js", 41);
+    await editor.webview.getByRole("row", { name: /bestDiscount/ }).click();
+    await expect.poll(() => editor.graph.selected()).toContain("bestDiscount");
+    await editor.webview.getByRole("row", { name: /bestDiscount/ }).dblclick();
+    await editor.expectCursor("pricing.js", 31);
   });
 
   test("exports are whole whatever the table shows, and the JSON is the command line's", async () => {
@@ -68,6 +71,7 @@ describeInEditor("the viewer", () => {
     await editor.open("saved.flameline");
     await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("red");
     expect(await editor.webview.getByRole("combobox", { name: "Metric" }).inputValue()).toBe("absolute");
+    await editor.webview.getByRole("button", { name: "Table" }).click();
     expect(await editor.webview.getByRole("textbox", { name: "Search functions" }).inputValue()).toBe("");
   });
 

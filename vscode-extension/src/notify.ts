@@ -11,10 +11,11 @@ export class Reported extends Error {}
 export function notify(level: "info" | "warning" | "error", message: string, buttons: Buttons = {}): void {
   const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
   const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
-  void reporting(async () => {
-    const chosen = await show(inert(message), ...Object.keys(buttons));
-    if (chosen !== undefined) await buttons[chosen]?.();
-  });
+  show(inert(message), ...Object.keys(buttons)).then(
+    (chosen) => reporting(() => chosen !== undefined && buttons[chosen]?.()),
+    // A closing window fails every notification, and would fail the report of that too, without end.
+    () => undefined,
+  );
 }
 
 /** Runs what the user asked for, and shows why if it fails. */

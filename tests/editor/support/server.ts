@@ -27,7 +27,14 @@ const SETTINGS = {
   "git.enabled": false,
   "editor.hover.delay": 0,
   "workbench.reduceMotion": "on",
+  "editor.cursorBlinking": "solid",
+  "editor.stickyScroll.enabled": false,
+  // As JavaScript, each window would start two TypeScript servers, which cost more than its tests.
+  "files.associations": { "*.js": "java" },
 };
+
+/** A page that closes does not always get to say so, and its extension host would then wait for hours. */
+const GRACE = ["--reconnection-grace-time", "60"];
 
 export default async function setup(project: TestProject): Promise<(() => Promise<void>) | undefined> {
   if (!findCodeServer() || !findChromium()) return undefined;
@@ -47,7 +54,7 @@ export async function serve(vsix: string, flags: string[], settings: Record<stri
   const home = await makeScratch();
   await writeUserSettings(home, { ...SETTINGS, ...settings });
   await installExtension(program, home, vsix);
-  const running = await startCodeServer(program, home, flags);
+  const running = await startCodeServer(program, home, [...flags, ...GRACE]);
   return {
     server: { origin: running.origin, home, vsix },
     stop: async () => {

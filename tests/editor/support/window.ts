@@ -63,7 +63,7 @@ export function openWindow(prepare: (folder: Folder) => Promise<unknown>, server
     Object.assign(window, { folder, editor: new Workbench(page), daemons: () => daemonsOf(server(), earlier) });
     await page.goto(addressOf(server().origin, typeof workspace === "string" ? workspace : folder.root));
     return async () => {
-      // Leaving the page ends its extension host, which would otherwise wait hours for the window to come back.
+      // Leaving the page ends its extension host at once.
       await page.goto("about:blank").finally(() => browser.close());
       await removeScratch(scratch);
     };

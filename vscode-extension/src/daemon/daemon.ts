@@ -46,7 +46,8 @@ export class Daemon {
     return daemonProgram({
       configured: setting("daemon.path"),
       extension: this.context.extensionPath,
-      folder: vscode.workspace.workspaceFolders?.[0]?.uri.fsPath,
+      // The user's own setting may be a relative path, which must not reach an untrusted program.
+      folder: vscode.workspace.isTrusted ? vscode.workspace.workspaceFolders?.[0]?.uri.fsPath : undefined,
       home: os.homedir(),
       path,
     });
@@ -66,21 +67,26 @@ export class Daemon {
 
   async restart(): Promise<void> {
     this.crashes = new Crashes();
-    await this.stop();
+    await this.stop({ kind: "idle" });
     this.start();
   }
 
-  async stop(): Promise<void> {
-    const connection = this.connection;
-    this.connection = undefined;
-    this.enter({ kind: "idle" });
-    await connection?.client.stop().catch(() => connection.child.kill());
+  /** Stops the daemon for good, so that a late request does not start another. */
+  end(): Promise<void> {
+    return this.stop({ kind: "failed", reason: "The window is closing." });
   }
 
   showLenses(shown: boolean): void {
     if (shown === this.lensesShown) return;
     this.lensesShown = shown;
     this.connection?.client.refreshLenses();
+  }
+
+  private async stop(next: DaemonState): Promise<void> {
+    const connection = this.connection;
+    this.connection = undefined;
+    this.enter(next);
+    await connection?.client.stop().catch(() => connection.child.kill());
   }
 
   private async client(): Promise<Client> {

@@ -12,7 +12,8 @@ export const daemonCommands: Feature = ({ daemon, log }) => {
     ...commands({ restartDaemon: () => daemon.restart(), showLog: () => log.show() }),
     onSettingChanged("daemon.path", restartIfUsed),
     vscode.workspace.onDidGrantWorkspaceTrust(() => {
-      if (daemon.state.kind !== "idle")
+      if (daemon.state.kind === "failed") restartIfUsed();
+      else if (daemon.state.kind !== "idle")
         void reporting(() => daemon.request("flameline/setTrust", { trusted: true }));
     }),
   ];
