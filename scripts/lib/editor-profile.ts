@@ -11,6 +11,7 @@ const QUIET = {
   "telemetry.telemetryLevel": "off",
   "extensions.ignoreRecommendations": true,
   "editor.minimap.enabled": false,
+  "remote.autoForwardPorts": false,
   "update.mode": "none",
 };
 

@@ -1,7 +1,7 @@
 /** The main job: two real recordings, in which only `bestDiscount` (line 27 of pricing.js) was made slower. */
 import { expect, test } from "vitest";
 import { describeInEditor, openWindow } from "./support/window";
-import { retry } from "./support/workbench";
+import { ATTEMPT_MS, retry } from "./support/workbench";
 
 const BEFORE = "node/profiles/before.noinline.cpuprofile";
 const AFTER = "node/profiles/after-samelines.noinline.cpuprofile";
@@ -51,7 +51,7 @@ describeInEditor("comparing two profiles", () => {
     await retry(async () => {
       await editor.page.mouse.move(0, 0);
       await editor.page.locator(".view-line", { hasText: "function bundleWeight" }).getByText("bundleWeight").hover();
-      await hover.getByText("Show in flame graph").click({ timeout: 5000 });
+      await hover.getByText("Show in flame graph").click({ timeout: ATTEMPT_MS });
     });
     await expect.poll(() => editor.graph.selected()).toContain("bundleWeight");
   });

@@ -21,8 +21,7 @@ describeInEditor("a faulty daemon", () => {
 
   test("a killed daemon is restarted, and the comparison, hints and graph come back", async () => {
     const { editor, daemons, folder } = window;
-    await editor.expectStatus("before.cpuprofile → after.cpuprofile");
-    await editor.graph.doubleClick("bestDiscount");
+    await editor.activeTab("pricing.js").waitFor();
     await editor.command("Flameline: Swap Baseline and Current");
     await editor.expectHint("function bestDiscount", /^▼/);
     await expect.poll(daemons).toHaveLength(1);

@@ -1,18 +1,20 @@
 /** A stranger's first minutes: a workspace with no profiles, and the demo. */
 import { expect, test } from "vitest";
 import { describeInEditor, openWindow } from "./support/window";
-import { Workbench } from "./support/workbench";
+import { ATTEMPT_MS, retry, Workbench } from "./support/workbench";
 
 describeInEditor("a fresh install", () => {
-  const window = openWindow((folder) => folder.write("package.json", "{}\n"));
+  const window = openWindow((folder) => folder.write("notes.txt", "No profile here.\n"));
 
   test("a workspace with no profiles gets no daemon and no UI", async () => {
     const { editor, daemons } = window;
-    await editor.open("package.json");
-    await editor.page.locator(".view-line", { hasText: "{}" }).waitFor();
-    // Showing the log proves that the extension has started.
-    await editor.command("Flameline: Show Log");
-    await expect.poll(() => editor.page.locator(".panel select").first().inputValue()).toBe("Flameline");
+    await editor.open("notes.txt");
+    // Showing the log proves that the extension has started. VS Code cannot show one that was only just made.
+    await retry(async () => {
+      await editor.command("Flameline: Show Log");
+      const channel = editor.page.locator(".panel select").first();
+      expect(await channel.inputValue({ timeout: ATTEMPT_MS })).toBe("Flameline");
+    });
     expect(await daemons()).toEqual([]);
     expect(await editor.status.count()).toBe(0);
     expect(await editor.page.locator(".activitybar").getByRole("tab", { name: "Flameline" }).count()).toBe(0);

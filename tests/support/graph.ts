@@ -17,6 +17,7 @@ export class Graph {
     const frames = await this.canvas.evaluate(async (canvas) => {
       for (;;) {
         await new Promise(requestAnimationFrame);
+        if (!canvas.isConnected) throw new Error("The graph has left the page.");
         const drawn = (canvas as unknown as GraphProbe).drawnFrames();
         if (drawn) return drawn;
       }

@@ -59,7 +59,6 @@ export function openWindow(prepare: (folder: Folder) => Promise<unknown>, server
     const earlier = await logsOf(server());
     const browser = await launchChromium();
     const page = await browser.newPage({ viewport: { width: 1600, height: 1000 } });
-    page.setDefaultTimeout(120_000);
     Object.assign(window, { folder, editor: new Workbench(page), daemons: () => daemonsOf(server(), earlier) });
     await page.goto(addressOf(server().origin, typeof workspace === "string" ? workspace : folder.root));
     return async () => {

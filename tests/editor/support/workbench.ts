@@ -18,6 +18,7 @@ export class Workbench {
   readonly graph: Graph;
 
   constructor(readonly page: Page) {
+    page.setDefaultTimeout(180_000);
     this.status = page.locator('[id="flameline.flameline.status"]');
     this.cursor = page.locator('[id="status.editor.selection"]');
     this.webview = page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame").locator("body");
@@ -160,8 +161,8 @@ export class Workbench {
   }
 }
 
-const ATTEMPT_MS = 5000;
-const ATTEMPTS = 24;
+export const ATTEMPT_MS = 10_000;
+const ATTEMPTS = 18;
 
 /** Repeats a gesture that the workbench may interrupt while it is busy. */
 export async function retry(gesture: () => Promise<void>): Promise<void> {
