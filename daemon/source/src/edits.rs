@@ -72,7 +72,7 @@ impl<'a> Edits<'a> {
             });
         }
         // Half-typed code can hide a definition from the parser, though nobody touched its first line.
-        let line = self.unchanged_line(then[id].name_line).filter(|_| now.has_errors && !then.has_errors)?;
+        let line = self.unchanged_line(then[id].name_line).filter(|_| now.errors > then.errors)?;
         let is_taken = now.named(&then[id].name).iter().any(|&other| now[other].name_line == line);
         let is_comment = ["//", "#", "/*"]
             .iter()

@@ -43,7 +43,8 @@ pub struct SourceFile {
     path: PathBuf,
     text: Arc<str>,
     line_starts: Vec<usize>,
-    is_ascii: bool,
+    /// After each character that is not ASCII: the offset in bytes, and in UTF-16 code units.
+    wide_ends: Vec<(usize, usize)>,
     outline: OnceLock<Option<Outline>>,
 }
 
@@ -51,7 +52,7 @@ impl SourceFile {
     pub fn new(path: PathBuf, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path, text: text.into(), line_starts, is_ascii: text.is_ascii(), outline: OnceLock::new() }
+        Self { path, text: text.into(), line_starts, wide_ends: wide_ends(text), outline: OnceLock::new() }
     }
 
     pub fn path(&self) -> &Path {
@@ -79,7 +80,7 @@ impl SourceFile {
     }
 
     pub fn end_of_line(&self, line: u32) -> Position {
-        Position { line, character: self.width(self.line(line).unwrap_or_default()) }
+        self.in_line(line, self.line(line).map_or(0, str::len))
     }
 
     /// Where a definition of this file's outline is named.
@@ -95,8 +96,7 @@ impl SourceFile {
     /// A line without its indentation.
     pub fn line_range(&self, line: u32) -> Range {
         let text = self.line(line).unwrap_or_default();
-        let indent = self.width(&text[..text.len() - text.trim_start().len()]);
-        Range { start: Position { line, character: indent }, end: self.end_of_line(line) }
+        Range { start: self.in_line(line, text.len() - text.trim_start().len()), end: self.end_of_line(line) }
     }
 
     pub(crate) fn language(&self) -> Option<Language> {
@@ -105,32 +105,49 @@ impl SourceFile {
 
     pub(crate) fn position(&self, offset: usize) -> Position {
         let line = self.line_starts.partition_point(|&start| start <= offset) - 1;
-        let before = self.text.get(self.line_starts[line]..offset).unwrap_or_default();
-        Position { line: line as u32, character: self.width(before) }
+        self.in_line(line as u32, offset - self.line_starts[line])
     }
 
     /// Absent past the end of the line.
     pub(crate) fn offset(&self, position: Position) -> Option<usize> {
-        let (line, wanted) = (self.line(position.line)?, position.character as usize);
+        let length = self.line(position.line)?.len();
         let start = self.line_starts[position.line as usize];
-        if self.is_ascii {
-            return (wanted < line.len()).then_some(start + wanted);
-        }
-        let mut units = 0;
-        let (at, _) = line.char_indices().find(|(_, letter)| {
-            units += letter.len_utf16();
-            units > wanted
-        })?;
-        Some(start + at)
+        let wanted = self.units_before(start) + position.character as usize;
+        let (bytes, units) = self.last_wide_end(|(_, units)| units <= wanted);
+        Some(bytes + (wanted - units)).filter(|&offset| offset < start + length)
     }
 
     fn range(&self, bytes: std::ops::Range<usize>) -> Range {
         Range { start: self.position(bytes.start), end: self.position(bytes.end) }
     }
 
-    fn width(&self, text: &str) -> u32 {
-        (if self.is_ascii { text.len() } else { text.encode_utf16().count() }) as u32
+    fn in_line(&self, line: u32, bytes: usize) -> Position {
+        let width = |&start: &usize| self.units_before(start + bytes) - self.units_before(start);
+        Position { line, character: self.line_starts.get(line as usize).map_or(0, width) as u32 }
     }
+
+    /// Takes no longer on a minified line than on a short one.
+    fn units_before(&self, offset: usize) -> usize {
+        let (bytes, units) = self.last_wide_end(|(bytes, _)| bytes <= offset);
+        units + (offset - bytes)
+    }
+
+    fn last_wide_end(&self, is_before: impl Fn((usize, usize)) -> bool) -> (usize, usize) {
+        let before = &self.wide_ends[..self.wide_ends.partition_point(|&end| is_before(end))];
+        before.last().copied().unwrap_or_default()
+    }
+}
+
+fn wide_ends(text: &str) -> Vec<(usize, usize)> {
+    if text.is_ascii() {
+        return Vec::new();
+    }
+    let mut surplus = 0;
+    let end = |(at, letter): (usize, char)| {
+        surplus += letter.len_utf8() - letter.len_utf16();
+        (at + letter.len_utf8(), at + letter.len_utf8() - surplus)
+    };
+    text.char_indices().filter(|(_, letter)| !letter.is_ascii()).map(end).collect()
 }
 
 /// The identifiers of a text, in order.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::outline::{Language, type_name};
+use crate::outline::{ANONYMOUS_CLASS, Language, parameter_type, type_name};
 
 /// What engines and compilers add before and after a name.
 static DECORATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -61,7 +61,9 @@ impl Symbol {
         let previous = std::mem::take(&mut self.form);
         self.form = match segment {
             "<module>" | "(root)" | "<top-level>" => Form::TopLevel,
-            "<lambda>" | "<anonymous>" | "(anonymous)" | "(anonymous function)" => Form::Anonymous,
+            "<lambda>" | "<computed>" | "<anonymous>" | "(anonymous)" | "(anonymous function)" => {
+                Form::Anonymous
+            }
             "<locals>" | "(anonymous namespace)" => previous,
             "operator()" if previous == Form::Anonymous => previous,
             "<init>" => {
@@ -125,12 +127,14 @@ impl Symbol {
             return self.scope.push(segment.replace(' ', ""));
         }
         let name = segment.split(['<', '[']).next().filter(|name| !name.is_empty()).unwrap_or(segment);
-        // A JVM class is `Outer$Inner` or `Outer$1`, where JavaScript's `$` is a letter.
+        // A JVM class is `Outer$Inner`, `Outer$1Local` or `Outer$1`, where JavaScript's `$` is a letter.
         if language.is_none_or(|language| language == Language::Java) && name.starts_with(char::is_uppercase)
         {
-            let classes =
-                name.trim_end_matches(';').split('$').filter(|class| !is_number(class) && !class.is_empty());
-            self.scope.extend(classes.map(String::from));
+            let classes = name.trim_end_matches(';').split('$').filter(|class| !class.is_empty());
+            let written =
+                classes.map(|class| class.trim_start_matches(|letter: char| letter.is_ascii_digit()));
+            self.scope
+                .extend(written.map(|class| if class.is_empty() { ANONYMOUS_CLASS } else { class }.into()));
         } else {
             self.scope.push(name.into());
         }
@@ -215,7 +219,7 @@ fn parameter_types(list: &str) -> Vec<String> {
             end += if matches!(byte, b'<' | b'(') { group_length(&rest[end..]) } else { 1 };
         }
         let brackets = if rest[..end].ends_with("[]") { "[]" } else { "" };
-        types.push(type_name(&rest[..end]) + brackets);
+        types.push(parameter_type(&rest[..end]) + brackets);
         rest = rest.get(end + 1..).unwrap_or_default();
     }
     types
@@ -240,7 +244,10 @@ fn descriptor_types(mut rest: &str) -> Option<Vec<String>> {
             "L" => {
                 let (class, after) = rest.split_once(';')?;
                 rest = after;
-                class.rsplit(['/', '.', '$']).next()?
+                class
+                    .rsplit(['/', '.', '$'])
+                    .next()?
+                    .trim_start_matches(|letter: char| letter.is_ascii_digit())
             }
             _ => return None,
         };

@@ -131,3 +131,16 @@ fn the_demos_regression_is_loud_on_its_definition() {
     let hint = hints.iter().find(|hint| hint["name"] == "bestDiscount").unwrap();
     assert_eq!(json!([hint["path"], hint["line"], hint["tone"]]), json!(["src/pricing.js", 31, "more"]));
 }
+
+#[test]
+fn sources_are_read_as_editors_save_them() {
+    let text = "# größe\ndef größe():\n    pass\n";
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let savings: [Vec<u8>; 3] = [format!("\u{feff}{text}").into(), text.replace('\n', "\r\n").into(), utf16];
+    for bytes in savings {
+        let sandbox = Sandbox::with(&[("p", "größe (C:\\Ci\\模块\\Maß.py:3) 5")]);
+        sandbox.write("模块/maß.py", bytes);
+        let lines = squeezed(&sandbox.run("annotate p --unit ms").text());
+        assert_eq!(lines[3..], ["2 def größe(): 100.0% · 5 ms", "3 pass ▪ 100.0% · 5 ms"]);
+    }
+}

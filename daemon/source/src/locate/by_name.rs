@@ -3,14 +3,17 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flameline_model::LineMeaning;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::mentions::mentions;
 use super::namesakes::{by_executing_lines, namesakes};
+use super::program::Program;
+use super::qualifier::{is_qualified_as, rust_module};
 use super::{Found, Locator, Missing, Place, Question, Recorded, Spot, Step};
 use crate::edits::only;
-use crate::file::words;
-use crate::outline::{Language, ScopeKind};
+
+use crate::outline::Language;
 use crate::symbol::{Form, Symbol};
 use crate::{DefinitionId, Outline, SourceFile};
 
@@ -23,9 +26,13 @@ pub(super) fn place(locator: &Locator, functions: &[Recorded], members: &[usize]
         vec!["a definition of this name in the workspace, as the profile gives no file".to_owned()];
     let missing = Place::Elsewhere(Arc::new(Missing { tried: searched, ..Missing::default() }));
     members.iter().for_each(|&at| places[at] = missing.clone());
-    let is_plain =
-        |at: &&usize| !functions[**at].name.starts_with(['(', '[']) && !is_system(functions[**at].module);
-    let members: Vec<usize> = members.iter().filter(is_plain).copied().collect();
+    let has_paths = members.len() < functions.len();
+    let is_sought = |at: &&usize| {
+        let function = &functions[**at];
+        let is_foreign = is_system(function.module) || (has_paths && is_built_in(function));
+        !function.name.starts_with(['(', '[']) && !is_foreign
+    };
+    let members: Vec<usize> = members.iter().filter(is_sought).copied().collect();
     if members.is_empty() {
         return;
     }
@@ -36,56 +43,22 @@ pub(super) fn place(locator: &Locator, functions: &[Recorded], members: &[usize]
         return;
     }
     let wanted: Vec<Wanted> = members.par_iter().filter_map(|&at| Wanted::new(at, &functions[at])).collect();
-    let mentions = mentions(locator, &files, &wanted);
-    let place = |(wanted, paths): (&Wanted, &Vec<&Path>)| Some((wanted.at, wanted.place(locator, paths)?));
-    let found: Vec<(usize, Place)> = wanted.par_iter().zip(&mentions).filter_map(place).collect();
-    found.into_iter().for_each(|(at, place)| places[at] = place);
+    let mentions = mentions(locator.sources, &files, &wanted);
+    let place = |(wanted, paths): (&Wanted, &Vec<&Path>)| wanted.place(locator, paths);
+    let found: Vec<Option<Place>> = wanted.par_iter().zip(&mentions).map(place).collect();
+    let program = Program::of(wanted.iter().zip(&found));
+    for ((wanted, place), paths) in wanted.iter().zip(found).zip(&mentions) {
+        let place = if wanted.is_bare() { program.place_bare(locator, wanted, place, paths) } else { place };
+        places[wanted.at] = place.unwrap_or_else(|| missing.clone());
+    }
 }
 
-struct Wanted<'a> {
+pub(super) struct Wanted<'a> {
     at: usize,
-    function: &'a Recorded<'a>,
+    pub function: &'a Recorded<'a>,
     symbol: Symbol,
     /// The function itself, or for a closure the function that holds it.
-    named: Symbol,
-}
-
-/// For each wanted function, the files that have its name and its owner's. Scanning for words is far
-/// cheaper than parsing.
-fn mentions<'a>(locator: &Locator, files: &[(&'a Path, Language)], wanted: &[Wanted]) -> Vec<Vec<&'a Path>> {
-    let mut by_word: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
-    for (at, wanted) in wanted.iter().enumerate() {
-        let name = &wanted.named.name;
-        let is_operator = name.starts_with("operator") && words(name).next() != Some(name);
-        let word = if is_operator { Some("operator") } else { words(name).next() };
-        by_word.entry(word.unwrap_or_default()).or_default().push(at);
-    }
-    let languages: FxHashSet<Language> = files.iter().map(|file| file.1).collect();
-    let languages: Vec<Language> =
-        languages.into_iter().filter(|&language| wanted.iter().any(|one| one.may_be(language))).collect();
-    let scan = |&(path, language): &(&'a Path, Language)| {
-        let text =
-            languages.contains(&language).then(|| locator.sources.read(path)).flatten().unwrap_or_default();
-        let place = path.to_string_lossy();
-        let present: FxHashSet<&str> = words(&text).collect();
-        let has_owner = |owner: &String| {
-            present.contains(owner.as_str())
-                || place.contains(owner.as_str())
-                || (language == Language::Rust && is_crate_root(path))
-        };
-        let named = present.iter().filter_map(|word| by_word.get(word)).flatten().copied();
-        let fits = |&at: &usize| {
-            let Symbol { scope, implements, .. } = &wanted[at].named;
-            wanted[at].may_be(language)
-                && (scope.last().is_none_or(has_owner) || implements.last().is_some_and(has_owner))
-        };
-        named.filter(fits).map(|at| (at, path)).collect::<Vec<_>>()
-    };
-    let mut mentions = vec![Vec::new(); wanted.len()];
-    for (at, path) in files.par_iter().flat_map_iter(scan).collect::<Vec<_>>() {
-        mentions[at].push(path);
-    }
-    mentions
+    pub named: Symbol,
 }
 
 impl<'a> Wanted<'a> {
@@ -100,8 +73,12 @@ impl<'a> Wanted<'a> {
         Some(Self { at, function, symbol, named })
     }
 
+    pub fn is_bare(&self) -> bool {
+        self.named.scope.is_empty()
+    }
+
     /// What the spelling of the name rules out need not be read.
-    fn may_be(&self, language: Language) -> bool {
+    pub fn may_be(&self, language: Language) -> bool {
         use Language::{C, Cpp, Go, Java, Rust};
         let name = self.function.name;
         let is_bare_symbol = self.function.module.is_some() && self.symbol.scope.is_empty();
@@ -115,7 +92,7 @@ impl<'a> Wanted<'a> {
         }
     }
 
-    fn place(&self, locator: &Locator, paths: &[&Path]) -> Option<Place> {
+    pub fn place(&self, locator: &Locator, paths: &[&Path]) -> Option<Place> {
         let mut files: Vec<(Arc<SourceFile>, Vec<DefinitionId>)> = Vec::new();
         // Callers mention a name too, but a class or a module is usually in the file that is named after it.
         let is_namesake = |path: &&Path| {
@@ -126,7 +103,7 @@ impl<'a> Wanted<'a> {
         for file in parsed.take(MAX_PARSED_FILES).filter_map(|path| locator.file(path)) {
             let Some(outline) = file.outline() else { continue };
             let mut found = namesakes(&file, outline, &self.named);
-            found.retain(|&id| self.is_qualified_as(locator, &file, outline, id));
+            found.retain(|&id| is_qualified_as(self, locator, &file, outline, id));
             files.extend((!found.is_empty()).then(|| (file.clone(), found)));
         }
         self.prefer(&mut files, |file| {
@@ -172,69 +149,15 @@ impl<'a> Wanted<'a> {
             candidates.retain(|&id| {
                 named.iter().any(|&holder| outline[holder].bytes.contains(&outline[id].bytes.start))
             });
+            let hides_one = |&holder: &DefinitionId| {
+                !outline[holder].is_async
+                    && outline.hidden_closures.iter().any(|at| outline[holder].bytes.contains(at))
+            };
+            if named.iter().any(hides_one) {
+                return by_executing_lines(file, outline, &candidates, self.function);
+            }
         }
         only(&candidates).copied().or_else(|| by_executing_lines(file, outline, &candidates, self.function))
-    }
-
-    /// Whether the whole recorded qualifier is this definition's, so that a library's namesake is not.
-    fn is_qualified_as(
-        &self,
-        locator: &Locator,
-        file: &SourceFile,
-        outline: &Outline,
-        id: DefinitionId,
-    ) -> bool {
-        let (recorded, language) = (&self.named.scope, file.language());
-        let scopes = outline
-            .scopes(id)
-            .filter(|scope| language != Some(Language::Java) || scope.kind != ScopeKind::Function);
-        let mut written: Vec<String> = scopes.map(|scope| scope.name.clone()).collect();
-        written.reverse();
-        if recorded.is_empty() {
-            // A linker's bare symbol is no method.
-            return self.function.module.is_none() || written.is_empty();
-        }
-        let relative = locator.sources.relative(file.path());
-        let package = outline.package.as_deref().unwrap_or_default();
-        let with_prefix = |prefix: Vec<String>| [prefix, written.clone()].concat();
-        match language {
-            Some(Language::Rust) => {
-                let is_method = outline.scopes(id).any(|scope| scope.kind == ScopeKind::Type);
-                let mut crates = recorded.first().into_iter().chain(self.named.implements.first());
-                let is_here = is_method || recorded[1..] == with_prefix(rust_module(relative));
-                (is_here && crates.any(|name| is_crate(locator, file.path(), name)))
-                    || with_prefix(rust_module(relative)).ends_with(recorded)
-            }
-            Some(Language::Go) => {
-                let import = go_import_path(locator, file.path()).filter(|_| package != "main");
-                match import {
-                    Some(import) => self
-                        .function
-                        .name
-                        .replace("%2e", ".")
-                        .strip_prefix(&import)
-                        .is_some_and(|rest| rest.starts_with('.')),
-                    None => recorded.ends_with(&with_prefix(vec![package.into()])),
-                }
-            }
-            Some(Language::Java) => {
-                with_prefix(words(package).map(String::from).collect()).ends_with(recorded)
-            }
-            // After `using namespace`, a definition names its class alone.
-            Some(Language::C | Language::Cpp) => {
-                let uses = |namespace: &String| file.text().contains(&format!("using namespace {namespace}"));
-                written.ends_with(recorded)
-                    || (!written.is_empty()
-                        && recorded.ends_with(&written)
-                        && recorded[0] != "std"
-                        && uses(&recorded[0]))
-            }
-            _ => {
-                let module = relative.with_extension("");
-                let folders = module.iter().map(|name| name.to_string_lossy().into_owned());
-                with_prefix(folders.filter(|name| name != "__init__").collect()).ends_with(recorded)
-            }
-        }
     }
 }
 
@@ -254,51 +177,8 @@ fn is_system(module: Option<&str>) -> bool {
     module.is_some_and(|module| starts.iter().any(|start| module.starts_with(start)))
 }
 
-/// The module that a Rust file is, by Cargo's layout.
-fn rust_module(relative: &Path) -> Vec<String> {
-    let stem = relative.with_extension("");
-    let names: Vec<String> = stem.iter().map(|name| name.to_string_lossy().into_owned()).collect();
-    let start = match names
-        .iter()
-        .rposition(|name| ["src", "bin", "examples", "benches", "tests"].contains(&name.as_str()))
-    {
-        Some(at) if names[at] == "src" || at + 1 == names.len() => {
-            names.iter().rposition(|name| name == "src").map_or(0, |at| at + 1)
-        }
-        Some(at) => at + 2,
-        None => 0,
-    };
-    names.into_iter().skip(start).filter(|name| !["mod", "lib", "main"].contains(&name.as_str())).collect()
-}
-
-fn is_crate_root(path: &Path) -> bool {
-    path.ends_with("main.rs") || path.ends_with("lib.rs")
-}
-
-/// Whether a file could be part of the crate of this name. Without a manifest, any but Rust's own.
-fn is_crate(locator: &Locator, file: &Path, name: &str) -> bool {
-    let Some(manifest) = nearest(locator, file, "Cargo.toml") else {
-        return !["std", "core", "alloc"].contains(&name);
-    };
-    let declares = |line: &str| words(&line.replace('-', "_")).eq(["name", name]);
-    let target = locator.sources.relative(file).with_extension("");
-    manifest.text().lines().any(declares)
-        || target.iter().rev().take(2).any(|part| part.to_string_lossy().replace('-', "_") == name)
-}
-
-fn go_import_path(locator: &Locator, file: &Path) -> Option<String> {
-    let manifest = nearest(locator, file, "go.mod")?;
-    let module =
-        manifest.text().lines().find_map(|line| line.strip_prefix("module ")?.split_whitespace().next())?;
-    let folders = file.parent()?.strip_prefix(manifest.path().parent()?).ok()?;
-    Some(
-        folders
-            .iter()
-            .fold(module.trim_matches('"').to_owned(), |path, folder| path + "/" + &folder.to_string_lossy()),
-    )
-}
-
-/// The file of this name in the closest folder of the workspace above `file`.
-fn nearest(locator: &Locator, file: &Path, name: &str) -> Option<Arc<SourceFile>> {
-    file.ancestors().skip(1).find_map(|folder| locator.file(&folder.join(name)))
+/// In a profile that gives the program's own functions a file, what has none is the engine's: Node.js's `read`.
+fn is_built_in(function: &Recorded) -> bool {
+    let is_told = function.line_meaning == LineMeaning::Definition || function.file.is_some();
+    is_told && function.module.is_none() && Symbol::parse(function.name, None).scope.is_empty()
 }

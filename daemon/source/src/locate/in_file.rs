@@ -83,6 +83,10 @@ fn agreement_of_text(file: &SourceFile, function: &Recorded) -> Agreement {
     }
 }
 
+fn is_script(file: &SourceFile) -> bool {
+    file.language().is_some_and(Language::is_script)
+}
+
 struct Search<'a> {
     file: &'a SourceFile,
     outline: &'a Outline,
@@ -115,7 +119,13 @@ impl<'a> Search<'a> {
             by_name.entry(function.name).or_default().push(at);
         }
         let group = |(name, members): (&str, Vec<usize>)| {
-            let symbol = Symbol::parse(name, file.language());
+            // A JavaScript method may have any string for a name, which is then no path to take apart.
+            let whole = name.replace(' ', "");
+            let is_literal = is_script(file) && !name.is_empty() && !outline.named(&whole).is_empty();
+            let symbol = match is_literal {
+                true => Symbol { name: whole, ..Symbol::default() },
+                false => Symbol::parse(name, file.language()),
+            };
             let mut positions: Vec<_> =
                 members.iter().filter_map(|&at| Some((functions[at].row()?, functions[at].col))).collect();
             positions.sort_unstable();
@@ -145,7 +155,7 @@ impl<'a> Search<'a> {
 
     /// The candidate that is at the recorded line, had that moved by `shift`.
     fn at_line(&self, group: &Group, function: &Recorded, shift: i64) -> Option<DefinitionId> {
-        let is_script = self.file.language().is_some_and(Language::is_script);
+        let is_script = is_script(self.file);
         let is_anonymous = group.symbol.form == Form::Anonymous;
         // V8 reports a script as an anonymous function at its very start.
         let is_whole_script =
@@ -170,16 +180,22 @@ impl<'a> Search<'a> {
             .copied()
             .rfind(holds_col)
             .or_else(|| only(&on_line).copied().filter(|_| !is_anonymous));
-        // V8 infers names that the source does not give, and a minifier drops names that it does.
-        let is_renamed = |id: &DefinitionId| match is_anonymous {
-            true => offset.is_some_and(|at| {
-                [self.outline[*id].bytes.start, self.outline[*id].name_bytes.start].contains(&at)
-            }),
-            false => {
-                group.symbol.form == Form::Named
-                    && self.outline[*id].name.is_empty()
-                    && holds_col(id)
-                    && !group.symbol.scope.is_empty()
+        let is_renamed = |id: &DefinitionId| {
+            let definition = &self.outline[*id];
+            let starts_here =
+                offset.is_some_and(|at| [definition.bytes.start, definition.name_bytes.start].contains(&at));
+            let is_constructor =
+                || self.file.text().get(definition.name_bytes.clone()) == Some("constructor");
+            match group.symbol.form {
+                // A minifier drops names that the source gives, and V8 has none for a computed key.
+                Form::Anonymous => starts_here || (definition.name.starts_with('[') && holds_col(id)),
+                // V8 infers names that the source does not give.
+                Form::Named if definition.name.is_empty() => holds_col(id) && !group.symbol.scope.is_empty(),
+                // A bundler makes `_Cart` or `Cart2` of a class.
+                Form::Named => {
+                    starts_here && is_constructor() && group.symbol.name.contains(&definition.name)
+                }
+                _ => false,
             }
         };
         exact.or_else(|| self.outline.functions().find(is_renamed))
@@ -246,7 +262,9 @@ impl<'a> Search<'a> {
         let above = before.last().copied().unwrap_or(Landmark { recorded: 0, present: 0, shift: Some(0) });
         let below =
             after.first().copied().unwrap_or(Landmark { recorded: u32::MAX, present: u32::MAX, shift: None });
-        if let Some(shift) = above.shift.filter(|&shift| below.shift == Some(shift)) {
+        // What shared a line with a landmark still does. Otherwise the lines are a transpiler's, not this file's.
+        let shares_line = !before.is_empty() && above.recorded == row;
+        if let Some(shift) = above.shift.filter(|&shift| shares_line || below.shift == Some(shift)) {
             return self.at_line(group, function, shift);
         }
         let in_gap =
@@ -264,9 +282,14 @@ impl<'a> Search<'a> {
         let shift_of =
             |at: usize| i64::from(self.outline[candidates[at]].header_end_line) - i64::from(peers[at].0);
         let at = peers.iter().position(|&peer| peer == (row, function.col))?;
-        // Executing lines may all be one function's, unless they lie exactly as the definitions do.
-        let is_told_apart =
-            function.gives_definition() || (0..peers.len()).all(|other| shift_of(other) == shift_of(at));
+        // The counts may agree by chance, with one namesake deleted and another never sampled. And executing
+        // lines may all be one function's. So it must have moved with a landmark, or with all its namesakes.
+        let moved_alike = (0..peers.len()).all(|other| shift_of(other) == shift_of(at));
+        let moved_with_landmark = [above.shift, below.shift].contains(&Some(shift_of(at)));
+        let is_told_apart = match function.gives_definition() {
+            true => moved_with_landmark || (moved_alike && peers.len() > 1),
+            false => moved_alike,
+        };
         let has_evidence =
             group.symbol.form == Form::Named || function.col.is_some() || !group.symbol.scope.is_empty();
         self.at_line(group, function, shift_of(at))

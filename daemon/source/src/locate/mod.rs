@@ -6,7 +6,10 @@
 mod by_name;
 mod by_path;
 mod in_file;
+mod mentions;
 mod namesakes;
+mod program;
+mod qualifier;
 mod source_map;
 
 use std::path::{Path, PathBuf};

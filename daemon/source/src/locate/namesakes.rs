@@ -87,6 +87,14 @@ fn best_overloads(
     else {
         return found;
     };
+    // A class that does not parse spills its methods, so the one that is left need not be the right one.
+    let has_spilled = |id: &DefinitionId| {
+        !found.contains(id) && outline.scopes(*id).all(|scope| scope.kind != ScopeKind::Type)
+    };
+    // What a project adds to `std` stands beside overloads that it does not have.
+    let is_lenient = language == Language::Cpp
+        && symbol.scope.first().is_none_or(|outer| outer != "std")
+        && (outline.errors == 0 || !outline.named(&symbol.name).iter().any(has_spilled));
     let likeness = |id: DefinitionId| {
         let written = &outline[id].parameters;
         // The constructors of inner classes and enums take hidden parameters first.
@@ -97,9 +105,12 @@ fn best_overloads(
         // C++ has aliases and templates, where Java only erases type variables.
         let is_erased = |(recorded, written): (&String, &String)| {
             let is_variable = written.trim_end_matches("[]").len() <= 2;
-            written.starts_with(char::is_uppercase) && (is_variable || recorded.starts_with("Object"))
+            written.starts_with(char::is_uppercase)
+                && written.ends_with("[]") == recorded.ends_with("[]")
+                && (is_variable || recorded.starts_with("Object"))
         };
-        let fits = language == Language::Cpp || pairs().all(|pair| pair.0 == pair.1 || is_erased(pair));
+        let fits = is_lenient
+            || pairs().all(|pair| pair.0 == pair.1 || (language == Language::Java && is_erased(pair)));
         fits.then(|| (hidden == 0, pairs().filter(|(recorded, written)| recorded == written).count()))
     };
     let best = found.iter().filter_map(|&id| likeness(id)).max();

@@ -10,6 +10,9 @@ pub(super) enum Meaning {
     Expression,
     Scope(ScopeKind),
     Package,
+    ClassBody,
+    /// The unparsed arguments of a macro.
+    Tokens,
 }
 
 /// How a function is introduced.
@@ -50,6 +53,8 @@ pub(super) fn meaning(language: Language, kind: &str) -> Option<Meaning> {
             Meaning::Scope(ScopeKind::Module)
         }
         (Go, "package_clause") | (Java, "package_declaration") => Meaning::Package,
+        (Java, "class_body") => Meaning::ClassBody,
+        (Rust, "token_tree") => Meaning::Tokens,
         _ => return None,
     })
 }
@@ -83,7 +88,7 @@ pub(super) fn binding<'tree>(parent: Node<'tree>, value: Node<'tree>) -> Option<
     (name.kind().ends_with("identifier") || name.kind() == "string").then_some(name)
 }
 
-/// The types of a Java or C++ parameter list, as [`type_name`] gives them. A Java array keeps its brackets.
+/// The types of a Java or C++ parameter list, as [`parameter_type`] gives them. A Java array keeps its brackets.
 pub(super) fn parameter_types(list: Node, text: &str) -> Vec<String> {
     let mut cursor = list.walk();
     let type_of = |parameter: Node| {
@@ -92,7 +97,7 @@ pub(super) fn parameter_types(list: Node, text: &str) -> Vec<String> {
             let element = parameter.named_children(&mut cursor).find(|child| child.kind() != "modifiers")?;
             return Some(format!("{}[]", type_name(text_of(element, text))));
         }
-        let name = type_name(text_of(parameter.child_by_field_name("type")?, text));
+        let name = parameter_type(text_of(parameter.child_by_field_name("type")?, text));
         let is_array = parameter.kind() == "formal_parameter"
             && text_of(parameter, text).rsplit('>').next().is_some_and(|end| end.contains('['));
         Some(if is_array { name + "[]" } else { name })
@@ -105,6 +110,16 @@ pub(super) fn parameter_types(list: Node, text: &str) -> Vec<String> {
 pub(crate) fn type_name(spelling: &str) -> String {
     let outer = spelling.trim_start_matches(['[', '&', '*']).split(['<', '[']).next().unwrap_or_default();
     words(outer).rfind(|word| *word != "const").unwrap_or_default().into()
+}
+
+/// A [`type_name`] that has one spelling for each integer type: `unsigned` is `unsigned int`.
+pub(crate) fn parameter_type(spelling: &str) -> String {
+    let name = type_name(spelling);
+    if !["char", "short", "int", "long", "unsigned"].contains(&name.as_str()) {
+        return name;
+    }
+    let telling = words(spelling).filter(|word| ["unsigned", "char", "short", "long"].contains(word));
+    Some(telling.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty()).unwrap_or(name)
 }
 
 pub(super) fn text_of<'a>(node: Node, text: &'a str) -> &'a str {

@@ -2,6 +2,7 @@
 
 mod grammar;
 mod language;
+mod macros;
 mod walk;
 
 use std::ops::{Index, Range, RangeInclusive};
@@ -9,8 +10,11 @@ use std::ops::{Index, Range, RangeInclusive};
 use flameline_model::index_type;
 use rustc_hash::FxHashMap;
 
-pub(crate) use grammar::type_name;
+pub(crate) use grammar::{parameter_type, type_name};
 pub(crate) use language::Language;
+
+/// The name of the scope that a Java class without a name opens.
+pub(crate) const ANONYMOUS_CLASS: &str = "(anonymous)";
 
 index_type!(
     /// A definition of one [`Outline`].
@@ -30,8 +34,10 @@ pub struct Outline {
     by_name: FxHashMap<String, Vec<DefinitionId>>,
     /// Java's or Go's package clause.
     pub(crate) package: Option<String>,
-    /// Broken syntax, as in the middle of typing, may hide definitions.
-    pub(crate) has_errors: bool,
+    /// How many places do not parse. Broken syntax, as in the middle of typing, may hide definitions.
+    pub(crate) errors: usize,
+    /// The offsets of Rust macro arguments that may hold a closure, which the grammar does not see.
+    pub(crate) hidden_closures: Vec<usize>,
 }
 
 /// A function with a body. Lines count from 0.
@@ -77,7 +83,12 @@ impl Outline {
     pub(crate) fn parse(language: Language, text: &str) -> Option<Self> {
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&language.grammar()).ok()?;
-        let mut outline = walk::outline(language, &parser.parse(text, None)?, text);
+        let mut read = |text: &str| Some(walk::outline(language, &parser.parse(text, None)?, text));
+        let mut outline = read(text)?;
+        if outline.errors > 0 && matches!(language, Language::C | Language::Cpp) {
+            let without_macros = read(&macros::blanked(text))?;
+            outline = std::cmp::min_by_key(outline, without_macros, |outline| outline.errors);
+        }
         for (index, definition) in outline.definitions.iter().enumerate().skip(1) {
             outline.by_name.entry(definition.name.clone()).or_default().push(DefinitionId::new(index));
         }

@@ -3,7 +3,7 @@
 use tree_sitter::{Node, Tree};
 
 use super::grammar::{self, Meaning, text_of, type_name};
-use super::{Definition, Language, Outline, Scope, ScopeKind};
+use super::{ANONYMOUS_CLASS, Definition, Language, Outline, Scope, ScopeKind};
 use crate::file::words;
 
 pub(super) fn outline(language: Language, tree: &Tree, text: &str) -> Outline {
@@ -14,7 +14,8 @@ pub(super) fn outline(language: Language, tree: &Tree, text: &str) -> Outline {
         scopes: Vec::new(),
         by_name: Default::default(),
         package: None,
-        has_errors: root.has_error(),
+        errors: 0,
+        hidden_closures: Vec::new(),
     };
     let mut walk = Walk { language, text, outline };
     // Each ancestor of the cursor's node, with the scope that its children are in.
@@ -22,6 +23,7 @@ pub(super) fn outline(language: Language, tree: &Tree, text: &str) -> Outline {
     let mut cursor = root.walk();
     loop {
         let node = cursor.node();
+        walk.outline.errors += usize::from(node.is_error() || node.is_missing());
         if cursor.goto_first_child() {
             let (parent, scope) = ancestors.last().copied().unwrap_or((root, None));
             ancestors.push((node, walk.visit(node, parent, scope)));
@@ -56,7 +58,15 @@ impl Walk<'_> {
                 self.outline.package = name.map(|name| text_of(name, self.text).into());
                 scope
             }
-            None => scope,
+            Some(Meaning::ClassBody) if !parent.kind().ends_with("declaration") => {
+                self.open(ANONYMOUS_CLASS.into(), ScopeKind::Type, scope)
+            }
+            Some(Meaning::Tokens) => {
+                let has_bar = node.children(&mut node.walk()).any(|token| matches!(token.kind(), "|" | "||"));
+                self.outline.hidden_closures.extend(has_bar.then(|| node.start_byte()));
+                scope
+            }
+            Some(Meaning::ClassBody) | None => scope,
         }
     }
 
@@ -89,6 +99,11 @@ impl Walk<'_> {
     ) -> Option<usize> {
         let Some(body) = node.child_by_field_name("body") else { return scope };
         let header = grammar::header(self.language, node, self.text);
+        // An unknown macro before a class or a block can make it look like a function.
+        let is_c = matches!(self.language, Language::C | Language::Cpp);
+        if is_c && !is_expression && header.parameters.is_none() {
+            return scope;
+        }
         let scope =
             header.owners.into_iter().fold(scope, |scope, owner| self.open(owner, ScopeKind::Type, scope));
         let name_node = header.name.or_else(|| grammar::binding(parent, node).filter(|_| is_expression));

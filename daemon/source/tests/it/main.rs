@@ -4,6 +4,7 @@ mod checkout;
 mod confinement;
 mod edited_before;
 mod edits;
+mod lookalikes;
 mod names;
 mod outlines;
 mod outside;

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::Options;
 use super::placed::{SIDES, runs};
 use super::site::{Site, SiteId, Sites};
+use super::verdict::Verdicts;
 
 /// A site is a culprit when its own weight explains this much of its change.
 const LEAST_OWN_PART: f64 = 1.0 / 3.0;
@@ -31,16 +32,25 @@ pub(super) struct Via {
     pub site: SiteId,
     /// How much of the caller's change it explains.
     part: f64,
+    /// That site's own change is within noise.
+    is_noise: bool,
+    /// The caller's own weight explains enough of its change to make it a culprit too.
+    pub is_shared: bool,
 }
 
 impl Via {
     pub fn is_sole(self) -> bool {
         self.part >= SOLE_VIA_PART
     }
+
+    /// Whether it is worth naming beside a caller whose own figures say little.
+    pub fn stands_out(self) -> bool {
+        !self.is_noise && self.is_sole()
+    }
 }
 
 /// Fills in every site's `own` and `via`.
-pub(super) fn trace(comparison: &Comparison, options: &Options, sites: &mut Sites) {
+pub(super) fn trace(comparison: &Comparison, options: &Options, verdicts: &Verdicts, sites: &mut Sites) {
     if sites.len() == 0 {
         return;
     }
@@ -61,9 +71,10 @@ pub(super) fn trace(comparison: &Comparison, options: &Options, sites: &mut Site
         let mut under = vec![Weights::default(); sites.len()];
         for culprit in sites.ids() {
             if may_be_named(comparison, &sites[culprit]) {
+                let is_noise = verdicts.is_noise(comparison, &sites[culprit], options.basis);
                 for caller in paths.callers(culprit, &mut under) {
                     let inherited = std::mem::take(&mut under[caller.index()]);
-                    offer(comparison, options.metric, &mut sites[caller], culprit, inherited);
+                    offer(comparison, options.metric, &mut sites[caller], (culprit, is_noise), inherited);
                 }
             }
         }
@@ -87,20 +98,28 @@ fn may_be_named(comparison: &Comparison, site: &Site) -> bool {
     is_measured && !site.is_top_level() && SIDES.into_iter().any(matters)
 }
 
-/// Makes `culprit` the caller's `via` if it explains the most so far.
-fn offer(comparison: &Comparison, metric: Metric, caller: &mut Site, culprit: SiteId, inherited: Weights) {
+/// Makes `culprit` the caller's `via` if it explains the most so far. A real change goes before noise.
+fn offer(
+    comparison: &Comparison,
+    metric: Metric,
+    caller: &mut Site,
+    (culprit, is_noise): (SiteId, bool),
+    inherited: Weights,
+) {
     let totals = comparison.totals;
     let has_points = caller.inclusive.share_delta(totals).is_some_and(|points| points.abs() >= LEAST_POINTS);
     let metric = if has_points { metric } else { Metric::Absolute };
     let part_of =
         |weights: Weights| Some(weights.change(metric, totals)? / caller.inclusive.change(metric, totals)?);
-    let is_culprit = match comparison.baseline() {
+    let is_shared = match comparison.baseline() {
         Some(_) => part_of(caller.own).is_none_or(|part| part >= LEAST_OWN_PART),
         None => !is_wrapper(comparison, caller),
     };
-    let Some(part) = part_of(inherited).filter(|part| part.is_finite() && !is_culprit) else { return };
-    if part >= LEAST_VIA_PART && caller.via.is_none_or(|known| part > known.part) {
-        caller.via = Some(Via { site: culprit, part });
+    let Some(part) = part_of(inherited).filter(|part| part.is_finite()) else { return };
+    if part >= LEAST_VIA_PART
+        && caller.via.is_none_or(|known| (!is_noise, part) > (!known.is_noise, known.part))
+    {
+        caller.via = Some(Via { site: culprit, part, is_noise, is_shared });
     }
 }
 

@@ -72,7 +72,7 @@ impl Annotations {
     }
 
     fn via(&self, site: &Site) -> Option<String> {
-        let via = site.via.filter(|_| site.has_delta() || site.standing == Standing::Alone)?;
+        let via = site.hint.via?;
         let culprit = &self.sites[via.site.index()];
         let path = self.sources.relative(culprit.found.file.path()).to_string_lossy();
         let what = if site.has_delta() { "change" } else { "weight" };

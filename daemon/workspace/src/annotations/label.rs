@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use flameline_analysis::{Basis, Comparison, Metric, Verdict, Weights, Which, names};
+use flameline_analysis::{Basis, Comparison, Metric, Weights, Which, names};
 use flameline_render::format;
 use flameline_source::Spot;
 
-use super::culprit::is_wrapper;
+use super::culprit::{Via, is_wrapper};
 use super::site::{Site, SiteId, Standing};
 use super::verdict::Verdicts;
 use super::{Options, Tone};
@@ -32,6 +32,8 @@ pub(super) struct Hint {
     pub strength: f64,
     /// Too small a change has a hover only.
     pub is_shown: bool,
+    /// The site to send the reader to.
+    pub via: Option<Via>,
     /// What the list of largest changes is sorted by.
     size: f64,
 }
@@ -102,13 +104,16 @@ fn change_hint(
     if site.standing == Standing::Compared && has_direction {
         parts[0].insert_str(0, if change > 0.0 { "▲ " } else { "▼ " });
     }
-    if judge.verdict(row, options.basis) == Verdict::Noise {
-        parts.push("~ noise".into());
-    } else if let Some(via) = site.via {
+    let is_noise = verdicts.is_noise(comparison, site, options.basis);
+    let is_slight = !has_direction || judge.is_quiet(row, options.basis, options.metric);
+    let via =
+        site.via.filter(|via| if is_noise || via.is_shared { is_slight && via.stands_out() } else { true });
+    parts.extend(is_noise.then(|| "~ noise".into()));
+    if let Some(via) = via {
         let others = if via.is_sole() { "" } else { " and others" };
         parts.push(format!("via {}{others}", short_name(comparison, &sites[via.site.index()])));
     }
-    let is_quiet = !has_direction || site.via.is_some() || judge.is_quiet(row, options.basis, options.metric);
+    let is_quiet = is_slight || via.is_some();
     let absolute_points = 100.0 * weights.delta() / totals.baseline.max(totals.current);
     let size = if options.metric == Metric::Share { change } else { absolute_points }.abs();
     Hint {
@@ -121,6 +126,7 @@ fn change_hint(
         strength: (size / FULL_POINTS).min(1.0),
         is_shown: points.unwrap_or(absolute_points).abs() >= LEAST_POINTS - 1e-9
             || share.is_some_and(|share| share >= LEAST_SHARE),
+        via,
         size,
     }
 }
@@ -156,6 +162,7 @@ fn weight_hint(comparison: &Comparison, basis: Basis, site: &Site) -> Hint {
         tone: if is_hot { Tone::Hot } else { Tone::Quiet },
         strength: (size / FULL_SHARE).min(1.0),
         is_shown: share_of(weights) >= LEAST_SHARE,
+        via: site.via.filter(|via| site.standing == Standing::Alone && !via.is_shared),
         size,
     }
 }

@@ -121,10 +121,11 @@ impl Annotations {
         let placed = Placed::new(&comparison, &locator);
 
         let mut sites = Sites::new(&comparison, &placed);
-        culprit::trace(&comparison, &options, &mut sites);
+        let verdicts = Verdicts::new(&comparison, sites.list());
+        culprit::trace(&comparison, &options, &verdicts, &mut sites);
         let warnings = heat::measure(&comparison, &placed, &mut sites);
         let mut sites = sites.into_list();
-        let verdicts = Verdicts::new(&comparison, &sites);
+
         label::write_all(&comparison, &options, &verdicts, &mut sites);
 
         let files = AnnotatedFile::group(&sites);

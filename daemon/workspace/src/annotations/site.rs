@@ -118,6 +118,10 @@ impl<'a> Sites<'a> {
             .collect()
     }
 
+    pub fn list(&self) -> &[Site] {
+        &self.list
+    }
+
     pub fn into_list(self) -> Vec<Site> {
         self.list
     }

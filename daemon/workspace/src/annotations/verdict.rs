@@ -1,6 +1,6 @@
 //! The verdict that speaks for a site.
 
-use flameline_analysis::{Comparison, Matching, RowId, Which};
+use flameline_analysis::{Basis, Comparison, Matching, RowId, Verdict, Which};
 use flameline_model::nearly_equal;
 
 use super::site::Site;
@@ -19,6 +19,11 @@ impl Verdicts {
         let gather =
             || Comparison::new(comparison.baseline().cloned(), comparison.current().clone(), options).ok();
         Self { gathered: is_needed.then(gather).flatten() }
+    }
+
+    pub fn is_noise(&self, comparison: &Comparison, site: &Site, basis: Basis) -> bool {
+        let (judge, row) = self.of(comparison, site);
+        site.has_delta() && judge.verdict(row, basis) == Verdict::Noise
     }
 
     /// The row whose verdict is the site's, and the comparison that has it.

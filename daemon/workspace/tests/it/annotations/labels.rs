@@ -116,3 +116,16 @@ fn libraries_are_not_in_the_workspace() {
         [true, true, false]
     );
 }
+
+#[test]
+fn via_names_a_real_change_before_noise_and_beside_it() {
+    let mut project = project(&["main", "big", "small"]);
+    project.settings.choices.unit = None;
+    let hints =
+        project.compare("main;big 500\nmain;small 1\nidle 499", "main;big 530\nmain;small 26\nidle 444");
+    assert!(hints.text()[0].ends_with("via small and others"), "{:#?}", hints.text());
+
+    let hints =
+        project.compare("main;big 900\nmain;small 10\nidle 90", "main;big 715\nmain;small 200\nidle 85");
+    assert_eq!(hints.text()[0], "1 Quiet ▲ +0.5 pp · 91.5% · +5 · ~ noise · via small");
+}

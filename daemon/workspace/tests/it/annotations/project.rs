@@ -15,12 +15,14 @@ pub struct Project {
     pub root: PathBuf,
     pub sources: Arc<Sources>,
     pub settings: Settings,
-    _folder: Option<TempDir>,
+    folder: Option<Arc<TempDir>>,
 }
 
 pub struct Hints {
     pub comparison: Arc<Comparison>,
     pub annotations: Annotations,
+    /// Hints read their files whenever they are asked for.
+    _folder: Option<Arc<TempDir>>,
 }
 
 impl Project {
@@ -28,7 +30,7 @@ impl Project {
     pub fn of(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut project = Self::at(folder.path());
-        project._folder = Some(folder);
+        project.folder = Some(folder.into());
         project.settings.choices.unit = Some(Unit::Milliseconds);
         files.iter().for_each(|(name, text)| project.write(name, text));
         project
@@ -39,7 +41,7 @@ impl Project {
             root: root.into(),
             sources: Arc::new(Sources::new(vec![root.into()])),
             settings: Settings::default(),
-            _folder: None,
+            folder: None,
         }
     }
 
@@ -75,6 +77,7 @@ impl Project {
         Hints {
             annotations: Annotations::new(comparison.clone(), self.sources.clone(), options, previous),
             comparison,
+            _folder: self.folder.clone(),
         }
     }
 }
