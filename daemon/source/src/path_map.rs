@@ -9,6 +9,8 @@ use crate::recorded_path::{Origin, RecordedPath, join};
 pub struct PathMap {
     /// The longest prefix first.
     entries: Vec<(RecordedPath, PathBuf)>,
+    /// The workspace folder whose settings these are.
+    root: PathBuf,
 }
 
 impl PathMap {
@@ -20,7 +22,15 @@ impl PathMap {
         };
         let mut entries: Vec<_> = entries.into_iter().map(entry).collect();
         entries.sort_by_key(|(prefix, _)| std::cmp::Reverse(prefix.segments.len()));
-        Self { entries }
+        Self { entries, root: std::path::absolute(root).unwrap_or_else(|_| root.into()) }
+    }
+
+    /// Of equally good files in several workspace folders, keeps those of the one that names the profile.
+    pub(crate) fn prefer_own<T>(&self, candidates: &mut Vec<T>, path_of: impl Fn(&T) -> &Path) {
+        let is_own = |candidate: &T| path_of(candidate).starts_with(&self.root);
+        if candidates.iter().any(is_own) {
+            candidates.retain(is_own);
+        }
     }
 
     /// Where each entry that applies puts `recorded`, the most specific first.

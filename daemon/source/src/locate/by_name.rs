@@ -116,6 +116,7 @@ impl<'a> Wanted<'a> {
                     path.starts_with(&module) && path.len() == module.len() + 1
                 })
         });
+        locator.path_map.prefer_own(&mut files, |(file, _)| file.path());
         if files.len() > 1 {
             let mut candidates: Vec<_> = files.iter().map(|(file, _)| file.path().to_owned()).collect();
             candidates.sort();

@@ -120,7 +120,10 @@ impl<'a> Search<'a> {
                 None
             }
             Origin::Relative => {
-                only(sources.roots().filter_map(|root| sources.inside(&join(root, &path.segments)?)))
+                let below = |root| sources.inside(&join(root, &path.segments)?);
+                let mut files: Vec<PathBuf> = sources.roots().filter_map(below).collect();
+                self.locator.path_map.prefer_own(&mut files, PathBuf::as_path);
+                only(files)
             }
             _ => sources.at_recorded(path),
         };
@@ -138,6 +141,7 @@ impl<'a> Search<'a> {
         files.retain(matches_package);
         lookup.suffix = files.iter().map(suffix).max().unwrap_or(0);
         files.retain(|file| suffix(file) == lookup.suffix);
+        self.locator.path_map.prefer_own(&mut files, PathBuf::as_path);
         files.sort();
         files.dedup();
         if files.is_empty() {

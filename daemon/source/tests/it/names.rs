@@ -49,8 +49,8 @@ fn rust_symbols() {
         ("ray_tracer`ray_tracer::parse", "src/main.rs:2"),
         ("geometry::shapes::parse", "elsewhere"),
         ("<geometry::A as geometry::Shape>::hit", "elsewhere"),
-        ("parse", "ask"),
     ]);
+    Checkout::of(&files).assert_names(&[("parse", "ask")]);
 }
 
 #[test]
@@ -106,9 +106,9 @@ fn script_names() {
         ("tally", "pkg/log.py:5"),
         ("parse", "pkg/log.py:?"),
         ("json.tally", "elsewhere"),
-        ("JS:*render", "a.js:1"),
         ("(garbage collector)", "elsewhere"),
     ]);
+    Checkout::of(&files).assert_names(&[("JS:*render", "a.js:1")]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ fn each_step_answers_in_its_turn() {
     let mut checkout = Checkout::of(&[("a/x.py", PARSE), ("b/x.py", PARSE), ("main.py", MAIN)]);
     checkout.path_map = PathMap::new(&checkout.root(), [("/ci", "a"), ("/ci/a", "b")]);
     let url = format!("file://{}/a/x.py", slashed(&checkout.root()));
-    let pathless = flameline_source::Recorded { name: "main", ..Default::default() };
+    let pathless = flameline_source::Recorded { name: "main.main", ..Default::default() };
     let functions = [
         defined("parse", "/ci/a/x.py", 1),
         defined("parse", &url, 1),
@@ -171,4 +171,17 @@ fn source_is_read_as_editors_save_it() {
         checkout.place(&[defined("parse", "wide.py", 2), defined("parse", "latin.py", 2)]),
         ["wide.py:2", "latin.py:2"]
     );
+}
+
+#[test]
+fn between_two_checkouts_the_profiles_own_folder_wins() {
+    let mut checkout = Checkout::of(&[("src/x.py", PARSE), ("../twin/src/x.py", PARSE)]);
+    checkout.sources = flameline_source::Sources::new(vec![checkout.root(), checkout.beside("twin")]);
+    checkout.path_map = PathMap::new(&checkout.beside("twin"), [("", ""); 0]);
+    let pathless = flameline_source::Recorded { name: "x.parse", ..Default::default() };
+    let paths = ["/ci/src/x.py", "src/x.py", "x.py"].map(|path| defined("parse", path, 1));
+    for function in paths.into_iter().chain([pathless]) {
+        let Place::Workspace(found) = &checkout.places(&[function])[0] else { panic!("{function:?}") };
+        assert_eq!(found.file.path(), checkout.beside("twin").join("src").join("x.py"));
+    }
 }

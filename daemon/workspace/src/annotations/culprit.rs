@@ -45,7 +45,7 @@ impl Via {
 
     /// Whether it is worth naming beside a caller whose own figures say little.
     pub fn stands_out(self) -> bool {
-        !self.is_noise && self.is_sole()
+        !self.is_noise && (self.is_sole() || !self.is_shared)
     }
 }
 

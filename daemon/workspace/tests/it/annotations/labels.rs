@@ -103,7 +103,7 @@ fn the_largest_changes_are_the_culprits() {
     };
     assert_eq!(
         changes(9),
-        [("new".into(), Tone::More), ("parse".into(), Tone::More), ("old".into(), Tone::Less)]
+        [("parse".into(), Tone::More), ("new".into(), Tone::More), ("old".into(), Tone::Less)]
     );
     assert_eq!(changes(1).len(), 1);
 }
