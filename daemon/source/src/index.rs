@@ -69,7 +69,8 @@ fn walker(root: &Path) -> WalkBuilder {
     let mut walker = WalkBuilder::new(root);
     // An unpacked archive has its .gitignore but no repository. Outside a repository, though, the rules of
     // the folders above have nothing to do with this one.
-    let in_repository = root.ancestors().any(|folder| folder.join(".git").exists());
+    let real = dunce::canonicalize(root).unwrap_or_else(|_| root.into());
+    let in_repository = real.ancestors().any(|folder| folder.join(".git").exists());
     walker.require_git(in_repository).parents(in_repository).filter_entry(is_own);
     walker
 }

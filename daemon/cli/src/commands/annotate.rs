@@ -12,7 +12,7 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use crate::load::{Baseline, Loaded};
-use crate::options::{TableOptions, TwoSides};
+use crate::options::{Output, TableOptions, TwoSides};
 use crate::{Result, terminal};
 
 /// Source text gets at most this many columns, and at least that many however narrow the terminal.
@@ -31,6 +31,8 @@ Examples:
 pub struct Annotate {
     #[command(flatten)]
     table: TableOptions,
+    #[command(flatten)]
+    output: Output,
     #[command(flatten)]
     sides: TwoSides,
 }
@@ -71,9 +73,9 @@ impl Annotate {
         }
         if self.table.json {
             let entries = hints.iter().map(|hint| Entry::new(annotations, hint)).collect();
-            return terminal::print(|out| json::write(out, &Report { annotations: entries }));
+            return self.output.write(|out| json::write(out, &Report { annotations: entries }));
         }
-        terminal::print_page(loaded, self.table.top, |out, page| {
+        self.output.write_page(loaded, self.table.top, |out, page| {
             text::sides(out, comparison, page)?;
             for file in by_file(page.first(&hints)) {
                 let from_root = annotations.relative(&file[0].path);
