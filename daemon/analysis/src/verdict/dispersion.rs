@@ -16,8 +16,12 @@ const TYPICAL_SHARE: f64 = 0.01;
 const FEWEST_TYPICAL: usize = 3;
 
 impl Comparison {
+    pub(super) fn independent_samples(&self, side: Which) -> Option<f64> {
+        Some(self.evidence().of(side).samples? / self.assumed_dispersion(side))
+    }
+
     /// What a side's samples are trusted with before any run is compared with another.
-    pub(super) fn assumed_dispersion(&self, side: Which) -> f64 {
+    fn assumed_dispersion(&self, side: Which) -> f64 {
         let repeating = self.sides.runs(side).iter().filter(|run| run.profile.repeats_samples);
         repeating.filter_map(|run| Some(STALL_MS * run.samples? / run.total)).fold(ASSUMED, f64::max)
     }

@@ -6,8 +6,8 @@
 use super::estimate::Divisor;
 use crate::{Basis, Comparison, RowId, Weights, Which};
 
-/// A function votes on the median if it has this many samples a side,
-const VOTING_SAMPLES: f64 = 10.0;
+/// A function votes on the median if it has this many independent samples a side,
+const VOTING_SAMPLES: f64 = 5.0;
 /// or this share where samples cannot be counted.
 const VOTING_SHARE: f64 = 0.005;
 /// Each function needs three others to be measured against.
@@ -16,6 +16,10 @@ const FEWEST_VOTERS: usize = 4;
 const STEADY_ERRORS: f64 = 2.0;
 /// or within this much, since many samples resolve differences that any two runs have.
 const STEADY_LOG_RATIO: f64 = 0.1;
+/// A yardstick needs this share of either side,
+const SOLID_SHARE: f64 = 0.2;
+/// or this many independent samples on both. A runtime's start-up alone is too noisy to measure against.
+const SOLID_SAMPLES: f64 = 200.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Yardstick {
@@ -57,7 +61,7 @@ impl Yardstick {
             let runs = comparison.run_totals(side).iter();
             runs.map(|totals| steady.iter().map(|row| totals[row.index()].self_weight).sum()).collect()
         });
-        Self { weights, steady, run_weights }
+        if is_solid(comparison, weights) { Self { weights, steady, run_weights } } else { Self::default() }
     }
 
     pub fn assumes_equal_work(&self) -> bool {
@@ -91,16 +95,14 @@ impl Comparison {
 }
 
 fn voters(comparison: &Comparison) -> Vec<Voter> {
-    let evidence = comparison.evidence();
+    let independent = [Which::Baseline, Which::Current].map(|side| comparison.independent_samples(side));
     let voter = |row: RowId| {
         let weights = comparison.row(row).weights(Basis::SelfWeight);
         let mut variance = 0.0;
         for side in [Which::Baseline, Which::Current] {
             let share = weights.share(side, comparison.totals)? / 100.0;
-            match evidence.of(side).samples {
-                Some(samples) if (share * samples).round() >= VOTING_SAMPLES => {
-                    variance += comparison.assumed_dispersion(side) / (share * samples)
-                }
+            match independent[side as usize].map(|all| share * all) {
+                Some(samples) if samples + 1e-9 >= VOTING_SAMPLES => variance += 1.0 / samples,
                 None if share >= VOTING_SHARE => {}
                 _ => return None,
             }
@@ -110,6 +112,14 @@ fn voters(comparison: &Comparison) -> Vec<Voter> {
         (!comparison.is_bursty(row)).then_some(Voter { row, log_ratio, tolerance })
     };
     comparison.row_ids().filter_map(voter).collect()
+}
+
+fn is_solid(comparison: &Comparison, steady: Weights) -> bool {
+    let sides = [Which::Baseline, Which::Current];
+    let share = |side| steady.of(side) / comparison.totals.of(side);
+    let has_samples =
+        |side| comparison.independent_samples(side).is_none_or(|all| share(side) * all >= SOLID_SAMPLES);
+    sides.into_iter().any(|side| share(side) >= SOLID_SHARE) || sides.into_iter().all(has_samples)
 }
 
 /// The median, unless it is at odds with equal work and no more functions agree with it than with that. When

@@ -1,6 +1,7 @@
 //! A seeded simulation that guards how often verdicts are wrong.
 //!
-//! Counts vary twice as much as independent samples would, and each run's speed by up to a half.
+//! Unless a test says otherwise, counts vary twice as much as independent samples would,
+//! and each run's speed by up to a half.
 
 use flameline_analysis::{Basis, Comparison, Verdict};
 use proptest::prelude::RngExt;
@@ -26,13 +27,19 @@ fn edited(edits: &[(usize, f64)]) -> Vec<f64> {
 
 struct Machine {
     random: TestRng,
-    /// How many times more than sampling explains the second function varies, as a garbage collector does.
+    /// How many times more than sampling explains the functions vary,
+    dispersion: f64,
+    /// and the second of them, as a garbage collector does.
     erratic: f64,
 }
 
 impl Machine {
     fn new(erratic: f64) -> Self {
-        Self { random: TestRng::from_seed(RngAlgorithm::XorShift, b"flameline's seed"), erratic }
+        Self {
+            random: TestRng::from_seed(RngAlgorithm::XorShift, b"flameline's seed"),
+            dispersion: 2.0,
+            erratic,
+        }
     }
 
     /// In per cent of the trials.
@@ -49,7 +56,8 @@ impl Machine {
     fn run(&mut self, work: &[f64]) -> String {
         let samples = SAMPLES * self.random.random_range(0.8..1.2);
         let line = |(function, part): (usize, &f64)| {
-            let (mean, dispersion) = (samples * part / 100.0, if function == 1 { self.erratic } else { 2.0 });
+            let (mean, dispersion) =
+                (samples * part / 100.0, if function == 1 { self.erratic } else { self.dispersion });
             // The sum of twelve uniform numbers is close to normal, with variance 1.
             let normal = (0..12).map(|_| self.random.random::<f64>()).sum::<f64>() - 6.0;
             format!("f{function} {}\n", (mean + normal * (dispersion * mean).sqrt()).round().max(0.0))
@@ -70,6 +78,12 @@ fn unchanged_code_is_seldom_flagged() {
         let rate = Machine::new(erratic).rate(&program(), runs, flags_anything);
         assert!(rate < 5.0, "{rate}% with {runs} runs and a dispersion of {erratic}");
     }
+}
+
+#[test]
+fn five_runs_on_a_busy_machine_are_seldom_flagged() {
+    let rate = Machine { dispersion: 8.0, ..Machine::new(8.0) }.rate(&program(), 5, flags_anything);
+    assert!(rate < 5.0, "{rate}%");
 }
 
 #[test]

@@ -69,6 +69,15 @@ fn when_most_functions_speed_up_unevenly_the_rest_did_not_grow() {
 }
 
 #[test]
+fn a_few_light_functions_are_no_yardstick() {
+    // Against the 36 samples of the last three, even this is within noise.
+    assert_eq!(
+        verdicts(&once(&[500, 500, 12, 12, 12], &[1200, 200, 12, 12, 12])),
+        [Increased, Decreased, Noise]
+    );
+}
+
+#[test]
 fn very_many_samples_do_not_make_a_slight_change_real() {
     let million = 1_000_000;
     assert_eq!(verdicts(&once(&[million; 5], &[1_030_000, million, million, million, million])), [Noise; 5]);
