@@ -14,14 +14,14 @@ pub struct Fill {
 /// The fill of each slot. They are low in saturation, and differ along the blue-yellow axis and in
 /// lightness, both of which red-green colour blindness preserves.
 pub const FILLS: [Fill; 9] = [
-    Fill { light: "#8fb3dc", dark: "#3b628f" },
-    Fill { light: "#e6a27f", dark: "#96583a" },
-    Fill { light: "#7cc2ad", dark: "#2c7362" },
-    Fill { light: "#ecdfa0", dark: "#7d7036" },
-    Fill { light: "#d9a9c6", dark: "#84506f" },
-    Fill { light: "#b9e0f2", dark: "#3f7488" },
-    Fill { light: "#b5ba6e", dark: "#4d5726" },
-    Fill { light: "#a79dd0", dark: "#4b4180" },
+    Fill { light: "#90c2f8", dark: "#3879b1" },
+    Fill { light: "#d2917d", dark: "#69453a" },
+    Fill { light: "#88cda8", dark: "#32835f" },
+    Fill { light: "#f8dca7", dark: "#86732f" },
+    Fill { light: "#d28dab", dark: "#6e3c69" },
+    Fill { light: "#8fe3f8", dark: "#1b8094" },
+    Fill { light: "#b5ba6e", dark: "#40561b" },
+    Fill { light: "#a899c9", dark: "#4b4180" },
     Fill { light: "#d6d6d6", dark: "#55585c" },
 ];
 

@@ -104,7 +104,7 @@ fn delta_legend(comparison: &Comparison, Scale { basis, metric, largest }: Scale
     vec![
         entry(1.0, "more"),
         entry(-1.0, "less"),
-        (Some(red_or_blue(0.0)), "unchanged; pale is noise".to_owned()),
+        (Some(red_or_blue(0.0)), "unchanged; the palest is noise".to_owned()),
         (None, format!("colour: {basis} {metric} delta")),
         (None, format!("width: {widths}")),
     ]
