@@ -23,7 +23,7 @@ use crate::{Choices, Loader, Runs, Sides};
 /// Raised only by a change that an older release would misread. Every earlier version stays readable.
 pub const VERSION: u64 = 1;
 
-/// How a snapshot of any version starts.
+/// How a snapshot of any version starts, apart from spaces.
 const MAGIC: &[u8] = br#"{"flameline":"snapshot""#;
 
 /// Enough to reach the [`MAGIC`] of a snapshot that was compressed again: zstd works in blocks of 128 KiB.
@@ -102,10 +102,13 @@ fn stored_side<'a>(side: &'a Runs, originals: &mut Vec<&'a Arc<Original>>) -> St
 
 /// Whether these first bytes are a snapshot's.
 pub(crate) fn starts(bytes: &[u8]) -> bool {
-    let (mut start, unwatched) = ([0; MAGIC.len()], Progress::default());
-    let is_read =
-        decode(bytes, u64::MAX, &unwatched).is_ok_and(|mut text| text.read_exact(&mut start).is_ok());
-    is_read && start == MAGIC
+    let (mut start, unwatched) = (Vec::new(), Progress::default());
+    if let Ok(text) = decode(bytes, u64::MAX, &unwatched) {
+        // Whatever reads the whole input will meet the same fault, and report it.
+        let _ = text.take(2 * MAGIC.len() as u64).read_to_end(&mut start);
+    }
+    start.retain(|byte| !byte.is_ascii_whitespace());
+    start.starts_with(MAGIC)
 }
 
 pub(crate) fn open(bytes: impl Read + Send, loader: &Loader) -> Result<Sides, Cause> {

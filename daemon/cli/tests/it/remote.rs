@@ -68,6 +68,14 @@ fn a_failure_is_told_in_the_servers_own_words() {
 }
 
 #[test]
+fn an_empty_answer_is_no_profile() {
+    let (address, _) = serve(reply("200 OK", ""));
+    Sandbox::with(&[])
+        .run(&format!("hotspots http://{address}/"))
+        .assert_refused("200 OK, but sent no profile");
+}
+
+#[test]
 fn a_silent_or_stalling_server_times_out() {
     for start in ["", "HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\nmain 1\n"] {
         let (address, _) = serve(|client| client.write_all(start.as_bytes()).unwrap());

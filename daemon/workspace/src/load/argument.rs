@@ -6,7 +6,7 @@ use std::{fs, io};
 use glob::{MatchOptions, Pattern};
 use url::Url;
 
-use super::http;
+use super::{http, pyroscope};
 
 /// As in a shell: `*` stays within a folder and passes over hidden files.
 const SHELL: MatchOptions = MatchOptions {
@@ -84,7 +84,7 @@ impl Argument {
             Self::Path(path) => shown(path),
             Self::Glob { folder, pattern } => shown(&folder.join(pattern)),
             Self::Url(url) => http::label(url),
-            Self::Pyroscope(query) => http::label(&format!("pyroscope:{query}")),
+            Self::Pyroscope(query) => pyroscope::label(query),
         }
     }
 

@@ -69,6 +69,9 @@ pub(super) fn body_of(
 ) -> Result<Stream, String> {
     let response = response.map_err(|error| describe(error, timeout))?;
     let status = response.status();
+    if status.is_success() && response.headers().get("content-length").is_some_and(|length| length == "0") {
+        return Err(format!("the server answered {status}, but sent no profile"));
+    }
     let size = response.body().content_length();
     let body = TimedBody { reader: response.into_body().into_reader(), timeout };
     if status.is_success() {

@@ -55,6 +55,14 @@ pub(super) fn select_merge_profile(query: &str, timeout: Duration) -> Result<Str
     })
 }
 
+/// The query as it may be shown. Its selector stays as typed; a key put elsewhere in it by mistake is hidden.
+pub(super) fn label(query: &str) -> String {
+    let selector = query.find('{').zip(query.rfind('}')).filter(|(start, end)| start < end);
+    let (start, end) = selector.map_or((query.len(), query.len()), |(start, end)| (start, end + 1));
+    let before = http::label(&format!("pyroscope:{}", &query[..start]));
+    before + &query[start..end] + &http::label(&query[end..])
+}
+
 fn variable(name: &str) -> Option<String> {
     let value = std::env::var(format!("FLAMELINE_PYROSCOPE_{name}")).ok()?;
     Some(value.trim().to_owned()).filter(|value| !value.is_empty())
@@ -127,6 +135,13 @@ mod tests {
         let request = parse(r#"a:b:c:d:e{pod=~"web-?.*"}?from=now-2h&until=now-90m"#, NOW).unwrap();
         assert_eq!(request.label_selector, r#"{pod=~"web-?.*"}"#);
         assert_eq!((request.start, request.end), (NOW - 7_200_000, NOW - 5_400_000));
+    }
+
+    #[test]
+    fn a_label_keeps_the_selector_and_no_secret() {
+        let series = r#"a:b:c:d:e{url=~"https?://x@y", monkey="b"}"#;
+        assert_eq!(label(&format!("{series}?token=abc")), format!("pyroscope:{series}?token=***"));
+        assert_eq!(label("//me:abc@host/a"), "pyroscope://host/a");
     }
 
     #[test]
