@@ -159,10 +159,6 @@ impl CallTree {
         children.unwrap_or_else(|| self.expand(node)).map(NodeId)
     }
 
-    pub fn child(&mut self, node: NodeId, row: RowId) -> Option<NodeId> {
-        self.children(node).find(|&child| self.node(child).row == Some(row))
-    }
-
     /// The rows from below the root down to `node`.
     pub fn path(&self, mut node: NodeId) -> Vec<RowId> {
         let mut rows = Vec::new();

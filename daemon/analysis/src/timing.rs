@@ -34,13 +34,16 @@ impl Run {
         thread.column(&self.value_type).into_iter().flat_map(move |column| intervals(thread, column))
     }
 
+    /// From the start of the first sample to the end of the last. `None` where there can be no timeline.
+    pub fn time_extent(&self) -> Option<Span> {
+        let spans = self.threads.iter().flat_map(|&thread| self.intervals(thread)).map(|i| i.span);
+        let whole = spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) });
+        whole.filter(|whole| whole.start < whole.end)
+    }
+
     /// How long the recording ran: what the file says, or else the extent of its samples.
     pub fn duration_ms(&self) -> Option<f64> {
-        let extent = || {
-            let spans = self.threads.iter().flat_map(|&thread| self.intervals(thread)).map(|i| i.span);
-            let whole = spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) })?;
-            Some(crate::weights::settle(whole.end - whole.start))
-        };
+        let extent = || self.time_extent().map(|whole| crate::weights::settle(whole.end - whole.start));
         self.profile.duration_ms.or_else(extent).filter(|&duration| duration > 0.0)
     }
 }

@@ -3,7 +3,7 @@
 use flameline_analysis::Side;
 
 use super::functions::brief;
-use super::{SideSummary, Summary, Viewer, layout};
+use super::{SideSummary, Summary, Viewer};
 use crate::palette::FILLS;
 
 impl Viewer {
@@ -22,7 +22,7 @@ impl Viewer {
             normalize: comparison.options.normalize,
             headline: comparison.baseline().map(|_| comparison.headline()),
             warnings: comparison.warnings.iter().chain(&context.extra_warnings).cloned().collect(),
-            time: layout::time_extent(run),
+            time: run.time_extent(),
             saturation: self.functions.saturation(),
             fills: FILLS.iter().map(|fill| (fill.light, fill.dark)).collect(),
             modules: self.functions.palette().legend().to_vec(),

@@ -45,6 +45,12 @@ fn a_garbage_collection_neither_cuts_the_running_calls_nor_adds_to_their_weight(
 }
 
 #[test]
+fn one_lost_stack_does_not_end_a_call_but_a_stretch_outside_the_program_does() {
+    let page = Page::timeline(timed("run 20\n(program) 10\nrun 20\n(program) 10\n(program) 10\nrun 30"));
+    assert_eq!(page.rows()[1..], ["run 0-50, (program) 50-70, run 70-100", "(program) 20-30"]);
+}
+
+#[test]
 fn each_thread_has_a_lane_on_the_one_axis_and_the_heaviest_comes_first() {
     let mut builder = Builder::default();
     let threads =

@@ -13,7 +13,6 @@ use std::sync::{Arc, Mutex};
 use flameline_analysis::{RowId, Shape, Span, TreeOptions, Weights, Which};
 
 use self::graph::Graph;
-pub use self::timeline::time_extent;
 use self::tree::PlacedTree;
 use super::cache::Cache;
 use super::drawing::{Bar, Drawing};

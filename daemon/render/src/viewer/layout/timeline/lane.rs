@@ -35,7 +35,7 @@ impl Lane {
     pub fn new(name: &str, unit: Unit, samples: &[Sample], paths: &Paths) -> Option<Self> {
         let mut times = vec![samples.first()?.span.start];
         let (mut segments, mut weights, mut pauses) = (Vec::new(), Vec::new(), Vec::new());
-        for &Sample { path, span, weight, is_pause } in samples {
+        for &Sample { path, span, weight, pause } in samples {
             let gap = (span.start > times[segments.len()]).then_some((PathId::EMPTY, span.start, 0.0));
             for (path, end, weight) in gap.into_iter().chain([(path, span.end, weight)]) {
                 if segments.last() != Some(&path) {
@@ -45,7 +45,7 @@ impl Lane {
                     times.push(end);
                 }
                 times[segments.len()] = end;
-                let sums = if is_pause { &mut pauses } else { &mut weights };
+                let sums = if pause.is_some() { &mut pauses } else { &mut weights };
                 sums[segments.len() - 1] += weight;
             }
         }
@@ -98,7 +98,7 @@ impl Lane {
         self.weight(&all) + self.paused(&all)
     }
 
-    /// The weight of garbage collection, which is no part of a frame's weight or self weight.
+    /// The weight of pauses, which is no part of a frame's weight or self weight.
     pub fn paused(&self, segments: &Range<usize>) -> f64 {
         self.unit.convert(self.paused_before[segments.end] - self.paused_before[segments.start])
     }

@@ -12,7 +12,7 @@ use flameline_analysis::{RowId, Run, Span, Weights, Which};
 
 use self::lane::Lane;
 use self::paths::{PathId, Paths};
-use self::samples::{Collector, samples};
+use self::samples::{Pause, pauses, samples};
 use super::{Heading, Layout, Located};
 use crate::viewer::drawing::{Bar, Drawing, Dust, Subject};
 use crate::viewer::functions::Functions;
@@ -29,20 +29,12 @@ pub fn layout<'a>(viewer: &'a Viewer, scene: &Scene) -> Result<Timeline<'a>, Vie
     Ok(Timeline { functions, built, whole })
 }
 
-/// From the start of the first sample to the end of the last. `None` where there can be no timeline.
-pub fn time_extent(run: &Run) -> Option<Span> {
-    let spans = run.threads.iter().flat_map(|&thread| run.intervals(thread)).map(|interval| interval.span);
-    let whole = spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) });
-    whole.filter(|whole| whole.start < whole.end)
-}
-
 pub struct Lanes {
     paths: Paths,
     /// Each with the row of its root.
     lanes: Vec<(i32, Lane)>,
     whole: Option<Span>,
-    /// The garbage collector, if it is shown.
-    collector: Option<RowId>,
+    pauses: Vec<Pause>,
 }
 
 pub struct Timeline<'a> {
@@ -65,11 +57,11 @@ impl Lanes {
         let is_shown = |row: &RowId| !only_my_code || functions.in_workspace()[row.index()];
         let row_of = |function| functions.comparison.row_of(Which::Current, 0, function).filter(is_shown);
         let mut paths = Paths::new(&run.profile, row_of);
-        let collector = Collector::find(&run.profile, &paths);
+        let pauses = pauses(&run.profile, &paths);
         let lane = |&index: &usize| {
             let thread = &run.profile.threads[index];
             let name = if thread.name.is_empty() { "all" } else { &thread.name };
-            let samples = samples(run.intervals(index), collector.as_ref(), &mut paths);
+            let samples = samples(run.intervals(index), &pauses, &mut paths);
             Lane::new(name, thread.column(&run.value_type)?.unit, &samples, &paths)
         };
         let mut lanes: Vec<_> = run.threads.iter().filter_map(lane).map(|lane| (0, lane)).collect();
@@ -81,12 +73,7 @@ impl Lanes {
             // One row for the root, and an empty one before the next lane.
             next_row += lane.depth as i32 + 2;
         }
-        Self {
-            paths,
-            lanes,
-            whole: time_extent(run),
-            collector: collector.and_then(|collector| collector.row),
-        }
+        Self { paths, lanes, whole: run.time_extent(), pauses }
     }
 }
 
@@ -121,11 +108,12 @@ impl Timeline<'_> {
             _ => (Subject::Function(self.built.paths.get(path).function), lane.span(&segments)),
         };
         let x = |time: f64| (time - self.whole.start) / (self.whole.end - self.whole.start);
-        // A pause is the collector's own weight or, where that is hidden, the root's.
-        let owner = self.built.collector.map_or_else(|| Subject::Root(lane.name.clone()), Subject::Function);
+        // A pause is its function's own weight or, where that is hidden, the root's.
+        let function = (spot.depth > 0).then(|| self.built.paths.get(path).function);
+        let is_owner = self.built.pauses.iter().any(|pause| pause.row == function);
         let paused = |counts: bool| if counts { lane.paused(&segments) } else { 0.0 };
-        let weight = lane.weight(&segments) + paused(spot.depth == 0 || subject == owner);
-        let self_weight = lane.self_weight(&segments, path) + paused(subject == owner);
+        let weight = lane.weight(&segments) + paused(spot.depth == 0 || is_owner);
+        let self_weight = lane.self_weight(&segments, path) + paused(is_owner);
         Bar {
             row: first_row + spot.depth as i32,
             left: x(span.start),
