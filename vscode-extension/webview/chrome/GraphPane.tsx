@@ -91,7 +91,7 @@ function Scrollbar(): JSX.Element | null {
 
 function Emptiness(): JSX.Element | null {
   const { picture } = useStore(stage);
-  if (picture?.layout !== currentLayout() || picture.topRow < picture.bottomRow) return null;
+  if (picture?.layout !== currentLayout() || picture.topRow < picture.bottomRow || isZoomed()) return null;
   const { onlyMyCode, span, view } = currentScene();
   if (view === "sandwich" && picture.boxesIn(0).length > 0) return null;
   return (

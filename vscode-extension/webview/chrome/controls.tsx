@@ -1,5 +1,6 @@
 /** The small parts that the bars and panels are made of. */
 import type { ComponentChildren, JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { ViewSummary } from "../../generated/ViewSummary";
 import { moduleFill } from "../graph/theme";
 import { availableCommands } from "./commands";
@@ -72,6 +73,13 @@ interface ChoiceProps<T> {
 
 /** Shows a piece of state, and is also the way to change it where there is another. */
 export function Choice<T extends string>({ label, value, options, onChoose }: ChoiceProps<T>): JSX.Element {
+  // The list stays on a choice that failed to take effect, or the old one could not be chosen again.
+  const [asked, setAsked] = useState(value);
+  useLayoutEffect(() => setAsked(value), [value]);
+  const onChange = (chosen: T): void => {
+    setAsked(chosen);
+    onChoose(chosen);
+  };
   const text = options.find(([option]) => option === value)?.[1] ?? value;
   if (options.length < 2)
     return (
@@ -83,7 +91,7 @@ export function Choice<T extends string>({ label, value, options, onChoose }: Ch
     <span class="choice" title={label}>
       <span aria-hidden="true">{text}</span>
       <Icon name="down" />
-      <select aria-label={label} value={value} onChange={(event) => onChoose(event.currentTarget.value as T)}>
+      <select aria-label={label} value={asked} onChange={(event) => onChange(event.currentTarget.value as T)}>
         {options.map(([option, name]) => (
           <option key={option} value={option}>
             {name}

@@ -53,13 +53,11 @@ function hover(canvas: HTMLCanvasElement, at: Point): void {
 function press(canvas: HTMLCanvasElement, event: PointerEvent): void {
   const start = pointIn(canvas, event);
   const projection = currentProjection();
-  if (start.y < projection.header || (event.shiftKey && currentView().id === "timeline")) {
-    const from = projection.toPlane(start).x;
-    const extend = (at: Point): void => selectSpan(from, currentProjection().toPlane(at).x);
-    followDrag(canvas, event, extend, () => settings.set({ span: null }));
-  } else {
-    followDrag(canvas, event, drag, (at) => click(boxAt(at), at, event));
-  }
+  const onClick = (at: Point): void => click(boxAt(at), at, event);
+  const from = projection.toPlane(start).x;
+  const extend = (at: Point): void => selectSpan(from, currentProjection().toPlane(at).x);
+  if (start.y < projection.header) followDrag(canvas, event, extend, () => settings.set({ span: null }));
+  else followDrag(canvas, event, event.shiftKey && currentView().id === "timeline" ? extend : drag, onClick);
 }
 
 /** Keeps the point of the plane that was grabbed under the pointer. */

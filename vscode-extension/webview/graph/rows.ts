@@ -1,5 +1,6 @@
 /** The flame graph proper: rows of boxes, with the root on top. */
 import type { ViewWindow } from "../../generated/ViewWindow";
+import * as format from "../format";
 import type { Camera, Point, Stage } from "../state/stores";
 import type { Projection } from "../views/kind";
 import type { Painter } from "./painter";
@@ -11,6 +12,8 @@ export const ROW = 21;
 export const BADGE = 44;
 
 const PADDING = 6;
+/** The width of the triangle that stands for a figure that does not fit. */
+const MARK = 7;
 /** Rows are asked for in blocks, with one to spare on each side, so most scrolling needs no request. */
 const BLOCK = 10;
 /** How much is asked for to each side, as a fraction of what is in sight. */
@@ -131,6 +134,16 @@ function paintBox(painter: Painter, box: Box, area: Rectangle): void {
   painter.record(box, label, { x: x + width / 2, y: y + height - 2.5 }, area);
 }
 
+/** A triangle at the right edge, which points up (-1) or down (1). */
+function paintMark(context: CanvasRenderingContext2D, area: Rectangle, direction: number): void {
+  const [x, y] = [area.x + area.width - 2 - MARK, area.y + area.height / 2];
+  context.beginPath();
+  context.moveTo(x, y - 3 * direction);
+  context.lineTo(x + MARK, y - 3 * direction);
+  context.lineTo(x + MARK / 2, y + 3 * direction);
+  context.fill();
+}
+
 /** The badge, the name and the figure, in that order of need. Returns what it wrote. */
 function paintLabel(painter: Painter, box: Box, area: Rectangle): string {
   const { context } = painter;
@@ -154,13 +167,16 @@ function paintLabel(painter: Painter, box: Box, area: Rectangle): string {
   }
   // A changed frame keeps its mark where its figure does not fit, so that colour is never the only signal.
   const mark = painter.mark(box);
-  const markWidth = mark ? textWidth(context, mark) : 0;
-  write(fit(context, box.label.name, end + PADDING / 2 - markWidth - x), x, 1);
+  write(fit(context, box.label.name, end + PADDING / 2 - (mark ? MARK : 0) - x), x, 1);
   const figure = end - x < 40 ? "" : painter.figure(box);
   const figureAt = end - textWidth(context, figure);
   const last = figure && box.chain?.folded && fit(context, box.chain.last, figureAt - x - 36);
   if (last) write(`… ${last}`, x, 0.7);
   if (figure && figureAt >= x + PADDING) write(figure, figureAt, mark ? 1 : 0.7);
-  else if (end - markWidth > area.x) write(mark, end + PADDING / 2 - markWidth, 1);
+  else if (mark) {
+    painter.useText(box);
+    paintMark(context, area, mark === format.MARKS.more ? -1 : 1);
+    written.push(mark);
+  }
   return written.join(" ");
 }
