@@ -4,11 +4,12 @@ import { expect } from "vitest";
 import type { DrawnFrame, GraphProbe } from "../../vscode-extension/shared/drawn";
 
 type Modifier = "Shift" | "ControlOrMeta";
+type Point = DrawnFrame["point"];
 
 export class Graph {
   readonly canvas: Locator;
 
-  constructor(root: { locator(selector: string): Locator }) {
+  constructor(private readonly root: { locator(selector: string): Locator }) {
     this.canvas = root.locator("canvas.graph");
   }
 
@@ -64,12 +65,29 @@ export class Graph {
     await this.canvas.hover({ position: (await this.frame(name)).point });
   }
 
+  /** From one point of the canvas to another. Either may lie outside it. */
+  async drag(from: Point, to: Point): Promise<void> {
+    const { x = 0, y = 0 } = (await this.canvas.boundingBox()) ?? {};
+    const { mouse } = this.canvas.page();
+    await mouse.move(x + from.x, y + from.y);
+    await mouse.down();
+    await mouse.move(x + to.x, y + to.y, { steps: 2 });
+    await mouse.up();
+  }
+
+  /** Changes the view with the segmented control, and waits for it to be drawn. */
+  async show(view: string): Promise<void> {
+    await this.root.locator(".segments").getByRole("button", { name: view }).click();
+    await this.root.locator(`canvas[aria-label^="${view}"]`).waitFor();
+    await this.frames();
+  }
+
   async press(...keys: string[]): Promise<void> {
     for (const key of keys) await this.canvas.press(key);
   }
 
   /** The red, green and blue of the canvas's pixel at a point. */
-  pixel(point: { x: number; y: number }): Promise<number[]> {
+  pixel(point: Point): Promise<number[]> {
     return this.canvas.evaluate((canvas: HTMLCanvasElement, { x, y }) => {
       const image = canvas.getContext("2d")?.getImageData(x * devicePixelRatio, y * devicePixelRatio, 1, 1);
       return [...(image?.data ?? [])].slice(0, 3);

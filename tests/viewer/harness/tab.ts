@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Page } from "playwright-core";
 import type { ComparisonStatus } from "../../../vscode-extension/generated/ComparisonStatus";
 import type { ViewResponse } from "../../../vscode-extension/generated/ViewResponse";
-import type { ToHost, ToWebview } from "../../../vscode-extension/shared/messages";
+import type { Status, ToHost, ToWebview } from "../../../vscode-extension/shared/messages";
 import { viewerStatus } from "../../../vscode-extension/src/viewer/status";
 import { Daemon } from "./daemon";
 import { themeOf, type ThemeName } from "./themes";
@@ -28,6 +28,7 @@ export class Tab {
   largestAnswer = 0;
   readonly daemon = new Daemon();
   private status: ComparisonStatus | undefined;
+  private pretence: Partial<Status> = {};
 
   constructor(
     readonly page: Page,
@@ -62,6 +63,12 @@ export class Tab {
     await this.daemon.stop();
   }
 
+  /** Changes the status that the page is told from now on, for states that pass too quickly to catch. */
+  pretend(changes: Partial<Status>): void {
+    this.pretence = changes;
+    this.sendStatus();
+  }
+
   post(message: ToWebview): void {
     const text = JSON.stringify(message);
     this.largestAnswer = Math.max(this.largestAnswer, text.length);
@@ -81,7 +88,8 @@ export class Tab {
   }
 
   private sendStatus(): void {
-    this.post({ type: "status", status: viewerStatus(path.basename(this.sides.current), this.status, null) });
+    const status = viewerStatus(path.basename(this.sides.current), this.status, null);
+    this.post({ type: "status", status: { ...status, ...this.pretence } });
   }
 
   private async receive(message: ToHost): Promise<void> {

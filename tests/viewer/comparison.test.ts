@@ -1,0 +1,154 @@
+/** The Diff view, the function table, and what a comparison says of itself. */
+import type { Page } from "playwright-core";
+import { expect, test } from "vitest";
+import { describeViewer } from "./harness";
+import { recorded, sketch } from "./harness/profiles";
+
+/** 100,000 samples a side. In points: slower +30, gone -20, faster -15, fresh +5, same 0. */
+const SIDES = {
+  baseline: "main;slower 10000\nmain;faster 40000\nmain;gone 20000\nmain;same 30000\n",
+  current: "main;slower 40000\nmain;faster 25000\nmain;fresh 5000\nmain;same 30000\n",
+};
+
+function tableOf(page: Page) {
+  const rows = page.getByRole("grid").getByRole("rowgroup").getByRole("row");
+  return { rows, names: () => rows.locator(".name > span:nth-child(2)").allInnerTexts() };
+}
+
+describeViewer("a comparison", (open) => {
+  test("Diff is red for more, blue for less and grey for neither, at the chosen widths", async () => {
+    const { page, graph } = await open(SIDES);
+    const leaves = async () => (await graph.rows())[2];
+    await expect.poll(leaves).toBe("faster 33, same 30, slower 25, gone 10, fresh 3");
+    const hues = await Promise.all(["slower", "faster", "same"].map((name) => graph.hueOf(name)));
+    expect(hues).toEqual(["red", "blue", "grey"]);
+    expect((await graph.frame("slower")).label).toBe("slower ▲ +30.0 pp");
+    expect((await graph.frame("fresh")).label).toBe("▲");
+    expect(await page.getByRole("img", { name: "Legend" }).innerText()).toMatch(/-10.0 pp.*\+10.0 pp/s);
+    expect(await page.getByLabel("Status").innerText()).toMatch(
+      /Diff.*Baseline\s+before.*Current\s+after.*exact/s,
+    );
+
+    await graph.hover("slower");
+    const figures = /10,000\s+10.0%\s+40,000\s+40.0%\s+\+30,000\s+▲ \+30.0 pp/;
+    expect(await page.getByRole("tooltip").innerText()).toMatch(figures);
+    await graph.click("slower", ["Shift"]);
+    const details = await page.getByRole("region", { name: "Selected frame" }).innerText();
+    expect(details).toMatch(figures);
+    expect(details).toContain("interval");
+
+    await page.getByRole("combobox", { name: "Widths" }).selectOption("baseline");
+    await expect.poll(leaves).toBe("faster 40, same 30, gone 20, slower 10");
+    await page.getByRole("combobox", { name: "Widths" }).selectOption("current");
+    await expect.poll(leaves).toBe("slower 40, same 30, faster 25, fresh 5");
+    await page.getByRole("combobox", { name: "Metric" }).selectOption("absolute");
+    await expect.poll(async () => (await graph.frame("slower")).label).toBe("slower ▲ +30,000");
+  });
+
+  test("a share that only others moved is quiet, and the sandwich shows which caller grew", async () => {
+    const steady = "a;hot 10000\nrest 40000\nmore 40000\n";
+    const { page, graph } = await open({
+      baseline: `${steady}b;hot 10000\n`,
+      current: `${steady}b;hot 110000\n`,
+    });
+    expect(await graph.hueOf("rest")).toBe("grey");
+    expect((await graph.frame("rest")).label).toBe("rest ~ -20.0 pp");
+    expect(await page.locator(".headline").innerText()).toContain("hot");
+    await graph.show("Sandwich");
+    await expect.poll(() => graph.rows()).toEqual(["b 86, a 14", "hot 100"]);
+    expect([await graph.hueOf("b"), await graph.hueOf("a")]).toEqual(["red", "grey"]);
+
+    await page.getByRole("combobox", { name: "Basis" }).selectOption("self");
+    await graph.show("Diff");
+    await expect.poll(() => graph.hueOf("b")).toBe("grey");
+    expect(await graph.hueOf("hot")).toBe("red");
+  });
+
+  test("the table ranks, sorts, filters and searches, and is linked both ways with the graph", async () => {
+    const { page, graph } = await open(SIDES);
+    const { rows, names } = tableOf(page);
+    await page.getByRole("button", { name: "Table" }).click();
+    await expect.poll(async () => (await names()).slice(0, 4)).toEqual(["slower", "gone", "faster", "fresh"]);
+    expect(await rows.first().innerText()).toMatch(/\+30,000\s+▲ \+30.0 pp\s+increased/);
+
+    await rows.filter({ hasText: "gone" }).click();
+    await expect.poll(() => graph.selected()).toEqual(["gone"]);
+    await page.keyboard.press("ArrowDown");
+    await expect.poll(() => graph.selected()).toEqual(["faster"]);
+    await graph.click("slower", ["Shift"]);
+    await expect.poll(() => page.getByRole("row", { selected: true }).innerText()).toContain("slower");
+
+    await page.getByRole("button", { name: "Function", exact: true }).click();
+    await expect.poll(names).toEqual(["faster", "fresh", "gone", "main", "same", "slower"]);
+    const filters = {
+      increased: ["fresh", "slower"],
+      decreased: ["faster", "gone"],
+      newly: ["fresh"],
+      noLonger: ["gone"],
+    };
+    for (const [filter, expected] of Object.entries(filters)) {
+      await page.getByRole("combobox", { name: "Filter" }).selectOption(filter);
+      await expect.poll(names).toEqual(expected);
+    }
+    await page.getByRole("combobox", { name: "Filter" }).selectOption("all");
+    await page.getByLabel("Search functions").fill("er$");
+    await expect.poll(names).toEqual(["faster", "slower"]);
+  });
+
+  test("after a real edit, the banner's button pairs what moved, and the table leads to the source", async () => {
+    const { tab, page, graph } = await open({
+      baseline: recorded("node/profiles/before.noinline.cpuprofile"),
+      current: recorded("node/profiles/after.noinline.cpuprofile"),
+      source: "node/after",
+    });
+    const orders = () => graph.names((frame) => frame.name === "priceOrder");
+    await expect.poll(orders).toHaveLength(2);
+    expect(await graph.hueOf("priceOrder")).toBe("grey");
+    expect(await page.locator(".banner.moved").innerText()).toMatch(/moved.*\d\.\d%/);
+    await page.getByRole("button", { name: "Follow moved functions" }).click();
+    await expect.poll(orders).toHaveLength(1);
+    expect(await graph.hueOf("bestDiscount")).toBe("red");
+    expect(await page.locator(".banner.moved").count()).toBe(0);
+    expect(await page.getByRole("combobox", { name: "Matching" }).inputValue()).toBe("follow");
+
+    await graph.press("t");
+    const row = tableOf(page).rows.filter({ hasText: "bestDiscount" });
+    expect(await row.innerText()).toContain("pricing.js:31 ← pricing.js:27");
+    await row.click({ modifiers: ["ControlOrMeta"] });
+    await expect.poll(() => tab.opened).toEqual(["pricing.js:31"]);
+  });
+
+  test("each side has a thread of its own, and a choice that fails can be taken back", async () => {
+    const side = sketch("first 10", "second 10", "heap 10").replace(/(thread 2","unit":")\w+/, "$1bytes");
+    const { page, graph } = await open({ baseline: side, current: side });
+    const baseline = page.getByRole("combobox", { name: "Baseline thread" });
+    await page.getByRole("combobox", { name: "Current thread" }).selectOption("0");
+    await baseline.selectOption("1");
+    await expect.poll(async () => (await graph.rows())[1]).toBe("first 50, second 50");
+    await baseline.selectOption("2");
+    expect(await page.getByRole("alert").innerText()).toContain("bytes");
+    expect(await baseline.inputValue()).toBe("2");
+    await baseline.selectOption("0");
+    await expect.poll(() => graph.rows()).toEqual(["all 100", "first 100"]);
+    await page.getByRole("alert").waitFor({ state: "detached" });
+  });
+
+  test("warnings and unattributed weight are in sight, and exports are asked of the editor", async () => {
+    const { tab, page } = await open({ baseline: "f 10\n", current: "f 10\n 5\n" });
+    expect(await page.getByLabel("Status").innerText()).toContain("5 unattributed");
+    expect(await page.locator(".warnings").innerText()).toMatch(/file|unit/);
+    await page.getByRole("combobox", { name: "Widths" }).selectOption("current");
+    for (const item of ["JSON", "CSV", "SVG", "snapshot"]) {
+      await page.getByRole("button", { name: "Export", exact: true }).click();
+      await page.getByRole("menuitem", { name: item }).click();
+    }
+    await expect
+      .poll(() => tab.told)
+      .toEqual([
+        { type: "export", format: "json" },
+        { type: "export", format: "csv" },
+        { type: "export", format: "svg", picture: { differential: true, widths: "current" } },
+        { type: "action", action: "saveSnapshot" },
+      ]);
+  });
+});
