@@ -20,7 +20,11 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: "editor", include: ["tests/editor/*.test.ts"], globalSetup: "tests/editor/support/server.ts" },
+        test: {
+          name: "editor",
+          include: ["tests/editor/*.test.ts"],
+          globalSetup: "tests/editor/support/server.ts",
+        },
       },
     ],
   },

@@ -50,7 +50,10 @@ describeInEditor("comparing two profiles", () => {
     const hover = editor.page.locator(".monaco-hover:visible", { hasText: "old.cpuprofile" });
     await retry(async () => {
       await editor.page.mouse.move(0, 0);
-      await editor.page.locator(".view-line", { hasText: "function bundleWeight" }).getByText("bundleWeight").hover();
+      await editor.page
+        .locator(".view-line", { hasText: "function bundleWeight" })
+        .getByText("bundleWeight")
+        .hover();
       await hover.getByText("Show in flame graph").click({ timeout: ATTEMPT_MS });
     });
     await expect.poll(() => editor.graph.selected()).toContain("bundleWeight");

@@ -8,7 +8,10 @@ describeInEditor("a real edit", () => {
   const window = openWindow(async (folder) => {
     await writeDemo(folder.root);
     await rm(folder.path(".vscode"), { recursive: true });
-    await folder.write("flameline.toml", '# Ours.\nbaseline = "profiles/before.cpuprofile"\ncurrent = "profiles/after.cpuprofile"\n');
+    await folder.write(
+      "flameline.toml",
+      '# Ours.\nbaseline = "profiles/before.cpuprofile"\ncurrent = "profiles/after.cpuprofile"\n',
+    );
   });
 
   test("moved functions say so, until one click follows them", async () => {

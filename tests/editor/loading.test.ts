@@ -18,7 +18,10 @@ describeInEditor("a long load", () => {
   });
 
   const window = openWindow((folder) =>
-    folder.write("flameline.toml", `current = "http://127.0.0.1:${(store.address() as AddressInfo).port}/run"\n`),
+    folder.write(
+      "flameline.toml",
+      `current = "http://127.0.0.1:${(store.address() as AddressInfo).port}/run"\n`,
+    ),
   );
 
   test("it shows progress with no graph open, and can be cancelled", async () => {

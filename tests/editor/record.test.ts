@@ -6,12 +6,20 @@ import { isRunning } from "./support/processes";
 import { describeInEditor, openWindow, type Folder } from "./support/window";
 
 function program(pricingRounds: number): string {
-  const work = (rounds: number) => `{\n  let sum = 0;\n  for (let i = 0; i < ${rounds}; i++) sum += Math.sin(i);\n  return sum;\n}`;
+  const work = (rounds: number) =>
+    `{\n  let sum = 0;\n  for (let i = 0; i < ${rounds}; i++) sum += Math.sin(i);\n  return sum;\n}`;
   return `function pricing() ${work(pricingRounds)}\nfunction shipping() ${work(12e6)}\nconsole.log(pricing() + shipping());\n`;
 }
 
 function git(folder: Folder, ...args: string[]): string {
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"];
+  const identity = [
+    "-c",
+    "user.name=Test",
+    "-c",
+    "user.email=test@example.com",
+    "-c",
+    "commit.gpgsign=false",
+  ];
   return execFileSync("git", [...identity, ...args], { cwd: folder.root, encoding: "utf8" });
 }
 
@@ -51,7 +59,9 @@ describeInEditor("Compare with HEAD", () => {
   test("cancelling leaves no process or worktree, and keeps the last result", async () => {
     const { editor, folder } = window;
     await compareWithHead("node endless.js");
-    await expect.poll(async () => existsSync(folder.path("../pid")) && (await folder.read("../pid"))).toMatch(/\d/);
+    await expect
+      .poll(async () => existsSync(folder.path("../pid")) && (await folder.read("../pid")))
+      .toMatch(/\d/);
     const child = Number(await folder.read("../pid"));
     await editor.pressInNotification("Compare with HEAD", "Cancel");
     await expect.poll(() => isRunning(child)).toBe(false);

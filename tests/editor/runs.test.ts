@@ -13,14 +13,20 @@ describeInEditor("repeated runs", () => {
       await folder.copy(`python/profiles/repeats/${run}`, `logs/${run}`);
     }
     await folder.write("logs/flameline.toml", 'match = "follow"\n');
-    await folder.write("both.code-workspace", JSON.stringify({ folders: [{ path: "logs" }, { path: "pricer" }] }));
+    await folder.write(
+      "both.code-workspace",
+      JSON.stringify({ folders: [{ path: "logs" }, { path: "pricer" }] }),
+    );
     return folder.path("both.code-workspace");
   });
 
   test("a selection is split into two sides by its names", async () => {
     const { editor } = window;
     await editor.expectStatus("before.cpuprofile → after.cpuprofile");
-    await editor.explorerMenu([...runs("after"), ...runs("before")].map((run) => `logs/${run}`), "Compare Profiles");
+    await editor.explorerMenu(
+      [...runs("after"), ...runs("before")].map((run) => `logs/${run}`),
+      "Compare Profiles",
+    );
     await expect.poll(() => editor.webview.getByText("mean of 3 runs").count()).toBe(2);
     await expect.poll(() => editor.graph.hueOf("normalize_path")).toBe("red");
     await editor.graph.doubleClick("normalize_path");

@@ -16,7 +16,9 @@ describeInEditor("an untrusted workspace", () => {
 
   beforeAll(async () => {
     await once(store.listen(0, "127.0.0.1"), "listening");
-    const started = await serve(inject("server").vsix, [], { "security.workspace.trust.startupPrompt": "never" });
+    const started = await serve(inject("server").vsix, [], {
+      "security.workspace.trust.startupPrompt": "never",
+    });
     server = started.server;
     return async () => {
       store.close();
@@ -27,7 +29,10 @@ describeInEditor("an untrusted workspace", () => {
   const window = openWindow(
     async (folder) => {
       await folder.write("run.folded", "main;work 10\n");
-      await folder.write("flameline.toml", `current = "http://127.0.0.1:${(store.address() as AddressInfo).port}/run"\n`);
+      await folder.write(
+        "flameline.toml",
+        `current = "http://127.0.0.1:${(store.address() as AddressInfo).port}/run"\n`,
+      );
       await folder.write(".vscode/settings.json", JSON.stringify({ "flameline.daemon.path": "./absent" }));
     },
     () => server,
@@ -52,7 +57,11 @@ describeInEditor("an untrusted workspace", () => {
     const { editor, folder } = window;
     await folder.write(".vscode/settings.json", "{}");
     await editor.pressInNotification(/needs a trusted workspace/, "Manage Workspace Trust");
-    await editor.page.locator(".workspace-trust-editor").getByRole("button", { name: /^Trust/ }).first().click();
+    await editor.page
+      .locator(".workspace-trust-editor")
+      .getByRole("button", { name: /^Trust/ })
+      .first()
+      .click();
     await expect.poll(() => fetches).toBeGreaterThan(0);
   });
 });

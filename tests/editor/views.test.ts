@@ -11,7 +11,10 @@ describeInEditor("the viewer", () => {
     await writeDemo(folder.root);
     await folder.copy("python/profiles/after.pyspy.speedscope.json", "pyspy.speedscope.json");
     await folder.copy("python/profiles/after.pyinstrument.speedscope.json", "pyinstrument.speedscope.json");
-    await folder.write("broken.speedscope.json", '{"$schema": "https://www.speedscope.app/file-format-schema.json", "profiles": [');
+    await folder.write(
+      "broken.speedscope.json",
+      '{"$schema": "https://www.speedscope.app/file-format-schema.json", "profiles": [',
+    );
   });
 
   async function save(item: string, file: string): Promise<void> {
@@ -40,7 +43,9 @@ describeInEditor("the viewer", () => {
     const { folder } = window;
     await save("Export JSON", "out.json");
     const sides = ["before", "after"].map((side) => folder.path(`profiles/${side}.cpuprofile`));
-    const printed = execFileSync(flamelineBinary(), ["delta", ...sides, "--match", "follow", "--json"], { encoding: "utf8" });
+    const printed = execFileSync(flamelineBinary(), ["delta", ...sides, "--match", "follow", "--json"], {
+      encoding: "utf8",
+    });
     const functions = (json: string) => (JSON.parse(json) as { functions: unknown[] }).functions;
     expect(functions(await folder.read("out.json"))).toEqual(functions(printed));
     await save("Export CSV", "out.csv");

@@ -49,7 +49,11 @@ export default async function setup(project: TestProject): Promise<(() => Promis
 }
 
 /** Starts a clean editor with only this extension in it. */
-export async function serve(vsix: string, flags: string[], settings: Record<string, unknown> = {}): Promise<{ server: Server; stop: () => Promise<void> }> {
+export async function serve(
+  vsix: string,
+  flags: string[],
+  settings: Record<string, unknown> = {},
+): Promise<{ server: Server; stop: () => Promise<void> }> {
   const program = findCodeServer() ?? "code-server";
   const home = await makeScratch();
   await writeUserSettings(home, { ...SETTINGS, ...settings });

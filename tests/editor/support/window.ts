@@ -14,7 +14,9 @@ import { Workbench } from "./workbench";
 /** `describe`, for tests that need the editor. They are the steps of one story, and run in order. */
 export function describeInEditor(name: string, body: () => void): void {
   const suite = `the editor tests of ${name}`;
-  const skip = skipWithoutChromium(suite) || skipWithout(findCodeServer(), "code-server (on PATH, or FLAMELINE_CODE_SERVER)", suite);
+  const skip =
+    skipWithoutChromium(suite) ||
+    skipWithout(findCodeServer(), "code-server (on PATH, or FLAMELINE_CODE_SERVER)", suite);
   describe.skipIf(skip)(name, body);
 }
 
@@ -49,7 +51,10 @@ export interface Window {
 }
 
 /** `prepare` fills the folder, and may name a .code-workspace file to open in its place. */
-export function openWindow(prepare: (folder: Folder) => Promise<unknown>, server = () => inject("server")): Window {
+export function openWindow(
+  prepare: (folder: Folder) => Promise<unknown>,
+  server = () => inject("server"),
+): Window {
   const window = {} as Window;
   beforeAll(async () => {
     const scratch = await makeScratch();
@@ -59,7 +64,11 @@ export function openWindow(prepare: (folder: Folder) => Promise<unknown>, server
     const earlier = await logsOf(server());
     const browser = await launchChromium();
     const page = await browser.newPage({ viewport: { width: 1600, height: 1000 } });
-    Object.assign(window, { folder, editor: new Workbench(page), daemons: () => daemonsOf(server(), earlier) });
+    Object.assign(window, {
+      folder,
+      editor: new Workbench(page),
+      daemons: () => daemonsOf(server(), earlier),
+    });
     await page.goto(addressOf(server().origin, typeof workspace === "string" ? workspace : folder.root));
     return async () => {
       // Leaving the page ends its extension host at once.
@@ -69,7 +78,8 @@ export function openWindow(prepare: (folder: Folder) => Promise<unknown>, server
   });
   afterEach(async ({ task }) => {
     const name = `${task.name.replace(/\W+/g, "-")}.png`;
-    if (task.result?.state === "fail") await window.editor.page.screenshot({ path: path.join(ROOT, "test-results", name) });
+    if (task.result?.state === "fail")
+      await window.editor.page.screenshot({ path: path.join(ROOT, "test-results", name) });
   });
   return window;
 }

@@ -21,13 +21,18 @@ export class Workbench {
     page.setDefaultTimeout(180_000);
     this.status = page.locator('[id="flameline.flameline.status"]');
     this.cursor = page.locator('[id="status.editor.selection"]');
-    this.webview = page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame").locator("body");
+    this.webview = page
+      .frameLocator("iframe.webview.ready:visible")
+      .frameLocator("#active-frame")
+      .locator("body");
     this.graph = new Graph(this.webview);
   }
 
   /** Runs a command from the palette, by its whole title. */
   async command(title: string): Promise<void> {
-    const row = this.page.locator(".quick-input-list .monaco-list-row").filter({ has: this.page.getByText(title, { exact: true }) });
+    const row = this.page
+      .locator(".quick-input-list .monaco-list-row")
+      .filter({ has: this.page.getByText(title, { exact: true }) });
     // The palette lists a command only if it was available when it opened, and closes if the focus moves.
     await retry(async () => {
       await this.openQuickInput(`>${title}`);
@@ -86,7 +91,9 @@ export class Workbench {
 
   /** A notification, looked for in the notification centre, where it stays after its toast has gone. */
   async notification(text: string | RegExp): Promise<Locator> {
-    const item = this.page.locator(".notifications-center .notification-list-item", { hasText: text }).first();
+    const item = this.page
+      .locator(".notifications-center .notification-list-item", { hasText: text })
+      .first();
     await retry(async () => {
       if (!(await this.page.locator(".notifications-center.visible").isVisible())) {
         await this.page.locator('[id="status.notifications"]').click();
@@ -152,7 +159,9 @@ export class Workbench {
     const rows = this.page.locator(".explorer-folders-view .monaco-list-row");
     const parts = file.split("/");
     const rowOf = (depth: number) =>
-      rows.and(this.page.locator(`[aria-level="${depth}"]`)).filter({ has: this.page.getByText(parts[depth - 1] ?? "", { exact: true }) });
+      rows
+        .and(this.page.locator(`[aria-level="${depth}"]`))
+        .filter({ has: this.page.getByText(parts[depth - 1] ?? "", { exact: true }) });
     for (let depth = 1; depth < parts.length; depth++) {
       if ((await rowOf(depth).getAttribute("aria-expanded")) === "false") await rowOf(depth).click();
     }
