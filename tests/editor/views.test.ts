@@ -45,6 +45,7 @@ describeInEditor("the viewer", () => {
     const sides = ["before", "after"].map((side) => folder.path(`profiles/${side}.cpuprofile`));
     const printed = execFileSync(flamelineBinary(), ["delta", ...sides, "--match", "follow", "--json"], {
       encoding: "utf8",
+      stdio: "pipe",
     });
     const functions = (json: string) => (JSON.parse(json) as { functions: unknown[] }).functions;
     expect(functions(await folder.read("out.json"))).toEqual(functions(printed));
@@ -54,11 +55,17 @@ describeInEditor("the viewer", () => {
     expect(await folder.read("out.svg")).toMatch(/<title>bestDiscount/);
   });
 
-  test.each(["Aggregated", "Timeline", "Sandwich", "Radial", "Diff"])("the %s view draws", async (view) => {
+  test.each([
+    ["Aggregated", "(garbage collector)"],
+    ["Timeline", "executeUserEntryPoint"],
+    ["Sandwich", "priceOrder"],
+    ["Radial", "executeUserEntryPoint"],
+    ["Diff", "(garbage collector)"],
+  ])("the %s view draws %s", async (view, frame) => {
     const { editor } = window;
     await editor.webview.getByRole("group", { name: "View" }).getByRole("button", { name: view }).click();
     await editor.webview.getByRole("application", { name: `${view} graph` }).waitFor();
-    await editor.graph.frame("priceOrder");
+    await editor.graph.frame(frame);
   });
 
   test("the hints follow the metric that the graph chooses", async () => {
