@@ -93,7 +93,7 @@ impl Recorder {
             rows.weights[value_type].push(weight);
         }
         rows.thread.stacks.push(sample.stack);
-        rows.times_ms.extend(sample.time_ms.filter(|time| time.is_finite()));
+        rows.times_ms.extend(sample.time_ms.filter(|time| time.abs() <= MAX_WEIGHT));
         rows.counts.push(sample.count);
     }
 
@@ -116,9 +116,9 @@ impl Recorder {
     }
 }
 
-/// A metric from its `(time in ms, value)` points in any order. Points that are not finite are left out.
+/// A metric from its `(time in ms, value)` points in any order. Points out of range are left out.
 pub(crate) fn metric(name: String, unit: Unit, mut points: Vec<(f64, f64)>) -> Metric {
-    points.retain(|(time, value)| time.is_finite() && value.is_finite());
+    points.retain(|(time, value)| time.abs() <= MAX_WEIGHT && value.is_finite());
     points.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (times_ms, values) = points.into_iter().unzip();
     Metric { name, unit, times_ms, values }
