@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{Samples, unit_name};
 use crate::speedscope::SCHEMA;
 
-/// Writes a sampled profile for each thread, with its samples in their order.
+/// Writes a sampled profile for each thread that has weight, with its samples in their order.
 pub fn speedscope(samples: &Samples, out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
     let functions = (0..samples.profile.functions.len()).map(FunctionId::new);
@@ -20,7 +20,13 @@ pub fn speedscope(samples: &Samples, out: impl Write) -> io::Result<()> {
     )?;
     serde_json::to_writer(&mut out, &frames)?;
     out.write_all(br#"},"profiles":["#)?;
-    for (index, (thread, column)) in samples.columns().enumerate() {
+    // speedscope opens the first profile, which should not be a blank one, but it needs one.
+    let has_weight = |(_, column): &(&Thread, &Column)| column.weights.iter().any(|&weight| weight > 0.0);
+    let mut threads: Vec<_> = samples.columns().filter(has_weight).collect();
+    if threads.is_empty() {
+        threads.extend(samples.columns().next());
+    }
+    for (index, (thread, column)) in threads.into_iter().enumerate() {
         out.write_all(if index == 0 { b"" } else { b"," })?;
         write_thread(samples, thread, column, &mut out)?;
     }

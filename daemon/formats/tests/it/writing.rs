@@ -94,3 +94,21 @@ fn pprof_says_when_it_rounds() {
 fn pprof_names_a_function_that_has_no_name_or_file() {
     assert_eq!(folded(&through_pprof(&read("a;;b 2"), &[0])), ["a;(anonymous);b 2"]);
 }
+
+#[test]
+fn speedscope_leaves_out_threads_with_no_weight_but_keeps_one() {
+    let written_threads = |profile: &Profile| {
+        let (threads, mut out) = (Vec::from_iter(0..profile.threads.len()), Vec::new());
+        write::speedscope(
+            &Samples { profile, threads: &threads, value_type: profile.value_types()[0] },
+            &mut out,
+        )
+        .unwrap();
+        Vec::from_iter(read(out).threads.into_iter().map(|thread| thread.name))
+    };
+    assert_eq!(
+        written_threads(&read("idle 1 1.0: 0 cycles: \n\nbusy 2 2.0: 5 cycles: \n\t1 f (m)\n")),
+        ["busy"]
+    );
+    assert_eq!(written_threads(&read("a 0")), ["main"]);
+}
