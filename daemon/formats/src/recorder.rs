@@ -103,6 +103,9 @@ impl Recorder {
         if self.threads.is_empty() {
             self.threads.push(Rows::default());
         }
+        if self.value_types.is_empty() {
+            self.value_types.push(crate::values::no_time());
+        }
         let times = || self.threads.iter().flat_map(|rows| &rows.times_ms).copied();
         let span = times().reduce(f64::min).zip(times().reduce(f64::max));
         let origin = span.map_or(0.0, |(first, _)| first);

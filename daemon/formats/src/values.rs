@@ -1,6 +1,6 @@
 //! The names of units and value types.
 
-use flameline_model::{Dimension, Unit};
+use flameline_model::{Column, Counts, Dimension, Unit};
 
 /// The value type of a file that gives only a unit.
 pub(crate) fn value_type_of(unit: Unit) -> &'static str {
@@ -9,6 +9,12 @@ pub(crate) fn value_type_of(unit: Unit) -> &'static str {
         Dimension::Bytes => "bytes",
         Dimension::Unitless => "samples",
     }
+}
+
+/// The value type of a file with no samples to tell it by. Time lets it compare with most other profiles.
+pub(crate) fn no_time() -> Column {
+    let unit = Unit::Milliseconds;
+    Column { value_type: value_type_of(unit).into(), unit, weights: Vec::new(), counts: Counts::Unknown }
 }
 
 /// A unit as pprof and OTLP name it, and what to multiply a value by. An unknown unit is a count.

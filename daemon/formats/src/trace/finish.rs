@@ -7,7 +7,7 @@ use super::event::{Id, ThreadKey};
 use super::spans::Flaws;
 use super::{Events, Trace};
 use crate::error::quoted;
-use crate::{Error, Result, recorder, v8};
+use crate::{Error, Result, recorder, v8, values};
 
 impl Trace {
     /// Samples and events measure the same time twice. They have two value types, so they are never added.
@@ -42,7 +42,7 @@ impl Trace {
         let mut threads: Vec<Thread> =
             threads.into_iter().map(|(key, thread)| self.named(key, thread, "")).chain(evented).collect();
         if threads.is_empty() {
-            threads.push(Thread::default());
+            threads.push(Thread { columns: vec![values::no_time()], ..Thread::default() });
         }
 
         let metrics = self.metrics();

@@ -86,3 +86,10 @@ fn anything_else_is_no_profile() {
     assert_refused("\nDear reader,\nhello.\n", "line 2 is the first");
     assert_refused(b"\x89PNG\r\n\x1a\n\0\0 5\n", "in no known format");
 }
+
+#[test]
+fn a_file_with_no_samples_measures_time() {
+    for text in [r#"{"traceEvents":[]}"#, "# ========\n# captured on : Monday\n#\n"] {
+        assert_eq!(read(text).value_types(), ["time"]);
+    }
+}

@@ -42,6 +42,12 @@ fn times_may_be_steps() {
 }
 
 #[test]
+fn times_too_large_to_subtract_are_none() {
+    let profile = read(processed(70).replace(r#""time":[101,103]"#, r#""time":[-1e308,1e308]"#));
+    assert_eq!((&profile.threads[1].timing, profile.duration_ms), (&Timing::Unknown, Some(6.0)));
+}
+
+#[test]
 fn a_weight_may_be_a_time_or_a_size() {
     let weighed = |kind: &str| {
         processed(70).replace(
