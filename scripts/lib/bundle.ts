@@ -18,14 +18,12 @@ export async function bundleHost(folder: string): Promise<void> {
   });
 }
 
-/** Writes `webview.js`, `webview.css` and the fonts that it names into `folder`. */
+/** Writes `webview.js` and `webview.css` into `folder`. */
 export async function bundleWebview(folder: string): Promise<void> {
   await build({
     ...COMMON,
     entryPoints: ["webview/main.tsx"],
     outfile: path.join(folder, "webview.js"),
     target: "es2022",
-    loader: { ".ttf": "file" },
-    assetNames: "[name]",
   });
 }
