@@ -9,6 +9,7 @@ mod documents;
 mod editor_process;
 mod failure;
 mod live;
+mod memory;
 pub mod protocol;
 mod reporter;
 mod requests;
@@ -21,6 +22,7 @@ use std::process::ExitCode;
 
 /// Serves one client on standard input and output, until it says `exit` or is gone.
 pub fn serve_stdio() -> io::Result<ExitCode> {
+    memory::configure();
     // Two threads are plenty, since all real work runs off the runtime.
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_time().build()?;
     let code = runtime.block_on(async {

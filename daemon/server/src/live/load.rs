@@ -71,7 +71,7 @@ pub(super) struct Load {
 }
 
 pub(super) enum Loaded {
-    Good(Arc<Outcome>, History),
+    Good(Arc<Outcome>, Box<History>),
     Failed(LoadFailure),
     /// A file changed while it was read.
     Torn,
@@ -95,7 +95,7 @@ impl Load {
         self.shared.remember(&sides);
         self.arrange(&mut sides);
         match Outcome::new(self.spec, sides, self.shared.sources(), self.last.as_deref()) {
-            Ok(outcome) => Loaded::Good(Arc::new(outcome), self.history),
+            Ok(outcome) => Loaded::Good(Arc::new(outcome), Box::new(self.history)),
             Err(failure) => failure.into(),
         }
     }

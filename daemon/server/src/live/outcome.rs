@@ -13,6 +13,7 @@ use flameline_workspace::settings::Choices;
 
 use super::Spec;
 use crate::failure::{Failure, Fallible};
+use crate::memory::Returned;
 
 static LAST_SERIAL: AtomicU64 = AtomicU64::new(0);
 
@@ -29,6 +30,7 @@ pub struct Outcome {
     pub viewer: Viewer,
     pub headline: String,
     pub warnings: Vec<Warning>,
+    _memory: Returned,
 }
 
 impl Outcome {
@@ -80,6 +82,7 @@ impl Outcome {
             viewer,
             headline,
             warnings,
+            _memory: Returned,
         })
     }
 

@@ -121,7 +121,7 @@ impl Worker {
             }
             Stage::Done(Loaded::Good(outcome, history)) => {
                 (condition.outcome, condition.error) = (Some(outcome), None);
-                (self.history, self.afresh) = (history, false);
+                (self.history, self.afresh) = (*history, false);
                 Stage::Idle
             }
             Stage::Done(Loaded::Failed(failure)) => {

@@ -1,0 +1,49 @@
+//! Giving freed memory back to the system.
+//!
+//! glibc keeps what a process frees, so a daemon would stay as large as the largest profile that it ever held.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+/// Long enough for a burst of reloads to reuse its own memory, and for the rest of a comparison to be dropped.
+const DELAY: Duration = Duration::from_secs(1);
+
+static IS_DUE: AtomicBool = AtomicBool::new(false);
+
+/// A part of something large. Soon after it is dropped, the memory that is free by then goes back.
+pub struct Returned;
+
+impl Drop for Returned {
+    fn drop(&mut self) {
+        if !IS_DUE.swap(true, Relaxed) {
+            _ = std::thread::Builder::new().spawn(|| {
+                std::thread::sleep(DELAY);
+                IS_DUE.store(false, Relaxed);
+                allocator::trim();
+            });
+        }
+    }
+}
+
+pub use allocator::configure;
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code)]
+mod allocator {
+    /// Left to itself, glibc raises this threshold as blocks are freed, and then keeps up to 64 MiB a thread.
+    pub fn configure() {
+        // SAFETY: it takes two numbers and only changes a setting, under the allocator's lock.
+        unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20) };
+    }
+
+    pub fn trim() {
+        // SAFETY: it takes no pointer and only touches free blocks, under the allocator's locks.
+        unsafe { libc::malloc_trim(0) };
+    }
+}
+
+#[cfg(not(all(target_os = "linux", target_env = "gnu")))]
+mod allocator {
+    pub fn configure() {}
+    pub fn trim() {}
+}
