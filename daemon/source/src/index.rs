@@ -6,13 +6,15 @@ use std::sync::mpsc;
 use ignore::{WalkBuilder, WalkState};
 use rustc_hash::FxHashMap;
 
-use crate::recorded_path::is_dependency;
+use crate::recorded_path::{RecordedPath, is_dependency};
 
 /// Every file that is not hidden, ignored or a dependency. Symbolic links are not followed.
 #[derive(Debug, Default)]
 pub(crate) struct FileIndex {
     /// By base name in lower case, and sorted.
     by_name: FxHashMap<String, Vec<PathBuf>>,
+    /// The files that share a base name, as thousands of `index.ts` may, by their folder's name and their own.
+    by_folder: FxHashMap<(String, String), Vec<PathBuf>>,
 }
 
 impl FileIndex {
@@ -34,10 +36,14 @@ impl FileIndex {
         for path in receiver.try_iter() {
             index.by_name.entry(key(&path)).or_default().push(path);
         }
-        for paths in index.by_name.values_mut() {
+        for (name, paths) in &mut index.by_name {
             paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
             // One root may lie inside another.
             paths.dedup();
+            for path in paths.iter().filter(|_| paths.len() > 1) {
+                let folder = path.parent().map(key).unwrap_or_default();
+                index.by_folder.entry((folder, name.clone())).or_default().push(path.clone());
+            }
         }
         index
     }
@@ -45,6 +51,15 @@ impl FileIndex {
     /// The files with this base name, in any letter case.
     pub fn named(&self, base_name: &str) -> &[PathBuf] {
         self.by_name.get(&base_name.to_lowercase()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Some of the files that are named like `path`, among them all that end most like it.
+    pub fn nearest(&self, path: &RecordedPath) -> &[PathBuf] {
+        let in_folder = path.segments.last_chunk().and_then(|[folder, name]: &[String; 2]| {
+            self.by_folder.get(&(folder.to_lowercase(), name.to_lowercase()))
+        });
+        let in_folder = in_folder.filter(|files| files.iter().any(|file| path.common_suffix(file) > 1));
+        in_folder.map_or_else(|| self.named(path.base_name()), Vec::as_slice)
     }
 
     pub fn contains(&self, path: &Path) -> bool {

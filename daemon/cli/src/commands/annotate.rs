@@ -16,7 +16,7 @@ use crate::options::{Output, TableOptions, TwoSides};
 use crate::{Result, terminal};
 
 /// Source text gets at most this many columns, and at least that many however narrow the terminal.
-const WIDEST_SOURCE: usize = 100;
+const WIDEST_SOURCE: usize = 76;
 const NARROWEST_SOURCE: usize = 32;
 
 /// Show source lines with their hints

@@ -66,7 +66,9 @@ struct Checkout(Vec<String>, PathBuf);
 impl<'a> Search<'a> {
     /// py-spy's folded stacks give base names alone, so each name under `__init__.py` may have its own file.
     fn groups<'t>(&self, text: &'t str, members: Vec<usize>) -> Vec<(&'t str, Vec<usize>)> {
-        if text.contains(['/', '\\']) || self.index().named(text).len() < 2 {
+        if text.contains(['/', '\\'])
+            || !(2..=MAX_PARSED_CANDIDATES).contains(&self.index().named(text).len())
+        {
             return vec![(text, members)];
         }
         let mut by_name: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
@@ -132,15 +134,16 @@ impl<'a> Search<'a> {
 
     fn with_longest_suffix(&self, lookup: &mut Lookup) -> Vec<PathBuf> {
         let (sources, path) = (self.locator.sources, &lookup.path);
-        let mut files = self.index().named(path.base_name()).to_vec();
-        files.extend(self.in_ignored_folders(path));
-        let suffix = |file: &PathBuf| path.common_suffix(sources.relative(file));
+        let ignored = self.in_ignored_folders(path);
+        let mut files: Vec<&PathBuf> = self.index().nearest(path).iter().chain(&ignored).collect();
+        let suffix = |file: &&PathBuf| path.common_suffix(sources.relative(file));
         // An installed package is the workspace's only if the package's name matches too.
         let least = path.within_dependency().map_or(1, |inner| inner.len().max(2));
-        let matches_package = |file: &PathBuf| path.common_suffix(file) >= least;
+        let matches_package = |file: &&PathBuf| path.common_suffix(file) >= least;
         files.retain(matches_package);
         lookup.suffix = files.iter().map(suffix).max().unwrap_or(0);
         files.retain(|file| suffix(file) == lookup.suffix);
+        let mut files: Vec<PathBuf> = files.into_iter().cloned().collect();
         self.locator.path_map.prefer_own(&mut files, PathBuf::as_path);
         files.sort();
         files.dedup();

@@ -12,6 +12,9 @@ use crate::outline::Language;
 use crate::recorded_path::{Origin, RecordedPath};
 use crate::{DefinitionId, Position, SourceFile};
 
+/// A longer line, in bytes, holds many of the original's, so its ticks belong to none of them.
+const LONGEST_WRITTEN_LINE: usize = 400;
+
 /// The part of a source map that leads to one original file.
 #[derive(Clone, Debug)]
 pub(super) struct Mapping {
@@ -40,12 +43,20 @@ struct Original {
 /// Replaces each place in a file that has a source map by the place in the original.
 pub(super) fn follow(locator: &Locator, functions: &[Recorded], places: &mut [Place]) {
     let mut maps = FxHashMap::default();
-    let mut originals = Vec::new();
+    let (mut originals, mut bundles) = (Vec::new(), Vec::new());
     for (at, place) in places.iter().enumerate() {
         let Place::Workspace(found) = place else { continue };
         let map = maps.entry(found.file.path()).or_insert_with(|| load(locator, &found.file));
-        originals
-            .extend(map.as_ref().and_then(|(map, folder)| original(at, &functions[at], found, map, folder)));
+        let Some((map, folder)) = map else { continue };
+        match original(at, &functions[at], found, map, folder) {
+            Some(original) => originals.push(original),
+            None => bundles.extend(found.is_top_level().then_some(at)),
+        }
+    }
+    for at in bundles {
+        if let Place::Workspace(bundle) = &mut places[at] {
+            bundle.spot = Spot::Unknown;
+        }
     }
     let recorded: Vec<Recorded> = originals.iter().map(Original::as_recorded).collect();
     for (original, place) in originals.iter().zip(locator.place_as_recorded(&recorded)) {
@@ -126,7 +137,10 @@ fn original(
         Spot::Definition(DefinitionId::TOP_LEVEL) => (first_position(map)?, "<module>", true),
         Spot::Definition(id) => {
             let definition = &found.file.outline()?[id];
-            (found.file.name_range(id).start, definition.name.as_str(), definition.lines.len() > 1)
+            let is_minified =
+                |line| found.file.line(line).is_some_and(|text| text.len() > LONGEST_WRITTEN_LINE);
+            let is_spread = definition.lines.len() > 1 && !definition.lines.clone().any(is_minified);
+            (found.file.name_range(id).start, definition.name.as_str(), is_spread)
         }
         Spot::Line(line) => {
             (Position { line, character: function.col?.saturating_sub(1) }, function.name, false)

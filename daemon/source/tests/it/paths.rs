@@ -185,3 +185,13 @@ fn between_two_checkouts_the_profiles_own_folder_wins() {
         assert_eq!(found.file.path(), checkout.beside("twin").join("src").join("x.py"));
     }
 }
+
+#[test]
+fn a_common_base_name_is_told_by_its_folders() {
+    let checkout = Checkout::of(&[]);
+    (0..40).for_each(|package| checkout.write(&format!("p{package}/x.py"), PARSE));
+    checkout.write("q/p7/x.py", PARSE);
+    let functions =
+        ["/ci/p3/x.py", "/ci/q/p7/x.py", r"C:\ci\P9\X.py", "x.py"].map(|path| defined("parse", path, 1));
+    assert_eq!(checkout.place(&functions), ["p3/x.py:1", "q/p7/x.py:1", "p9/x.py:1", "elsewhere"]);
+}

@@ -116,3 +116,12 @@ fn an_inline_map_and_a_source_edited_since_the_build() {
         ["src/cart.ts:8", "src/cart.ts:9", "src/cart.ts:12", "src/cart.ts:13"]
     );
 }
+
+#[test]
+fn a_bundles_top_level_is_no_files() {
+    let map = r#"{"version":3,"sources":["a.ts","b.ts"],"names":[],"mappings":"AAAA;ACAA"}"#;
+    let bundle = "a();\nb();\n//# sourceMappingURL=app.js.map";
+    let checkout =
+        Checkout::of(&[("app.js", bundle), ("app.js.map", map), ("a.ts", "a();"), ("b.ts", "b();")]);
+    assert_eq!(checkout.place(&[v8("", "app.js", 1, 1)]), ["app.js:?"]);
+}

@@ -32,7 +32,7 @@ pub(super) struct Via {
     pub site: SiteId,
     /// How much of the caller's change it explains.
     part: f64,
-    /// That site's own change is within noise.
+    /// That site's own change is within noise, or is not known.
     is_noise: bool,
     /// The caller's own weight explains enough of its change to make it a culprit too.
     pub is_shared: bool,
@@ -71,7 +71,8 @@ pub(super) fn trace(comparison: &Comparison, options: &Options, verdicts: &Verdi
         let mut under = vec![Weights::default(); sites.len()];
         for culprit in sites.ids() {
             if may_be_named(comparison, &sites[culprit]) {
-                let is_noise = verdicts.is_noise(comparison, &sites[culprit], options.basis);
+                let is_noise = !sites[culprit].has_delta()
+                    || verdicts.is_noise(comparison, &sites[culprit], options.basis);
                 for caller in paths.callers(culprit, &mut under) {
                     let inherited = std::mem::take(&mut under[caller.index()]);
                     offer(comparison, options.metric, &mut sites[caller], (culprit, is_noise), inherited);

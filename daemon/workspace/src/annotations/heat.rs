@@ -79,7 +79,7 @@ pub(super) fn measure(comparison: &Comparison, placed: &Placed, sites: &mut Site
 fn inlined_warning(name: &str, others: usize) -> Warning {
     let others = if others == 0 { String::new() } else { format!(" and {others} more") };
     let message = format!(
-        "V8 charged inlined code to `{name}`{others}, so their callees look too light and their lines get no heat. \
+        "V8 charged inlined code to `{name}`{others}, so callees look too light and no line there gets heat. \
          Record with `node --no-turbo-inlining` to see each function's own time."
     );
     Warning::new("inlined", message)
