@@ -2,6 +2,7 @@
 import { createHash } from "node:crypto";
 import { readFile, readdir, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { ROOT } from "../scripts/lib/paths";
 import { run } from "../scripts/lib/run";
 
@@ -11,6 +12,14 @@ const GENERATOR = path.join(import.meta.dirname, "generator");
 
 export async function generateInputs(): Promise<{ usual: string; large: string }> {
   return { usual: await generate("usual"), large: await generate("large") };
+}
+
+/** The URI of the source file that defines the function which changed most. */
+export async function hintedDocument(folder: string): Promise<string> {
+  const truth = JSON.parse(await readFile(path.join(folder, "truth.json"), "utf8")) as { top_self_deltas: { name: string }[] };
+  // The generator puts `acme/cache/codec.Query.readIndex7` in src/cache/codec/query.go.
+  const file = truth.top_self_deltas[0]?.name.toLowerCase().replace(/^acme(.*)\.(.*)\..*$/, "src$1/$2.go") ?? "";
+  return pathToFileURL(path.join(folder, "checkout", file)).href;
 }
 
 async function generate(size: string): Promise<string> {

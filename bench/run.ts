@@ -7,14 +7,17 @@ import { hostPlatform } from "../scripts/lib/platforms";
 import { main } from "../scripts/lib/run";
 import { generateInputs } from "./inputs";
 import { type Bench, type Section, writeIntoDocs } from "./report";
-import { daemon } from "./sections/daemon";
-import { editor } from "./sections/editor";
+import { frames } from "./sections/frames";
+import { lifetime } from "./sections/lifetime";
+import { opening } from "./sections/opening";
 import { peers } from "./sections/peers";
+import { requests } from "./sections/requests";
+import { rewrite } from "./sections/rewrite";
 import { scaling } from "./sections/scaling";
 import { streaming } from "./sections/streaming";
 import { checkTruth } from "./truth";
 
-const SECTIONS: Record<string, Section> = { truth: checkTruth, peers, scaling, streaming, daemon, editor };
+const SECTIONS: Record<string, Section> = { truth: checkTruth, peers, scaling, streaming, opening, rewrite, requests, frames, lifetime };
 
 const USAGE = `Usage: npm run bench -- [--only SECTION,...] [--repeats N] [--write]
 
@@ -44,6 +47,8 @@ await main(async () => {
   });
 
   const flameline = path.resolve(process.env.FLAMELINE_BINARY ?? (await buildRelease(hostPlatform())));
+  // The viewer's harness starts its daemons from this.
+  process.env.FLAMELINE_BINARY = flameline;
   const bench: Bench = { flameline, repeats, ...(await generateInputs()) };
   const publish = async (name: string, text: string) => {
     console.log(`\n## ${name}\n\n${text}`);

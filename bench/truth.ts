@@ -27,6 +27,12 @@ const COMPARISONS = [
   ["before.pb.gz", "after.shifted.pb.gz", "--match", "follow"],
 ];
 
+const DETERMINED = [
+  ["diff", "before.folded", "after.folded", "--max-depth", "0"],
+  ...COMPARISONS.map((sides) => ["delta", ...sides, "--csv"]),
+];
+const THREAD_COUNTS = [1, 2, 5];
+
 export async function checkTruth({ flameline, usual, large }: Bench): Promise<string> {
   let checked = 0;
   for (const folder of [usual, large]) {
@@ -43,7 +49,17 @@ export async function checkTruth({ flameline, usual, large }: Bench): Promise<st
       checked++;
     }
   }
-  return `In all ${checked} checks, the totals and the top 20 functions equal the generator's own.`;
+  for (const args of DETERMINED) await checkThreadCounts([flameline, ...args], large);
+  return (
+    `In all ${checked} checks, the totals and the top 20 functions equal the generator's own. ` +
+    `${DETERMINED.length} commands print the same bytes on ${THREAD_COUNTS.join(", ")} threads.`
+  );
+}
+
+async function checkThreadCounts(command: string[], folder: string): Promise<void> {
+  const outputs = new Set<string>();
+  for (const threads of THREAD_COUNTS) outputs.add(await output(["env", `RAYON_NUM_THREADS=${threads}`, ...command], folder));
+  assert.equal(outputs.size, 1, `${command.join(" ")} depends on the number of threads`);
 }
 
 function checkDelta({ baseline, current, functions }: Delta, truth: Truth, what: string): void {

@@ -1,0 +1,42 @@
+/** Cancelling a long load, and the memory that closing a profile gives back. */
+import path from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { withScratch } from "../../scripts/lib/scratch";
+import { time } from "../measure";
+import { type Bench, duration, size, table } from "../report";
+import { Session } from "../session";
+
+/** A profile is freed in the background. */
+const SETTLE_MS = 1000;
+
+export function lifetime({ large }: Bench): Promise<string> {
+  return withScratch((root) =>
+    Session.with(root, async (session) => [await closing(session, large), await cancelling(session, large)].join("\n\n")),
+  );
+}
+
+async function closing(session: Session, large: string): Promise<string> {
+  const settled = async () => size(await setTimeout(SETTLE_MS).then(() => session.residentBytes()));
+  const rows: string[][] = [];
+  for (const kind of ["folded", "speedscope.json", "cpuprofile", "pb.gz"]) {
+    const before = await settled();
+    await session.open(path.join(large, `after.${kind}`), path.join(large, `before.${kind}`));
+    const open = await settled();
+    await session.close();
+    session.status = undefined;
+    rows.push([`\`.${kind}\``, before, open, await settled()]);
+  }
+  return table(["one daemon, both `large` sides as", "before", "open", "closed"], rows);
+}
+
+async function cancelling(session: Session, large: string): Promise<string> {
+  await session.begin(path.join(large, "huge.folded"));
+  const { loading } = await session.until(({ loading }) => (loading?.fraction ?? 0) > 0);
+  const ms = await time(async () => {
+    await session.daemon.request("flameline/cancel", { id: session.id });
+    await session.until(({ cancelled, generation }) => cancelled || generation > 0);
+  });
+  if (!session.status?.cancelled) throw new Error("The load of huge.folded ended although it was cancelled.");
+  const percent = (100 * (loading?.fraction ?? 0)).toFixed(0);
+  return `A load of \`huge.folded\` first reported its progress at ${percent}%, and was cancelled in ${duration(ms)}.`;
+}

@@ -1,0 +1,22 @@
+/** From opening the usual speedscope file to a drawn graph, beside speedscope. */
+import path from "node:path";
+import { findChromium } from "../../scripts/lib/tools";
+import { Viewers } from "../browser";
+import { speedscope } from "../install";
+import { medianOf } from "../measure";
+import { type Bench, duration, judged, table, times } from "../report";
+
+const TARGET = 10;
+
+export async function opening({ usual, repeats }: Bench): Promise<string> {
+  if (!findChromium()) return "Chromium is missing.";
+  const [profile, peer] = [path.join(usual, "before.speedscope.json"), await speedscope()];
+  const row = await Viewers.with(async (viewers) => {
+    const ours = await medianOf(repeats, () => viewers.flameline(profile, (_, ms) => ms));
+    if (!peer) return [duration(ours), "missing", ""];
+    const theirs = await medianOf(repeats, () => viewers.speedscope(peer.path, profile));
+    const speed = theirs / ours;
+    return [duration(ours), duration(theirs), `${times(speed)} (${judged(`${TARGET}×`, speed >= TARGET)})`];
+  });
+  return table(["Flameline", peer?.name ?? "speedscope", "sooner (target)"], [row]);
+}
