@@ -13,9 +13,18 @@ import time
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
+def warm(commands: list[list[str]]) -> None:
+    """Read the programs and the files that they name, so that no run waits for the disk."""
+    for name in {word for command in commands for word in command if os.path.isfile(word)}:
+        with open(name, "rb", buffering=0) as file:
+            while file.read(1 << 20):
+                pass
+
+
 def main() -> None:
     commands: list[list[str]] = json.loads(sys.argv[1])
     children: list[subprocess.Popen[bytes]] = []
+    warm(commands)
     start = time.perf_counter()
     for command in commands:
         source = children[-1].stdout if children else subprocess.DEVNULL

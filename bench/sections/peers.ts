@@ -42,7 +42,7 @@ async function races(): Promise<Race[]> {
     work,
     args: ["hotspots", file],
     peer: { name: `\`JSON.parse\` of Node ${process.versions.node}`, path: process.execPath },
-    pipeline: (node) => [[node, "-e", `JSON.parse(require("fs").readFileSync("${file}", "utf8"))`]],
+    pipeline: (node) => [[node, "-e", 'JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))', file]],
     target,
   });
   return [

@@ -4,6 +4,7 @@
 //! to see, so it costs the same on any size of profile. A whole bottom-up tree, which can be as large as the
 //! sum of all stack depths, is never built.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,7 +12,7 @@ use flameline_model::{FunctionId, index_type};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::weights::heaviest_first;
+use crate::weights::sort_key;
 use crate::{Comparison, RowId, Span, StackTree, Weights, Which};
 
 index_type!(
@@ -211,12 +212,11 @@ impl CallTree {
         steps.clear();
         self.steps = steps;
 
-        let (comparison, width) = (&self.comparison, self.width);
-        self.nodes[first..].sort_unstable_by(|a, b| {
-            let by_identity = || a.row.zip(b.row).map(|(a, b)| comparison.compare_identities(a, b));
-            heaviest_first(width.of(a.weight), width.of(b.weight))
-                .then_with(|| by_identity().expect("only a root has no row"))
-        });
+        let width = |node: &CallNode| Reverse(sort_key(self.width.of(node.weight)));
+        self.nodes[first..].sort_unstable_by_key(width);
+        for ties in self.nodes[first..].chunk_by_mut(|a, b| width(a) == width(b)) {
+            self.comparison.sort_by_identity(ties, |node| node.row.expect("only a root has no row"));
+        }
         let children = first as u32..self.nodes.len() as u32;
         self.nodes[parent.index()].children = Some(children.clone());
         children

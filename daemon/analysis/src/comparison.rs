@@ -187,16 +187,23 @@ impl Comparison {
             (Reverse(sizes.map(|size| sort_key(settle(size.abs())))), id)
         };
         let mut keyed: Vec<_> = self.row_ids().map(key).collect();
-        keyed.par_sort_unstable_by(|(a_sizes, a), (b_sizes, b)| {
-            a_sizes.cmp(b_sizes).then_with(|| self.compare_identities(*a, *b))
-        });
+        keyed.par_sort_unstable_by_key(|&(sizes, _)| sizes);
+        keyed.par_chunk_by_mut(|a, b| a.0 == b.0).for_each(|ties| self.sort_by_identity(ties, |tie| tie.1));
         keyed.into_iter().map(|(_, id)| id).collect()
     }
 
     /// A total order of rows that does not depend on the order of anything in the files.
     pub fn compare_identities(&self, a: RowId, b: RowId) -> std::cmp::Ordering {
-        let key = |row| (self.identity(row), self.row(row).observed as u8);
-        key(a).cmp(&key(b))
+        self.order_key(a).cmp(&self.order_key(b))
+    }
+
+    /// Sorts as by [`Self::compare_identities`], but finds each identity only once.
+    pub(crate) fn sort_by_identity<T>(&self, items: &mut [T], row_of: impl Fn(&T) -> RowId) {
+        items.sort_by_cached_key(|item| self.order_key(row_of(item)));
+    }
+
+    fn order_key(&self, row: RowId) -> (Identity<'_>, u8) {
+        (self.identity(row), self.row(row).observed as u8)
     }
 
     /// Turns sums over each side's runs into the sides' weights: their means, normalized.

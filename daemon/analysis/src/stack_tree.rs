@@ -1,6 +1,7 @@
 //! One run's weighted stacks in preorder, which makes a subtree an index range.
 
 use flameline_model::{FunctionId, Profile, StackId, Unit};
+use rayon::prelude::*;
 
 use crate::weights::settle;
 
@@ -35,39 +36,42 @@ impl StackTree {
     /// `self_weights` has one entry per stack of `profile`.
     pub(crate) fn new(profile: &Profile, self_weights: &[f64], unit: Unit) -> Self {
         let stacks = &profile.stacks;
+        // How many nodes each stack's subtree has.
         let mut sizes = vec![0u32; stacks.len()];
         for index in (1..stacks.len()).rev() {
-            if sizes[index] > 0 || self_weights[index] > 0.0 {
-                sizes[index] += 1;
-                sizes[stacks[index].parent.index()] += sizes[index];
+            let size = sizes[index] + u32::from(sizes[index] > 0 || self_weights[index] > 0.0);
+            sizes[index] = size;
+            sizes[stacks[index].parent.index()] += size;
+        }
+
+        // A parent is placed before its children, and its end grows as each takes its range. Only these small
+        // arrays are written out of order, since that misses the cache.
+        let mut order = vec![StackId::EMPTY; sizes[0] as usize + 1];
+        let mut ends = sizes;
+        ends[0] = 1;
+        for index in 1..stacks.len() {
+            let (size, parent) = (ends[index], stacks[index].parent.index());
+            if size > 0 {
+                let place = ends[parent];
+                (ends[parent], ends[index]) = (place + size, place + 1);
+                order[place as usize] = StackId::new(index);
             }
         }
-        let count = sizes[0] + 1;
-        let (stack, function, self_weight) = (StackId::EMPTY, FunctionId(0), self_weights[0]);
-        let root = StackNode { stack, function, parent: 0, end: 1, self_weight, inclusive: self_weight };
-        let mut nodes = vec![root; count as usize];
 
-        // A parent is placed before its children, and its `end` grows as each takes its range.
-        let mut places = sizes;
-        places[0] = 0;
-        for index in 1..stacks.len() {
-            let size = places[index];
-            if size > 0 {
-                let parent = places[stacks[index].parent.index()];
-                let place = nodes[parent as usize].end;
-                nodes[parent as usize].end += size;
-                places[index] = place;
-                let (stack, self_weight) = (StackId::new(index), self_weights[index]);
-                let function = profile.leaf_function(stack);
-                nodes[place as usize] = StackNode {
-                    stack,
-                    function,
-                    parent,
-                    end: place + 1,
-                    self_weight,
-                    inclusive: self_weight,
-                };
+        let functions: Vec<_> = profile.frames.iter().map(|frame| frame.function).collect();
+        let node = |&stack: &StackId| {
+            let function =
+                functions.get(stacks[stack.index()].frame.index()).copied().unwrap_or(FunctionId(0));
+            let (end, self_weight) = (ends[stack.index()], self_weights[stack.index()]);
+            StackNode { stack, function, parent: 0, end, self_weight, inclusive: self_weight }
+        };
+        let mut nodes: Vec<_> = order.par_iter().with_min_len(1 << 16).map(node).collect();
+        for index in 1..nodes.len() {
+            let mut parent = index - 1;
+            while nodes[parent].end as usize <= index {
+                parent = nodes[parent].parent as usize;
             }
+            nodes[index].parent = parent as u32;
         }
         Self::summed(nodes, unit)
     }

@@ -1,8 +1,10 @@
 //! Parsing the chunks of one text on all cores.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
+use crate::input::WINDOW;
 use crate::{Input, Result};
 
 /// A chunk is parsed by the core that read it, so it should fit in that core's cache.
@@ -11,33 +13,35 @@ const CHUNK: usize = 256 << 10;
 /// Reading and committing are serial, so more workers would only wait.
 const MOST_WORKERS: usize = 6;
 
+/// How many chunks each worker may parse ahead of the commits.
+const AHEAD: usize = 3;
+
 /// Cuts `input` into chunks of whole records, and has each parsed and then committed.
 ///
 /// `last_boundary` gives the length of the whole records in some text, if there are any. `parse` runs on many
 /// threads at once, each with a state of its own. `commit` follows with the same state, one chunk at a time
 /// and in the file's order, so what it builds does not depend on the number of threads.
-pub(crate) fn for_each<State: Default>(
+///
+/// No worker waits for its turn. It leaves its chunk to whichever is committing, and parses another.
+pub(crate) fn for_each<State: Default + Send>(
     input: &mut Input,
     last_boundary: impl Fn(&[u8]) -> Option<usize> + Sync,
     parse: impl Fn(&mut State, &[u8]) + Sync,
     commit: impl FnMut(&mut State, &[u8]) -> Result<()> + Send,
 ) -> Result<()> {
     let workers =
-        if input.window().len() < CHUNK / 2 { 1 } else { rayon::current_num_threads().min(MOST_WORKERS) };
-    let cutter = Mutex::new(Cutter { input, carried: Vec::new(), next: 0, ended: false });
-    let turns = Turns {
-        state: Mutex::new(Turn { commit, next: 0, outcome: Ok(()), stopped: false }),
-        changed: Condvar::new(),
-    };
+        if input.window().len() < WINDOW / 2 { 1 } else { rayon::current_num_threads().min(MOST_WORKERS) };
+    let (cutter, commit) =
+        (Mutex::new(Cutter { input, carried: Vec::new(), next: 0, ended: false }), Mutex::new(commit));
+    let queue = Queue::with_slots(workers * AHEAD);
     let work = || {
-        let _guard = StopOnPanic(&turns);
-        let (mut state, mut buffer) = (State::default(), Vec::new());
-        loop {
-            let Some((number, length)) = lock(&cutter).cut(&mut buffer, &last_boundary) else { return };
-            let chunk = length.map(|length| &buffer[..length]).inspect(|chunk| parse(&mut state, chunk));
-            if !turns.take(number, |commit| commit(&mut state, chunk?)) {
-                return;
-            }
+        let _guard = StopOnPanic(&queue);
+        while let Some(mut slot) = queue.spare() {
+            let Some((number, length)) = lock(&cutter).cut(&mut slot.buffer, &last_boundary) else {
+                return queue.stop_cutting();
+            };
+            let length = length.inspect(|&length| parse(&mut slot.state, &slot.buffer[..length]));
+            queue.hand_in(number, slot, length, |state, chunk| lock(&commit)(state, chunk));
         }
     };
     std::thread::scope(|scope| {
@@ -46,7 +50,7 @@ pub(crate) fn for_each<State: Default>(
         }
         work();
     });
-    turns.state.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
+    queue.line.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
 }
 
 struct Cutter<'i, 'a> {
@@ -100,41 +104,84 @@ impl Cutter<'_, '_> {
     }
 }
 
-struct Turns<Commit> {
-    state: Mutex<Turn<Commit>>,
+/// Room for one chunk.
+#[derive(Default)]
+struct Slot<State> {
+    buffer: Vec<u8>,
+    state: State,
+}
+
+struct Queue<State> {
+    line: Mutex<Line<State>>,
     changed: Condvar,
 }
 
-struct Turn<Commit> {
-    commit: Commit,
+struct Line<State> {
+    spare: Vec<Slot<State>>,
+    /// By number, each with its length.
+    parsed: BTreeMap<usize, (Slot<State>, Result<usize>)>,
+    /// The number of the chunk that is due, or that is being committed.
     next: usize,
     outcome: Result<()>,
-    stopped: bool,
+    is_cutting: bool,
 }
 
-impl<Commit> Turns<Commit> {
-    /// Waits until chunk `number` is due, and says whether to go on after it.
-    fn take(&self, number: usize, act: impl FnOnce(&mut Commit) -> Result<()>) -> bool {
-        let due = self.changed.wait_while(lock(&self.state), |turn| turn.next != number && !turn.stopped);
-        let mut turn = due.unwrap_or_else(PoisonError::into_inner);
-        if !turn.stopped {
-            turn.outcome = act(&mut turn.commit);
-            turn.stopped = turn.outcome.is_err();
-            turn.next += 1;
-            self.changed.notify_all();
+impl<State> Queue<State> {
+    fn with_slots(count: usize) -> Self
+    where
+        State: Default,
+    {
+        let spare = std::iter::repeat_with(Slot::default).take(count).collect();
+        let line = Line { spare, parsed: BTreeMap::new(), next: 0, outcome: Ok(()), is_cutting: true };
+        Self { line: Mutex::new(line), changed: Condvar::new() }
+    }
+
+    /// Waits for a free slot, unless no more chunks are to be cut.
+    fn spare(&self) -> Option<Slot<State>> {
+        let ready =
+            self.changed.wait_while(lock(&self.line), |line| line.spare.is_empty() && line.is_cutting);
+        let mut line = ready.unwrap_or_else(PoisonError::into_inner);
+        if line.is_cutting { line.spare.pop() } else { None }
+    }
+
+    fn stop_cutting(&self) {
+        lock(&self.line).is_cutting = false;
+        self.changed.notify_all();
+    }
+
+    /// Queues a parsed chunk, and commits all that are due unless another worker is at it.
+    fn hand_in(
+        &self,
+        number: usize,
+        slot: Slot<State>,
+        length: Result<usize>,
+        commit: impl Fn(&mut State, &[u8]) -> Result<()>,
+    ) {
+        let mut line = lock(&self.line);
+        line.parsed.insert(number, (slot, length));
+        while let due = line.next
+            && let Some((mut slot, length)) = line.parsed.remove(&due)
+        {
+            drop(line);
+            if let Err(error) = length.and_then(|length| commit(&mut slot.state, &slot.buffer[..length])) {
+                lock(&self.line).outcome = Err(error);
+                return self.stop_cutting();
+            }
+            line = lock(&self.line);
+            line.next += 1;
+            line.spare.push(slot);
+            self.changed.notify_one();
         }
-        !turn.stopped
     }
 }
 
-/// Keeps the other workers from waiting for ever on the turn of one that panicked.
-struct StopOnPanic<'a, Commit>(&'a Turns<Commit>);
+/// Keeps the other workers from waiting for ever on the slot of one that panicked.
+struct StopOnPanic<'a, State>(&'a Queue<State>);
 
-impl<Commit> Drop for StopOnPanic<'_, Commit> {
+impl<State> Drop for StopOnPanic<'_, State> {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            lock(&self.0.state).stopped = true;
-            self.0.changed.notify_all();
+            self.0.stop_cutting();
         }
     }
 }

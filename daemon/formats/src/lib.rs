@@ -22,6 +22,7 @@ mod input;
 mod intervals;
 mod json;
 mod memo;
+mod prefixes;
 mod recorder;
 mod unread;
 mod values;

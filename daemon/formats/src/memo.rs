@@ -3,7 +3,7 @@
 use hashbrown::HashTable;
 use twox_hash::XxHash3_128;
 
-/// How many entries [`Memo::insert_bounded`] keeps. It just fills a table of 2^21 buckets.
+/// How many entries a bounded memo keeps. It just fills a table of 2^21 buckets.
 const MOST_ENTRIES: usize = 7 << 18;
 
 /// A map from text that keeps only its [`Fingerprint`]. Comparing with a stored text would cost a second
@@ -51,19 +51,30 @@ impl<T: Copy> Memo<T> {
         self.0.find(key.hash(), |entry| entry.0 == key).map(|entry| entry.1)
     }
 
-    /// Adds a key that is not there yet.
+    /// Brings the keys' entries into the processor's cache. In this tight loop their misses overlap.
+    #[inline]
+    pub fn prefetch(&self, keys: impl Iterator<Item = Fingerprint>) {
+        std::hint::black_box(keys.filter(|&key| self.get(key).is_some()).count());
+    }
+
+    /// A key that is there already keeps its value.
     #[inline]
     pub fn insert(&mut self, key: impl Into<Fingerprint>, value: T) {
         let key = key.into();
-        self.0.insert_unique(key.hash(), (key, value), |entry| entry.0.hash());
+        self.0.entry(key.hash(), |entry| entry.0 == key, |entry| entry.0.hash()).or_insert((key, value));
     }
 
-    /// Like [`Self::insert`], but starts afresh when full, so that a streamed file does not pile up here.
     #[inline]
     pub fn insert_bounded(&mut self, key: impl Into<Fingerprint>, value: T) {
-        if self.0.len() == MOST_ENTRIES {
+        self.make_room(1);
+        self.insert(key, value);
+    }
+
+    /// Starts afresh if `count` more entries would be too many, so that a streamed file does not pile up here.
+    #[inline]
+    pub fn make_room(&mut self, count: usize) {
+        if self.0.len() + count > MOST_ENTRIES {
             self.0.clear();
         }
-        self.insert(key, value);
     }
 }

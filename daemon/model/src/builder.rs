@@ -1,14 +1,12 @@
 //! Interning: how a reader fills a profile's tables.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::Hash;
 
-use hashbrown::HashTable;
-use hashbrown::hash_table::Entry;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxHashMap;
 
 use crate::{
-    Frame, FrameId, Function, FunctionId, Identity, LineMeaning, Profile, Stack, StackId, StringId, Strings,
-    Thread,
+    Frame, FrameId, Function, FunctionId, Identity, Index, LineMeaning, Profile, Stack, StackId, StringId,
+    Strings, Thread,
 };
 
 /// Equal strings, functions, frames and stacks each get one index, in order of first appearance.
@@ -86,6 +84,22 @@ impl Builder {
         StackId::new(next)
     }
 
+    /// What [`Self::stack`] gives, if that is no new stack.
+    #[inline]
+    pub fn find_stack(&self, parent: StackId, frame: FrameId) -> Option<StackId> {
+        let (stack, next) = (Stack { parent, frame }, parent.index() + 1);
+        if *self.stacks.get(next)? == stack {
+            Some(StackId::new(next))
+        } else {
+            self.branches.get(&stack).copied()
+        }
+    }
+
+    /// Replaces the stacks with those of `other`, whose frame indices mean the same here.
+    pub fn adopt_stacks(&mut self, other: Self) {
+        (self.stacks, self.branches) = (other.stacks, other.branches);
+    }
+
     /// The stack in which `parent` calls `function`, at no known line.
     pub fn call(&mut self, parent: StackId, function: FunctionId) -> StackId {
         let frame = self.frame(Frame::of(function));
@@ -137,31 +151,22 @@ impl Builder {
 #[derive(Clone, Debug)]
 struct Table<Row> {
     rows: Vec<Row>,
-    index: HashTable<u32>,
+    index: Index,
 }
 
 impl<Row> Table<Row> {
     fn new() -> Self {
-        Self { rows: Vec::new(), index: HashTable::new() }
+        Self { rows: Vec::new(), index: Index::default() }
     }
 
     #[inline]
     fn intern<Key: Hash + Eq>(&mut self, row: Row, key_of: impl Fn(&Row) -> Key) -> usize {
         let key = key_of(&row);
-        let rows = &mut self.rows;
-        let entry = self.index.entry(
-            FxBuildHasher.hash_one(&key),
-            |&at| key_of(&rows[at as usize]) == key,
-            |&at| FxBuildHasher.hash_one(key_of(&rows[at as usize])),
-        );
-        match entry {
-            Entry::Occupied(entry) => *entry.get() as usize,
-            Entry::Vacant(entry) => {
-                entry.insert(rows.len() as u32);
-                rows.push(row);
-                rows.len() - 1
-            }
+        let at = self.index.row(&key, self.rows.len(), |at| key_of(&self.rows[at]) == key);
+        if at == self.rows.len() {
+            self.rows.push(row);
         }
+        at
     }
 }
 

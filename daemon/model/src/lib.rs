@@ -17,6 +17,7 @@
 mod builder;
 mod function;
 mod ids;
+mod index;
 mod profile;
 mod progress;
 mod strings;
@@ -27,6 +28,7 @@ mod warning;
 pub use builder::Builder;
 pub use function::{Frame, Function, Identity, LineMeaning};
 pub use ids::{FrameId, FunctionId, StackId, StringId};
+pub use index::Index;
 pub use profile::{EdgeTotal, ExactTotals, FunctionTotal, LineTicks, Metric, Profile, Stack};
 pub use progress::Progress;
 pub use strings::Strings;

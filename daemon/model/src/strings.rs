@@ -1,32 +1,24 @@
 //! The string table.
 
-use std::hash::BuildHasher;
-
-use hashbrown::HashTable;
-use rustc_hash::FxBuildHasher;
-
-use crate::StringId;
+use crate::{Index, StringId};
 
 /// Distinct strings, stored end to end in one allocation.
 #[derive(Clone, Debug, Default)]
 pub struct Strings {
     text: String,
     ends: Vec<usize>,
-    index: HashTable<StringId>,
+    index: Index,
 }
 
 impl Strings {
     pub fn intern(&mut self, value: &str) -> StringId {
-        let hash = FxBuildHasher.hash_one(value);
-        if let Some(&id) = self.index.find(hash, |&id| self.get(id) == value) {
-            return id;
+        let Self { text, ends, index } = self;
+        let id = index.row(value, ends.len(), |row| slice(text, ends, StringId::new(row)) == value);
+        if id == ends.len() {
+            text.push_str(value);
+            ends.push(text.len());
         }
-        let id = StringId::new(self.ends.len());
-        self.text.push_str(value);
-        self.ends.push(self.text.len());
-        let (text, ends) = (&self.text, &self.ends);
-        self.index.insert_unique(hash, id, |&id| FxBuildHasher.hash_one(slice(text, ends, id)));
-        id
+        StringId::new(id)
     }
 
     #[inline]

@@ -1,7 +1,6 @@
 //! The distinct identities that each side observed, over all its runs.
 
-use flameline_model::Identity;
-use rustc_hash::FxHashMap;
+use flameline_model::{Identity, Index};
 
 use super::{Member, RowId};
 use crate::side::Sides;
@@ -26,18 +25,22 @@ pub(super) struct Entry<'a> {
 impl<'a> Catalog<'a> {
     pub fn new(sides: &'a Sides) -> Self {
         let expected = sides.all_runs().map(|(_, _, run)| run.function_totals.len()).max().unwrap_or(0);
-        let mut index = FxHashMap::with_capacity_and_hasher(expected, Default::default());
+        let mut index = Index::with_capacity(expected);
         let mut entries_of_row: Vec<[Option<u32>; 2]> = Vec::with_capacity(expected);
-        let mut entries = Vec::with_capacity(2 * expected);
+        let mut entries: Vec<Entry> = Vec::with_capacity(2 * expected);
         let mut entry_of = [Vec::new(), Vec::new()];
         for (side, run_index, run) in sides.all_runs() {
             let mut of_run = vec![None; run.function_totals.len()];
             for function in run.observed() {
                 let identity = run.profile.identity(function);
-                let exact_row = *index.entry(identity).or_insert_with(|| {
+                let has_identity = |row: usize| {
+                    let [baseline, current] = entries_of_row[row];
+                    baseline.or(current).is_some_and(|entry| entries[entry as usize].identity == identity)
+                };
+                let exact_row = RowId::new(index.row(identity, entries_of_row.len(), has_identity));
+                if exact_row.index() == entries_of_row.len() {
                     entries_of_row.push([None; 2]);
-                    RowId::new(entries_of_row.len() - 1)
-                });
+                }
                 let entry = entries_of_row[exact_row.index()][side as usize].get_or_insert_with(|| {
                     let member = Member { side, run: run_index as u32, function };
                     entries.push(Entry { member, identity, exact_row });

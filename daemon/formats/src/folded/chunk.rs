@@ -3,16 +3,13 @@
 use std::ops::Range;
 
 use super::line::Line;
-use crate::memo::Fingerprint;
-
-/// Stacks are recognised by their first 128 bytes, their first 256, and so on.
-pub(super) const BLOCK: usize = 128;
+use crate::prefixes::Batch;
 
 #[derive(Default)]
 pub(super) struct Chunk {
     pub samples: Vec<Sample>,
-    /// For each whole block of each stack, the fingerprint of the stack's text up to the block's end.
-    pub prefixes: Vec<Fingerprint>,
+    /// The samples' stacks.
+    pub batch: Batch<128>,
     pub lines: usize,
     /// The lines that are no samples, counted from the chunk's start.
     pub skipped: Vec<usize>,
@@ -24,13 +21,12 @@ pub(super) struct Sample {
     pub weight: f64,
     /// Where its stack stands in the chunk.
     pub text: Range<usize>,
-    pub prefixes: Range<usize>,
 }
 
 impl Chunk {
     pub fn parse(&mut self, text: &[u8], terminator: u8) {
         self.samples.clear();
-        self.prefixes.clear();
+        self.batch.clear();
         self.skipped.clear();
         self.lines = 0;
         let unterminated = (!text.ends_with(&[terminator])).then_some(text.len());
@@ -50,12 +46,7 @@ impl Chunk {
     }
 
     fn add(&mut self, stack: &[u8], start: usize, weight: f64) {
-        let (first, mut prefix) = (self.prefixes.len(), Fingerprint::default());
-        self.prefixes.extend(stack.as_chunks::<BLOCK>().0.iter().map(|block| {
-            prefix = prefix.then(block);
-            prefix
-        }));
-        let (text, prefixes) = (start..start + stack.len(), first..self.prefixes.len());
-        self.samples.push(Sample { line: self.lines, weight, text, prefixes });
+        self.batch.add(stack);
+        self.samples.push(Sample { line: self.lines, weight, text: start..start + stack.len() });
     }
 }

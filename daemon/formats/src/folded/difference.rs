@@ -64,7 +64,7 @@ fn sides(read: &Profile, unit: Unit) -> Result<Profiles> {
         let spelling = read.strings.get(read.spellings[row.frame.index()]).as_bytes();
         let split = if is_leaf[index] { first_count(read, StackId::new(index)) } else { None };
         let (name, count) = split.unwrap_or((Some(spelling), 0.0));
-        let frame = name.map(|name| tables.frame(name));
+        let frame = name.map(|name| tables.frame(name.into(), name));
         let parent = renamed[row.parent.index()].0;
         renamed[index] = (frame.map_or(parent, |frame| tables.builder.stack(parent, frame)), count);
     }

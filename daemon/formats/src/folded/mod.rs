@@ -6,13 +6,16 @@ mod heading;
 mod line;
 pub(crate) mod names;
 
+use std::ops::Range;
+
 use flameline_model::{
     Builder, Column, Counts, FrameId, LineMeaning, MAX_WEIGHT, Profile, StackId, Thread, Unit, Warning,
 };
 
 use crate::memo::{Fingerprint, Memo};
+use crate::prefixes::Prefixes;
 use crate::{Error, Input, Options, Profiles, Result, chunks, values};
-use chunk::{BLOCK, Chunk};
+use chunk::Chunk;
 use line::Line;
 
 /// Any text may be folded stacks: a banner or a first line can be longer than the head.
@@ -46,8 +49,9 @@ struct Tables {
 }
 
 impl Tables {
-    fn frame(&mut self, spelling: &[u8]) -> FrameId {
-        let key = Fingerprint::from(spelling);
+    /// `key` is the spelling's.
+    #[inline]
+    fn frame(&mut self, key: Fingerprint, spelling: &[u8]) -> FrameId {
         self.frames.get(key).unwrap_or_else(|| {
             let frame = names::frame(&mut self.builder, &crate::decode::text(spelling));
             self.frames.insert(key, frame);
@@ -78,48 +82,57 @@ struct File {
     lines: usize,
     skipped: usize,
     first_skipped: Option<usize>,
-    /// By the start of a line, the stack of the frames that end within it.
-    prefixes: Memo<StackId>,
+    prefixes: Prefixes,
+    /// The frames of the present chunk that its prefixes do not cover.
+    names: Vec<Name>,
+}
+
+struct Name {
+    sample: usize,
+    /// Where it stands in the chunk.
+    text: Range<usize>,
+    key: Fingerprint,
 }
 
 impl File {
-    fn commit(&mut self, chunk: &Chunk, text: &[u8]) -> Result<()> {
+    fn commit(&mut self, chunk: &mut Chunk, text: &[u8]) -> Result<()> {
         for sample in &chunk.samples {
             let number = self.lines + sample.line + 1;
             if sample.weight > MAX_WEIGHT {
                 return Err(Error::at(format!("line {number}"), "the weight is more than 2^53 − 1"));
             }
-            let stack = self.stack(&text[sample.text.clone()], &chunk.prefixes[sample.prefixes.clone()]);
-            self.stacks.push(stack);
             self.weights.push(sample.weight);
             self.numbers.push(number);
         }
+        self.add_stacks(chunk, text);
         self.first_skipped = self.first_skipped.or(chunk.skipped.first().map(|line| self.lines + line + 1));
         self.skipped += chunk.skipped.len();
         self.lines += chunk.lines;
         Ok(())
     }
 
-    /// Most of a stack is the start of an earlier one, wherever in the file that was. Only the frames after the
-    /// longest known prefix are looked at.
-    fn stack(&mut self, text: &[u8], prefixes: &[Fingerprint]) -> StackId {
-        if text.is_empty() {
-            return StackId::EMPTY;
-        }
-        let known = |blocks: usize| Some((blocks, self.prefixes.get(prefixes[blocks - 1])?));
-        let (mut blocks, mut stack) =
-            (1..=prefixes.len()).rev().find_map(known).unwrap_or((0, StackId::EMPTY));
-        let from = memchr::memrchr(b';', &text[..blocks * BLOCK]).map_or(0, |end| end + 1);
-        let mut start = from;
-        for end in memchr::memchr_iter(b';', &text[from..]).map(|end| from + end).chain([text.len()]) {
-            for &prefix in &prefixes[blocks..end / BLOCK] {
-                self.prefixes.insert_bounded(prefix, stack);
+    fn add_stacks(&mut self, Chunk { samples, batch, .. }: &mut Chunk, text: &[u8]) {
+        self.prefixes.recognise(batch);
+        for (index, sample) in samples.iter().enumerate().filter(|(_, sample)| !sample.text.is_empty()) {
+            let Range { start, end } = sample.text;
+            let known = &text[start..start + batch.known(index)];
+            let from = start + memchr::memrchr(b';', known).map_or(0, |separator| separator + 1);
+            let mut start = from;
+            for end in memchr::memchr_iter(b';', &text[from..end]).map(|at| from + at).chain([end]) {
+                self.names.push(Name {
+                    sample: index,
+                    text: start..end,
+                    key: Fingerprint::from(&text[start..end]),
+                });
+                start = end + 1;
             }
-            let frame = self.tables.frame(&text[start..end]);
-            stack = self.tables.builder.stack(stack, frame);
-            (blocks, start) = (end / BLOCK, end + 1);
         }
-        stack
+        self.tables.frames.prefetch(self.names.iter().map(|name| name.key));
+        for name in self.names.drain(..) {
+            let end = name.text.end - samples[name.sample].text.start;
+            batch.push(name.sample, end, self.tables.frame(name.key, &text[name.text]));
+        }
+        self.stacks.extend(self.prefixes.intern(batch, &mut self.tables.builder));
     }
 
     fn finish(self, unit: Unit) -> Result<Profiles> {

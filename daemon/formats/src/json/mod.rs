@@ -4,18 +4,19 @@
 //! values, so that a file of any size or depth passes through a small window. It reads plain integers and
 //! strings without escapes itself, and hands every other value to serde_json.
 
+mod repeats;
 mod scalar;
 #[cfg(test)]
 mod tests;
 
+use std::collections::VecDeque;
 use std::fmt::Display;
 use std::io::BufRead;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-pub(crate) use scalar::Scalar;
+pub(crate) use scalar::{Scalar, after_space, plain_integers};
 
-use crate::memo::{Fingerprint, Memo};
 use crate::{Error, Input, Result};
 
 pub(crate) struct Json<'i, 'a> {
@@ -24,11 +25,13 @@ pub(crate) struct Json<'i, 'a> {
     opened: bool,
     /// The last string that could not be borrowed from the window.
     unescaped: String,
+    /// What [`Self::memoized`] may be asked for next.
+    ahead: VecDeque<repeats::Braced>,
 }
 
 impl<'i, 'a> Json<'i, 'a> {
     pub fn new(input: &'i mut Input<'a>) -> Self {
-        Self { input, opened: false, unescaped: String::new() }
+        Self { input, opened: false, unescaped: String::new(), ahead: VecDeque::new() }
     }
 
     /// The first byte of what comes next, or `None` at the end of the input.
@@ -104,38 +107,6 @@ impl<'i, 'a> Json<'i, 'a> {
         Ok(self.input.split_off(length))
     }
 
-    /// Reads an object or array with `read`, unless `memo` has seen the same text. Profiles repeat their
-    /// stacks and call frames, and finding one again is much faster than parsing it.
-    ///
-    /// Only text up to the first `closer` is remembered, and only if it was the whole value. No JSON object or
-    /// array is a prefix of another, so a match is exact.
-    #[inline]
-    pub fn memoized<T: Copy>(
-        &mut self,
-        memo: &mut Memo<T>,
-        closer: u8,
-        read: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<T> {
-        /// Keeps the search short in a file that has no `closer` where one is due.
-        const LONGEST: usize = 16 << 10;
-        self.peek()?;
-        let window = self.input.window();
-        let Some(last) = memchr::memchr(closer, &window[..window.len().min(LONGEST)]) else {
-            return read(self);
-        };
-        let key = Fingerprint::from(&window[..=last]);
-        if let Some(value) = memo.get(key) {
-            self.input.consume(last + 1);
-            return Ok(value);
-        }
-        let before = self.input.offset();
-        let value = read(self)?;
-        if self.input.offset() - before == last as u64 + 1 {
-            memo.insert_bounded(key, value);
-        }
-        Ok(value)
-    }
-
     /// Checks the next value's syntax and drops it, whatever its size and depth.
     pub fn skip(&mut self) -> Result<()> {
         let mut in_object = Vec::new();
@@ -176,7 +147,7 @@ impl<'i, 'a> Json<'i, 'a> {
     fn peek_past_space(&mut self) -> Result<Option<u8>> {
         loop {
             let window = self.input.fill_buf()?;
-            let space = window.len() - scalar::after_space(window).len();
+            let space = window.len() - after_space(window).len();
             let next = window.get(space).copied();
             self.input.consume(space);
             if next.is_some() || space == 0 {

@@ -63,31 +63,6 @@ impl Json<'_, '_> {
         }
     }
 
-    /// Consumes the next value if it is an array of plain integers up to `largest`, all in the window, and puts
-    /// them in `integers`. Any other value is left for the slower, general methods.
-    pub fn small_integers(&mut self, largest: u32, integers: &mut Vec<u32>) -> bool {
-        integers.clear();
-        let window = self.input.window();
-        let Some(mut rest) = window.strip_prefix(b"[") else { return false };
-        loop {
-            rest = after_space(rest);
-            let Some((value, length)) = plain_integer(rest).filter(|&(value, _)| value <= largest.into())
-            else {
-                return false;
-            };
-            integers.push(value as u32);
-            match after_space(&rest[length..]) {
-                [b',', more @ ..] => rest = more,
-                [b']', more @ ..] => {
-                    let length = window.len() - more.len();
-                    self.input.consume(length);
-                    return true;
-                }
-                _ => return false,
-            }
-        }
-    }
-
     /// Bytes that are not UTF-8, and halves of surrogate pairs, become U+FFFD.
     pub fn string(&mut self) -> Result<&str> {
         if self.peek()? != b'"' {
@@ -147,8 +122,27 @@ impl Json<'_, '_> {
     }
 }
 
+/// Reads the rest of an array from where an element starts. `each` gets every integer, and the place of the
+/// comma or bracket after it. Returns false at anything but a plain integer up to `largest`.
+#[inline]
+pub(crate) fn plain_integers(text: &[u8], largest: u32, mut each: impl FnMut(u32, usize)) -> bool {
+    let mut rest = text;
+    loop {
+        rest = after_space(rest);
+        let Some((value, length)) = plain_integer(rest).filter(|&(value, _)| value <= largest.into()) else {
+            return false;
+        };
+        rest = after_space(&rest[length..]);
+        each(value as u32, text.len() - rest.len());
+        match rest {
+            [b',', more @ ..] => rest = more,
+            _ => return rest.starts_with(b"]"),
+        }
+    }
+}
+
 #[inline(always)]
-pub(super) fn after_space(mut text: &[u8]) -> &[u8] {
+pub(crate) fn after_space(mut text: &[u8]) -> &[u8] {
     while let [b' ' | b'\n' | b'\r' | b'\t', rest @ ..] = text {
         text = rest;
     }

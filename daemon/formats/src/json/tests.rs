@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde::de::IgnoredAny;
 
-use super::Json;
+use super::{Json, plain_integers};
 use crate::{Input, Result};
 
 /// Reads `text` after so much space that the window's edge falls at its byte `edge`.
@@ -31,7 +31,7 @@ proptest! {
         let expected = serde_json::from_str::<Vec<f64>>(&text).ok();
         prop_assert_eq!(read(&text, edge, |json| json.list(|json| json.number())), expected.clone());
         let mut integers = Vec::new();
-        if Json::new(&mut Input::of(text.into())).small_integers(u32::MAX, &mut integers) {
+        if plain_integers(&text.as_bytes()[1..], u32::MAX, |integer, _| integers.push(integer)) {
             prop_assert_eq!(Some(integers.into_iter().map(f64::from).collect()), expected);
         }
     }

@@ -2,20 +2,15 @@
 
 use std::ops::Range;
 
-use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity, StackId};
+use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity};
 use rustc_hash::FxHashMap;
 
 use super::proto;
 use crate::{Error, Result, address};
 
-/// A location may hold any number of inlined frames, so a few bytes could ask for billions of stacks.
-const MOST_STACKS: usize = 1 << 27;
-
 pub(super) struct Locations {
     by_id: ById<Frames>,
     inlined: Vec<FrameId>,
-    /// The previous sample's locations, outermost first, with the stack up to each.
-    path: Vec<(u64, StackId)>,
 }
 
 /// One location's frames.
@@ -58,28 +53,16 @@ impl Locations {
             Ok(Frames { outermost, inlined: start..inlined.len() as u32 })
         };
         let by_id = ById::of("location", &file.locations, |location| location.id, frames)?;
-        Ok(Self { by_id, inlined, path: Vec::new() })
+        Ok(Self { by_id, inlined })
     }
 
-    /// `ids` has the leaf first.
+    /// Outermost first.
     #[inline]
-    pub fn stack(&mut self, ids: &[u64], builder: &mut Builder) -> Result<StackId> {
-        let shared =
-            self.path.iter().zip(ids.iter().rev()).take_while(|((known, _), id)| known == *id).count();
-        self.path.truncate(shared);
-        let mut stack = self.path.last().map_or(StackId::EMPTY, |&(_, stack)| stack);
-        for &id in ids[..ids.len() - shared].iter().rev() {
-            let Frames { outermost, inlined } = self.by_id.get(id)?;
-            stack = builder.stack(stack, *outermost);
-            for &frame in &self.inlined[inlined.start as usize..inlined.end as usize] {
-                stack = builder.stack(stack, frame);
-            }
-            if stack.index() > MOST_STACKS {
-                return Err(Error::invalid(format!("the profile has more than {MOST_STACKS} call paths")));
-            }
-            self.path.push((id, stack));
-        }
-        Ok(stack)
+    pub fn frames(&self, id: u64) -> Result<impl Iterator<Item = FrameId>> {
+        let Frames { outermost, inlined } = self.by_id.get(id)?;
+        Ok(std::iter::once(outermost)
+            .chain(&self.inlined[inlined.start as usize..inlined.end as usize])
+            .copied())
     }
 }
 

@@ -3,6 +3,7 @@
 mod columns;
 mod locations;
 pub(crate) mod proto;
+mod samples;
 mod threads;
 
 use std::borrow::Cow;
@@ -14,7 +15,6 @@ use prost::encoding::{WireType, decode_key, decode_varint};
 
 use crate::{Error, Input, Options, Profiles, Result, address, decode};
 use columns::ValueTypes;
-use locations::Locations;
 use threads::Threads;
 
 /// The format has no magic number, so the head must be nothing but fields that a profile has.
@@ -49,17 +49,8 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     }
     let types = ValueTypes::of(&file)?;
     let mut builder = Builder::default();
-    let mut locations = Locations::intern(&file, &mut builder)?;
     let mut threads = Threads::new(&file);
-    let mut sample = proto::Sample::default();
-    for (index, encoded) in file.samples.iter().enumerate() {
-        sample.clear();
-        sample
-            .merge(&encoded[..])
-            .map_err(|error| corrupt(&error))
-            .and_then(|()| threads.add(locations.stack(&sample.location_ids, &mut builder)?, &sample))
-            .map_err(|error| Error::at(format!("sample {index}"), error))?;
-    }
+    samples::read(&file, &mut builder, |stack, sample| threads.add(stack, sample))?;
 
     let mut profile = builder.finish("pprof", Vec::new());
     profile.default_value_type = types.default.clone();

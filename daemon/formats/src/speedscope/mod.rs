@@ -6,14 +6,15 @@
 mod events;
 mod frames;
 mod samples;
+mod stacks;
 mod thread;
 
-use flameline_model::{Builder, FrameId, LineMeaning, Profile, StackId};
+use flameline_model::{FrameId, LineMeaning, Profile, StackId};
 
 use crate::json::{Json, Scalar};
-use crate::memo::Memo;
 use crate::{Error, Input, Options, Profiles, Result};
 use frames::Frames;
+use stacks::{NO_STACK, RawStacks};
 use thread::RawThread;
 pub(crate) use thread::UNITS;
 
@@ -85,16 +86,6 @@ fn active_thread(index: &Scalar, threads: usize) -> Result<Option<usize>> {
     }
 }
 
-/// Stacks whose frames are the file's own indices.
-#[derive(Default)]
-struct RawStacks {
-    builder: Builder,
-    memo: Memo<StackId>,
-    indices: Indices,
-    /// Those of the stack that is being read.
-    frames: Vec<u32>,
-}
-
 /// Turns any value into a frame index, so that a bad one can wait until its profile is selected.
 #[derive(Default)]
 struct Indices {
@@ -121,22 +112,38 @@ impl Indices {
 /// The file's frames, and its stacks in terms of them.
 struct Tables {
     frames: Frames,
-    /// By raw stack: the real one, or the first frame index in it that is out of range.
-    stacks: Vec<std::result::Result<StackId, FrameId>>,
+    /// By raw stack, unless those are the real ones.
+    stacks: Option<Vec<Resolved>>,
     invalid: Vec<Scalar>,
 }
 
+/// A real stack, or the first frame index in it that is out of range.
+type Resolved = std::result::Result<StackId, FrameId>;
+
 impl Tables {
     fn resolve(mut frames: Frames, raw: RawStacks) -> Self {
-        drop(raw.memo);
-        let mut stacks = Vec::with_capacity(raw.builder.stacks().len());
-        stacks.push(Ok(StackId::EMPTY));
-        for row in &raw.builder.stacks()[1..] {
-            let frame = frames.ids.get(row.frame.index()).ok_or(row.frame);
-            let parent: std::result::Result<_, _> = stacks[row.parent.index()];
-            stacks.push(parent.and_then(|parent| Ok(frames.builder.stack(parent, *frame?))));
+        let RawStacks { builder, indices: Indices { invalid }, .. } = raw;
+        let rows = &builder.stacks()[1..];
+        let are_distinct = (0..).zip(&frames.ids).all(|(index, frame)| frame.0 == index);
+        if are_distinct && rows.iter().all(|row| row.frame.index() < frames.ids.len()) {
+            frames.builder.adopt_stacks(builder);
+            return Self { frames, stacks: None, invalid };
         }
-        Self { frames, stacks, invalid: raw.indices.invalid }
+        let mut stacks: Vec<Resolved> = Vec::with_capacity(rows.len() + 1);
+        stacks.push(Ok(StackId::EMPTY));
+        for row in rows {
+            let frame = frames.ids.get(row.frame.index()).ok_or(row.frame);
+            stacks.push(
+                stacks[row.parent.index()].and_then(|parent| Ok(frames.builder.stack(parent, *frame?))),
+            );
+        }
+        Self { frames, stacks: Some(stacks), invalid }
+    }
+
+    /// `None` for a sample that is no array.
+    #[inline]
+    fn stack(&self, raw: StackId) -> Option<Resolved> {
+        (raw != NO_STACK).then(|| self.stacks.as_ref().map_or(Ok(raw), |stacks| stacks[raw.index()]))
     }
 
     /// The rule that a raw frame index breaks.

@@ -1,15 +1,12 @@
 //! A sampled profile: stacks, and a weight for each.
 
-use flameline_model::{Column, Counts, Dimension, FrameId, StackId, Thread, Unit, Warning, nearly_equal};
+use flameline_model::{Column, Counts, Dimension, StackId, Thread, Unit, Warning, nearly_equal};
 
 use super::thread::Header;
-use super::{Checked, Indices, RawStacks, Tables, list};
+use super::{Checked, Tables, list};
 use crate::Result;
 use crate::intervals::consecutive;
 use crate::json::{Json, Scalar};
-
-/// In place of a sample that is no array.
-const NO_STACK: StackId = StackId(u32::MAX);
 
 pub(super) struct Weights {
     /// NaN where a weight is no number.
@@ -31,20 +28,6 @@ impl Weights {
     }
 }
 
-#[inline]
-pub(super) fn read_stack(json: &mut Json, stacks: &mut RawStacks) -> Result<StackId> {
-    if json.peek()? != b'[' {
-        return json.skip().map(|()| NO_STACK);
-    }
-    let RawStacks { builder, memo, indices, frames } = stacks;
-    json.memoized(memo, b']', |json| {
-        if !json.small_integers(Indices::FIRST_INVALID - 1, frames) {
-            *frames = json.list(|json| Ok(indices.frame(json.scalar()?).0))?;
-        }
-        Ok(frames.iter().fold(StackId::EMPTY, |stack, &frame| builder.stack(stack, FrameId(frame))))
-    })
-}
-
 pub(super) fn thread(
     header: &Header,
     samples: Option<Vec<StackId>>,
@@ -64,10 +47,10 @@ pub(super) fn thread(
     let mut total = 0.0;
     for (sample, (stack, &weight)) in stacks.iter_mut().zip(&weights.values).enumerate() {
         total += weight;
-        let resolved = match tables.stacks.get(stack.index()) {
+        let resolved = match tables.stack(*stack) {
             None => Err("the stack must be an array of frame indices".into()),
-            Some(&Err(index)) => Err(tables.out_of_range(index)),
-            Some(&Ok(stack)) if weight >= 0.0 && header.is_safe(total) => Ok(stack),
+            Some(Err(index)) => Err(tables.out_of_range(index)),
+            Some(Ok(stack)) if weight >= 0.0 && header.is_safe(total) => Ok(stack),
             Some(_) => Err(broken_rule(header, weight, weights.first_other.as_ref())),
         };
         *stack = resolved.map_err(|rule| format!("{place}, sample {sample}: {rule}"))?;

@@ -55,7 +55,7 @@ impl RawThread {
                 b"unit" => thread.unit = json.scalar()?,
                 b"startValue" => thread.start = json.scalar()?,
                 b"endValue" => thread.end = json.scalar()?,
-                b"samples" => thread.samples = list(json, |json| samples::read_stack(json, stacks))?,
+                b"samples" => thread.samples = stacks.read_samples(json)?,
                 b"weights" => thread.weights = Weights::read(json)?,
                 b"events" => thread.events = list(json, |json| Event::read(json, stacks))?,
                 _ => json.skip()?,

@@ -22,7 +22,7 @@ pub(super) enum Callee {
 impl CallFrames {
     #[inline]
     pub(super) fn read(&mut self, json: &mut Json, builder: &mut Builder) -> Result<Callee> {
-        json.memoized(&mut self.0, b'}', |json| {
+        json.memoized(&mut self.0, |json| {
             let mut fields = Fields::default();
             json.object()?;
             while let Some(key) = json.key()?.map(Field::of) {

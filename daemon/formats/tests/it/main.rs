@@ -14,6 +14,7 @@ mod mutation;
 mod otlp;
 mod perf;
 mod pprof;
+mod prefixes;
 mod speedscope;
 mod trace;
 mod v8;
