@@ -47,7 +47,9 @@ export class Viewers {
     const tab = new Tab(page, { root: this.root, current: profile });
     try {
       await tab.open(this.url, "dark");
-      await page.waitForFunction(() => document.querySelector<Element & GraphProbe>("canvas.graph")?.drawnFrames()?.length);
+      await page.waitForFunction(
+        () => document.querySelector<Element & GraphProbe>("canvas.graph")?.drawnFrames()?.length,
+      );
       return await use(page, performance.now() - start);
     } finally {
       await tab.close();
@@ -71,7 +73,9 @@ export class Viewers {
         await page.goto(`${site}/index.html#profileURL=${site}/profile.speedscope.json`);
         // It names the page once the profile is imported, and draws in the frame after that.
         await page.waitForFunction(() => document.title.endsWith(" - speedscope"));
-        await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+        await page.evaluate(
+          () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
+        );
       });
     } finally {
       await page.close();

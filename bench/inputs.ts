@@ -16,9 +16,12 @@ export async function generateInputs(): Promise<{ usual: string; large: string }
 
 /** The URI of the source file that defines the function which changed most. */
 export async function hintedDocument(folder: string): Promise<string> {
-  const truth = JSON.parse(await readFile(path.join(folder, "truth.json"), "utf8")) as { top_self_deltas: { name: string }[] };
+  const truth = JSON.parse(await readFile(path.join(folder, "truth.json"), "utf8")) as {
+    top_self_deltas: { name: string }[];
+  };
   // The generator puts `acme/cache/codec.Query.readIndex7` in src/cache/codec/query.go.
-  const file = truth.top_self_deltas[0]?.name.toLowerCase().replace(/^acme(.*)\.(.*)\..*$/, "src$1/$2.go") ?? "";
+  const file =
+    truth.top_self_deltas[0]?.name.toLowerCase().replace(/^acme(.*)\.(.*)\..*$/, "src$1/$2.go") ?? "";
   return pathToFileURL(path.join(folder, "checkout", file)).href;
 }
 

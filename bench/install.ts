@@ -38,7 +38,10 @@ export async function pprof(): Promise<Peer | undefined> {
   if (!go) return undefined;
   // The first call may build the tool in a folder that does not last.
   await output([go, "tool", "-n", "pprof"]);
-  const [program, version] = [await output([go, "tool", "-n", "pprof"]), await output([go, "env", "GOVERSION"])];
+  const [program, version] = [
+    await output([go, "tool", "-n", "pprof"]),
+    await output([go, "env", "GOVERSION"]),
+  ];
   return { name: `pprof of ${version.trim()}`, path: program.trim() };
 }
 

@@ -22,7 +22,10 @@ export async function output(command: string[], cwd?: string): Promise<string> {
 }
 
 /** Each job's median cost. The jobs take turns, so that a slow spell of the machine falls on them all. */
-export async function measure<Jobs extends Job[]>(repeats: number, ...jobs: Jobs): Promise<{ [Index in keyof Jobs]: Cost }> {
+export async function measure<Jobs extends Job[]>(
+  repeats: number,
+  ...jobs: Jobs
+): Promise<{ [Index in keyof Jobs]: Cost }> {
   const costs = jobs.map((): Cost[] => []);
   for (let repeat = 0; repeat < repeats; repeat++) {
     for (const [index, { pipeline, cwd }] of jobs.entries()) {
@@ -30,7 +33,10 @@ export async function measure<Jobs extends Job[]>(repeats: number, ...jobs: Jobs
       costs[index]?.push(JSON.parse(await output(command, cwd)) as Cost);
     }
   }
-  const medians = costs.map((runs) => ({ ms: median(runs.map(({ ms }) => ms)), peak: median(runs.map(({ peak }) => peak)) }));
+  const medians = costs.map((runs) => ({
+    ms: median(runs.map(({ ms }) => ms)),
+    peak: median(runs.map(({ peak }) => peak)),
+  }));
   return medians as { [Index in keyof Jobs]: Cost };
 }
 
@@ -42,7 +48,10 @@ export async function time(work: () => Promise<unknown>): Promise<number> {
 }
 
 /** The median of what `sample` gives, one call after another. */
-export async function medianOf(repeats: number, sample: (repeat: number) => Promise<number>): Promise<number> {
+export async function medianOf(
+  repeats: number,
+  sample: (repeat: number) => Promise<number>,
+): Promise<number> {
   const values: number[] = [];
   for (let repeat = 0; repeat < repeats; repeat++) values.push(await sample(repeat));
   return median(values);

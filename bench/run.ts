@@ -17,7 +17,17 @@ import { scaling } from "./sections/scaling";
 import { streaming } from "./sections/streaming";
 import { checkTruth } from "./truth";
 
-const SECTIONS: Record<string, Section> = { truth: checkTruth, peers, scaling, streaming, opening, rewrite, requests, frames, lifetime };
+const SECTIONS: Record<string, Section> = {
+  truth: checkTruth,
+  peers,
+  scaling,
+  streaming,
+  opening,
+  rewrite,
+  requests,
+  frames,
+  lifetime,
+};
 
 const USAGE = `Usage: npm run bench -- [--only SECTION,...] [--repeats N] [--write]
 

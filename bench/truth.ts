@@ -37,15 +37,25 @@ export async function checkTruth({ flameline, usual, large }: Bench): Promise<st
   let checked = 0;
   for (const folder of [usual, large]) {
     const truth = JSON.parse(await readFile(path.join(folder, "truth.json"), "utf8")) as Truth;
-    const ask = async <T>(args: string[]) => JSON.parse(await output([flameline, ...args, "--json"], folder)) as T;
+    const ask = async <T>(args: string[]) =>
+      JSON.parse(await output([flameline, ...args, "--json"], folder)) as T;
     for (const sides of COMPARISONS) {
-      checkDelta(await ask(["delta", ...sides, "--metric", "absolute"]), truth, `${folder}: ${sides.join(" ")}`);
+      checkDelta(
+        await ask(["delta", ...sides, "--metric", "absolute"]),
+        truth,
+        `${folder}: ${sides.join(" ")}`,
+      );
       checked++;
     }
     for (const [file, { total, top_self }] of Object.entries(truth.files)) {
       const answer = await ask<Hotspots>(["hotspots", file]);
-      const named = answer.functions.filter(({ name }) => name in top_self).map(({ name, self }) => [name, self] as const);
-      assert.deepEqual({ file, total: answer.total, ...Object.fromEntries(named) }, { file, total, ...top_self });
+      const named = answer.functions
+        .filter(({ name }) => name in top_self)
+        .map(({ name, self }) => [name, self] as const);
+      assert.deepEqual(
+        { file, total: answer.total, ...Object.fromEntries(named) },
+        { file, total, ...top_self },
+      );
       checked++;
     }
   }
@@ -58,7 +68,8 @@ export async function checkTruth({ flameline, usual, large }: Bench): Promise<st
 
 async function checkThreadCounts(command: string[], folder: string): Promise<void> {
   const outputs = new Set<string>();
-  for (const threads of THREAD_COUNTS) outputs.add(await output(["env", `RAYON_NUM_THREADS=${threads}`, ...command], folder));
+  for (const threads of THREAD_COUNTS)
+    outputs.add(await output(["env", `RAYON_NUM_THREADS=${threads}`, ...command], folder));
   assert.equal(outputs.size, 1, `${command.join(" ")} depends on the number of threads`);
 }
 

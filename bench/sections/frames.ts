@@ -33,11 +33,16 @@ export async function frames({ usual, large, repeats }: Bench): Promise<string> 
 }
 
 /** Runs in the page. Sends one event a frame, there and back, and counts the frames that did not come. */
-async function perform(canvas: Element, { gesture, frames }: { gesture: (typeof GESTURES)[number]; frames: number }) {
+async function perform(
+  canvas: Element,
+  { gesture, frames }: { gesture: (typeof GESTURES)[number]; frames: number },
+) {
   const { left, top, width, height } = canvas.getBoundingClientRect();
   const nextFrame = () => new Promise<number>(requestAnimationFrame);
   const wheel = (init: WheelEventInit) =>
-    canvas.dispatchEvent(new WheelEvent("wheel", { clientX: left + width / 3, clientY: top + height / 2, ...init }));
+    canvas.dispatchEvent(
+      new WheelEvent("wheel", { clientX: left + width / 3, clientY: top + height / 2, ...init }),
+    );
   const zoom = (deltaY: number) => wheel({ ctrlKey: true, deltaY });
   const step = (turn: number, direction: number) => {
     if (gesture === "zoom") return zoom(-6 * direction);

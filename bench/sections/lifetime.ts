@@ -11,7 +11,9 @@ const SETTLE_MS = 1000;
 
 export function lifetime({ large }: Bench): Promise<string> {
   return withScratch((root) =>
-    Session.with(root, async (session) => [await closing(session, large), await cancelling(session, large)].join("\n\n")),
+    Session.with(root, async (session) =>
+      [await closing(session, large), await cancelling(session, large)].join("\n\n"),
+    ),
   );
 }
 

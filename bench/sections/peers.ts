@@ -42,7 +42,9 @@ async function races(): Promise<Race[]> {
     work,
     args: ["hotspots", file],
     peer: { name: `\`JSON.parse\` of Node ${process.versions.node}`, path: process.execPath },
-    pipeline: (node) => [[node, "-e", 'JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))', file]],
+    pipeline: (node) => [
+      [node, "-e", 'JSON.parse(require("fs").readFileSync(process.argv[1], "utf8"))', file],
+    ],
     target,
   });
   return [
@@ -57,7 +59,10 @@ async function races(): Promise<Race[]> {
       work: "two folded → diff SVG",
       args: ["diff", "before.folded", "after.folded", "--max-depth", "0"],
       peer: flamegraph,
-      pipeline: (bin) => [[path.join(bin, "inferno-diff-folded"), "before.folded", "after.folded"], [path.join(bin, "inferno-flamegraph")]],
+      pipeline: (bin) => [
+        [path.join(bin, "inferno-diff-folded"), "before.folded", "after.folded"],
+        [path.join(bin, "inferno-flamegraph")],
+      ],
       target: 5,
     },
     {

@@ -56,7 +56,12 @@ export async function requests({ usual, large }: Bench): Promise<string> {
     const after = big.idle.get(name) ?? before;
     // A longer answer may take longer in proportion.
     const growth = after.ms / before.ms / Math.max(1, after.bytes / before.bytes);
-    return [name, cell(before), cell(after), `${times(growth)} (${judged(`${MOST_GROWTH}×`, growth <= MOST_GROWTH)})`];
+    return [
+      name,
+      cell(before),
+      cell(after),
+      `${times(growth)} (${judged(`${MOST_GROWTH}×`, growth <= MOST_GROWTH)})`,
+    ];
   });
   const { loadMs, answered, slowestMs } = big.loading;
   return [
@@ -69,11 +74,17 @@ export async function requests({ usual, large }: Bench): Promise<string> {
 async function costs(folder: string) {
   const uri = await hintedDocument(folder);
   return Session.with(path.join(folder, "checkout"), async (session) => {
-    await session.open(path.join(folder, "after.speedscope.json"), path.join(folder, "before.speedscope.json"));
+    await session.open(
+      path.join(folder, "after.speedscope.json"),
+      path.join(folder, "before.speedscope.json"),
+    );
     const idle = new Map<string, Cost>();
     for (const [name, request] of Object.entries(REQUESTS)) {
       const bytes = JSON.stringify(await request(session, 0, uri)).length;
-      idle.set(name, { bytes, ms: await medianOf(SAMPLES, (turn) => time(() => request(session, turn, uri))) });
+      idle.set(name, {
+        bytes,
+        ms: await medianOf(SAMPLES, (turn) => time(() => request(session, turn, uri))),
+      });
     }
     return { idle, loading: await whileLoading(session, uri) };
   });
