@@ -109,6 +109,7 @@ impl Comparison {
             (Verdict::Unknown, Metric::Absolute) => Finding::Unjudged,
             (Verdict::Increased, Metric::Absolute) => Finding::Regression,
             _ if !grew_itself => Finding::OthersChanged,
+            (Verdict::Unknown, _) if self.share_was_cleared(row) => Finding::Noise,
             (Verdict::Unknown, _) => Finding::Unjudged,
             (Verdict::Increased, _) => Finding::Regression,
             (Verdict::Noise | Verdict::Decreased, _) => Finding::Noise,

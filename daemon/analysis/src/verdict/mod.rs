@@ -119,6 +119,12 @@ impl Comparison {
         TotalJudgement { verdict: decide::total(&change, self.totals), interval: Some(change.interval()) }
     }
 
+    /// Whether an `unknown` row's share was tested and did not rise or fall with its weight, so that only
+    /// the weight is in doubt.
+    fn share_was_cleared(&self, row: RowId) -> bool {
+        self.has_shares() && self.evidence().can_judge() && !self.row(row).moved
+    }
+
     fn has_shares(&self) -> bool {
         self.totals.baseline > 0.0 && self.totals.current > 0.0
     }

@@ -15,7 +15,7 @@ impl Comparison {
     pub fn is_quiet(&self, row: RowId, basis: Basis, metric: Metric) -> bool {
         let weights = self.row(row).weights(basis);
         match self.verdict(row, basis) {
-            Verdict::Unknown => self.is_quiet_by_weight(weights, metric),
+            Verdict::Unknown => self.is_quiet_unjudged(row, weights, metric),
             Verdict::Noise => true,
             Verdict::Increased => self.contradicts(1.0, weights, metric),
             Verdict::Decreased => self.contradicts(-1.0, weights, metric),
@@ -30,7 +30,7 @@ impl Comparison {
     /// The same for a call path's weights under either basis.
     pub fn is_path_quiet(&self, row: RowId, basis: Basis, weights: Weights, metric: Metric) -> bool {
         match self.verdict(row, basis) {
-            Verdict::Unknown => self.is_quiet_by_weight(weights, metric),
+            Verdict::Unknown => self.is_quiet_unjudged(row, weights, metric),
             Verdict::Noise => true,
             Verdict::Increased | Verdict::Decreased => {
                 let own = self.corrected(row, weights);
@@ -39,7 +39,10 @@ impl Comparison {
         }
     }
 
-    fn is_quiet_by_weight(&self, weights: Weights, metric: Metric) -> bool {
+    fn is_quiet_unjudged(&self, row: RowId, weights: Weights, metric: Metric) -> bool {
+        if metric == Metric::Share && self.share_was_cleared(row) {
+            return true;
+        }
         self.baseline().is_some()
             && (!moved_by(weights, LEAST_WEIGHT_RATIO) || self.contradicts(weights.delta(), weights, metric))
     }

@@ -54,6 +54,14 @@ fn noise_passes_where_it_can_be_judged() {
 }
 
 #[test]
+fn a_slower_machine_does_not_turn_noise_into_a_failure() {
+    // From 50% to 56% of so few samples is chance, and the weights alone cannot convict.
+    let comparison = once(&[100, 100], &[224, 176]);
+    assert_eq!(findings(&comparison, FIVE_POINTS), [("a", Noise)]);
+    assert!(comparison.row_ids().all(|row| comparison.is_quiet(row, Basis::SelfWeight, Metric::Share)));
+}
+
+#[test]
 fn the_total_has_its_own_limit() {
     let limits = Limits { max_total_increase: Some(10.0), ..FIVE_POINTS };
     let total = |comparison: Comparison| comparison.gate(limits).unwrap().total.map(|excess| excess.finding);
