@@ -6,9 +6,9 @@ use clap::{ArgGroup, Args, ValueEnum};
 use flameline_analysis::{Limits, Matching};
 use flameline_render::report::check;
 
+use crate::Result;
 use crate::load::{Baseline, Request};
-use crate::options::{TableOptions, TwoSides};
-use crate::{Result, terminal};
+use crate::options::{Output, TableOptions, TwoSides};
 
 /// Fail, with exit code 1, if a function grew by more than a limit and that is not noise
 #[derive(Args)]
@@ -34,6 +34,8 @@ pub struct Check {
     #[command(flatten)]
     table: TableOptions,
     #[command(flatten)]
+    output: Output,
+    #[command(flatten)]
     sides: TwoSides,
 }
 
@@ -45,7 +47,7 @@ enum Format {
 
 impl Check {
     pub fn run(self) -> Result {
-        let Self { max_increase, max_total_increase, format, table, sides } = self;
+        let Self { max_increase, max_total_increase, format, table, output, sides } = self;
         let request = sides.request(Baseline::Required);
         let loaded =
             Request { default_matching: Matching::Follow, needs_inputs: table.json, ..request }.load()?;
@@ -56,9 +58,9 @@ impl Check {
 
         if let Some(baseline) = loaded.sides.baseline.as_ref().filter(|_| table.json) {
             let hashes = [&baseline.hashes()?, &loaded.sides.current.hashes()?];
-            terminal::print(|out| check::json(out, ranking, &gate, hashes))?;
+            output.write(|out| check::json(out, ranking, &gate, hashes))?;
         } else {
-            terminal::print_page(loaded, table.top, |out, page| match format {
+            output.write_page(loaded, table.top, |out, page| match format {
                 Format::Text => check::text(out, ranking, &gate, page),
                 Format::Markdown => check::markdown(out, ranking, &gate, page),
             })?;

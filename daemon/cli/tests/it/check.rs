@@ -138,6 +138,11 @@ fn markdown_keeps_a_name_as_text() {
     let name = r"&lt;img src=x&gt;\|\*b\* \[c\](d) @&#8203;e \`f\`";
     assert_says(&report, &format!("**Failed:** {name} grew by 30.0 pp"));
     assert_says(&report, &format!("\n| {name} | +30.0 pp | "));
+    assert_eq!(
+        failed(sandbox.run("check baseline current --max-increase 5 --format markdown -o out.md")),
+        ""
+    );
+    assert_eq!(sandbox.read("out.md"), report.as_bytes());
     assert!(!report.contains(['<', '\u{1b}']) && !report.contains("@e"), "{report}");
 }
 
