@@ -79,6 +79,7 @@ function recordMissingRuns(): void {
 }
 
 function report(baseline: string, current: string, title: string, question: Question): void {
+  seed = 1;
   const rates = [5, 1].map((runs) => {
     const answers = Array.from({ length: DRAWS }, () => question(...draw(baseline, current, runs)));
     const judged = answers.filter((answer) => answer !== undefined);
