@@ -123,6 +123,7 @@ fn an_editor_that_draws_decorations_gets_links_and_no_inlay_hints() {
 
     let hover = text(&first["hover"]);
     let (_, query) = hover.rsplit_once("[Show in flame graph](command:flameline.showInGraph?").unwrap();
+    let query = query.lines().next().unwrap();
     let (arguments, _) = url::form_urlencoded::parse(query.trim_end_matches(')').as_bytes()).next().unwrap();
     let at_cursor = client.request("flameline/functionAt", json!({ "uri": uri, "line": 1, "character": 8 }));
     assert_eq!(serde_json::from_str::<Value>(&arguments).unwrap(), json!([at_cursor]));

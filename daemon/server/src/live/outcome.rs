@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use flameline_analysis::{Basis, Comparison, Metric, RowId};
+use flameline_analysis::{Comparison, RowId};
 use flameline_model::Warning;
 use flameline_render::viewer::{Context, Viewer};
-use flameline_source::{PathMap, Sources};
+use flameline_source::Sources;
 use flameline_workspace::Sides;
 use flameline_workspace::annotations::{self, Annotations};
 use flameline_workspace::settings::Choices;
@@ -52,16 +52,12 @@ impl Outcome {
             Some(last) if last.choices == choices => last.generation,
             _ => serial,
         };
-        let metric = choices.metric.unwrap_or(Metric::default_for(comparison.dimension()));
-        let options = annotations::Options {
-            basis: choices.basis.unwrap_or(Basis::Inclusive),
-            metric,
-            path_map: PathMap::new(&spec.root, &spec.settings.path_map),
-        };
+        let options = annotations::Options::of(&comparison, &choices, &spec.root, &spec.settings);
+        let metric = options.metric;
         let earlier = last.map(|last| &*last.annotations);
         let annotations = Arc::new(Annotations::new(comparison.clone(), sources, options, earlier));
         let extra_warnings: Vec<_> =
-            annotations.warnings().iter().cloned().chain(ambiguity(&annotations)).collect();
+            annotations.warnings().iter().cloned().chain(annotations.ambiguity()).collect();
         let warnings = [&comparison.warnings[..], &extra_warnings].concat();
         let places = annotations.clone();
         let context = Context {
@@ -106,15 +102,4 @@ impl Outcome {
         };
         of_rows(&self.choices) == of_rows(choices) && identity(&self.sides) == identity(sides)
     }
-}
-
-/// Hints that are missing for want of a choice would otherwise look like functions that did not change.
-fn ambiguity(annotations: &Annotations) -> Option<Warning> {
-    let (first, others) = annotations.questions().split_first()?;
-    let others = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
-    let message = format!(
-        "`{}`{others} fits several files, so it has no hints. Go to its source to pick one, or add a path-map entry.",
-        first.recorded
-    );
-    Some(Warning::new("ambiguous-sources", message))
 }
