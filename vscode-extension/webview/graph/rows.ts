@@ -28,6 +28,8 @@ export class Rows implements Projection {
   readonly rows: number;
   readonly top: number;
   readonly scrollRange: [number, number];
+  /** Read once, since a paint needs it thousands of times and the window's own is slow. */
+  private readonly ratio = devicePixelRatio;
 
   constructor(
     protected readonly camera: Camera,
@@ -115,7 +117,7 @@ export class Rows implements Projection {
 
   /** Edges lie on device pixels, so that gaps are equally sharp at any pixel ratio. */
   private rectangleOf({ row, left, right }: Shape, gap: number): Rectangle | null {
-    const snap = (length: number): number => Math.round(length * devicePixelRatio) / devicePixelRatio;
+    const snap = (length: number): number => Math.round(length * this.ratio) / this.ratio;
     const x = snap(Math.max(0, this.toX(left)));
     const width = snap(Math.min(this.stage.width + 1, this.toX(right))) - x - snap(gap);
     const yOf = (slot: number): number => snap(this.header + (slot - this.top) * ROW);

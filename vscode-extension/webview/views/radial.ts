@@ -9,6 +9,8 @@ const TURN = 2 * Math.PI;
 const THINNEST_RING = 15;
 const THICKEST_RING = 110;
 const HUB = 52;
+/** Rings are as thick as lets in the sectors with this much of a turn. Thin, deep stacks take scrolling. */
+const BROAD = 0.03;
 
 export const radial: ViewKind = {
   id: "radial",
@@ -29,6 +31,8 @@ class Sunburst implements Projection {
   readonly scrollRange: [number, number];
   private readonly radius: number;
   private readonly ring: number;
+  /** How many rows would fit at the thinnest. */
+  private readonly mostRows: number;
 
   constructor(
     private readonly camera: Camera,
@@ -36,16 +40,18 @@ class Sunburst implements Projection {
   ) {
     const bottom = stage.picture?.bottomRow ?? Infinity;
     this.radius = Math.max(HUB + THINNEST_RING, Math.min(stage.width, stage.height) / 2 - 10);
-    this.rows = 1 + Math.floor((this.radius - HUB) / THINNEST_RING);
+    this.mostRows = 1 + Math.floor((this.radius - HUB) / THINNEST_RING);
     this.top = Math.min(camera.top ?? 0, bottom);
-    this.scrollRange = [0, Math.max(camera.focus?.row ?? 0, bottom + 1 - this.rows)];
-    const rings = Math.max(1, Math.min(this.rows - 1, bottom - this.hubRow));
-    this.ring = Math.min(THICKEST_RING, (this.radius - HUB) / rings);
+    const focusRow = camera.focus?.row ?? 0;
+    const rings = Math.min(this.mostRows - 1, bottom - this.hubRow, this.lastBroadRow() + 2 - focusRow);
+    this.rows = 1 + Math.max(1, rings);
+    this.ring = Math.min(THICKEST_RING, (this.radius - HUB) / (this.rows - 1));
+    this.scrollRange = [0, Math.max(focusRow, this.hubRow, bottom + 1 - this.rows)];
   }
 
   window(): ViewWindow {
     const { left, right, top } = this.camera;
-    return { left, right, pixels: TURN * this.radius, firstRow: Math.round(top ?? 0), rows: this.rows };
+    return { left, right, pixels: TURN * this.radius, firstRow: Math.round(top ?? 0), rows: this.mostRows };
   }
 
   shows(row: number): boolean {
@@ -60,7 +66,8 @@ class Sunburst implements Projection {
     const [dx, dy] = [x - this.stage.width / 2, y - this.stage.height / 2];
     const ring = Math.max(0, Math.ceil((Math.hypot(dx, dy) - HUB) / this.ring));
     const turn = (Math.atan2(dx, -dy) / TURN + 1) % 1;
-    return { row: this.hubRow + ring, x: this.camera.left + turn * (this.camera.right - this.camera.left) };
+    const row = ring < this.rows ? this.hubRow + ring : NaN;
+    return { row, x: this.camera.left + turn * (this.camera.right - this.camera.left) };
   }
 
   paint(painter: Painter): void {
@@ -81,6 +88,15 @@ class Sunburst implements Projection {
 
   private get hubRow(): number {
     return Math.round(this.top);
+  }
+
+  /** Infinity where none of the rows is broad. */
+  private lastBroadRow(): number {
+    const least = BROAD * (this.camera.right - this.camera.left);
+    for (let row = this.hubRow + this.mostRows; row >= this.hubRow; row--) {
+      if (this.stage.picture?.boxesIn(row).some((box) => box.right - box.left >= least)) return row;
+    }
+    return Infinity;
   }
 
   private sectorOf({ row, left, right }: Shape): Sector | null {
