@@ -17,10 +17,11 @@ describeInEditor("a long load", () => {
     return () => store.close().closeAllConnections();
   });
 
+  // The `seconds` that a URL asks for are added to its time limit, which a slow machine then cannot reach.
   const window = openWindow((folder) =>
     folder.write(
       "flameline.toml",
-      `current = "http://127.0.0.1:${(store.address() as AddressInfo).port}/run"\n`,
+      `current = "http://127.0.0.1:${(store.address() as AddressInfo).port}/run?seconds=900"\n`,
     ),
   );
 
@@ -34,11 +35,13 @@ describeInEditor("a long load", () => {
   test("a graph shows it too, and loads again on request", async () => {
     const { editor } = window;
     await editor.command("Flameline: Show Flame Graph");
-    await editor.webview.getByRole("button", { name: "Try again" }).click();
+    const tryAgain = editor.webview.getByRole("button", { name: "Try again" });
+    await tryAgain.click();
     await editor.webview.getByRole("progressbar").waitFor();
     await editor.webview.getByRole("button", { name: "Cancel" }).click();
+    await tryAgain.waitFor();
     stalls = false;
-    await editor.webview.getByRole("button", { name: "Try again" }).click();
+    await tryAgain.click();
     await editor.graph.frame("fetched");
   });
 });

@@ -4,7 +4,13 @@ import * as vscode from "vscode";
 import { save } from "../comparisons";
 import type { Feature, Services } from "../services";
 import { messageOf } from "../text";
-import { COMPARISON_PANEL, fillComparisonPanel, OPTIONAL_EDITOR, PROFILE_EDITOR } from "../viewer/show";
+import {
+  COMPARISON_PANEL,
+  fillComparisonPanel,
+  OPTIONAL_EDITOR,
+  panelTitle,
+  PROFILE_EDITOR,
+} from "../viewer/show";
 import { Tab } from "../viewer/tab";
 
 /** Before a file's URI, the key under which its tab's choices are stored. */
@@ -21,7 +27,9 @@ export const viewerEditors: Feature = (services) => {
     vscode.window.registerCustomEditorProvider(OPTIONAL_EDITOR, provider),
     vscode.window.registerWebviewPanelSerializer(COMPARISON_PANEL, {
       deserializeWebviewPanel: async (panel) => {
-        fillComparisonPanel(services, panel, (await services.comparisons.target()).id);
+        const inFocus = await services.comparisons.target();
+        const own = services.comparisons.folders().find((status) => panelTitle(status) === panel.title);
+        fillComparisonPanel(services, panel, (own ?? inFocus).id);
       },
     }),
   ];

@@ -2,6 +2,7 @@
 import { statSync } from "node:fs";
 import * as vscode from "vscode";
 import type { ComparisonStatus } from "../../generated/ComparisonStatus";
+import { folderUri } from "../comparisons";
 import type { Services } from "../services";
 import { Tab } from "./tab";
 
@@ -44,10 +45,18 @@ export async function showComparison(
   }
   const panel = vscode.window.createWebviewPanel(
     COMPARISON_PANEL,
-    "Flame Graph",
+    panelTitle(status),
     column ?? vscode.ViewColumn.Active,
   );
   return fillComparisonPanel(services, panel, status.folder);
+}
+
+/** Among several folders it names its own, which is also how a panel finds its folder after a reload. */
+export function panelTitle(status: ComparisonStatus): string {
+  const uri = folderUri(status);
+  const isOneOfSeveral = (vscode.workspace.workspaceFolders?.length ?? 0) > 1;
+  const name = uri && isOneOfSeveral ? vscode.workspace.getWorkspaceFolder(uri)?.name : undefined;
+  return name === undefined ? "Flame Graph" : `Flame Graph: ${name}`;
 }
 
 export function fillComparisonPanel(services: Services, panel: vscode.WebviewPanel, folder: string): Tab {
