@@ -34,8 +34,10 @@ export class Session {
   }
 
   async close(): Promise<void> {
-    await this.daemon.request("flameline/clear", { id: this.id });
+    const { folder } = await this.until(() => true);
     await this.daemon.request("flameline/release", { id: this.id });
+    await this.daemon.request("flameline/clear", { id: folder });
+    this.status = undefined;
   }
 
   /** Waits until the tab's status passes. A failed load stops the benchmark. */

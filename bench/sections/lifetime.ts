@@ -25,7 +25,6 @@ async function closing(session: Session, large: string): Promise<string> {
     await session.open(path.join(large, `after.${kind}`), path.join(large, `before.${kind}`));
     const open = await settled();
     await session.close();
-    session.status = undefined;
     rows.push([`\`.${kind}\``, before, open, await settled()]);
   }
   return table(["one daemon, both `large` sides as", "before", "open", "closed"], rows);
