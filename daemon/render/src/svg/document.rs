@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 use std::io::{self, Write};
 
 use flameline_analysis::Comparison;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Options;
@@ -23,6 +24,10 @@ const INSET: f64 = 3.0;
 
 /// The fewest characters that are worth a label.
 const SHORTEST_LABEL: usize = 3;
+
+/// How many frames one core spells at a time, and how many such parts are held before they are written.
+const PART: usize = 1024;
+const PARTS: usize = 32;
 
 pub(super) struct Document<'a> {
     comparison: &'a Comparison,
@@ -92,7 +97,7 @@ impl<'a> Document<'a> {
     }
 
     fn write_frames(&self, out: &mut dyn Write, top: f64) -> io::Result<()> {
-        let Options { font_size, labels, inverted, .. } = *self.options;
+        let Options { font_size, labels, .. } = *self.options;
         let baseline = (self.row_height - 1.0) / 2.0 + 0.35 * font_size;
         writeln!(
             out,
@@ -101,8 +106,27 @@ impl<'a> Document<'a> {
             Px(ADVANCE * font_size),
             Px(baseline)
         )?;
+        for frames in self.frames.chunks(PART * PARTS) {
+            let parts: Vec<_> = frames.par_chunks(PART).map(|part| self.spell(part, top, baseline)).collect();
+            parts.into_iter().try_for_each(|part| out.write_all(&part?))?;
+        }
+        writeln!(out, "</g>")?;
+        if self.frames.is_empty() {
+            writeln!(
+                out,
+                r#"<text x="50%" y="{}" text-anchor="middle">No samples</text>"#,
+                Px(top + baseline)
+            )?;
+        }
+        Ok(())
+    }
+
+    /// `baseline` is that of a label, from its frame's top.
+    fn spell(&self, frames: &[Frame], top: f64, baseline: f64) -> io::Result<Vec<u8>> {
+        let Options { labels, inverted, .. } = *self.options;
+        let mut out = Vec::new();
         let mut known = FxHashMap::default();
-        for frame in self.frames {
+        for frame in frames {
             let names = known
                 .entry(frame.kind)
                 .or_insert_with(|| Names::new(self.comparison, frame.kind, self.options));
@@ -140,17 +164,9 @@ impl<'a> Document<'a> {
                     Xml(&label)
                 )?;
             }
-            out.write_all(b"</g>\n")?;
+            out.extend(b"</g>\n");
         }
-        writeln!(out, "</g>")?;
-        if self.frames.is_empty() {
-            writeln!(
-                out,
-                r#"<text x="50%" y="{}" text-anchor="middle">No samples</text>"#,
-                Px(top + baseline)
-            )?;
-        }
-        Ok(())
+        Ok(out)
     }
 
     /// The controls stay hidden unless the script runs.
