@@ -6,6 +6,7 @@ mod heading;
 mod line;
 pub(crate) mod names;
 
+use std::hint::black_box;
 use std::ops::Range;
 
 use flameline_model::{
@@ -15,8 +16,10 @@ use flameline_model::{
 use crate::memo::{Fingerprint, Memo};
 use crate::prefixes::Prefixes;
 use crate::{Error, Input, Options, Profiles, Result, chunks, values};
-use chunk::Chunk;
+use chunk::{Chunk, Sample};
 use line::Line;
+
+const CACHE_LINE: usize = 64;
 
 /// Any text may be folded stacks: a banner or a first line can be longer than the head.
 pub(crate) fn detect(head: &[u8]) -> bool {
@@ -113,6 +116,17 @@ impl File {
 
     fn add_stacks(&mut self, Chunk { samples, batch, .. }: &mut Chunk, text: &[u8]) {
         self.prefixes.recognise(batch);
+        // Another core may have read the text. These loads fetch all that is needed of it at once.
+        let unknown = |(index, sample): (usize, &Sample)| {
+            &text[sample.text.clone()][batch.known(index).saturating_sub(1)..]
+        };
+        black_box(
+            samples
+                .iter()
+                .enumerate()
+                .flat_map(|sample| unknown(sample).iter().step_by(CACHE_LINE))
+                .fold(0, |bits, byte| bits | byte),
+        );
         for (index, sample) in samples.iter().enumerate().filter(|(_, sample)| !sample.text.is_empty()) {
             let Range { start, end } = sample.text;
             let known = &text[start..start + batch.known(index)];
