@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
@@ -108,7 +108,8 @@ impl Sources {
     pub fn inside(&self, path: &Path) -> Option<PathBuf> {
         let starts_inside =
             self.roots.iter().any(|root| path.starts_with(&root.given) || path.starts_with(&root.real));
-        starts_inside.then(|| self.resolve(path)).flatten().filter(|path| path.is_file())
+        let resolved = || starts_inside.then(|| self.resolve(path)).flatten().filter(|path| path.is_file());
+        self.plain_file(path).or_else(resolved)
     }
 
     /// The workspace file at an absolute recorded path.
@@ -150,6 +151,20 @@ impl Sources {
             last_read.insert(path.into(), Arc::downgrade(&file));
             file
         }))
+    }
+
+    /// A regular file that no link leads to below its root. Resolving a path looks at all the root's own folders
+    /// too, which is most of the time to find thousands of files. Other systems need it for the letter case.
+    fn plain_file(&self, path: &Path) -> Option<PathBuf> {
+        let [root] = &self.roots[..] else { return None };
+        let below = path.strip_prefix(&root.given).ok().filter(|_| cfg!(target_os = "linux"))?;
+        let (mut real, mut is_file) = (root.real.clone(), false);
+        for component in below.components() {
+            let Component::Normal(name) = component else { return None };
+            real.push(name);
+            is_file = real.symlink_metadata().ok().filter(|metadata| !metadata.is_symlink())?.is_file();
+        }
+        is_file.then(|| root.given.iter().chain(below).collect())
     }
 
     fn resolve(&self, path: &Path) -> Option<PathBuf> {

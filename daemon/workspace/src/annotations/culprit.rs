@@ -4,7 +4,6 @@
 //! weight explains its change is a culprit. Any other inherits the change from the sites that it calls.
 
 use flameline_analysis::{Basis, Comparison, Metric, Run, Weights, Which};
-use rustc_hash::FxHashMap;
 
 use super::Options;
 use super::placed::{SIDES, runs};
@@ -54,18 +53,14 @@ pub(super) fn trace(comparison: &Comparison, options: &Options, verdicts: &Verdi
     if sites.len() == 0 {
         return;
     }
-    let mut paths = Paths {
-        links: Vec::new(),
-        known: FxHashMap::default(),
-        owned: vec![Default::default(); sites.len()],
-    };
+    let mut paths = Paths { links: Vec::new(), owned: vec![Vec::new(); sites.len()] };
     for side in SIDES {
         for (at, run) in runs(comparison, side).iter().enumerate() {
             paths.add(run, side, weight_scale(comparison, side, run), &sites.of_run(side, at));
         }
     }
     for id in sites.ids() {
-        paths.owned[id.index()].values().for_each(|&weights| add(&mut sites[id].own, weights));
+        paths.owned[id.index()].iter().for_each(|&(_, weights)| add(&mut sites[id].own, weights));
     }
     if options.basis == Basis::Inclusive {
         let mut under = vec![Weights::default(); sites.len()];
@@ -128,9 +123,8 @@ fn offer(
 struct Paths {
     /// A path is a site on top of a shorter path.
     links: Vec<(Option<u32>, SiteId)>,
-    known: FxHashMap<(Option<u32>, SiteId), u32>,
     /// By site: what it owns at the end of each path.
-    owned: Vec<FxHashMap<u32, Weights>>,
+    owned: Vec<Vec<(u32, Weights)>>,
 }
 
 impl Paths {
@@ -151,24 +145,23 @@ impl Paths {
                 }
             };
             if let Some((site, path)) = ends[at].filter(|_| node.self_weight > 0.0) {
-                let weights = self.owned[site.index()].entry(path).or_default();
-                *(if side == Which::Baseline { &mut weights.baseline } else { &mut weights.current }) +=
+                let mut weights = Weights::default();
+                *(if side == Which::Baseline { &mut weights.baseline } else { &mut weights.current }) =
                     node.self_weight * scale;
+                self.owned[site.index()].push((path, weights));
             }
         }
     }
 
     fn extend(&mut self, path: Option<u32>, site: SiteId) -> u32 {
-        *self.known.entry((path, site)).or_insert_with(|| {
-            self.links.push((path, site));
-            self.links.len() as u32 - 1
-        })
+        self.links.push((path, site));
+        self.links.len() as u32 - 1
     }
 
     /// The sites above `site`, with what it owns below each of them added to `under`.
     fn callers(&self, site: SiteId, under: &mut [Weights]) -> Vec<SiteId> {
         let mut callers = Vec::new();
-        for (&path, &weights) in &self.owned[site.index()] {
+        for &(path, weights) in &self.owned[site.index()] {
             let links = std::iter::successors(Some(self.links[path as usize]), |link| {
                 Some(self.links[link.0? as usize])
             });
