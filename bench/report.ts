@@ -32,6 +32,10 @@ export function times(ratio: number): string {
   return `${ratio.toFixed(1)}×`;
 }
 
+export function percent(fraction: number): string {
+  return `${(100 * fraction).toFixed(0)}%`;
+}
+
 export function judged(target: string, isMet: boolean): string {
   return `${target}: ${isMet ? "met" : "**missed**"}`;
 }

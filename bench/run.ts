@@ -11,6 +11,7 @@ import { frames } from "./sections/frames";
 import { lifetime } from "./sections/lifetime";
 import { opening } from "./sections/opening";
 import { peers } from "./sections/peers";
+import { recordings } from "./sections/recordings";
 import { requests } from "./sections/requests";
 import { rewrite } from "./sections/rewrite";
 import { scaling } from "./sections/scaling";
@@ -20,6 +21,7 @@ import { checkTruth } from "./truth";
 const SECTIONS: Record<string, Section> = {
   truth: checkTruth,
   peers,
+  recordings,
   scaling,
   streaming,
   opening,
@@ -47,7 +49,10 @@ await main(async () => {
       help: { type: "boolean" },
     },
   });
-  if (values.help) return console.log(USAGE);
+  if (values.help) {
+    console.log(USAGE);
+    return;
+  }
   const repeats = Number(values.repeats);
   if (!Number.isInteger(repeats) || repeats < 1) throw new Error("--repeats takes a whole number from 1.");
   const sections = values.only.split(",").map((name) => {

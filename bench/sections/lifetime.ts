@@ -3,11 +3,11 @@ import path from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { withScratch } from "../../scripts/lib/scratch";
 import { time } from "../measure";
-import { type Bench, duration, size, table } from "../report";
+import { type Bench, duration, percent, size, table } from "../report";
 import { Session } from "../session";
 
-/** A profile is freed in the background. */
-const SETTLE_MS = 1000;
+/** The daemon gives memory back a second after it has freed it. */
+const SETTLE_MS = 2500;
 
 export function lifetime({ large }: Bench): Promise<string> {
   return withScratch((root) =>
@@ -21,7 +21,7 @@ async function closing(session: Session, large: string): Promise<string> {
   const settled = async () => size(await setTimeout(SETTLE_MS).then(() => session.residentBytes()));
   const rows: string[][] = [];
   for (const kind of ["folded", "speedscope.json", "cpuprofile", "pb.gz"]) {
-    const before = await settled();
+    const before = size(await session.residentBytes());
     await session.open(path.join(large, `after.${kind}`), path.join(large, `before.${kind}`));
     const open = await settled();
     await session.close();
@@ -38,6 +38,5 @@ async function cancelling(session: Session, large: string): Promise<string> {
     await session.until(({ cancelled, generation }) => cancelled || generation > 0);
   });
   if (!session.status?.cancelled) throw new Error("The load of huge.folded ended although it was cancelled.");
-  const percent = (100 * (loading?.fraction ?? 0)).toFixed(0);
-  return `A load of \`huge.folded\` first reported its progress at ${percent}%, and was cancelled in ${duration(ms)}.`;
+  return `A load of \`huge.folded\` first reported its progress at ${percent(loading?.fraction ?? 0)}, and was cancelled in ${duration(ms)}.`;
 }

@@ -2,7 +2,7 @@
 import { stat } from "node:fs/promises";
 import path from "node:path";
 import { measure } from "../measure";
-import { type Bench, duration, size, table } from "../report";
+import { type Bench, duration, percent, size, table } from "../report";
 
 const FILES = [
   "huge.folded",
@@ -17,13 +17,7 @@ export async function streaming({ flameline, large, repeats }: Bench): Promise<s
   for (const file of FILES) {
     const bytes = (await stat(path.join(large, file))).size;
     const [{ ms, peak }] = await measure(repeats, { pipeline: [[flameline, "hotspots", file]], cwd: large });
-    rows.push([
-      `\`${file}\``,
-      size(bytes),
-      duration(ms),
-      size(peak),
-      `${((100 * peak) / bytes).toFixed(0)}%`,
-    ]);
+    rows.push([`\`${file}\``, size(bytes), duration(ms), size(peak), percent(peak / bytes)]);
   }
   return table(["`hotspots` of", "size", "time", "peak memory", "of the size"], rows);
 }
