@@ -1,5 +1,4 @@
 /** `npm start [-- --binary FILE]`: builds everything and shows the demo, in an editor or else in the terminal. */
-import { once } from "node:events";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { buildRelease } from "./lib/cargo";
@@ -49,11 +48,14 @@ async function showInCode(code: string, { home, vsix, folder }: Demo): Promise<v
 
 async function showInCodeServer(program: string, { home, vsix, folder }: Demo): Promise<void> {
   await installExtension(program, home, vsix);
-  const interrupted = ["SIGINT", "SIGTERM", "SIGHUP"].map((signal) => once(process, signal));
+  // The handlers stay: Ctrl-C comes from the terminal and again from npm, and must not cut the clean-up short.
+  const interrupted = new Promise((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, resolve);
+  });
   const server = await startCodeServer(program, home, ["--disable-workspace-trust"]);
   console.log(`\nThe demo is running in code-server. Open this address, and press Ctrl-C here to end.\n`);
   console.log(`  ${addressOf(server.origin, folder)}\n`);
-  await Promise.race([server.ended, ...interrupted]);
+  await Promise.race([server.ended, interrupted]);
   await server.stop();
 }
 
