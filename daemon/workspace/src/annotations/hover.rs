@@ -11,6 +11,8 @@ use super::{Annotation, Annotations};
 
 /// A longer name is cut, in characters.
 const LONGEST_NAME: usize = 300;
+/// VS Code draws a hover's table with no room between its cells.
+const GAP: &str = "&emsp;";
 
 impl Annotations {
     /// For an annotation of this value. Nothing from a profile or a source file becomes markup or a link.
@@ -42,11 +44,14 @@ impl Annotations {
             let weights = site.weights(basis);
             let current = side(weights, Which::Current);
             if !site.has_delta() {
-                return format!("\n| {name} | {current} |");
+                return format!("\n| {name} | {GAP}{current} |");
             }
             let points = weights.share_delta(totals).map_or(format::UNAVAILABLE.into(), format::points);
             let delta = format::precise_delta(weights.delta(), dimension);
-            format!("\n| {name} | {} | {current} | {delta} · {points} |", side(weights, Which::Baseline))
+            format!(
+                "\n| {name} | {GAP}{} | {GAP}{current} | {GAP}{delta} · {points} |",
+                side(weights, Which::Baseline)
+            )
         };
         let head = if site.has_delta() {
             "| | baseline | current | delta |\n|:--|--:|--:|--:|"

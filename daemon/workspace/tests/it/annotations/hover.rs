@@ -7,7 +7,7 @@ fn the_hover_has_both_sides_the_pair_and_the_files() {
     let project = Project::of(&[("a.py", &functions(&["e", "f"]))]).matching(Matching::Follow);
     let hints = project
         .compare("f (a.py:1) 10\nf (a.py:1);lib 10\nidle 80", "f (a.py:4) 50\nf (a.py:4);lib 50\nidle 100");
-    let hover = hints.annotations.hover(&hints.all()[0]);
+    let hover = hints.annotations.hover(&hints.all()[0]).replace("&emsp;", "");
     for expected in [
         "| self | 10 ms · 10.0% | 50 ms · 25.0% | +40 ms · +15.0 pp |",
         "| inclusive | 20 ms · 20.0% | 100 ms · 50.0% | +80 ms · +30.0 pp |",
