@@ -45,7 +45,7 @@ impl<T> Default for Memo<T> {
 }
 
 impl<T: Copy> Memo<T> {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, key: impl Into<Fingerprint>) -> Option<T> {
         let key = key.into();
         self.0.find(key.hash(), |entry| entry.0 == key).map(|entry| entry.1)
@@ -54,7 +54,11 @@ impl<T: Copy> Memo<T> {
     /// Brings the keys' entries into the processor's cache. In this tight loop their misses overlap.
     #[inline]
     pub fn prefetch(&self, keys: impl Iterator<Item = Fingerprint>) {
-        std::hint::black_box(keys.filter(|&key| self.get(key).is_some()).count());
+        let mut found = 0_usize;
+        for key in keys {
+            found += usize::from(self.get(key).is_some());
+        }
+        std::hint::black_box(found);
     }
 
     /// A key that is there already keeps its value.
