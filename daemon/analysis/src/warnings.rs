@@ -74,8 +74,14 @@ fn unitless(comparison: &Comparison) -> Option<Warning> {
 }
 
 fn missing_files(comparison: &Comparison) -> Option<Warning> {
+    /// V8 lists these among its functions. They have no source, and so no namesakes.
+    const STATES: [&str; 3] = ["(garbage collector)", "(program)", "(idle)"];
+
     comparison.baseline()?;
-    let has_no_file = |id, _: &Row| comparison.identity(id).file.is_none_or(str::is_empty);
+    let has_no_file = |id, _: &Row| {
+        let function = comparison.identity(id);
+        function.file.is_none_or(str::is_empty) && !STATES.contains(&function.name)
+    };
     let (count, example) = count_and_heaviest(comparison, has_no_file)?;
     let message = format!(
         "no file is recorded for {}, such as `{example}`: functions that share such a name count as one",
