@@ -74,3 +74,30 @@ fn a_sole_name_cannot_jump_between_stretches_that_kept_their_length() {
     let found = paired(&format!("{unchanged}run 15 3 1"), &format!("{unchanged}run 55 3 2"));
     assert_eq!(found, [(9, 9); 8]);
 }
+
+/// Eight functions, with `added` more lines above each.
+fn landmarks(added: u32) -> String {
+    (1..=8).map(|n| format!("f{n}|a.js|{}|3 9\n", n * (10 + added))).collect()
+}
+
+#[test]
+fn a_sole_name_that_passed_others_must_keep_its_callers() {
+    let moved = |caller: &str| {
+        let baseline = landmarks(0) + "parse;run|a.js|15|3 1";
+        pairs(&follow(&baseline, &format!("{}{caller};run|a.js|75|3 2", landmarks(2)))).contains(&(1, 2))
+    };
+    assert!(moved("parse"));
+    assert!(!moved("render"));
+}
+
+#[test]
+fn a_closure_on_an_edited_line_is_known_by_its_calls() {
+    let edited = |callee: &str| {
+        let side = |col: u32, callee: &str| {
+            format!("f|a.js|10|1;|a.js|12|{col} {col}\nf|a.js|10|1;|a.js|12|{col};{callee} 0.5")
+        };
+        pairs(&follow(&side(20, "test"), &side(25, callee))).contains(&(20, 25))
+    };
+    assert!(edited("test"));
+    assert!(!edited("format"));
+}

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::NameSet;
 use super::landmarks::{Landmark, Landmarks, Stretch};
 use super::{Definition, Evidence, File, Namesakes, Style};
+use crate::Which;
 
 /// Definitions of the baseline, and of the current side.
 type Both = [Vec<usize>; 2];
@@ -45,7 +46,8 @@ struct Aligner<'a, 'b> {
 
 impl Aligner<'_, '_> {
     /// Two classes' `run` methods look like one that moved, when each side sampled only one. But a function
-    /// cannot leave one stretch and enter another while both keep their length.
+    /// cannot leave one stretch and enter another while both keep their length, and one that passes other
+    /// functions keeps a caller or a callee.
     fn part_impossible_moves(&mut self) {
         /// With fewer, a stretch is most of the file and its length says little.
         const ENOUGH_LANDMARKS: usize = 8;
@@ -61,7 +63,8 @@ impl Aligner<'_, '_> {
         for pair in shifted {
             let [from, to] = pair.map(|index| landmarks.around(&self.definitions[index]));
             let is_sure = landmarks.len() >= ENOUGH_LANDMARKS && !self.definitions[pair[0]].is_line_rough;
-            if is_sure && from.above != to.above && self.contradicts(pair, [from, to]) {
+            let has_jumped = from.above != to.above && !self.moved_with_a_neighbour(pair, from);
+            if is_sure && has_jumped && (self.contradicts(pair, [from, to]) || !self.calls_agree(pair)) {
                 pair.into_iter().for_each(|index| self.definitions[index].partner = None);
             }
         }
@@ -70,8 +73,8 @@ impl Aligner<'_, '_> {
     /// Each kind of evidence is tried on every name before a weaker one is, since each pair is a new landmark.
     fn pair_positioned(&mut self, all: &[&Namesakes]) {
         type Rule<'a, 'b> = fn(&Aligner<'a, 'b>, &Landmarks, &Both) -> Vec<Pair>;
-        let rules: [Rule<'_, '_>; 4] =
-            [Self::by_common_shift, Self::by_distance, Self::by_distance, Self::by_order];
+        let rules: [Rule<'_, '_>; 5] =
+            [Self::by_common_shift, Self::by_distance, Self::by_distance, Self::by_line, Self::by_order];
         if all.is_empty() {
             return;
         }
@@ -136,13 +139,34 @@ impl Aligner<'_, '_> {
         candidates
     }
 
+    /// A line that was itself edited has its namesakes in other columns. What they call tells them apart.
+    fn by_line(&self, landmarks: &Landmarks, both: &Both) -> Vec<Pair> {
+        let key = |index: usize| {
+            let definition = &self.definitions[index];
+            let above = landmarks.around(definition).above;
+            let shift = if definition.side == Which::Baseline { above.shift } else { 0 };
+            (above, definition.line.map(|line| line + shift), self.callers(index), self.callees(index))
+        };
+        let mut pairs = alone_by(both, key);
+        pairs.retain(|pair| !self.callees(pair[0]).is_empty());
+        pairs
+    }
+
     /// In a stretch that was edited: equally many namesakes with one column and the same callers.
     fn by_order(&self, landmarks: &Landmarks, both: &Both) -> Vec<Pair> {
         let stretch_of = |index: usize| landmarks.around(&self.definitions[index]);
-        let key = |index: usize| (stretch_of(index).above, self.definitions[index].col, self.callers(index));
-        let alike = split_by(both, key).filter(|both| both[0].len() == both[1].len());
+        let is_even = |both: &Both| both[0].len() == both[1].len();
+        let place = |index: usize| (stretch_of(index).above, self.definitions[index].col);
+        let by_callers = |both: Both| split_by(&both, |index| self.callers(index)).collect::<Vec<_>>();
+        let alike = split_by(both, place).filter(is_even).flat_map(by_callers).filter(is_even);
         let pairs = alike.flat_map(|[baseline, current]| baseline.into_iter().zip(current).map(Pair::from));
-        pairs.filter(|&pair| !self.contradicts(pair, pair.map(stretch_of))).collect()
+        let is_possible = |&pair: &Pair| {
+            let [from, to] = pair.map(stretch_of);
+            let [calls, called] = pair.map(|index| self.callees(index));
+            let is_between = self.shift(pair).is_none_or(|shift| from.spans(shift) && to.spans(shift));
+            !self.contradicts(pair, [from, to]) && (is_between || calls == called)
+        };
+        pairs.filter(is_possible).collect()
     }
 
     /// Equally many same-named functions in the file, when their order agrees with the pairs already made.
@@ -152,7 +176,8 @@ impl Aligner<'_, '_> {
         let pairs: Vec<Pair> = baseline.zip(current).map(Pair::from).collect();
         let is_possible = |&pair: &Pair| match pair.map(|index| self.definitions[index].partner) {
             [None, None] => {
-                !self.contradicts(pair, pair.map(|index| landmarks.around(&self.definitions[index])))
+                let [from, to] = pair.map(|index| landmarks.around(&self.definitions[index]));
+                !self.contradicts(pair, [from, to]) && (from.above == to.above || self.calls_agree(pair))
             }
             [partner, _] => partner == Some(pair[1]),
         };
@@ -199,6 +224,15 @@ impl Aligner<'_, '_> {
     fn contradicts(&self, pair: Pair, stretches: [Stretch; 2]) -> bool {
         let Some(shift) = self.shift(pair) else { return false };
         stretches.iter().all(|stretch| stretch.rigid_shift().is_some_and(|rigid| rigid != shift))
+    }
+
+    fn moved_with_a_neighbour(&self, pair: Pair, from: Stretch) -> bool {
+        [Some(from.above), from.below].into_iter().flatten().any(|near| Some(near.shift) == self.shift(pair))
+    }
+
+    fn calls_agree(&self, [baseline, current]: Pair) -> bool {
+        self.callers(baseline).agrees_with(self.callers(current))
+            || self.callees(baseline).overlaps(self.callees(current))
     }
 
     fn places(&self, current: &[usize]) -> Places {

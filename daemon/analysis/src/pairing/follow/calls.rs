@@ -25,7 +25,11 @@ impl NameSet {
 
     /// Whether they share a name, or one of them is empty and so says nothing.
     pub fn agrees_with(self, other: Self) -> bool {
-        self.is_empty() || other.is_empty() || self.0 & other.0 != 0
+        self.is_empty() || other.is_empty() || self.overlaps(other)
+    }
+
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
     }
 
     pub fn union(self, other: Self) -> Self {

@@ -62,6 +62,12 @@ impl Landmarks {
 }
 
 impl Stretch {
+    /// Whether edits that only added lines, or only removed them, could have given `shift` to something in it.
+    pub fn spans(self, shift: i64) -> bool {
+        let above = self.above.shift;
+        self.below.is_none_or(|below| (above.min(below.shift)..=above.max(below.shift)).contains(&shift))
+    }
+
     /// The shift of a stretch that kept its length. Whatever is in it is taken to have shifted with it.
     pub fn rigid_shift(self) -> Option<i64> {
         self.below.filter(|below| below.shift == self.above.shift).map(|below| below.shift)
