@@ -2,7 +2,6 @@
 import path from "node:path";
 import type { Page } from "playwright-core";
 import type { ComparisonStatus } from "../../../vscode-extension/generated/ComparisonStatus";
-import type { ViewResponse } from "../../../vscode-extension/generated/ViewResponse";
 import type { Status, ToHost, ToWebview } from "../../../vscode-extension/shared/messages";
 import { viewerStatus } from "../../../vscode-extension/src/viewer/status";
 import { Daemon } from "./daemon";
@@ -112,7 +111,7 @@ export class Tab {
         id,
         request: message.request,
       });
-      this.post({ type: "answer", id: message.id, generation, response: response as ViewResponse });
+      this.post({ type: "answer", id: message.id, generation, response });
     } catch (error) {
       if (!this.page.isClosed()) this.faults.push(String(error));
       this.post({ type: "failure", id: message.id, message: String(error) });
