@@ -24,7 +24,7 @@ fn one_file_is_found_under_any_spelling() {
         ("/a/.cargo/registry/src/one/serde-1.0.1/src/de.rs", "/b/registry/src/two/serde-1.0.9/src/de.rs"),
         ("/rustc/0123abc/library/core/src/fmt.rs", "/rustc/fedc987/library/core/src/fmt.rs"),
         ("/app/.venv/lib/python3.11/site-packages/x/a.py", "/usr/lib/python3/dist-packages/x/a.py"),
-        ("/usr/lib/python3.11/json/decoder.py", "/opt/py/lib/python3.12/json/decoder.py"),
+        ("/usr/lib/python3.11/json/decoder.py", "/usr/local/lib/python3.12/json/decoder.py"),
         (
             "/a/node_modules/.pnpm/x@1.0.0/node_modules/x/i.js",
             "/b/node_modules/.pnpm/x@2.0.0/node_modules/x/i.js",

@@ -22,7 +22,7 @@ fn jump(checkout: &Checkout, recorded: &str) -> Result<String, Vec<String>> {
 fn jumps_reach_dependencies_and_standard_libraries() {
     let cases = [
         ("example.com/Foo/x@v1.0.0/a.go", "mod/example.com/!foo/x@v1.0.0/a.go"),
-        ("/root/go/pkg/mod/example.com/!bar/y@v2.0.0/mod/b.go", "work/vendor/example.com/Bar/y/mod/b.go"),
+        ("/home/dev/go/pkg/mod/example.com/!bar/y@v2.0.0/mod/b.go", "work/vendor/example.com/Bar/y/mod/b.go"),
         ("/ci/go/src/sort/sort.go", "go/src/sort/sort.go"),
         ("runtime/proc.go", "go/src/runtime/proc.go"),
         (

@@ -161,18 +161,18 @@ mod tests {
 
     #[test]
     fn a_glob_starts_at_its_first_wildcard() {
-        let glob = Argument::parse("./runs/v*/cpu-?.json", Path::new("/work[1]"));
-        assert_eq!(glob.path(), Some(Path::new("/work[1]/runs")));
-        let covers = |path: &str| glob.covers(&Path::new("/work[1]").join(path));
+        let glob = Argument::parse("./runs/v*/cpu-?.json", Path::new("/shop[1]"));
+        assert_eq!(glob.path(), Some(Path::new("/shop[1]/runs")));
+        let covers = |path: &str| glob.covers(&Path::new("/shop[1]").join(path));
         assert!(covers("runs/v2/cpu-1.json") && covers("runs/v2") && covers("runs"));
         assert!(!covers("runs/v2/heap.json") && !covers("runs/old/cpu-1.json"));
     }
 
     #[test]
     fn a_folder_covers_its_runs_but_not_their_drafts() {
-        let folder = Argument::parse("runs", Path::new("/work"));
-        assert!(folder.covers(Path::new("/work/runs/1.json")));
-        assert!(!folder.covers(Path::new("/work/runs/.1.json")) && !folder.covers(Path::new("/work/other")));
+        let folder = Argument::parse("runs", Path::new("/shop"));
+        assert!(folder.covers(Path::new("/shop/runs/1.json")));
+        assert!(!folder.covers(Path::new("/shop/runs/.1.json")) && !folder.covers(Path::new("/shop/other")));
     }
 
     #[test]
