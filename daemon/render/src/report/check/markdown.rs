@@ -69,7 +69,7 @@ fn table(
             "| {} | {} | {finding} | {} |",
             escaped(&wording::name(ranking.comparison, row)),
             wording::numbers(ranking, row).join(" | "),
-            escaped(&format::shorten_path(&location, LONGEST_LOCATION)),
+            escaped(format::shorten_path(&location, LONGEST_LOCATION)),
         )?;
     }
     match rows.len() - page.first(rows).len() {
