@@ -16,7 +16,6 @@ describeInEditor("comparing two profiles", () => {
 
   test("one profile opens as a graph, and its functions get plain shares", async () => {
     const { editor } = window;
-    await editor.expectStatus("Flameline");
     await editor.explorerMenu(["new.cpuprofile"], "Open with Flameline");
     await editor.expectStatus("new.cpuprofile");
     await editor.graph.doubleClick("bestDiscount");

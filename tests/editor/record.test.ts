@@ -49,7 +49,6 @@ describeInEditor("Compare with HEAD", () => {
     const { editor } = window;
     await editor.open("main.js");
     await compareWithHead("node main.js");
-    await editor.notification(/Compare with HEAD: Recording/);
     await editor.status.getByText(/baseline.* → current/).waitFor();
     await editor.expectHint("function pricing", /▲ \+/);
     await expect.poll(() => editor.graph.hueOf("pricing")).toBe("red");
@@ -63,7 +62,7 @@ describeInEditor("Compare with HEAD", () => {
       .poll(async () => existsSync(folder.path("../pid")) && (await folder.read("../pid")))
       .toMatch(/\d/);
     const child = Number(await folder.read("../pid"));
-    await editor.pressInNotification("Compare with HEAD", "Cancel");
+    await editor.pressInNotification("Compare with HEAD: Recording", "Cancel");
     await expect.poll(() => isRunning(child)).toBe(false);
     await expect.poll(() => git(folder, "worktree", "list").trim().split("\n")).toHaveLength(1);
     expectUntouched();

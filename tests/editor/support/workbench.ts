@@ -36,7 +36,13 @@ export class Workbench {
     // The palette lists a command only if it was available when it opened, and closes if the focus moves.
     await retry(async () => {
       await this.openQuickInput(`>${title}`);
-      await row.first().click({ timeout: ATTEMPT_MS });
+      await row.first().waitFor({ timeout: ATTEMPT_MS });
+      // One step with no time-out: a click that timed out after it had landed would run the command twice.
+      const isClicked = await row.evaluateAll(([first]: HTMLElement[]) => {
+        first?.click();
+        return first !== undefined;
+      });
+      expect(isClicked).toBe(true);
     });
   }
 
