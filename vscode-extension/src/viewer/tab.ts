@@ -2,7 +2,6 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { ViewRequest } from "../../generated/ViewRequest";
-import type { ViewResponse } from "../../generated/ViewResponse";
 import type { Status, ToHost, ToWebview } from "../../shared/messages";
 import { exportComparison } from "../export";
 import { reporting } from "../notify";
@@ -115,7 +114,7 @@ export class Tab {
         id: this.id,
         request,
       });
-      this.post({ type: "answer", id, generation, response: response as ViewResponse });
+      this.post({ type: "answer", id, generation, response });
     } catch (error) {
       this.post({ type: "failure", id, message: messageOf(error) });
     }
