@@ -1,4 +1,5 @@
 // Profiles each Node process that a launcher starts. Node refuses --cpu-prof in NODE_OPTIONS, but allows this.
+/* global process, __dirname */
 "use strict";
 
 const { writeFileSync } = require("node:fs");
