@@ -12,8 +12,7 @@ pub fn nearly_equal(a: f64, b: f64) -> bool {
 }
 
 /// The unit of a file's own numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
-#[ts(export)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Unit {
     #[serde(rename = "ns")]
     Nanoseconds,
