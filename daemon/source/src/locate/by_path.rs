@@ -134,8 +134,9 @@ impl<'a> Search<'a> {
 
     fn with_longest_suffix(&self, lookup: &mut Lookup) -> Vec<PathBuf> {
         let (sources, path) = (self.locator.sources, &lookup.path);
-        let ignored = self.in_ignored_folders(path);
-        let mut files: Vec<&PathBuf> = self.index().nearest(path).iter().chain(&ignored).collect();
+        let indexed = self.index().nearest(path);
+        let ignored = self.in_ignored_folders(path, indexed);
+        let mut files: Vec<&PathBuf> = indexed.iter().chain(&ignored).collect();
         let suffix = |file: &&PathBuf| path.common_suffix(sources.relative(file));
         // An installed package is the workspace's only if the package's name matches too.
         let least = path.within_dependency().map_or(1, |inner| inner.len().max(2));
@@ -154,11 +155,13 @@ impl<'a> Search<'a> {
     }
 
     /// Build output such as `dist/` is ignored and so not indexed, yet its source maps lead to the sources.
-    fn in_ignored_folders(&self, path: &RecordedPath) -> Vec<PathBuf> {
+    /// The `indexed` files are left out, which spares the disk a look at each.
+    fn in_ignored_folders(&self, path: &RecordedPath, indexed: &[PathBuf]) -> Vec<PathBuf> {
         let sources = self.locator.sources;
         let below = |at: usize| {
             let bases = self.folders().get(&path.segments[at]).into_iter().flatten();
-            bases.filter_map(move |base| sources.inside(&join(base, &path.segments[at..])?))
+            let files = bases.filter_map(move |base| join(base, &path.segments[at..]));
+            files.filter(|file| !indexed.contains(file)).filter_map(|file| sources.inside(&file))
         };
         let is_script = Language::of(Path::new(path.base_name())).is_some_and(Language::is_script);
         let found = (0..path.segments.len()).flat_map(below).filter(|file| !sources.is_dependency(file));

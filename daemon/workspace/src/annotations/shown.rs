@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flameline_source::{Carried, Edits, Range, SourceFile, Spot};
+use rustc_hash::FxHashMap;
 
 use super::label::{SEPARATOR, heat_label};
 use super::site::{Site, SiteId};
@@ -27,13 +28,14 @@ pub(super) struct Shown {
 
 impl AnnotatedFile {
     pub fn group(sites: &[Site]) -> BTreeMap<PathBuf, Self> {
-        let mut files = BTreeMap::new();
+        // A path has one version here, and an address is much quicker to look up.
+        let mut files = FxHashMap::default();
         for (at, site) in sites.iter().enumerate() {
             let profiled = &site.found.file;
             let new = || Self { profiled: profiled.clone(), sites: Vec::new(), last: Mutex::default() };
-            files.entry(profiled.path().to_owned()).or_insert_with(new).sites.push(SiteId::new(at));
+            files.entry(Arc::as_ptr(profiled)).or_insert_with(new).sites.push(SiteId::new(at));
         }
-        files
+        files.into_values().map(|file| (file.profiled.path().to_owned(), file)).collect()
     }
 }
 
