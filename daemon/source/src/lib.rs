@@ -27,6 +27,7 @@ mod outside;
 mod path_map;
 mod recorded_path;
 mod sources;
+mod stamp;
 mod symbol;
 
 pub use edits::{Carried, Edits};
@@ -36,3 +37,4 @@ pub use outline::{Definition, DefinitionId, Outline};
 pub use outside::Toolchains;
 pub use path_map::{PathMap, path_map_entry};
 pub use sources::{Profiled, Sources};
+pub use stamp::Stamp;

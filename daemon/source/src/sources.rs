@@ -8,9 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use rustc_hash::FxHashMap;
 
-use crate::SourceFile;
 use crate::index::{FileIndex, is_listed};
 use crate::recorded_path::{RecordedPath, is_dependency, join};
+use crate::{SourceFile, Stamp};
 
 /// Source maps are the largest files read.
 const MAX_FILE_BYTES: u64 = 128 << 20;
@@ -21,8 +21,15 @@ pub struct Sources {
     roots: Vec<Root>,
     index: Mutex<Option<Arc<FileIndex>>>,
     buffers: Mutex<FxHashMap<PathBuf, Arc<SourceFile>>>,
-    /// What was last read from the disk, so that an unchanged file is not parsed again.
-    last_read: Mutex<FxHashMap<PathBuf, Weak<SourceFile>>>,
+    /// What was last read from the disk, so that an unchanged file is neither read nor parsed again.
+    last_read: Mutex<FxHashMap<PathBuf, LastRead>>,
+}
+
+#[derive(Clone, Debug)]
+struct LastRead {
+    file: Weak<SourceFile>,
+    /// Absent if the file was so new that another write might have left it the same.
+    stamp: Option<Stamp>,
 }
 
 /// Each file as it was first read after a profile arrived: the best evidence of what was profiled.
@@ -71,7 +78,7 @@ impl Sources {
     }
 
     /// Takes note of files that were created, deleted or renamed. True if functions may now be found
-    /// elsewhere. An edit needs no notice, since a file is read whenever it is asked for.
+    /// elsewhere. An edit needs no notice, since a file is checked whenever it is asked for.
     pub fn files_changed(&self, paths: &[PathBuf]) -> bool {
         let Some(index) = lock(&self.index).clone() else { return false };
         let changes_index = |path: &PathBuf| {
@@ -131,26 +138,35 @@ impl Sources {
         })
     }
 
-    /// The only place where a source file, a manifest or a source map is read.
     pub(crate) fn read(&self, path: &Path) -> Option<String> {
+        self.read_stamped(path).map(|(text, _)| text)
+    }
+
+    /// The only place where a source file, a manifest or a source map is read.
+    fn read_stamped(&self, path: &Path) -> Option<(String, Option<Stamp>)> {
         let file = File::open(self.inside(path)?).ok()?;
+        let stamp = Some(Stamp::of(&file.metadata().ok()?)).filter(|stamp| stamp.size <= MAX_FILE_BYTES)?;
+        let settled = stamp.unsettled_for().is_zero().then_some(stamp);
         let mut bytes = Vec::new();
-        if file.metadata().ok()?.len() > MAX_FILE_BYTES {
-            return None;
-        }
         DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
+        Some((String::from_utf8_lossy(&bytes).into_owned(), settled))
     }
 
     fn saved(&self, path: &Path) -> Option<Arc<SourceFile>> {
-        let text = self.read(path)?;
+        let last = lock(&self.last_read).get(path).cloned();
+        if let Some(LastRead { file, stamp: Some(stamp) }) = last
+            && let Some(file) = file.upgrade()
+            && path.metadata().is_ok_and(|now| Stamp::of(&now) == stamp)
+        {
+            return Some(file);
+        }
+        let (text, stamp) = self.read_stamped(path)?;
         let mut last_read = lock(&self.last_read);
-        let unchanged = last_read.get(path).and_then(Weak::upgrade).filter(|file| **file.text() == text);
-        Some(unchanged.unwrap_or_else(|| {
-            let file = Arc::new(SourceFile::new(path.into(), &text));
-            last_read.insert(path.into(), Arc::downgrade(&file));
-            file
-        }))
+        let known = last_read.get(path).and_then(|last| last.file.upgrade());
+        let unchanged = known.filter(|file| **file.text() == text);
+        let file = unchanged.unwrap_or_else(|| Arc::new(SourceFile::new(path.into(), &text)));
+        last_read.insert(path.into(), LastRead { file: Arc::downgrade(&file), stamp });
+        Some(file)
     }
 
     /// A regular file that no link leads to below its root. Resolving a path looks at all the root's own folders

@@ -9,9 +9,9 @@ use flameline_analysis::Which;
 use flameline_formats::{Error as FormatError, Options};
 use flameline_model::Unit;
 
+use super::Stamp;
 use super::error::Cause;
 use super::original::{Kept, Original};
-use super::stamp::Stamp;
 use super::stream::{Copying, Stream};
 use super::{Argument, Keep, Loader, http, pyroscope};
 use crate::sides::Loaded;

@@ -6,7 +6,6 @@ mod http;
 mod input;
 mod original;
 mod pyroscope;
-mod stamp;
 mod stream;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -20,9 +19,9 @@ use flameline_model::{Progress, Unit, Warning};
 pub use argument::Argument;
 pub(crate) use error::Cause;
 pub use error::LoadError;
+pub use flameline_source::Stamp;
 pub use input::Input;
 pub(crate) use original::{Kept, Original, sha256};
-pub use stamp::Stamp;
 
 use crate::{Runs, Settings, Sides};
 

@@ -10,7 +10,7 @@ use flameline_model::{Progress, Unit};
 use sha2::{Digest, Sha256};
 use tempfile::SpooledTempFile;
 
-use super::stamp::Stamp;
+use super::Stamp;
 
 #[derive(Debug)]
 pub(crate) struct Original {
