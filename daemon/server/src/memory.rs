@@ -30,10 +30,17 @@ pub use allocator::configure;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[allow(unsafe_code)]
 mod allocator {
-    /// Left to itself, glibc raises this threshold as blocks are freed, and then keeps up to 64 MiB a thread.
     pub fn configure() {
+        // Left to itself, glibc raises this threshold as blocks are freed, and then keeps up to 64 MiB a thread.
+        set(libc::M_MMAP_THRESHOLD, 1 << 20);
+        // Small blocks must merge as they are freed. If `trim` has to merge them, they join the free end of their
+        // thread's heap, which it shortens for the main thread alone.
+        set(libc::M_MXFAST, 0);
+    }
+
+    fn set(option: libc::c_int, value: libc::c_int) {
         // SAFETY: it takes two numbers and only changes a setting, under the allocator's lock.
-        unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20) };
+        unsafe { libc::mallopt(option, value) };
     }
 
     pub fn trim() {

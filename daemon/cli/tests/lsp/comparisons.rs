@@ -181,6 +181,6 @@ fn closing_a_profile_frees_its_memory() {
     let grown = client.proc_field("status", "RssAnon:") - before;
     client.request("flameline/release", json!({ "id": "large" }));
     crate::client::eventually("memory to be freed", || {
-        (client.proc_field("status", "RssAnon:") < before + grown / 4).then_some(())
+        (client.proc_field("status", "RssAnon:") < before + grown / 10).then_some(())
     });
 }
