@@ -7,7 +7,7 @@ import { ROOT } from "../../scripts/lib/paths";
 import { run } from "../../scripts/lib/run";
 import { flamelineBinary } from "../../scripts/lib/tools";
 import { table } from "../report";
-import { type Program, PROGRAMS } from "./programs";
+import { HELD_OUT, INPUTS, type Program, TUNED_ON } from "./programs";
 import { twins } from "./twins";
 
 interface Identity {
@@ -25,29 +25,35 @@ interface Row extends Identity {
 
 const PROFILE = "run.cpuprofile";
 const CPU_SECONDS = 2;
+const CACHE = path.join(ROOT, ".cache", "pairing");
+const INPUT_FOLDER = path.join(CACHE, "inputs");
 
-const rows: string[][] = [];
-for (const program of PROGRAMS) {
-  const [before, after] = [await record(program, 0), await record(program, 1)];
-  rows.push([program.name, program.releases.join(" → "), ...score(before, after).map(String)]);
+await install(INPUT_FOLDER, INPUTS);
+for (const [title, programs] of Object.entries({ "Tuned on": TUNED_ON, "Held out": HELD_OUT })) {
+  const rows: string[][] = [];
+  let totals = [0, 0, 0];
+  for (const program of programs) {
+    const [before, after] = [await record(program, 0), await record(program, 1)];
+    const counts = score(before, after);
+    totals = totals.map((total, at) => total + (counts[at] ?? 0));
+    rows.push([program.name, program.releases.join(" → "), ...counts.map(String)]);
+  }
+  rows.push([`all ${programs.length}`, "", ...totals.map(String)]);
+  console.log(table([title, "Releases", "True pairs", "Found", "Wrong"], rows), "\n");
 }
-console.log(table(["Program", "Releases", "True pairs", "Found", "Wrong"], rows));
+
+function install(folder: string, packages: string[]): Promise<void> {
+  return run("npm", ["install", "--silent", "--ignore-scripts", "--prefix", folder, ...packages]);
+}
 
 /** Returns the folder that holds the release and its profile. */
 async function record({ name, releases, work }: Program, side: 0 | 1): Promise<string> {
-  const folder = path.join(ROOT, ".cache", "pairing", name, side === 0 ? "ci" : "laptop");
+  const folder = path.join(CACHE, name, side === 0 ? "ci" : "laptop");
   if (fs.existsSync(path.join(folder, PROFILE))) return folder;
-  await run("npm", [
-    "install",
-    "--silent",
-    "--ignore-scripts",
-    "--prefix",
-    folder,
-    `${name}@${releases[side]}`,
-  ]);
+  await install(folder, [`${name}@${releases[side]}`]);
   const script = `
     const it = require("${name}");
-    const read = (file) => require("fs").readFileSync(${JSON.stringify(`${ROOT}/node_modules/`)} + file, "utf8");
+    const read = (file) => require("fs").readFileSync(${JSON.stringify(`${INPUT_FOLDER}/node_modules/`)} + file, "utf8");
     (async () => { while (process.cpuUsage().user < ${CPU_SECONDS}e6) ${work}; })();`;
   const flags = ["--cpu-prof", "--cpu-prof-interval=250", `--cpu-prof-name=${PROFILE}`];
   await run(process.execPath, [...flags, "--input-type=commonjs", "-e", script], { cwd: folder });
