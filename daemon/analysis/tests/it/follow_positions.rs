@@ -101,3 +101,54 @@ fn a_closure_on_an_edited_line_is_known_by_its_calls() {
     assert!(edited("test"));
     assert!(!edited("format"));
 }
+
+/// Each side is some lines and one more stack. Whether the leaves of those two stacks are paired.
+fn pairs_leaves(baseline: [&str; 2], current: [&str; 2]) -> bool {
+    let side = |[others, leaf]: [&str; 2], weight: u32| format!("{others}\n{leaf} {weight}");
+    let (baseline, current) = (side(baseline, 1), side(current, 2));
+    let forward = pairs(&follow(&baseline, &current)).contains(&(1, 2));
+    assert_eq!(forward, pairs(&follow(&current, &baseline)).contains(&(2, 1)), "swapping the sides mattered");
+    forward
+}
+
+#[test]
+fn a_sole_name_that_moved_inside_an_unedited_stretch_must_keep_its_callers() {
+    let unchanged = landmarks(0);
+    let moved = |leaf| pairs_leaves([&unchanged, "parse;run|a.js|12|3"], [&unchanged, leaf]);
+    assert!(moved("parse;run|a.js|17|3"));
+    assert!(!moved("render;run|a.js|17|3"));
+}
+
+#[test]
+fn far_from_a_landmark_the_same_distance_needs_the_same_callers() {
+    let (baseline, current) = ("f|a.js|10|1 9\ng|a.js|900|1 8", "f|a.js|10|1 9\ng|a.js|950|1 8");
+    let at = |line: u32, caller: &str| {
+        let leaf = |caller: &str| format!("{caller};|a.js|{line}|5");
+        pairs_leaves([baseline, &leaf("parse")], [current, &leaf(caller)])
+    };
+    assert!(at(110, "render"));
+    assert!(!at(111, "render"));
+    assert!(at(111, "parse"));
+}
+
+#[test]
+fn namesakes_with_different_callees_do_not_pair_by_order() {
+    let calling = |callee: &str| {
+        let baseline = "f|a.js|10|1 9\ng|a.js|30|1 8\nmain;|a.js|12|5;test 0.5";
+        let current = format!("f|a.js|10|1 9\ng|a.js|37|1 8\nmain;|a.js|14|5;{callee} 0.5");
+        pairs_leaves([baseline, "main;|a.js|12|5"], [&current, "main;|a.js|14|5"])
+    };
+    assert!(calling("test"));
+    assert!(!calling("format"));
+}
+
+#[test]
+fn a_method_in_another_column_is_known_by_its_stretch_and_a_callee() {
+    let calling = |callee: &str| {
+        let baseline = "f|a.js|10|1 9\ng|a.js|30|1 8\nmain;run|a.js|50|7 7\nmain;run|a.js|12|7;test 0.5";
+        let current = format!("f|a.js|10|1 9\ng|a.js|37|1 8\nmain;run|a.js|14|13;{callee} 0.5");
+        pairs_leaves([baseline, "main;run|a.js|12|7"], [&current, "main;run|a.js|14|13"])
+    };
+    assert!(calling("test"));
+    assert!(!calling("format"));
+}

@@ -14,6 +14,37 @@ pub(super) struct Calls {
     pub first_callee: Option<u64>,
 }
 
+/// What the calls of two functions say about their being one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Likeness {
+    /// They share a callee.
+    Alike,
+    /// A shared caller says little, since one caller reaches all the methods of a name.
+    Silent,
+    /// They have different callees or, failing callees, different callers.
+    Unlike,
+}
+
+impl Calls {
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            callers: self.callers.union(other.callers),
+            callees: self.callees.union(other.callees),
+            first_callee: self.first_callee.into_iter().chain(other.first_callee).min(),
+        }
+    }
+
+    pub fn likeness(self, other: Self) -> Likeness {
+        if self.callees.overlaps(other.callees) {
+            Likeness::Alike
+        } else if self.callees.agrees_with(other.callees) && self.callers.agrees_with(other.callers) {
+            Likeness::Silent
+        } else {
+            Likeness::Unlike
+        }
+    }
+}
+
 /// A set of names, one hashed bit each.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct NameSet(u128);

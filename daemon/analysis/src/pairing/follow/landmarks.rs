@@ -72,4 +72,9 @@ impl Stretch {
     pub fn rigid_shift(self) -> Option<i64> {
         self.below.filter(|below| below.shift == self.above.shift).map(|below| below.shift)
     }
+
+    /// Whether this and the other side's `other` start at one landmark, and both kept their length.
+    pub fn is_unedited_with(self, other: Self) -> bool {
+        self.above == other.above && self.rigid_shift().is_some() && other.rigid_shift().is_some()
+    }
 }
