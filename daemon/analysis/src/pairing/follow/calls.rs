@@ -87,10 +87,9 @@ pub(super) fn of_entries(evidence: &Evidence<'_>) -> Vec<Calls> {
             let Some((caller, callee)) = caller.zip(entry_of[node.function.index()]) else { continue };
             let (caller, callee) = (caller as usize, callee as usize);
             let (callee_name, recorded) = marks[callee];
+            let call = Calls { callees: callee_name, first_callee: Some(recorded), ..Calls::default() };
             calls[callee].callers = calls[callee].callers.union(marks[caller].0);
-            calls[caller].callees = calls[caller].callees.union(callee_name);
-            calls[caller].first_callee =
-                Some(calls[caller].first_callee.map_or(recorded, |c| c.min(recorded)));
+            calls[caller] = calls[caller].union(call);
         }
     }
     calls

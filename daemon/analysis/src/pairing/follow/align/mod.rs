@@ -62,7 +62,7 @@ impl Aligner<'_, '_> {
         }
         let landmarks = Landmarks::new(self.definitions);
         for pair in shifted {
-            let [from, to] = pair.map(|index| landmarks.around(&self.definitions[index]));
+            let [from, to] = self.stretches(&landmarks, pair);
             let is_sure = landmarks.len() >= ENOUGH_LANDMARKS && !self.definitions[pair[0]].is_line_rough;
             let has_jumped = from.above != to.above && !self.moved_with_a_neighbour(pair, from);
             let is_impossible = match (has_jumped, self.contradicts(pair, [from, to])) {
@@ -110,6 +110,10 @@ impl Aligner<'_, '_> {
 
     fn shift(&self, [baseline, current]: Pair) -> Option<i64> {
         Some(self.definitions[current].line? - self.definitions[baseline].line?)
+    }
+
+    fn stretches(&self, landmarks: &Landmarks, pair: Pair) -> [Stretch; 2] {
+        pair.map(|index| landmarks.around(&self.definitions[index]))
     }
 
     /// Whether both definitions lie in rigid stretches, and the pair would have shifted unlike either.

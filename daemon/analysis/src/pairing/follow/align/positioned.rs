@@ -71,14 +71,14 @@ impl Aligner<'_, '_> {
             let seen_from = |landmark: Landmark| {
                 let current = self.at(&places, baseline, landmark.shift)?;
                 let to = landmarks.around(&self.definitions[current]);
-                let is_borne_out = match self.likeness([baseline, current]) {
-                    _ if from.is_unedited_with(to) => true,
+                let is_borne_out = || match self.likeness([baseline, current]) {
                     Likeness::Alike => true,
                     Likeness::Silent => from.above == to.above || self.is_near(baseline, landmark),
                     Likeness::Unlike => self.is_near(baseline, landmark),
                 };
                 let shares_landmark = to.above == landmark || to.below == Some(landmark);
-                (shares_landmark && is_borne_out).then_some([baseline, current])
+                (shares_landmark && (from.is_unedited_with(to) || is_borne_out()))
+                    .then_some([baseline, current])
             };
             candidates.extend([Some(from.above), from.below].into_iter().flatten().filter_map(seen_from));
         }
@@ -99,7 +99,7 @@ impl Aligner<'_, '_> {
         };
         let mut pairs = alone_by(both, key);
         pairs.retain(|&pair| {
-            let [from, to] = pair.map(|index| landmarks.around(&self.definitions[index]));
+            let [from, to] = self.stretches(landmarks, pair);
             let is_line_sure = from.is_unedited_with(to) || self.is_near(pair[0], from.above);
             is_line_sure && !self.callees(pair[0]).is_empty()
         });
@@ -144,7 +144,7 @@ impl Aligner<'_, '_> {
     /// Equal counts are often chance, with each side sampling a different one of many namesakes. So the landmarks
     /// or a shared callee must bear the pair out, and nothing may speak against it.
     fn may_pair_by_order(&self, landmarks: &Landmarks, pair: Pair) -> bool {
-        let [from, to] = pair.map(|index| landmarks.around(&self.definitions[index]));
+        let [from, to] = self.stretches(landmarks, pair);
         let stays = from.above == to.above;
         let fits = self.shift(pair).is_none_or(|shift| from.spans(shift) && to.spans(shift));
         let is_borne_out = match self.likeness(pair) {
