@@ -11,9 +11,12 @@ fn paired(baseline: &str, current: &str) -> Vec<(u32, u32)> {
         };
         functions.split(',').map(line).collect()
     };
-    let forward = pairs(&follow(&text(baseline), &text(current)));
-    let mut backward: Vec<_> =
-        pairs(&follow(&text(current), &text(baseline))).iter().map(|&(a, b)| (b, a)).collect();
+    pairs_either_way(&text(baseline), &text(current))
+}
+
+fn pairs_either_way(baseline: &str, current: &str) -> Vec<(u32, u32)> {
+    let forward = pairs(&follow(baseline, current));
+    let mut backward: Vec<_> = pairs(&follow(current, baseline)).iter().map(|&(a, b)| (b, a)).collect();
     backward.sort_unstable();
     assert_eq!(forward, backward, "swapping the sides changed the pairs");
     forward
@@ -105,10 +108,7 @@ fn a_closure_on_an_edited_line_is_known_by_its_calls() {
 /// Each side is some lines and one more stack. Whether the leaves of those two stacks are paired.
 fn pairs_leaves(baseline: [&str; 2], current: [&str; 2]) -> bool {
     let side = |[others, leaf]: [&str; 2], weight: u32| format!("{others}\n{leaf} {weight}");
-    let (baseline, current) = (side(baseline, 1), side(current, 2));
-    let forward = pairs(&follow(&baseline, &current)).contains(&(1, 2));
-    assert_eq!(forward, pairs(&follow(&current, &baseline)).contains(&(2, 1)), "swapping the sides mattered");
-    forward
+    pairs_either_way(&side(baseline, 1), &side(current, 2)).contains(&(1, 2))
 }
 
 #[test]
