@@ -10,8 +10,8 @@ use std::thread;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use flameline_analysis::Matching;
-use flameline_record::{Error, Observer, Profiler, Recorded};
+use flameline_engine::Matching;
+use flameline_engine::record::{Error, Observer, Profiler, Recorded};
 use flameline_render::format::{self, printable};
 use serde_json::json;
 
@@ -105,7 +105,7 @@ impl Record {
                 abandoned.cancel();
             });
         }
-        let request = flameline_record::Request {
+        let request = flameline_engine::record::Request {
             command: self.command.clone(),
             folder: std::env::current_dir()?,
             profiler: self.profiler,
@@ -114,7 +114,7 @@ impl Record {
             runs: self.runs(),
             out: self.out.clone(),
         };
-        let recorded = flameline_record::record(&request, console.clone())?;
+        let recorded = flameline_engine::record::record(&request, console.clone())?;
         console.is_recording.store(false, Relaxed);
         Ok(recorded)
     }
