@@ -8,6 +8,7 @@ use flameline_model::{Profile, Warning};
 use flameline_render::report::{Hashes, InputHash};
 
 use crate::load::{Original, cores, in_parallel, sha256};
+use crate::recording::{Description, RecordedRun};
 use crate::{Choices, Input};
 
 /// What is compared. Cloning shares the profiles.
@@ -22,8 +23,10 @@ pub struct Sides {
 /// The profiles of one side. There is at least one.
 #[derive(Clone, Debug)]
 pub struct Runs {
-    /// What the user called the side: a path, a folder, a glob or a URL.
+    /// What the user called the side: a path, a folder, a glob or a URL. A recording names its own sides.
     pub label: String,
+    /// Present when `record` wrote all of the runs, as one side.
+    pub recording: Option<Arc<Description>>,
     pub(crate) runs: Vec<Loaded>,
     pub(crate) inputs: Vec<Arc<Input>>,
     pub(crate) warnings: Vec<Warning>,
@@ -36,6 +39,8 @@ pub(crate) struct Loaded {
     pub original: Arc<Original>,
     /// Which part it is of a file that holds a difference.
     pub part: Option<Which>,
+    /// Its turn and its times, if its side has a description.
+    pub recorded: Option<RecordedRun>,
     /// The last selection made of it, so that a side that did not change is not summed again.
     selected: Arc<Mutex<Option<Selected>>>,
 }
@@ -69,7 +74,26 @@ impl Sides {
 
 impl Runs {
     pub(crate) fn new(label: String, runs: Vec<Loaded>) -> Self {
-        Self { label, runs, inputs: Vec::new(), warnings: Vec::new() }
+        Self { label, recording: None, runs, inputs: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// Takes on the description beside the inputs, if it lists every one of them.
+    pub(crate) fn describe(&mut self) -> io::Result<()> {
+        let Some(folder) = self.inputs.first().and_then(|input| input.path()?.parent()) else {
+            return Ok(());
+        };
+        let Some(description) = Description::read(folder)? else { return Ok(()) };
+        let entry =
+            |input: &Arc<Input>| description.run(input.path().filter(|it| it.parent() == Some(folder))?);
+        let Some(entries) = self.inputs.iter().map(entry).collect::<Option<Vec<_>>>() else { return Ok(()) };
+        for (run, entry) in self.runs.iter_mut().zip(&entries) {
+            run.recorded = Some((*entry).clone());
+        }
+        if entries.len() == description.runs.len() {
+            self.label.clone_from(&description.name);
+        }
+        self.recording = Some(Arc::new(description));
+        Ok(())
     }
 
     /// What to give the next [`Loader`](crate::Loader) as known.
@@ -105,7 +129,7 @@ impl Runs {
 
 impl Loaded {
     pub fn new(profile: Profile, original: Arc<Original>, part: Option<Which>) -> Self {
-        Self { profile: Arc::new(profile), original, part, selected: Arc::default() }
+        Self { profile: Arc::new(profile), original, part, recorded: None, selected: Arc::default() }
     }
 
     pub fn label(&self) -> String {

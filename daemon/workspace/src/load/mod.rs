@@ -23,6 +23,7 @@ pub use flameline_source::Stamp;
 pub use input::Input;
 pub(crate) use original::{Kept, Original, sha256};
 
+use crate::recording::{BASELINE, CURRENT, SideFolders};
 use crate::{Runs, Settings, Sides};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -84,11 +85,19 @@ impl Loader {
         }
     }
 
-    /// Loads both sides at once. With no `baseline`, `current` may be one snapshot or one file that holds a
-    /// difference, and then gives both.
+    /// Loads both sides at once. With no `baseline`, `current` may be a recording's folder, a snapshot or a file
+    /// that holds a difference, and then gives both.
     pub fn load(&self, baseline: Option<&[String]>, current: &[String]) -> Result<Sides, LoadError> {
         if baseline.into_iter().flatten().chain(current).filter(|text| *text == "-").count() > 1 {
             return Err(LoadError::new("-", "standard input can be read only once"));
+        }
+        if let (None, [only]) = (baseline, current)
+            && let argument @ Argument::Path(folder) = &Argument::parse(only, &self.root)
+            && !argument.needs_network(&self.root)
+            && let Some(SideFolders { baseline: Some(_), .. }) = SideFolders::of(folder)
+        {
+            let side = |name| [Path::new(only).join(name).to_string_lossy().into_owned()];
+            return self.load(Some(&side(BASELINE)), &side(CURRENT));
         }
         let Some(baseline) = baseline else { return self.read_side(current, &self.plan(current)?, true) };
         // Planning comes first, so that a misspelled name does not wait for the other side to load.
@@ -114,6 +123,12 @@ impl Loader {
         if !self.network && argument.needs_network(&self.root) {
             return Err("profiles are fetched from the network only in a trusted workspace".into());
         }
+        let argument = match &argument {
+            Argument::Path(folder) => {
+                SideFolders::of(folder).map_or(argument, |it| Argument::Path(it.current))
+            }
+            _ => argument,
+        };
         let is_glob = matches!(argument, Argument::Glob { .. });
         let (sources, by_chance) = match argument.list().transpose()? {
             None => (vec![argument], false),
@@ -157,7 +172,7 @@ impl Loader {
             [only] => only.sides.clone(),
             several => {
                 let runs = several.iter().flat_map(|input| input.sides.current.runs.clone()).collect();
-                Sides { baseline: None, current: Runs::new(label, runs), saved: None }
+                Sides { baseline: None, current: Runs::new(label.clone(), runs), saved: None }
             }
         };
         if !skipped.is_empty() {
@@ -165,6 +180,7 @@ impl Loader {
             sides.current.warnings.push(Warning::new("skipped-files", message));
         }
         sides.current.inputs = inputs;
+        sides.current.describe().map_err(|cause| LoadError::new(&label, cause))?;
         Ok(sides)
     }
 
