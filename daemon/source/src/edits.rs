@@ -1,22 +1,37 @@
 //! Carrying a place in one version of a file to another.
 
 use std::cell::OnceCell;
-use std::time::{Duration, Instant};
 
-use similar::{Algorithm, DiffOp};
+use rustc_hash::FxHashMap;
 
 use crate::file::words;
-use crate::{DefinitionId, Outline, Range, SourceFile, Spot};
-
-/// Past this, the diff of two very different texts gets coarser instead of slower.
-const DIFF_TIME: Duration = Duration::from_millis(250);
+use crate::{DefinitionId, LineMap, Outline, Position, Range, SourceFile, Spot};
 
 /// The difference between a file as it was profiled and as it is now.
 pub struct Edits<'a> {
     then: &'a SourceFile,
     now: &'a SourceFile,
     is_same: bool,
-    diff: OnceCell<Vec<DiffOp>>,
+    lines: OnceCell<LineMap>,
+    namesakes: OnceCell<FxHashMap<QualifiedName<'a>, Namesakes<'a>>>,
+}
+
+/// A definition's name, then the name and the trait of each scope around it.
+type QualifiedName<'a> = (&'a str, Vec<(&'a str, Option<&'a str>)>);
+
+/// The definitions of one qualified name in the two versions.
+#[derive(Default)]
+struct Namesakes<'a> {
+    all: Versions,
+    by_parameters: OnceCell<FxHashMap<&'a [String], Versions>>,
+    by_text: OnceCell<FxHashMap<Vec<&'a str>, Versions>>,
+}
+
+/// Each in the order of their lines.
+#[derive(Default)]
+struct Versions {
+    old: Vec<DefinitionId>,
+    new: Vec<DefinitionId>,
 }
 
 /// Where a function is now.
@@ -30,7 +45,13 @@ pub struct Carried {
 
 impl<'a> Edits<'a> {
     pub fn between(then: &'a SourceFile, now: &'a SourceFile) -> Self {
-        Self { then, now, is_same: then.text() == now.text(), diff: OnceCell::new() }
+        Self {
+            then,
+            now,
+            is_same: then.text() == now.text(),
+            lines: OnceCell::new(),
+            namesakes: OnceCell::new(),
+        }
     }
 
     /// Absent if the function is gone, renamed, or cannot be told from its namesakes.
@@ -52,13 +73,11 @@ impl<'a> Edits<'a> {
 
     /// Where a 0-based line is now, if nobody touched it.
     pub fn unchanged_line(&self, line: u32) -> Option<u32> {
-        if self.is_same {
-            return Some(line);
-        }
-        match *self.change_at(line)? {
-            DiffOp::Equal { old_index, new_index, .. } => Some(line - old_index as u32 + new_index as u32),
-            _ => None,
-        }
+        if self.is_same { Some(line) } else { self.lines().new_line(line) }
+    }
+
+    fn lines(&self) -> &LineMap {
+        self.lines.get_or_init(|| LineMap::ignoring_indentation(self.then.text(), self.now.text()))
     }
 
     fn carry_definition(&self, id: DefinitionId) -> Option<Carried> {
@@ -73,7 +92,8 @@ impl<'a> Edits<'a> {
         }
         // Half-typed code can hide a definition from the parser, though nobody touched its first line.
         let line = self.unchanged_line(then[id].name_line).filter(|_| now.errors > then.errors)?;
-        let is_taken = now.named(&then[id].name).iter().any(|&other| now[other].name_line == line);
+        let is_taken =
+            now.among_on_line(now.named(&then[id].name), line).any(|other| now[other].name_line == line);
         let is_comment = ["//", "#", "/*"]
             .iter()
             .any(|start| self.now.line(line).is_some_and(|text| text.trim_start().starts_with(start)));
@@ -82,70 +102,92 @@ impl<'a> Edits<'a> {
         (!is_taken && !is_comment).then_some(Carried { name_range, extent: name_range, stale: true })
     }
 
-    fn counterpart(&self, id: DefinitionId, then: &Outline, now: &Outline) -> Option<DefinitionId> {
+    fn counterpart(&self, id: DefinitionId, then: &'a Outline, now: &'a Outline) -> Option<DefinitionId> {
         if id == DefinitionId::TOP_LEVEL {
             return Some(id);
         }
-        let namesakes = |outline: &Outline| -> Vec<DefinitionId> {
-            let key = |scope: &'_ crate::outline::Scope| (scope.name.clone(), scope.implements.clone());
-            let in_same_scope =
-                |other: &DefinitionId| outline.scopes(*other).map(key).eq(then.scopes(id).map(key));
-            outline.named(&then[id].name).iter().copied().filter(in_same_scope).collect()
-        };
-        let (old, new) = (namesakes(then), namesakes(now));
-        // The one that has a property, provided that it also singled out the original.
-        let singled_out = |had: &dyn Fn(DefinitionId) -> bool, has: &dyn Fn(DefinitionId) -> bool| {
-            only(old.iter().copied().filter(|&other| had(other)))?;
-            only(new.iter().copied().filter(|&other| has(other)))
-        };
+        let namesakes = &self.namesakes.get_or_init(|| namesakes(then, now))[&qualified_name(then, id)];
         let has_name = !then[id].name.is_empty();
-        let parameters = &then[id].parameters;
-        let text = || body(self.then, then, id);
-        let same_parameters = |a: DefinitionId| has_name && then[a].parameters == *parameters;
-        singled_out(&|_| has_name, &|_| true)
-            .or_else(|| singled_out(&same_parameters, &|b| now[b].parameters == *parameters))
-            .or_else(|| {
-                singled_out(&|a| body(self.then, then, a).eq(text()), &|b| body(self.now, now, b).eq(text()))
-            })
-            .or_else(|| self.by_first_line(id, &old, &new))
+        let by_parameters = || {
+            let group = || namesakes.all.grouped(|a| &then[a].parameters[..], |b| &now[b].parameters[..]);
+            namesakes.by_parameters.get_or_init(group)[&then[id].parameters[..]].sole()
+        };
+        if has_name && let Some(found) = namesakes.all.sole().or_else(by_parameters) {
+            return Some(found);
+        }
+        let old_text = |a| body(self.then, then, a).collect::<Vec<_>>();
+        let new_text = |b| body(self.now, now, b).collect::<Vec<_>>();
+        let by_text = namesakes.by_text.get_or_init(|| namesakes.all.grouped(old_text, new_text));
+        by_text[&old_text(id)].sole().or_else(|| {
+            let found = self.by_first_line(id, &namesakes.all, then, now)?;
+            // A diff can line a deleted function up with its namesake, whose text gives it away.
+            let had_its_text = &by_text[&new_text(found)].old;
+            (had_its_text.is_empty() || old_text(id) == new_text(found)).then_some(found)
+        })
     }
 
     /// Tells namesakes apart by the line that they start on: untouched, or rewritten in place.
     fn by_first_line(
         &self,
         id: DefinitionId,
-        old: &[DefinitionId],
-        new: &[DefinitionId],
+        namesakes: &Versions,
+        then: &Outline,
+        now: &Outline,
     ) -> Option<DefinitionId> {
-        let (then, now) = (self.then.outline()?, self.now.outline()?);
         let line = then[id].name_line;
-        let lines_now = match self.unchanged_line(line) {
-            Some(moved) => moved as usize..moved as usize + 1,
-            None => self.change_at(line).filter(|change| change.old_range().len() == 1)?.new_range(),
+        let lines_now = match self.lines().hunk_of_old(line).map(|index| &self.lines().hunks()[index]) {
+            Some(hunk) => Some(hunk.new.clone()).filter(|_| hunk.old.len() == 1)?,
+            None => self.unchanged_line(line).map(|moved| moved..moved + 1)?,
         };
-        let was: Vec<_> = old.iter().copied().filter(|&a| then[a].name_line == line).collect();
-        let is: Vec<_> =
-            new.iter().copied().filter(|&b| lines_now.contains(&(now[b].name_line as usize))).collect();
-        let found = *is.get(was.iter().position(|&a| a == id)?).filter(|_| was.len() == is.len())?;
-        // A diff can line a deleted function up with its namesake, whose text gives it away.
-        let has_its_text = |a: DefinitionId| body(self.then, then, a).eq(body(self.now, now, found));
-        let is_another = !has_its_text(id) && old.iter().any(|&a| has_its_text(a));
-        (!is_another && lead_in(self.then, then, id) == lead_in(self.now, now, found)).then_some(found)
+        let was = named_on(then, &namesakes.old, line..line + 1);
+        let is = named_on(now, &namesakes.new, lines_now);
+        let found = *is.get(was.binary_search(&id).ok()?).filter(|_| was.len() == is.len())?;
+        (lead_in(self.then, then, id) == lead_in(self.now, now, found)).then_some(found)
+    }
+}
+
+impl Versions {
+    /// The new definition, if there is one in each version.
+    fn sole(&self) -> Option<DefinitionId> {
+        only(&self.old).and(only(&self.new).copied())
     }
 
-    fn change_at(&self, line: u32) -> Option<&DiffOp> {
-        let diff = self.diff.get_or_init(|| {
-            let [old, new] =
-                [self.then, self.now].map(|file| file.text().lines().map(str::trim).collect::<Vec<_>>());
-            similar::capture_diff_slices_deadline(
-                Algorithm::Patience,
-                &old,
-                &new,
-                Some(Instant::now() + DIFF_TIME),
-            )
-        });
-        diff.iter().find(|change| change.old_range().contains(&(line as usize)))
+    fn grouped<Key: Eq + std::hash::Hash>(
+        &self,
+        old_key: impl Fn(DefinitionId) -> Key,
+        new_key: impl Fn(DefinitionId) -> Key,
+    ) -> FxHashMap<Key, Self> {
+        let mut groups = FxHashMap::<Key, Self>::default();
+        self.old.iter().for_each(|&id| groups.entry(old_key(id)).or_default().old.push(id));
+        self.new.iter().for_each(|&id| groups.entry(new_key(id)).or_default().new.push(id));
+        groups
     }
+}
+
+fn namesakes<'a>(then: &'a Outline, now: &'a Outline) -> FxHashMap<QualifiedName<'a>, Namesakes<'a>> {
+    let by_line = |outline: &Outline| {
+        let mut ids: Vec<_> = outline.functions().collect();
+        ids.sort_by_key(|&id| outline[id].name_line);
+        ids
+    };
+    let all = Versions { old: by_line(then), new: by_line(now) };
+    let groups = all.grouped(|a| qualified_name(then, a), |b| qualified_name(now, b));
+    groups.into_iter().map(|(name, all)| (name, Namesakes { all, ..Namesakes::default() })).collect()
+}
+
+fn qualified_name(outline: &Outline, id: DefinitionId) -> QualifiedName<'_> {
+    let scopes = outline.scopes(id).map(|scope| (scope.name.as_str(), scope.implements.as_deref()));
+    (&outline[id].name, scopes.collect())
+}
+
+/// Those of `ids`, which are in the order of their lines, that are named on one of `lines`.
+fn named_on<'a>(
+    outline: &Outline,
+    ids: &'a [DefinitionId],
+    lines: std::ops::Range<u32>,
+) -> &'a [DefinitionId] {
+    let before = |line| ids.partition_point(|&id| outline[id].name_line < line);
+    &ids[before(lines.start)..before(lines.end)]
 }
 
 /// A definition's lines. Line endings and trailing spaces are no edit.
@@ -159,7 +201,9 @@ fn body<'a>(
 
 /// The last word before a definition on its line: for a callback, the function that it is passed to.
 fn lead_in<'a>(file: &'a SourceFile, outline: &Outline, id: DefinitionId) -> Option<&'a str> {
-    words(file.text().get(..outline[id].bytes.start)?.rsplit('\n').next()?).next_back()
+    let start = outline[id].bytes.start;
+    let line_start = file.offset(Position { character: 0, ..file.position(start) })?;
+    words(file.text().get(line_start..start)?).next_back()
 }
 
 /// The item, if there is exactly one.

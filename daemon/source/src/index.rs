@@ -11,55 +11,67 @@ use crate::recorded_path::{RecordedPath, is_dependency};
 /// Every file that is not hidden, ignored or a dependency. Symbolic links are not followed.
 #[derive(Debug, Default)]
 pub(crate) struct FileIndex {
-    /// By base name in lower case, and sorted.
-    by_name: FxHashMap<String, Vec<PathBuf>>,
-    /// The files that share a base name, as thousands of `index.ts` may, by their folder's name and their own.
-    by_folder: FxHashMap<(String, String), Vec<PathBuf>>,
+    /// By base name in lower case.
+    by_name: FxHashMap<String, Namesakes>,
+}
+
+/// The files of one base name, of which there may be thousands: `index.ts`, `__init__.py`.
+#[derive(Debug, Default)]
+struct Namesakes {
+    /// Sorted by `folders`, so that paths which end alike lie together.
+    paths: Vec<PathBuf>,
+    /// For each path, its folders in lower case, from its own up to its root.
+    folders: Vec<Vec<String>>,
 }
 
 impl FileIndex {
     pub fn build<'a>(roots: impl Iterator<Item = &'a Path>) -> Self {
-        let (sender, receiver) = mpsc::channel();
+        let mut files: Vec<(PathBuf, usize)> = Vec::new();
         for root in roots {
+            let (sender, receiver) = mpsc::channel();
             walker(root).build_parallel().run(|| {
                 Box::new(|entry| {
                     if let Ok(entry) = entry
                         && entry.file_type().is_some_and(|kind| kind.is_file())
                     {
-                        sender.send(entry.into_path()).expect("the receiver outlives the walk");
+                        let depth = entry.depth();
+                        sender.send((entry.into_path(), depth)).expect("the receiver outlives the walk");
                     }
                     WalkState::Continue
                 })
             });
+            files.extend(receiver.try_iter());
         }
-        let mut index = Self::default();
-        for path in receiver.try_iter() {
-            index.by_name.entry(key(&path)).or_default().push(path);
-        }
-        for (name, paths) in &mut index.by_name {
-            paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-            // One root may lie inside another.
-            paths.dedup();
-            for path in paths.iter().filter(|_| paths.len() > 1) {
-                let folder = path.parent().map(key).unwrap_or_default();
-                index.by_folder.entry((folder, name.clone())).or_default().push(path.clone());
-            }
-        }
-        index
+        // One root may lie inside another.
+        files.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()).then(b.1.cmp(&a.1)));
+        files.dedup_by(|a, b| a.0.as_os_str() == b.0.as_os_str());
+        let mut by_name: FxHashMap<String, Vec<(PathBuf, usize)>> = FxHashMap::default();
+        files.into_iter().for_each(|file| by_name.entry(key(&file.0)).or_default().push(file));
+        Self { by_name: by_name.into_iter().map(|(name, files)| (name, Namesakes::of(files))).collect() }
     }
 
     /// The files with this base name, in any letter case.
     pub fn named(&self, base_name: &str) -> &[PathBuf] {
-        self.by_name.get(&base_name.to_lowercase()).map_or(&[], Vec::as_slice)
+        self.by_name.get(&base_name.to_lowercase()).map_or(&[], |namesakes| &namesakes.paths)
     }
 
-    /// Some of the files that are named like `path`, among them all that end most like it.
+    /// The files that are named like `path` and share the most folders with its end. Those whose whole path
+    /// is that end come first.
     pub fn nearest(&self, path: &RecordedPath) -> &[PathBuf] {
-        let in_folder = path.segments.last_chunk().and_then(|[folder, name]: &[String; 2]| {
-            self.by_folder.get(&(folder.to_lowercase(), name.to_lowercase()))
-        });
-        let in_folder = in_folder.filter(|files| files.iter().any(|file| path.common_suffix(file) > 1));
-        in_folder.map_or_else(|| self.named(path.base_name()), Vec::as_slice)
+        let Some(Namesakes { paths, folders }) = self.by_name.get(&path.base_name().to_lowercase()) else {
+            return &[];
+        };
+        let mut range = 0..paths.len();
+        for (depth, folder) in path.segments.iter().rev().skip(1).enumerate() {
+            let (wanted, rest) = (folder.to_lowercase(), &folders[range.clone()]);
+            let start = range.start + rest.partition_point(|file| file.get(depth) < Some(&wanted));
+            let end = range.start + rest.partition_point(|file| file.get(depth) <= Some(&wanted));
+            if !paths[start..end].iter().any(|file| path.common_suffix(file) > depth + 1) {
+                break;
+            }
+            range = start..end;
+        }
+        &paths[range]
     }
 
     pub fn contains(&self, path: &Path) -> bool {
@@ -68,7 +80,22 @@ impl FileIndex {
 
     /// In no particular order.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.by_name.values().flatten().map(PathBuf::as_path)
+        self.by_name.values().flat_map(|namesakes| &namesakes.paths).map(PathBuf::as_path)
+    }
+}
+
+impl Namesakes {
+    /// Takes each path with its depth below its root.
+    fn of(files: Vec<(PathBuf, usize)>) -> Self {
+        let is_alone = files.len() == 1;
+        let with_folders = |(path, depth): (PathBuf, usize)| {
+            let folders = path.ancestors().take(if is_alone { 0 } else { depth }).skip(1).map(key);
+            (folders.collect(), path)
+        };
+        let mut files: Vec<(Vec<String>, PathBuf)> = files.into_iter().map(with_folders).collect();
+        files.sort_by(|a, b| a.0.cmp(&b.0));
+        let (folders, paths) = files.into_iter().unzip();
+        Self { paths, folders }
     }
 }
 

@@ -21,6 +21,7 @@
 mod edits;
 mod file;
 mod index;
+mod line_map;
 mod locate;
 mod outline;
 mod outside;
@@ -32,6 +33,7 @@ mod symbol;
 
 pub use edits::{Carried, Edits};
 pub use file::{Position, Range, SourceFile};
+pub use line_map::{Hunk, LineMap};
 pub use locate::{ExecutingLine, Found, Locator, Missing, Place, Question, Recorded, Spot, Step};
 pub use outline::{Definition, DefinitionId, Outline};
 pub use outside::Toolchains;

@@ -32,11 +32,14 @@ struct LastRead {
     stamp: Option<Stamp>,
 }
 
-/// Each file as it was first read after a profile arrived: the best evidence of what was profiled.
-#[derive(Debug, Default)]
+/// Each file as it was profiled, where that is known, and otherwise as it was first read after the profile arrived.
+#[derive(Default)]
 pub struct Profiled {
     files: Mutex<FxHashMap<PathBuf, Arc<SourceFile>>>,
+    known: Option<Box<KnownText>>,
 }
+
+type KnownText = dyn Fn(&Path) -> Option<String> + Send + Sync;
 
 #[derive(Debug)]
 struct Root {
@@ -190,11 +193,24 @@ impl Sources {
 }
 
 impl Profiled {
+    /// `known` gives the text that a file of the workspace had when it was profiled.
+    pub fn with_known(known: impl Fn(&Path) -> Option<String> + Send + Sync + 'static) -> Self {
+        Self { known: Some(Box::new(known)), ..Self::default() }
+    }
+
+    /// The files that have been asked for, in no particular order.
+    pub fn files(&self) -> Vec<Arc<SourceFile>> {
+        lock(&self.files).values().cloned().collect()
+    }
+
     /// The profiler ran what was saved, so the editor's text is no part of this.
     pub(crate) fn file(&self, sources: &Sources, path: &Path) -> Option<Arc<SourceFile>> {
         let known = lock(&self.files).get(path).cloned();
         known.or_else(|| {
-            let file = sources.saved(path)?;
+            let saved = sources.saved(path)?;
+            let text =
+                self.known.as_ref().and_then(|known| known(path)).filter(|text| **saved.text() != *text);
+            let file = text.map_or(saved, |text| Arc::new(SourceFile::new(path.into(), &text)));
             Some(lock(&self.files).entry(path.into()).or_insert(file).clone())
         })
     }

@@ -102,7 +102,7 @@ impl<'a> Wanted<'a> {
             paths.iter().copied().filter(|path| paths.len() <= MAX_PARSED_FILES || is_namesake(path));
         for file in parsed.take(MAX_PARSED_FILES).filter_map(|path| locator.file(path)) {
             let Some(outline) = file.outline() else { continue };
-            let mut found = namesakes(&file, outline, &self.named);
+            let mut found = namesakes(&file, outline, &self.named).into_owned();
             found.retain(|&id| is_qualified_as(self, locator, &file, outline, id));
             files.extend((!found.is_empty()).then(|| (file.clone(), found)));
         }
@@ -132,6 +132,7 @@ impl<'a> Wanted<'a> {
             spot,
             step: Step::Name,
             lines_agree: true,
+            was_edited: false,
             line: None,
             mapping: None,
         }))
@@ -146,7 +147,7 @@ impl<'a> Wanted<'a> {
     fn choose(&self, file: &SourceFile, outline: &Outline, named: Vec<DefinitionId>) -> Option<DefinitionId> {
         let mut candidates = named.clone();
         if self.symbol.form == Form::Anonymous {
-            candidates = namesakes(file, outline, &self.symbol);
+            candidates = namesakes(file, outline, &self.symbol).into_owned();
             candidates.retain(|&id| {
                 named.iter().any(|&holder| outline[holder].bytes.contains(&outline[id].bytes.start))
             });

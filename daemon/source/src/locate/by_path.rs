@@ -1,10 +1,11 @@
 //! Which workspace file a recorded path means.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::in_file::{Agreement, agreement};
 use super::{Locator, Missing, Place, Question, Recorded, Step};
@@ -15,6 +16,9 @@ use crate::recorded_path::{Origin, RecordedPath, join};
 
 /// With more files of one name than this, none is parsed to tell them apart.
 const MAX_PARSED_CANDIDATES: usize = 32;
+
+/// Of more files than this that end alike, only so many are considered or offered.
+const MAX_CANDIDATES: usize = 100;
 
 /// The file and the step that found it, or the place of functions that have none.
 type Answer = Result<(PathBuf, Step), Place>;
@@ -34,10 +38,15 @@ pub(super) fn locate(
     for (checkout, weight) in lookups.iter().filter_map(Lookup::vote) {
         *votes.entry(checkout).or_default() += weight;
     }
-    let shared: Vec<Checkout> =
-        votes.into_iter().filter(|(_, weight)| *weight >= 2).map(|(checkout, _)| checkout).collect();
-    lookups.into_iter().map(|lookup| lookup.decide(&shared)).collect()
+    let mut shared = Shared::default();
+    for (Checkout(recorded, local), _) in votes.into_iter().filter(|(_, weight)| *weight >= 2) {
+        shared.entry(recorded).or_default().insert(local);
+    }
+    lookups.into_iter().map(|lookup| lookup.decide(locator, &shared)).collect()
 }
+
+/// The checkouts that are believed: by recorded folder, the local folders that stand for it.
+type Shared = FxHashMap<Vec<String>, FxHashSet<PathBuf>>;
 
 struct Search<'a> {
     locator: &'a Locator<'a>,
@@ -135,6 +144,7 @@ impl<'a> Search<'a> {
     fn with_longest_suffix(&self, lookup: &mut Lookup) -> Vec<PathBuf> {
         let (sources, path) = (self.locator.sources, &lookup.path);
         let indexed = self.index().nearest(path);
+        let indexed = &indexed[..indexed.len().min(MAX_CANDIDATES)];
         let ignored = self.in_ignored_folders(path, indexed);
         let mut files: Vec<&PathBuf> = indexed.iter().chain(&ignored).collect();
         let suffix = |file: &&PathBuf| path.common_suffix(sources.relative(file));
@@ -159,8 +169,8 @@ impl<'a> Search<'a> {
     fn in_ignored_folders(&self, path: &RecordedPath, indexed: &[PathBuf]) -> Vec<PathBuf> {
         let sources = self.locator.sources;
         let below = |at: usize| {
-            let bases = self.folders().get(&path.segments[at]).into_iter().flatten();
-            let files = bases.filter_map(move |base| join(base, &path.segments[at..]));
+            let bases = self.projects_with(&path.segments[at], path.segments[..at].last());
+            let files = bases.into_iter().filter_map(move |base| join(base, &path.segments[at..]));
             files.filter(|file| !indexed.contains(file)).filter_map(|file| sources.inside(&file))
         };
         let is_script = Language::of(Path::new(path.base_name())).is_some_and(Language::is_script);
@@ -169,14 +179,27 @@ impl<'a> Search<'a> {
         found.filter(|file| is_script || is_at_root(file)).collect()
     }
 
-    /// For each name, the roots and JavaScript projects that have an entry of that name.
+    /// The roots and projects that have an entry of a name. Of very many, as with `src` in a monorepo, only the
+    /// roots and those that are named `parent`.
+    fn projects_with(&self, entry: &str, parent: Option<&String>) -> Vec<&Path> {
+        let all = self.folders().get(entry).map_or(&[][..], Vec::as_slice);
+        if all.len() <= MAX_CANDIDATES {
+            return all.iter().map(PathBuf::as_path).collect();
+        }
+        let parent = parent.map(OsStr::new);
+        let from = &all[all.partition_point(|base| base.file_name() < parent)..];
+        let named = from.iter().take(MAX_CANDIDATES).take_while(|base| base.file_name() == parent);
+        self.locator.sources.roots().chain(named.map(PathBuf::as_path)).collect()
+    }
+
+    /// For each name, the roots and JavaScript projects that have an entry of that name, sorted by their own.
     fn folders(&self) -> &FxHashMap<String, Vec<PathBuf>> {
         self.folders.get_or_init(|| {
             let manifests =
                 ["package.json", "tsconfig.json"].into_iter().flat_map(|name| self.index().named(name));
             let mut bases: Vec<&Path> =
                 self.locator.sources.roots().chain(manifests.filter_map(|file| file.parent())).collect();
-            bases.sort();
+            bases.sort_by_cached_key(|&base| (base.file_name(), base.as_os_str()));
             bases.dedup();
             let mut folders: FxHashMap<String, Vec<PathBuf>> = FxHashMap::default();
             for base in bases {
@@ -212,7 +235,10 @@ impl Lookup<'_> {
         Some(Checkout(recorded, file.ancestors().nth(shared)?.into()))
     }
 
-    fn decide(mut self, shared: &[Checkout]) -> (Vec<usize>, Answer) {
+    fn decide(mut self, locator: &Locator, shared: &Shared) -> (Vec<usize>, Answer) {
+        if self.candidates.len() >= MAX_CANDIDATES {
+            self.add_files_of(locator, shared);
+        }
         let suffix_match = || Some((self.sure_candidate(shared)?.clone(), Step::Suffix));
         if let Some(found) = self.settled.clone().or_else(suffix_match) {
             return (self.members, Ok(found));
@@ -237,10 +263,25 @@ impl Lookup<'_> {
         )
     }
 
+    /// Adds the files that the believed checkouts point to, which a cut list of candidates may lack.
+    fn add_files_of(&mut self, locator: &Locator, shared: &Shared) {
+        let (folder, end) = self.path.segments.split_at(self.path.segments.len() - self.suffix);
+        let locals = shared.get(folder).into_iter().flatten().take(MAX_CANDIDATES);
+        for file in locals.filter_map(|local| locator.sources.inside(&join(local, end)?)) {
+            if self.candidates.iter().all(|(known, _)| *known != file) {
+                self.candidates.push((file, Agreement::Silent));
+            }
+        }
+        self.candidates.sort();
+    }
+
     /// A suffix match must agree with the checkout that other files share, or with the file's outline.
-    fn sure_candidate(&self, shared: &[Checkout]) -> Option<&PathBuf> {
-        let is_shared =
-            |file: &&PathBuf| self.checkout(file).is_some_and(|checkout| shared.contains(&checkout));
+    fn sure_candidate(&self, shared: &Shared) -> Option<&PathBuf> {
+        let is_shared = |file: &&PathBuf| {
+            self.checkout(file).is_some_and(|Checkout(recorded, local)| {
+                shared.get(&recorded).is_some_and(|locals| locals.contains(&local))
+            })
+        };
         if let Some(file) = only(self.candidates.iter().map(|(file, _)| file).filter(is_shared)) {
             return Some(file);
         }

@@ -4,7 +4,11 @@
 //! lines decide. Otherwise the functions whose name is unique become landmarks, and the others are placed
 //! only where the landmarks leave no doubt.
 
+use std::borrow::Cow;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
 
 use super::namesakes::{by_executing_lines, namesakes};
 use super::{Recorded, Spot};
@@ -26,22 +30,25 @@ pub(super) enum Agreement {
     Lines,
 }
 
-/// Each function's spot, and whether its recorded lines hold there.
-pub(super) fn place(file: &SourceFile, functions: &[Recorded]) -> Vec<(Spot, bool)> {
+/// Whether a function's recorded lines hold in the file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fit {
+    Fits,
+    /// Lines were added or removed in it, or near it.
+    Unsure,
+    /// Lines were added or removed in it.
+    Edited,
+}
+
+pub(super) fn place(file: &SourceFile, functions: &[Recorded]) -> Vec<(Spot, Fit)> {
     let Some(outline) = file.outline() else {
-        let line = |function: &Recorded| {
-            let sampled = function.executing.iter().filter_map(|at| at.line.checked_sub(1)).min();
-            function.row().or(sampled).filter(|&line| file.line(line).is_some())
-        };
-        return functions
-            .iter()
-            .map(|function| (line(function).map_or(Spot::Unknown, Spot::Line), true))
-            .collect();
+        return functions.iter().map(|function| place_in_text(file, function)).collect();
     };
     let search = Search::new(file, outline, functions);
     let fits = search.groups.iter().all(|group| search.group_fits(group));
     let landmarks = if fits { Vec::new() } else { search.landmarks() };
-    let mut spots = vec![(Spot::Unknown, false); functions.len()];
+    let checked = search.check_lines();
+    let mut spots = vec![(Spot::Unknown, Fit::Unsure); functions.len()];
     for group in &search.groups {
         for &at in &group.members {
             let function = &functions[at];
@@ -51,12 +58,63 @@ pub(super) fn place(file: &SourceFile, functions: &[Recorded]) -> Vec<(Spot, boo
                 Some(_) if fits || as_recorded == Some(DefinitionId::TOP_LEVEL) => as_recorded,
                 Some(_) => search.sole(group).or_else(|| search.between(&landmarks, group, function)),
             };
-            let is_unmoved =
-                found == as_recorded && function.gives_definition() && found != Some(DefinitionId::TOP_LEVEL);
-            spots[at] = (found.map_or(Spot::Unknown, Spot::Definition), fits || is_unmoved);
+            let fit = match (found, function.row()) {
+                (Some(id), Some(row))
+                    if found == as_recorded
+                        && function.gives_definition()
+                        && id != DefinitionId::TOP_LEVEL =>
+                {
+                    checked.fit(row, outline[id].lines.end)
+                }
+                _ if fits && checked.displaced.is_empty() => Fit::Fits,
+                _ => Fit::Unsure,
+            };
+            spots[at] = (found.map_or(Spot::Unknown, Spot::Definition), fit);
         }
     }
     spots
+}
+
+/// With no outline a function stands at its recorded line, and only its name near there confirms that line.
+fn place_in_text(file: &SourceFile, function: &Recorded) -> (Spot, Fit) {
+    /// Some compilers give the line of the opening brace, or of the first statement.
+    const HEADER_LINES: u32 = 3;
+
+    let sampled = function.executing.iter().filter_map(|at| at.line.checked_sub(1)).min();
+    let Some(line) = function.row().or(sampled).filter(|&line| file.line(line).is_some()) else {
+        return (Spot::Unknown, Fit::Unsure);
+    };
+    let symbol = Symbol::parse(function.name, file.language());
+    let is_checkable = function.row().is_some() && function.gives_definition() && symbol.form == Form::Named;
+    let is_named_there = |name: &str| {
+        (line.saturating_sub(HEADER_LINES - 1)..=line)
+            .filter_map(|line| file.line(line))
+            .any(|text| text.contains(name))
+    };
+    let fits = !is_checkable || words(&symbol.name).next_back().is_none_or(is_named_there);
+    (Spot::Line(line), if fits { Fit::Fits } else { Fit::Unsure })
+}
+
+/// The recorded lines of definitions, 0-based and sorted, by whether the definition is there now.
+#[derive(Default)]
+struct CheckedLines {
+    in_place: Vec<u32>,
+    displaced: Vec<u32>,
+}
+
+impl CheckedLines {
+    /// A function that starts where it did has kept its length only if the next one starts where it did too.
+    fn fit(&self, start: u32, end: u32) -> Fit {
+        let first_from = |rows: &[u32], row| rows.get(rows.partition_point(|&other| other < row)).copied();
+        match first_from(&self.displaced, start + 1) {
+            None => Fit::Fits,
+            Some(displaced) if first_from(&self.in_place, end).is_some_and(|next| next < displaced) => {
+                Fit::Fits
+            }
+            Some(displaced) if displaced < end => Fit::Edited,
+            Some(_) => Fit::Unsure,
+        }
+    }
 }
 
 pub(super) fn agreement(file: &SourceFile, functions: &[Recorded]) -> Agreement {
@@ -91,16 +149,20 @@ struct Search<'a> {
     file: &'a SourceFile,
     outline: &'a Outline,
     functions: &'a [Recorded<'a>],
-    groups: Vec<Group>,
+    groups: Vec<Group<'a>>,
 }
 
 /// The functions that were recorded under one name.
-struct Group {
+struct Group<'a> {
     symbol: Symbol,
-    candidates: Vec<DefinitionId>,
+    /// In source order.
+    candidates: Cow<'a, [DefinitionId]>,
     members: Vec<usize>,
     /// Their distinct 0-based lines and their columns, in order.
     positions: Vec<(u32, Option<u32>)>,
+    sole: OnceCell<Option<DefinitionId>>,
+    /// By the number of landmarks above them: whether the namesakes between two landmarks all moved as far.
+    moved_alike: RefCell<FxHashMap<usize, bool>>,
 }
 
 /// A function whose recorded line and present line are both known.
@@ -130,7 +192,14 @@ impl<'a> Search<'a> {
                 members.iter().filter_map(|&at| Some((functions[at].row()?, functions[at].col))).collect();
             positions.sort_unstable();
             positions.dedup();
-            Group { candidates: namesakes(file, outline, &symbol), symbol, members, positions }
+            Group {
+                candidates: namesakes(file, outline, &symbol),
+                symbol,
+                members,
+                positions,
+                sole: OnceCell::new(),
+                moved_alike: RefCell::default(),
+            }
         };
         Self { file, outline, functions, groups: by_name.into_iter().map(group).collect() }
     }
@@ -140,6 +209,27 @@ impl<'a> Search<'a> {
         let fits =
             |function: &Recorded| function.row().is_none() || self.at_line(group, function, 0).is_some();
         group.symbol.form != Form::Named || group.candidates.is_empty() || self.members(group).all(fits)
+    }
+
+    /// Go's compiler writes closures that the source lacks, so only V8's, which have a column, are checked.
+    fn check_lines(&self) -> CheckedLines {
+        let mut checked = CheckedLines::default();
+        for group in self.groups.iter().filter(|group| !group.candidates.is_empty()) {
+            for function in self.members(group).filter(|function| function.gives_definition()) {
+                let is_checkable = group.symbol.form == Form::Named
+                    || (group.symbol.form == Form::Anonymous
+                        && is_script(self.file)
+                        && function.col.is_some());
+                let Some(row) = function.row().filter(|_| is_checkable) else { continue };
+                match self.at_line(group, function, 0) {
+                    Some(_) => checked.in_place.push(row),
+                    None => checked.displaced.push(row),
+                }
+            }
+        }
+        checked.in_place.sort_unstable();
+        checked.displaced.sort_unstable();
+        checked
     }
 
     fn group_agreement(&self, group: &Group) -> Agreement {
@@ -168,18 +258,19 @@ impl<'a> Search<'a> {
             true => self.outline[*id].header_lines().contains(&line),
             false => self.outline[*id].lines.contains(&line),
         };
-        let on_line: Vec<DefinitionId> = group.candidates.iter().copied().filter(holds_line).collect();
-        let Some(col) = function.col.filter(|_| is_script) else { return self.innermost(&on_line, line) };
+        let on_line = || self.outline.among_on_line(&group.candidates, line).filter(holds_line);
+        let Some(col) = function.col.filter(|_| is_script) else {
+            return self.innermost(&on_line().collect::<Vec<_>>(), line);
+        };
         let offset = self.file.offset(Position { line, character: col.saturating_sub(1) });
         let holds_col = |id: &DefinitionId| {
             offset
                 .is_some_and(|at| (self.outline[*id].bytes.start..self.outline[*id].body_start).contains(&at))
         };
-        let exact = on_line
-            .iter()
-            .copied()
-            .rfind(holds_col)
-            .or_else(|| only(&on_line).copied().filter(|_| !is_anonymous));
+        let around = || offset.into_iter().flat_map(|at| self.outline.around(at));
+        let exact = around()
+            .find(|id| holds_col(id) && holds_line(id) && group.candidates.binary_search(id).is_ok())
+            .or_else(|| if is_anonymous { None } else { only(on_line()) });
         let is_renamed = |id: &DefinitionId| {
             let definition = &self.outline[*id];
             let starts_here =
@@ -198,7 +289,7 @@ impl<'a> Search<'a> {
                 _ => false,
             }
         };
-        exact.or_else(|| self.outline.functions().find(is_renamed))
+        exact.or_else(|| around().filter(is_renamed).last())
     }
 
     /// Of definitions that hold one line, the one that it belongs to. Two that share it cannot be told apart.
@@ -210,13 +301,17 @@ impl<'a> Search<'a> {
 
     fn without_line(&self, group: &Group, function: &Recorded) -> Option<DefinitionId> {
         let is_vague = group.symbol.form == Form::Anonymous && group.symbol.scope.is_empty();
-        let sole = only(&group.candidates).copied().filter(|_| !is_vague);
+        let sole = only(group.candidates.iter()).copied().filter(|_| !is_vague);
         sole.or_else(|| by_executing_lines(self.file, self.outline, &group.candidates, function))
     }
 
     /// The only definition of a name, unless the profile shows that there used to be more.
     fn sole(&self, group: &Group) -> Option<DefinitionId> {
-        let id = *only(&group.candidates)?;
+        *group.sole.get_or_init(|| self.find_sole(group))
+    }
+
+    fn find_sole(&self, group: &Group) -> Option<DefinitionId> {
+        let id = *only(group.candidates.iter())?;
         let is_qualified = !group.symbol.scope.is_empty();
         let is_method = self.outline.scopes(id).next().is_some_and(|scope| scope.kind == ScopeKind::Type);
         let is_one = match self.members(group).any(Recorded::gives_definition) {
@@ -267,24 +362,22 @@ impl<'a> Search<'a> {
         if let Some(shift) = above.shift.filter(|&shift| shares_line || below.shift == Some(shift)) {
             return self.at_line(group, function, shift);
         }
-        let in_gap =
-            |id: &DefinitionId| (above.present..below.present).contains(&self.outline[*id].header_end_line);
-        let candidates: Vec<DefinitionId> = group.candidates.iter().copied().filter(in_gap).collect();
-        let peers: Vec<_> = group
-            .positions
-            .iter()
-            .copied()
-            .filter(|(row, _)| (above.recorded..below.recorded).contains(row))
-            .collect();
+        let defined_before =
+            |line| group.candidates.partition_point(|&id| self.outline[id].header_end_line < line);
+        let candidates =
+            group.candidates.get(defined_before(above.present)..defined_before(below.present))?;
+        let recorded_before = |line| group.positions.partition_point(|&(row, _)| row < line);
+        let peers = &group.positions[recorded_before(above.recorded)..recorded_before(below.recorded)];
         if peers.len() != candidates.len() {
             return None;
         }
         let shift_of =
             |at: usize| i64::from(self.outline[candidates[at]].header_end_line) - i64::from(peers[at].0);
-        let at = peers.iter().position(|&peer| peer == (row, function.col))?;
+        let at = peers.binary_search(&(row, function.col)).ok()?;
         // The counts may agree by chance, with one namesake deleted and another never sampled. And executing
         // lines may all be one function's. So it must have moved with a landmark, or with all its namesakes.
-        let moved_alike = (0..peers.len()).all(|other| shift_of(other) == shift_of(at));
+        let all_moved_alike = || (0..peers.len()).all(|other| shift_of(other) == shift_of(at));
+        let moved_alike = *group.moved_alike.borrow_mut().entry(before.len()).or_insert_with(all_moved_alike);
         let moved_with_landmark = [above.shift, below.shift].contains(&Some(shift_of(at)));
         let is_told_apart = match function.gives_definition() {
             true => moved_with_landmark || (moved_alike && peers.len() > 1),
@@ -296,7 +389,7 @@ impl<'a> Search<'a> {
             .filter(|&id| id == candidates[at] && is_told_apart && has_evidence)
     }
 
-    fn members(&self, group: &'a Group) -> impl Iterator<Item = &'a Recorded<'a>> + use<'a> {
+    fn members<'g>(&self, group: &'g Group) -> impl Iterator<Item = &'a Recorded<'a>> + use<'a, 'g> {
         let functions = self.functions;
         group.members.iter().map(move |&at| &functions[at])
     }

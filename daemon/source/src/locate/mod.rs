@@ -19,6 +19,7 @@ use flameline_model::LineMeaning;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::in_file::Fit;
 use crate::{Definition, DefinitionId, PathMap, Profiled, SourceFile, Sources};
 
 /// What a profile says about one function.
@@ -60,9 +61,11 @@ pub struct Found {
     pub file: Arc<SourceFile>,
     pub spot: Spot,
     pub step: Step,
-    /// The recorded lines fit the file. Otherwise it was edited before it was first read, and only the
-    /// name or the order of definitions placed the function.
+    /// The recorded lines fit the function. Otherwise the file was edited before it was first read, in the
+    /// function or above it.
     pub lines_agree: bool,
+    /// The recorded lines prove that the function itself was edited before the file was first read.
+    pub was_edited: bool,
     /// The recorded line, 0-based and through any source map.
     pub line: Option<u32>,
     mapping: Option<source_map::Mapping>,
@@ -153,9 +156,20 @@ impl Locator<'_> {
     ) -> Vec<(usize, Found)> {
         let Some(file) = self.file(path) else { return Vec::new() };
         let recorded: Vec<Recorded> = members.iter().map(|&(at, _)| functions[at]).collect();
-        let found = |(&(at, step), (spot, lines_agree)): (&(usize, Step), (Spot, bool))| {
+        let found = |(&(at, step), (spot, fit)): (&(usize, Step), (Spot, Fit))| {
             let line = functions[at].row();
-            (at, Found { file: file.clone(), spot, step, lines_agree, line, mapping: None })
+            (
+                at,
+                Found {
+                    file: file.clone(),
+                    spot,
+                    step,
+                    lines_agree: fit == Fit::Fits,
+                    was_edited: fit == Fit::Edited,
+                    line,
+                    mapping: None,
+                },
+            )
         };
         members.iter().zip(in_file::place(&file, &recorded)).map(found).collect()
     }

@@ -1,5 +1,7 @@
 //! The definitions of a file that a recorded name could mean.
 
+use std::borrow::Cow;
+
 use super::Recorded;
 use crate::edits::only;
 use crate::outline::{Language, ScopeKind};
@@ -7,22 +9,34 @@ use crate::symbol::{Form, Symbol};
 use crate::{DefinitionId, Outline, SourceFile};
 
 /// In source order. Only the name, the innermost scope and the parameters count here.
-pub(super) fn namesakes(file: &SourceFile, outline: &Outline, symbol: &Symbol) -> Vec<DefinitionId> {
+pub(super) fn namesakes<'a>(
+    file: &SourceFile,
+    outline: &'a Outline,
+    symbol: &Symbol,
+) -> Cow<'a, [DefinitionId]> {
     let is_script = file.language().is_some_and(Language::is_script);
     match symbol.form {
-        Form::TopLevel => vec![DefinitionId::TOP_LEVEL],
-        Form::Unwritten => Vec::new(),
-        Form::Anonymous => closures(outline, symbol, is_script),
+        Form::TopLevel => Cow::Borrowed(&[DefinitionId::TOP_LEVEL]),
+        Form::Unwritten => Cow::Borrowed(&[]),
+        Form::Anonymous => closures(outline, symbol, is_script).into(),
         Form::Named => {
             let all = outline.named(&symbol.name);
-            let mut found: Vec<_> =
-                all.iter().copied().filter(|&id| scope_fits(file, outline, id, symbol)).collect();
+            let mut found = match symbol.scope.last() {
+                Some(owner) if all.len() > 1 => {
+                    let owners = [Some(owner), symbol.implements.last(), None];
+                    owners.map(|owner| outline.owned(&symbol.name, owner.map(String::as_str))).concat()
+                }
+                _ => all.to_vec(),
+            };
+            found.retain(|&id| outline[id].name == symbol.name && scope_fits(file, outline, id, symbol));
+            found.sort_unstable();
+            found.dedup();
             // V8 qualifies a name by whatever it was assigned to, which need not be a class.
             if found.is_empty() && is_script {
-                found = all.to_vec();
+                return all.into();
             }
             found.retain(|&id| is_script || !outline[id].is_expression);
-            best_overloads(file, outline, found, symbol)
+            best_overloads(file, outline, found, symbol).into()
         }
     }
 }
@@ -36,22 +50,20 @@ pub(super) fn by_executing_lines(
 ) -> Option<DefinitionId> {
     let lines =
         || function.executing.iter().filter(|at| at.is_in(file)).filter_map(|at| at.line.checked_sub(1));
-    lines().next()?;
-    only(candidates.iter().copied().filter(|&id| lines().all(|line| outline[id].lines.contains(&line))))
+    only(
+        outline
+            .among_on_line(candidates, lines().next()?)
+            .filter(|&id| lines().all(|line| outline[id].lines.contains(&line))),
+    )
 }
 
-fn closures(outline: &Outline, symbol: &Symbol, is_script: bool) -> Vec<DefinitionId> {
-    let holder = symbol.scope.last().filter(|_| !is_script);
-    let named_holders = holder.map_or(&[][..], |name| outline.named(name));
-    if let Some(&id) = only(named_holders).filter(|&&id| outline[id].is_async) {
-        return vec![id];
+fn closures<'a>(outline: &'a Outline, symbol: &Symbol, is_script: bool) -> &'a [DefinitionId] {
+    let Some(holder) = symbol.scope.last().filter(|_| !is_script) else { return outline.closures() };
+    match outline.named(holder) {
+        [] => outline.closures_in(""),
+        sole @ [id] if outline[*id].is_async => sole,
+        _ => outline.closures_in(holder),
     }
-    let is_held = |id: DefinitionId| match outline.scopes(id).find(|scope| scope.kind == ScopeKind::Function)
-    {
-        Some(function) => holder.is_none_or(|name| *name == function.name),
-        None => named_holders.is_empty(),
-    };
-    outline.functions().filter(|&id| outline[id].is_expression && is_held(id)).collect()
 }
 
 fn scope_fits(file: &SourceFile, outline: &Outline, id: DefinitionId, symbol: &Symbol) -> bool {

@@ -65,6 +65,7 @@ pub(super) fn follow(locator: &Locator, functions: &[Recorded], places: &mut [Pl
             Place::Workspace(found) => Place::Workspace(Found {
                 step: generated.step,
                 lines_agree: found.lines_agree && original.has_lines,
+                was_edited: found.was_edited || generated.was_edited,
                 mapping: Some(original.mapping.clone()),
                 ..found
             }),

@@ -2,10 +2,12 @@
 
 mod grammar;
 mod language;
+mod lookup;
 mod macros;
 mod walk;
 
 use std::ops::{Index, Range, RangeInclusive};
+use std::sync::OnceLock;
 
 use flameline_model::index_type;
 use rustc_hash::FxHashMap;
@@ -32,6 +34,7 @@ pub struct Outline {
     definitions: Vec<Definition>,
     scopes: Vec<Scope>,
     by_name: FxHashMap<String, Vec<DefinitionId>>,
+    lookup: OnceLock<lookup::Lookup>,
     /// Java's or Go's package clause.
     pub(crate) package: Option<String>,
     /// How many places do not parse. Broken syntax, as in the middle of typing, may hide definitions.
@@ -118,10 +121,6 @@ impl Outline {
     pub(crate) fn scopes(&self, id: DefinitionId) -> impl Iterator<Item = &Scope> {
         std::iter::successors(self[id].scope, |&scope| self.scopes[scope].parent)
             .map(|scope| &self.scopes[scope])
-    }
-
-    pub(crate) fn has_type(&self, name: &str) -> bool {
-        self.scopes.iter().any(|scope| scope.kind == ScopeKind::Type && scope.name == name)
     }
 }
 

@@ -13,6 +13,7 @@ pub(super) fn outline(language: Language, tree: &Tree, text: &str) -> Outline {
         definitions: vec![Definition { lines, bytes: 0..text.len(), ..Definition::default() }],
         scopes: Vec::new(),
         by_name: Default::default(),
+        lookup: Default::default(),
         package: None,
         errors: 0,
         hidden_closures: Vec::new(),

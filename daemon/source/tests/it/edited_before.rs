@@ -118,3 +118,35 @@ fn columns_tell_callbacks_on_one_line_apart() {
         [Some(7), Some(17), None]
     );
 }
+
+/// For each function: whether its lines hold, and whether it was surely edited.
+fn fit(name: &str, text: &str, functions: &[Recorded]) -> Vec<(bool, bool)> {
+    let fit = |place| match place {
+        flameline_source::Place::Workspace(found) => (found.lines_agree, found.was_edited),
+        _ => panic!("not found"),
+    };
+    Checkout::of(&[(name, text)]).places(functions).into_iter().map(fit).collect()
+}
+
+#[test]
+fn a_function_that_starts_in_place_loses_its_lines_when_the_next_has_moved() {
+    let text = "function a() {\n  x();\n}\nfunction b() {\n  y();\n}\n\nfunction c() {\n}\n";
+    let functions = [v8("a", "a.js", 1, 11), v8("b", "a.js", 4, 11), v8("c", "a.js", 8, 11)];
+    let after = |old, new| fit("a.js", &text.replace(old, new), &functions);
+    assert_eq!(after("y", "y"), [(true, false); 3]);
+    assert_eq!(after("y();", "y();\n1;\n2;\n3;\n4;"), [(true, false), (false, true), (false, false)]);
+    assert_eq!(after("  y();\n", ""), [(true, false), (false, false), (false, false)]);
+}
+
+#[test]
+fn a_callback_that_moved_shows_that_its_function_was_edited() {
+    let functions = [v8("a", "a.js", 1, 11), v8("", "a.js", 2, 5)];
+    assert_eq!(fit("a.js", "function a() {\n  1;\n  x(() => 1);\n}\n", &functions)[0], (false, true));
+}
+
+#[test]
+fn without_an_outline_the_name_must_be_at_the_recorded_line() {
+    let work = [defined("work", "a.rb", 1)];
+    assert_eq!(fit("a.rb", "def work\nend\n", &work), [(true, false)]);
+    assert_eq!(fit("a.rb", "# New.\ndef work\nend\n", &work), [(false, false)]);
+}

@@ -1,0 +1,97 @@
+//! Where the lines of one version of a text are in another.
+
+use std::ops::Range;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+/// The line diff of two texts. Lines count from 0, and their endings are no difference.
+///
+/// ```
+/// use flameline_source::LineMap;
+///
+/// let map = LineMap::between("a\nb\nc\n", "new\na\nc\n");
+/// assert_eq!([0, 1, 2].map(|line| map.new_line(line)), [Some(1), None, Some(2)]);
+/// assert_eq!((map.hunks()[1].old_start(), map.hunks()[1].new_start()), (2, 2));
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct LineMap {
+    hunks: Vec<Hunk>,
+}
+
+/// Old lines, and the new lines that replace them. One of the two ranges may be empty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Hunk {
+    pub old: Range<u32>,
+    pub new: Range<u32>,
+}
+
+impl LineMap {
+    /// Uses git's default algorithm and its indent heuristic.
+    pub fn between(old: &str, new: &str) -> Self {
+        Self::of_lines(old.lines(), new.lines())
+    }
+
+    /// The same, but a line that was only indented differently is unchanged.
+    pub fn ignoring_indentation(old: &str, new: &str) -> Self {
+        Self::of_lines(old.lines().map(str::trim), new.lines().map(str::trim))
+    }
+
+    /// In order, with no context lines.
+    pub fn hunks(&self) -> &[Hunk] {
+        &self.hunks
+    }
+
+    /// Where an old line is now, unless it was changed or deleted.
+    pub fn new_line(&self, old: u32) -> Option<u32> {
+        self.follow(old, |hunk| (&hunk.old, &hunk.new)).ok()
+    }
+
+    /// Where a new line was, unless it was changed or added.
+    pub fn old_line(&self, new: u32) -> Option<u32> {
+        self.follow(new, |hunk| (&hunk.new, &hunk.old)).ok()
+    }
+
+    /// The index of the hunk that changed or deleted an old line.
+    pub fn hunk_of_old(&self, old: u32) -> Option<usize> {
+        self.follow(old, |hunk| (&hunk.old, &hunk.new)).err()
+    }
+
+    /// The index of the hunk that changed or added a new line.
+    pub fn hunk_of_new(&self, new: u32) -> Option<usize> {
+        self.follow(new, |hunk| (&hunk.new, &hunk.old)).err()
+    }
+
+    fn of_lines<'a>(old: impl Iterator<Item = &'a str>, new: impl Iterator<Item = &'a str>) -> Self {
+        let mut input = InternedInput::default();
+        input.update_before(old);
+        input.update_after(new);
+        let mut diff = Diff::compute(Algorithm::Myers, &input);
+        diff.postprocess_lines(&input);
+        Self { hunks: diff.hunks().map(|hunk| Hunk { old: hunk.before, new: hunk.after }).collect() }
+    }
+
+    /// The line in the other text, or else the index of the hunk that holds it.
+    fn follow(&self, line: u32, from_to: fn(&Hunk) -> (&Range<u32>, &Range<u32>)) -> Result<u32, usize> {
+        let started = self.hunks.partition_point(|hunk| from_to(hunk).0.start <= line);
+        let Some(last) = started.checked_sub(1) else { return Ok(line) };
+        let (from, to) = from_to(&self.hunks[last]);
+        line.checked_sub(from.end).map(|below| to.end.saturating_add(below)).ok_or(last)
+    }
+}
+
+impl Hunk {
+    /// The number after `-` in the header that `git diff -U0` gives the hunk. The count is `old.len()`.
+    pub fn old_start(&self) -> u32 {
+        header_start(&self.old)
+    }
+
+    /// The number after `+` in that header. The count is `new.len()`.
+    pub fn new_start(&self) -> u32 {
+        header_start(&self.new)
+    }
+}
+
+/// Lines count from 1 in a header, and an empty range is given by the line before it.
+fn header_start(lines: &Range<u32>) -> u32 {
+    lines.start + u32::from(!lines.is_empty())
+}
