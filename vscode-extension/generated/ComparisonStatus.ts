@@ -30,6 +30,10 @@ result: ResultStatus | null, loading: LoadingStatus | null,
  */
 error: string | null, 
 /**
+ * Whether that is because a profile is not there, as before the first run.
+ */
+missing: boolean, 
+/**
  * Whether the last load was cancelled.
  */
 cancelled: boolean, 

@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use flameline_analysis::{Basis, Matching, Metric, Normalize};
-use flameline_model::Unit;
-use flameline_workspace::settings::{parse_size, parse_timeout, parse_word};
-use flameline_workspace::{Choices, Settings};
+use flameline_engine::{
+    Basis, Choices, Matching, Metric, Normalize, Settings, Unit, parse_size, parse_timeout, parse_word,
+};
 use serde::de::DeserializeOwned;
 
 const READING: &str = "Reading";

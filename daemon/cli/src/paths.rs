@@ -4,9 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use flameline_workspace::Checkout;
-
-use crate::load::Loaded;
+use flameline_engine::{Checkout, Outcome};
 
 pub struct LocalPaths<'a> {
     checkout: Option<Checkout<'a>>,
@@ -15,13 +13,8 @@ pub struct LocalPaths<'a> {
 }
 
 impl<'a> LocalPaths<'a> {
-    pub fn new(loaded: &'a Loaded) -> Self {
-        let checkout = || Checkout::new(&loaded.root, &loaded.settings, &loaded.comparison);
-        Self {
-            checkout: loaded.is_checkout.then(checkout),
-            here: std::env::current_dir().ok(),
-            known: RefCell::default(),
-        }
+    pub fn new(outcome: &'a Outcome) -> Self {
+        Self { checkout: outcome.checkout(), here: std::env::current_dir().ok(), known: RefCell::default() }
     }
 
     /// Relative, if the file lies under the working directory.

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use flameline_model::{Dimension, Progress};
+use flameline_engine::{Dimension, Progress};
 use flameline_render::format;
 
 /// A load that ends sooner shows nothing.

@@ -6,13 +6,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use flameline_model::Warning;
+use flameline_engine::{Export, Outcome, Warning};
 use flameline_render::format::printable;
 use flameline_render::report::text::Page;
-use flameline_workspace::atomic;
 
 use crate::Result;
-use crate::load::Loaded;
 use crate::options::Output;
 use crate::paths::LocalPaths;
 
@@ -23,29 +21,35 @@ impl Output {
     }
 
     /// Writes the file atomically, or prints.
-    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
+    pub fn write(&self, outcome: &Outcome, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
         let Some(path) = self.file() else { return print(fill) };
-        atomic::write(path, fill)?;
+        outcome.save(path, fill)?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    pub fn export(&self, outcome: &Outcome, what: &Export) -> Result {
+        self.write(outcome, |out| outcome.write(what, out))
     }
 
     /// The same for a text report. In a file it has no styles, and nothing is cut to fit.
     pub fn write_page(
         &self,
-        loaded: &Loaded,
+        outcome: &Outcome,
         top: usize,
         fill: impl FnOnce(&mut dyn Write, Page<'_>) -> io::Result<()>,
     ) -> Result {
         if self.file().is_none() {
-            return print_page(loaded, top, fill);
+            return print_page(outcome, top, fill);
         }
-        let (mut styled, paths) = (Vec::new(), LocalPaths::new(loaded));
+        let (mut styled, paths) = (Vec::new(), LocalPaths::new(outcome));
         fill(&mut styled, Page { width: None, top, local_path: &|recorded| paths.of(recorded) })?;
-        self.write(|out| anstream::adapter::strip_bytes(&styled).try_for_each(|plain| out.write_all(plain)))
+        self.write(outcome, |out| {
+            anstream::adapter::strip_bytes(&styled).try_for_each(|plain| out.write_all(plain))
+        })
     }
 }
 
-/// Prints bytes as they are, except that a terminal gets control characters spelled out: CSV and folded text
+/// Prints bytes as they are, except that a terminal gets control characters escaped: CSV and folded text
 /// hold names as recorded. A closed pipe is no error.
 pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
     if !io::stdout().is_terminal() {
@@ -54,8 +58,8 @@ pub fn print(fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result {
     print_to(io::stdout().lock(), |out| {
         let mut bytes = Vec::new();
         fill(&mut bytes)?;
-        let spelled = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-        String::from_utf8_lossy(&bytes).lines().try_for_each(|line| writeln!(out, "{}", spelled(line)))
+        let escaped = |line: &str| line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+        String::from_utf8_lossy(&bytes).lines().try_for_each(|line| writeln!(out, "{}", escaped(line)))
     })
 }
 
@@ -69,11 +73,11 @@ pub fn check_binary(what: &str, output: &Output) -> Result<()> {
 
 /// Prints a text report of at most `top` rows. Its styles survive only on a terminal, and not under `NO_COLOR`.
 pub fn print_page(
-    loaded: &Loaded,
+    outcome: &Outcome,
     top: usize,
     fill: impl FnOnce(&mut dyn Write, Page<'_>) -> io::Result<()>,
 ) -> Result {
-    let paths = LocalPaths::new(loaded);
+    let paths = LocalPaths::new(outcome);
     let page = Page { width: width(), top, local_path: &|recorded| paths.of(recorded) };
     print_to(anstream::stdout().lock(), |out| fill(out, page))
 }

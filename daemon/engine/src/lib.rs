@@ -1,4 +1,44 @@
-//! What can be asked of Flameline, as plain calls and values.
+//! What can be asked of Flameline, as plain calls and values. It knows no protocol.
+//!
+//! Every question is a method of an [`Outcome`]: two sides, loaded and compared. A command opens one from a
+//! [`Request`]. A program that keeps running has a [`Session`], whose comparisons follow their files.
+//!
+//! ```no_run
+//! use flameline_engine::{Baseline, Request};
+//!
+//! let request = Request::new(vec!["before.json".into(), "after.json".into()], Baseline::Required);
+//! let (spec, _ignored_keys) = request.resolve()?;
+//! println!("{}", spec.open(&Default::default())?.headline());
+//! # Ok::<(), flameline_engine::Error>(())
+//! ```
+//!
+//! The command line and the language server depend on no crate that loads or compares, so the types of the
+//! answers are exported again here.
 
-pub use flameline_analysis::Matching;
+mod error;
+mod history;
+mod live;
+mod memory;
+mod outcome;
+mod request;
+mod session;
+mod spec;
+mod stacks;
+mod watch;
+
+pub use error::{Error, Result, blocking};
+pub use outcome::{Export, Outcome};
+pub use request::Request;
+pub use session::{
+    ComparisonStatus, FolderRoot, LoadingStatus, NewTab, ResultStatus, Session, SettingsReport, SideStatus,
+};
+pub use spec::{Baseline, Keys, Spec};
+pub use stacks::Stacks;
+
+pub use flameline_analysis::{Basis, Matching, Metric, Normalize, Relation, Width, names};
+pub use flameline_model::{Dimension, Progress, Unit, Warning};
 pub use flameline_record as record;
+pub use flameline_source::{Position, Range};
+pub use flameline_workspace::annotations::{Annotation, Annotations, Jump, Kind, Tone};
+pub use flameline_workspace::settings::{Problem, parse_size, parse_timeout, parse_word};
+pub use flameline_workspace::{Checkout, Choices, Settings};

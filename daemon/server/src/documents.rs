@@ -1,40 +1,37 @@
-//! The text of the documents that are open in the editor.
+//! Documents as LSP names and changes them.
 
 use std::path::{Path, PathBuf};
 
+use flameline_engine::FolderRoot;
 use tower_lsp::lsp_types::{Position, TextDocumentContentChangeEvent, Url};
 
-use crate::failure::{Failure, Fallible};
+use crate::context::{Failure, Fallible};
 
-pub struct Document {
-    pub version: i32,
-    pub text: String,
-}
-
-impl Document {
-    pub fn apply(&mut self, change: TextDocumentContentChangeEvent) {
-        match change.range {
-            None => self.text = change.text,
-            Some(range) => {
-                let (start, end) = (self.offset(range.start), self.offset(range.end));
-                self.text.replace_range(start.min(end)..start.max(end), &change.text);
-            }
+pub fn apply(text: &mut String, change: TextDocumentContentChangeEvent) {
+    match change.range {
+        None => *text = change.text,
+        Some(range) => {
+            let (start, end) = (offset(text, range.start), offset(text, range.end));
+            text.replace_range(start.min(end)..start.max(end), &change.text);
         }
     }
+}
 
-    /// A position past the end of its line, or of the text, is that end.
-    fn offset(&self, position: Position) -> usize {
-        let text = &self.text;
-        let ends = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
-        let mut starts = std::iter::once(0).chain(ends.map(|(at, _)| at + 1));
-        let start = starts.nth(position.line as usize).unwrap_or(text.len());
-        let mut units = 0;
-        let reached = |character: char| {
-            units += character.len_utf16();
-            units > position.character as usize || matches!(character, '\n' | '\r')
-        };
-        text[start..].find(reached).map_or(text.len(), |length| start + length)
-    }
+/// A position past the end of its line, or of the text, is that end.
+fn offset(text: &str, position: Position) -> usize {
+    let ends = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
+    let mut starts = std::iter::once(0).chain(ends.map(|(at, _)| at + 1));
+    let start = starts.nth(position.line as usize).unwrap_or(text.len());
+    let mut units = 0;
+    let reached = |character: char| {
+        units += character.len_utf16();
+        units > position.character as usize || matches!(character, '\n' | '\r')
+    };
+    text[start..].find(reached).map_or(text.len(), |length| start + length)
+}
+
+pub fn folder_at(uri: &Url) -> FolderRoot {
+    FolderRoot { id: uri.to_string(), path: path_of(uri) }
 }
 
 /// `None` for a document that is not a file, such as an untitled one.
@@ -48,7 +45,7 @@ pub fn parse_path(text: &str) -> PathBuf {
 }
 
 pub fn uri_of(path: &Path) -> Fallible<Url> {
-    Url::from_file_path(path).map_err(|()| Failure::new(format!("{} has no URI", path.display())))
+    Url::from_file_path(path).map_err(|()| Failure(format!("{} has no URI", path.display())))
 }
 
 #[cfg(test)]
@@ -59,13 +56,12 @@ mod tests {
 
     fn replaced(text: &str, start: (u32, u32), end: (u32, u32)) -> String {
         let range = Range::new(Position::new(start.0, start.1), Position::new(end.0, end.1));
-        let mut document = Document { version: 1, text: text.to_owned() };
-        document.apply(TextDocumentContentChangeEvent {
-            range: Some(range),
-            range_length: None,
-            text: "_".into(),
-        });
-        document.text
+        let mut text = text.to_owned();
+        apply(
+            &mut text,
+            TextDocumentContentChangeEvent { range: Some(range), range_length: None, text: "_".into() },
+        );
+        text
     }
 
     #[test]

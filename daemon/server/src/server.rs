@@ -2,16 +2,19 @@
 
 use std::sync::Arc;
 
+use flameline_engine::Session;
 use serde::de::DeserializeOwned;
+use serde_json::json;
 use tokio::sync::watch;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
-use crate::daemon::Daemon;
+use crate::context::Context;
+use crate::documents::{self, folder_at, path_of};
 use crate::protocol::{Method, with_requests};
-use crate::requests::{Handle, code_lens, hover, initialize, inlay_hint, synchronize};
-use crate::{editor_process, reporter};
+use crate::requests::Handle;
+use crate::{editor_process, hints, initialize, reporter};
 
 pub fn service() -> (LspService<Server>, ClientSocket) {
     macro_rules! routed {
@@ -26,13 +29,15 @@ pub fn service() -> (LspService<Server>, ClientSocket) {
 
 pub struct Server {
     client: Client,
-    daemon: Arc<Daemon>,
+    context: Arc<Context>,
     editor_process: watch::Sender<Option<u32>>,
 }
 
 impl Server {
     fn new(client: Client) -> Self {
-        Self { client, daemon: Arc::new(Daemon::new()), editor_process: watch::Sender::new(None) }
+        let context =
+            Context { session: Session::new(), versions: Default::default(), client: Default::default() };
+        Self { client, context: Arc::new(context), editor_process: watch::Sender::new(None) }
     }
 
     /// Resolves when the process that the client named as its own has ended.
@@ -47,7 +52,7 @@ impl Server {
     }
 
     async fn handle<Params: Handle + DeserializeOwned>(&self, params: Params) -> Result<Params::Result> {
-        Ok(params.handle(&self.daemon).await?)
+        Ok(params.handle(&self.context).await?)
     }
 }
 
@@ -55,14 +60,19 @@ impl Server {
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
         self.editor_process.send_replace(params.process_id);
-        Ok(initialize::handle(&self.daemon, params)?)
+        Ok(initialize::handle(&self.context, params)?)
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        tokio::spawn(reporter::run(self.daemon.clone(), self.client.clone()));
-        if self.daemon.client().watches_files {
+        tokio::spawn(reporter::run(self.context.clone(), self.client.clone()));
+        if self.context.client().watches_files {
             // A client that refuses only loses the news of files that it has not opened.
-            _ = self.client.register_capability(vec![synchronize::watch_registration()]).await;
+            let all_files = Registration {
+                id: "flameline/files".to_owned(),
+                method: "workspace/didChangeWatchedFiles".to_owned(),
+                register_options: Some(json!({ "watchers": [{ "globPattern": "**/*" }] })),
+            };
+            _ = self.client.register_capability(vec![all_files]).await;
         }
     }
 
@@ -71,43 +81,63 @@ impl LanguageServer for Server {
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
-        synchronize::did_open(&self.daemon, params).await;
+        let TextDocumentItem { uri, version, text, .. } = params.text_document;
+        let Some(path) = path_of(&uri) else { return };
+        self.context.session.edit_buffer(&path, |buffer| *buffer = text);
+        self.context.versions.lock().insert(path.clone(), version);
+        // From a client that watches no files, this may be the first news of one.
+        self.context.session.index_files(vec![path]).await;
     }
 
     async fn did_change(&self, params: DidChangeTextDocumentParams) {
-        synchronize::did_change(&self.daemon, params);
+        let Some(path) = path_of(&params.text_document.uri) else { return };
+        if let Some(version) = self.context.versions.lock().get_mut(&path) {
+            *version = params.text_document.version;
+            self.context.session.edit_buffer(&path, |text| {
+                params.content_changes.into_iter().for_each(|change| documents::apply(text, change));
+            });
+        }
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        synchronize::files_changed(&self.daemon, &[params.text_document.uri]).await;
+        self.context.session.files_changed(Vec::from_iter(path_of(&params.text_document.uri))).await;
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
-        synchronize::did_close(&self.daemon, params);
+        let Some(path) = path_of(&params.text_document.uri) else { return };
+        self.context.versions.lock().remove(&path);
+        self.context.session.close_buffer(&path);
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
-        let uris: Vec<_> = params.changes.into_iter().map(|change| change.uri).collect();
-        synchronize::files_changed(&self.daemon, &uris).await;
+        let paths = params.changes.iter().filter_map(|change| path_of(&change.uri));
+        self.context.session.files_changed(paths.collect()).await;
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
-        synchronize::folders_changed(&self.daemon, params.event);
+        let [added, removed] = [params.event.added, params.event.removed]
+            .map(|folders| Vec::from_iter(folders.iter().map(|folder| folder_at(&folder.uri))));
+        let mut folders = self.context.session.folders();
+        folders.retain(|old| !old.id.is_empty() && !removed.contains(old) && !added.contains(old));
+        self.context.session.set_folders([folders, added].concat());
     }
 
+    /// A `flameline` section takes the place of the initialization options.
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        synchronize::configuration_changed(&self.daemon, &params.settings);
+        if let Some(options) = params.settings.get("flameline").filter(|options| options.is_object()) {
+            self.context.session.set_options(options);
+        }
     }
 
     async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
-        Ok(Some(inlay_hint::handle(&self.daemon, params).await?))
+        Ok(hints::inlay_hints(&self.context, params).await?)
     }
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
-        Ok(Some(code_lens::handle(&self.daemon, params).await?))
+        Ok(hints::code_lenses(&self.context, params).await?)
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
-        Ok(hover::handle(&self.daemon, params).await?)
+        Ok(hints::hover(&self.context, params).await?)
     }
 }

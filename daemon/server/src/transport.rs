@@ -16,7 +16,7 @@ use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
-use crate::failure::Failure;
+use crate::context::Failure;
 
 /// Far above any source file, and low enough to refuse a length that is nonsense.
 const MAX_MESSAGE_BYTES: u64 = 1 << 30;
@@ -68,7 +68,10 @@ async fn dispatch<S: LanguageServer>(service: &mut LspService<S>, request: Reque
     let mut answer: BoxFuture<'static, ()> = Box::pin(async move {
         let response = match AssertUnwindSafe(handler).catch_unwind().await {
             Ok(response) => response.ok().flatten(),
-            Err(panic) => id.map(|id| Response::from_error(id, Failure::of_panic(panic).into())),
+            Err(panic) => {
+                let failure = Failure::from(flameline_engine::Error::of_panic(&*panic));
+                id.map(|id| Response::from_error(id, failure.into()))
+            }
         };
         if let Some(response) = response {
             outgoing.send(&response);

@@ -4,14 +4,14 @@ use std::io::{self, Write};
 use std::path::{Component, Path};
 
 use clap::Args;
+use flameline_engine::{Annotation, Annotations, Kind, Tone};
 use flameline_render::format::{printable, shorten};
 use flameline_render::report::json;
 use flameline_render::report::text::{self, HOT, LESS, MORE, Page, QUIET, STRONG};
-use flameline_workspace::annotations::{Annotation, Annotations, Kind, Options, Sources, Tone};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
-use crate::load::{Baseline, Loaded};
+use crate::load::Baseline;
 use crate::options::{Output, TableOptions, TwoSides};
 use crate::{Result, terminal};
 
@@ -54,15 +54,9 @@ struct Entry<'a> {
 
 impl Annotate {
     pub fn run(self) -> Result {
-        let loaded = self.sides.request(Baseline::Optional).load()?;
-        let Loaded { comparison, choices, root, settings, .. } = loaded;
-        let sources = Sources::new(vec![root.clone()]);
-        let options = Options::of(comparison, choices, root, settings);
-        // Leaked like the comparison, and for the same reason.
-        let annotations =
-            &*Box::leak(Annotations::new(comparison.clone(), sources.into(), options, None).into());
-        terminal::warnings(annotations.warnings());
-        terminal::warnings(annotations.ambiguity().as_slice());
+        let outcome = self.sides.request(Baseline::Optional).load()?;
+        let (annotations, root) = (outcome.annotations(), &outcome.spec.root);
+        terminal::warnings(&outcome.source_warnings());
         let hints = annotations.by_importance();
         if annotations.files().is_empty() {
             terminal::note(&format_args!(
@@ -73,10 +67,10 @@ impl Annotate {
         }
         if self.table.json {
             let entries = hints.iter().map(|hint| Entry::new(annotations, hint)).collect();
-            return self.output.write(|out| json::write(out, &Report { annotations: entries }));
+            return self.output.write(outcome, |out| json::write(out, &Report { annotations: entries }));
         }
-        self.output.write_page(loaded, self.table.top, |out, page| {
-            text::sides(out, comparison, page)?;
+        self.output.write_page(outcome, self.table.top, |out, page| {
+            text::sides(out, &outcome.comparison, page)?;
             for file in by_file(page.first(&hints)) {
                 let from_root = annotations.relative(&file[0].path);
                 let path = root.strip_prefix(Component::CurDir).unwrap_or(root).join(from_root);

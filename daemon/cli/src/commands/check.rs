@@ -3,11 +3,11 @@
 use std::process::ExitCode;
 
 use clap::{ArgGroup, Args, ValueEnum};
-use flameline_analysis::{Limits, Matching};
+use flameline_engine::Matching;
 use flameline_render::report::check;
 
 use crate::Result;
-use crate::load::{Baseline, Request};
+use crate::load::Baseline;
 use crate::options::{Output, TableOptions, TwoSides};
 
 /// Fail, with exit code 1, if a function grew by more than a limit and that is not noise
@@ -48,19 +48,15 @@ enum Format {
 impl Check {
     pub fn run(self) -> Result {
         let Self { max_increase, max_total_increase, format, table, output, sides } = self;
-        let request = sides.request(Baseline::Required);
-        let loaded =
-            Request { default_matching: Matching::Follow, needs_inputs: table.json, ..request }.load()?;
-        let ranking = loaded.ranking();
-        let limits =
-            Limits { max_increase, max_total_increase, basis: ranking.basis, metric: ranking.metric };
-        let gate = loaded.comparison.gate(limits)?;
-
-        if let Some(baseline) = loaded.sides.baseline.as_ref().filter(|_| table.json) {
-            let hashes = [&baseline.hashes()?, &loaded.sides.current.hashes()?];
-            output.write(|out| check::json(out, ranking, &gate, hashes))?;
+        let mut request = sides.request(Baseline::Required).keeping_inputs(table.json);
+        request.0.default_matching = Matching::Follow;
+        let outcome = request.load()?;
+        let (ranking, gate) = (outcome.ranking(), outcome.gate(max_increase, max_total_increase)?);
+        if table.json {
+            let hashes = outcome.hashes()?;
+            output.write(outcome, |out| check::json(out, ranking, &gate, hashes.each_ref()))?;
         } else {
-            output.write_page(loaded, table.top, |out, page| match format {
+            output.write_page(outcome, table.top, |out, page| match format {
                 Format::Text => check::text(out, ranking, &gate, page),
                 Format::Markdown => check::markdown(out, ranking, &gate, page),
             })?;

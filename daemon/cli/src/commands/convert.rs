@@ -1,10 +1,8 @@
 //! `flameline convert`.
 
 use clap::{Args, ValueEnum};
-use flameline_formats::write::{self, Samples};
-use flameline_model::{StackId, Unit};
+use flameline_engine::{Outcome, Stacks};
 
-use super::merge::Merged;
 use crate::load::Baseline;
 use crate::options::{OneProfile, Output};
 use crate::{Result, terminal};
@@ -37,26 +35,30 @@ impl Convert {
         if self.to == Format::Pprof {
             terminal::check_binary("pprof", &self.output)?;
         }
-        let merged = Merged::of(self.profile.request(Baseline::Unused).load()?.comparison.current());
-        let samples = merged.samples();
-        if self.to == Format::Pprof && write::pprof_rounds(&samples) {
+        let outcome = self.profile.request(Baseline::Unused).load()?;
+        let stacks = outcome.stacks();
+        if self.to == Format::Pprof && stacks.pprof_rounds() {
             terminal::note(&"pprof holds only whole numbers, so the weights were rounded");
         }
         match self.to {
-            Format::Folded => write_folded(&samples, |_| true, &self.output),
-            Format::Speedscope => self.output.write(|out| write::speedscope(&samples, out)),
-            Format::Pprof => self.output.write(|out| write::pprof(&samples, out)),
+            Format::Folded => write_folded(outcome, &stacks, None, &self.output),
+            Format::Speedscope => self.output.write(outcome, |out| stacks.write_speedscope(out)),
+            Format::Pprof => self.output.write(outcome, |out| stacks.write_pprof(out)),
         }
     }
 }
 
 /// Folded text has no place for a unit, so a note gives it.
-pub fn write_folded(samples: &Samples<'_>, keep: impl Fn(StackId) -> bool, output: &Output) -> Result {
-    let mut unit = Unit::Count;
-    let code = output.write(|out| write::folded(samples, keep, out).map(|written| unit = written))?;
-    if unit != Unit::Count && samples.profile.spellings.is_empty() {
-        let word = serde_json::to_value(unit)?;
-        terminal::note(&format_args!("read this back with --unit {}", word.as_str().unwrap_or_default()));
+pub fn write_folded(
+    outcome: &Outcome,
+    stacks: &Stacks<'_>,
+    kept: Option<&[bool]>,
+    output: &Output,
+) -> Result {
+    let mut unit = None;
+    let code = output.write(outcome, |out| stacks.write_folded(kept, out).map(|written| unit = written))?;
+    if let Some(word) = serde_json::to_value(unit)?.as_str() {
+        terminal::note(&format_args!("read this back with --unit {word}"));
     }
     Ok(code)
 }

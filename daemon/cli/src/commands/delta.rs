@@ -1,10 +1,10 @@
 //! `flameline delta`.
 
 use clap::Args;
+use flameline_engine::{Export, Outcome};
 use flameline_render::report::text;
-use flameline_workspace::export;
 
-use crate::load::{Baseline, Loaded, Request};
+use crate::load::Baseline;
 use crate::options::{Output, TableOptions, TwoSides};
 use crate::{Result, terminal};
 
@@ -29,20 +29,18 @@ pub struct Delta {
 
 impl Delta {
     pub fn run(self) -> Result {
-        let loaded =
-            Request { needs_inputs: self.table.json, ..self.sides.request(Baseline::Required) }.load()?;
-        let Loaded { sides, choices, comparison, .. } = loaded;
+        let outcome = self.sides.request(Baseline::Required).keeping_inputs(self.table.json).load()?;
         if self.table.json {
-            self.output.write(|out| export::json(out, sides, comparison, choices))
+            self.output.export(outcome, &Export::Json)
         } else if self.csv {
-            self.output.write(|out| export::csv(out, comparison, choices))
+            self.output.export(outcome, &Export::Csv)
         } else {
             self.output
-                .write_page(loaded, self.table.top, |out, page| text::delta(out, loaded.ranking(), page))
+                .write_page(outcome, self.table.top, |out, page| text::delta(out, outcome.ranking(), page))
         }
     }
 }
 
-pub fn print_text(loaded: &Loaded, top: usize) -> Result {
-    terminal::print_page(loaded, top, |out, page| text::delta(out, loaded.ranking(), page))
+pub fn print_text(outcome: &Outcome, top: usize) -> Result {
+    terminal::print_page(outcome, top, |out, page| text::delta(out, outcome.ranking(), page))
 }

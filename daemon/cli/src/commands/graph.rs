@@ -3,9 +3,8 @@
 use std::ops::RangeInclusive;
 
 use clap::Args;
-use flameline_analysis::Width;
+use flameline_engine::{Export, Width};
 use flameline_render::svg::{Options, Palette};
-use flameline_workspace::export;
 
 use crate::load::{Baseline, Request};
 use crate::options::{OneProfile, Output, TwoSides, words};
@@ -100,9 +99,9 @@ impl Picture {
             widths,
             title,
         } = self;
-        let loaded = request.load()?;
-        let totals = loaded.comparison.totals;
-        if widths.of(totals) == 0.0 && totals.combined() > 0.0 && loaded.comparison.baseline().is_some() {
+        let outcome = request.load()?;
+        let totals = outcome.comparison.totals;
+        if widths.of(totals) == 0.0 && totals.combined() > 0.0 && outcome.comparison.baseline().is_some() {
             terminal::note(&"--widths combined shows the other side's stacks");
         }
         let labels = !no_labels;
@@ -119,7 +118,7 @@ impl Picture {
             title,
             differential: true,
         };
-        output.write(|out| export::svg(out, &loaded.comparison, &loaded.choices, &options))
+        output.export(outcome, &Export::Svg(options))
     }
 }
 

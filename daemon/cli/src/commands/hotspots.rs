@@ -1,7 +1,8 @@
 //! `flameline hotspots`.
 
 use clap::Args;
-use flameline_render::report::{csv, json, text};
+use flameline_engine::Export;
+use flameline_render::report::text;
 
 use crate::Result;
 use crate::load::Baseline;
@@ -28,14 +29,14 @@ pub struct Hotspots {
 
 impl Hotspots {
     pub fn run(self) -> Result {
-        let loaded = self.profile.request(Baseline::Unused).load()?;
+        let outcome = self.profile.request(Baseline::Unused).load()?;
         if self.table.json {
-            self.output.write(|out| json::hotspots(out, loaded.ranking()))
+            self.output.export(outcome, &Export::Json)
         } else if self.csv {
-            self.output.write(|out| csv::write(out, loaded.ranking()))
+            self.output.export(outcome, &Export::Csv)
         } else {
             self.output
-                .write_page(loaded, self.table.top, |out, page| text::hotspots(out, loaded.ranking(), page))
+                .write_page(outcome, self.table.top, |out, page| text::hotspots(out, outcome.ranking(), page))
         }
     }
 }

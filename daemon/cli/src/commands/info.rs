@@ -21,12 +21,12 @@ pub struct Info {
 
 impl Info {
     pub fn run(self) -> Result {
-        let loaded = self.profile.request(Baseline::IfHeld).load()?;
+        let outcome = self.profile.request(Baseline::IfHeld).load()?;
         if self.table.json {
-            self.output.write(|out| info::json(out, &loaded.comparison))
+            self.output.write(outcome, |out| info::json(out, &outcome.comparison))
         } else {
             self.output
-                .write_page(loaded, self.table.top, |out, page| info::text(out, &loaded.comparison, page))
+                .write_page(outcome, self.table.top, |out, page| info::text(out, &outcome.comparison, page))
         }
     }
 }

@@ -10,13 +10,12 @@ mod graph;
 mod hotspots;
 mod info;
 mod lsp;
-mod merge;
 mod neighbours;
 mod record;
 mod snapshot;
 
 use clap::Subcommand;
-use flameline_analysis::Relation;
+use flameline_engine::Relation;
 
 use crate::Result;
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use flameline_workspace::snapshot;
+use flameline_engine::Export;
 
-use crate::load::{Baseline, Request};
+use crate::load::Baseline;
 use crate::options::{Output, TwoSides};
 use crate::{Result, terminal};
 
@@ -27,7 +27,7 @@ impl Snapshot {
     pub fn run(self) -> Result {
         let output = Output { out: Some(self.out) };
         terminal::check_binary("a snapshot", &output)?;
-        let loaded = Request { needs_inputs: true, ..self.sides.request(Baseline::Required) }.load()?;
-        output.write(|out| snapshot::write(out, &loaded.sides, &loaded.choices))
+        let outcome = self.sides.request(Baseline::Required).keeping_inputs(true).load()?;
+        output.export(outcome, &Export::Snapshot)
     }
 }

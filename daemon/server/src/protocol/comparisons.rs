@@ -2,7 +2,7 @@
 //!
 //! A side is a list of profile arguments: paths, `file:` URIs, folders, globs or URLs, or `["previous"]`.
 
-use flameline_analysis::Matching;
+use flameline_engine::Matching;
 use flameline_render::viewer::{ViewRequest, ViewResponse};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};

@@ -7,15 +7,16 @@
 mod comparisons;
 mod files;
 mod source;
-mod status;
 
 pub use comparisons::*;
 pub use files::*;
+pub use flameline_engine::ComparisonStatus;
 pub use source::*;
-pub use status::*;
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Raised when a change would break a client that was built for the number before.
 pub const PROTOCOL_VERSION: u32 = 1;

@@ -1,6 +1,6 @@
 //! Requests that lead between functions and source. Lines and characters count from 0, as in LSP.
 
-use flameline_workspace::annotations::{Kind, Tone};
+use flameline_engine::{Kind, Tone};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 

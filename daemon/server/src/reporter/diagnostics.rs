@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use flameline_workspace::settings::{FILE_NAME, Problem};
+use flameline_engine::{Problem, SettingsReport};
 use tower_lsp::lsp_types::{Diagnostic, DiagnosticSeverity, Position, Range, Url};
 
-use crate::daemon::{Folder, State};
 use crate::documents::uri_of;
 
 #[derive(Default)]
@@ -15,8 +14,8 @@ pub struct Diagnostics {
 
 impl Diagnostics {
     /// The files whose diagnostics differ from the last time, with the new ones.
-    pub fn changes(&mut self, state: &State) -> Vec<(Url, Vec<Diagnostic>)> {
-        let now: HashMap<_, _> = state.folders.iter().filter_map(of_folder).collect();
+    pub fn changes(&mut self, reports: &[SettingsReport]) -> Vec<(Url, Vec<Diagnostic>)> {
+        let now: HashMap<_, _> = reports.iter().filter_map(of_file).collect();
         let before = std::mem::replace(&mut self.published, now.clone());
         let mended = before.keys().filter(|uri| !now.contains_key(uri)).map(|uri| (uri.clone(), Vec::new()));
         let changed = self.published.clone().into_iter().filter(|(uri, new)| before.get(uri) != Some(new));
@@ -24,18 +23,15 @@ impl Diagnostics {
     }
 }
 
-fn of_folder(folder: &Folder) -> Option<(Url, Vec<Diagnostic>)> {
+fn of_file(report: &SettingsReport) -> Option<(Url, Vec<Diagnostic>)> {
     // The warnings are of the last good file, so their lines mean nothing in a broken one.
-    let diagnostics: Vec<_> = match &folder.problem {
+    let diagnostics: Vec<_> = match &report.error {
         Some(problem) => vec![diagnostic(problem, DiagnosticSeverity::ERROR)],
-        None => folder
-            .file
-            .warnings
-            .iter()
-            .map(|problem| diagnostic(problem, DiagnosticSeverity::WARNING))
-            .collect(),
+        None => {
+            report.warnings.iter().map(|problem| diagnostic(problem, DiagnosticSeverity::WARNING)).collect()
+        }
     };
-    let uri = uri_of(&folder.root.as_ref()?.join(FILE_NAME)).ok()?;
+    let uri = uri_of(&report.file).ok()?;
     (!diagnostics.is_empty()).then_some((uri, diagnostics))
 }
 

@@ -1,10 +1,8 @@
-//! What a plain LSP client, which has no status to look at, is told in so many words.
+//! The messages for a plain LSP client, which gets no statuses.
 
+use flameline_engine::ComparisonStatus;
 use flameline_render::format::printable;
 use tower_lsp::lsp_types::MessageType;
-
-use crate::daemon::{Folder, State};
-use crate::live::LoadFailure;
 
 /// The warnings that call for the user to do something. The rest would only interrupt.
 const URGENT: [&str; 5] = ["moved-functions", "ambiguous-sources", "inlined", "polling", "unknown-setting"];
@@ -19,31 +17,30 @@ struct Message {
 /// Each message is given once, and again only if it stopped being true in between.
 #[derive(Default)]
 pub struct Messages {
-    standing: Vec<String>,
+    said: Vec<String>,
 }
 
 impl Messages {
-    pub fn news(&mut self, state: &State) -> Vec<(MessageType, String)> {
+    pub fn news(&mut self, statuses: &[ComparisonStatus]) -> Vec<(MessageType, String)> {
         let mut news = Vec::new();
-        let before = std::mem::take(&mut self.standing);
+        let before = std::mem::take(&mut self.said);
         for Message { topic, severity, text } in
-            state.folders.iter().flat_map(|folder| messages(state, folder))
+            statuses.iter().filter(|status| status.id == status.folder).cloned().flat_map(messages)
         {
-            if !before.contains(&topic) && !self.standing.contains(&topic) {
+            if !before.contains(&topic) && !self.said.contains(&topic) {
                 news.push((severity, format!("Flameline: {}", printable(&text))));
             }
-            self.standing.push(topic);
+            self.said.push(topic);
         }
         news
     }
 }
 
-fn messages(state: &State, folder: &Folder) -> Vec<Message> {
-    let Ok(status) = state.status(&folder.id) else { return Vec::new() };
+fn messages(status: ComparisonStatus) -> Vec<Message> {
     let message = |severity, text: String| Message { topic: text.clone(), severity, text };
     let settings = status.settings_error.map(|error| message(MessageType::ERROR, error));
     let kept = if status.result.is_some() { ". The hints are those of the last good result." } else { "" };
-    let load = folder.live.condition().error.map(|LoadFailure { message: text, missing }| match missing {
+    let load = status.error.map(|text| match status.missing {
         true if kept.is_empty() => {
             message(MessageType::INFO, format!("{text}. Hints will appear once it is there."))
         }

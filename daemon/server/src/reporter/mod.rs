@@ -8,68 +8,56 @@ mod progress;
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use serde_json::{Value, json};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::Notification;
 
-use crate::daemon::{Daemon, State};
+use crate::context::{ClientKind, Context};
 use crate::protocol::{AnnotationsChangedParams, ComparisonStatus};
 use diagnostics::Diagnostics;
 use messages::Messages;
-use progress::ProgressBar;
+use progress::{ProgressBar, TICK};
 
-/// How often a load's progress is looked at.
-const TICK: Duration = Duration::from_millis(100);
-
-pub async fn run(daemon: Arc<Daemon>, client: Client) {
-    let kind = daemon.client();
+pub async fn run(context: Arc<Context>, client: Client) {
+    let (kind, session) = (context.client(), &context.session);
+    let mut changes = session.changes();
     let mut told: HashMap<String, ComparisonStatus> = HashMap::new();
     let mut hints = (0, Vec::new());
     let (mut diagnostics, mut messages, mut bar) =
         (Diagnostics::default(), Messages::default(), ProgressBar::default());
     loop {
-        let (statuses, problems, news, new_hints) = daemon.read_settled(|state| {
-            (state.statuses(), diagnostics.changes(state), messages.news(state), hints_version(state))
-        });
+        let (new_hints, statuses) = (session.hints_version(), session.statuses());
         if kind.is_editor {
             for status in statuses.iter().filter(|status| told.get(&status.id) != Some(status)) {
                 client.send_notification::<Status>(json!(status)).await;
             }
         } else {
-            for (severity, message) in news {
+            for (severity, message) in messages.news(&statuses) {
                 client.show_message(severity, message).await;
             }
             if kind.shows_progress {
                 bar.show(&client, statuses.iter().find_map(|status| status.loading.as_ref())).await;
             }
         }
-        for (uri, diagnostics) in problems {
+        for (uri, diagnostics) in diagnostics.changes(&session.settings_reports()) {
             client.publish_diagnostics(uri, diagnostics, None).await;
         }
         if hints != new_hints {
             hints = new_hints;
-            refresh(&daemon, &client).await;
+            refresh(kind, &client).await;
         }
         let loading = statuses.iter().any(|status| status.loading.is_some());
         told = statuses.into_iter().map(|status| (status.id.clone(), status)).collect();
         tokio::select! {
-            () = daemon.shared.changed.notified() => {}
+            _ = changes.changed() => {}
             () = tokio::time::sleep(TICK), if loading => {}
         }
     }
 }
 
-/// Differs whenever the hints of some document may.
-fn hints_version(state: &State) -> (u64, Vec<u64>) {
-    let outcomes = state.folders.iter().filter_map(|folder| folder.live.outcome());
-    (state.source_edits, outcomes.map(|outcome| outcome.serial).collect())
-}
-
 /// A refresh is a request, and a client may answer it late or never, so nothing waits for it.
-async fn refresh(daemon: &Daemon, client: &Client) {
-    let kind = daemon.client();
+async fn refresh(kind: ClientKind, client: &Client) {
     if kind.is_editor {
         client.send_notification::<AnnotationsChanged>(json!(AnnotationsChangedParams {})).await;
     }

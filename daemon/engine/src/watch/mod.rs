@@ -1,6 +1,6 @@
 //! Tells when files have changed.
 //!
-//! Whether anything changed is always decided by comparing two [`Survey`]s. The system's events only say when
+//! Whether anything changed is always decided by comparing two [`Scan`]s. The system's events only say when
 //! to take the next one, and a timer does too, so a lost event or a refused watch merely costs time.
 
 mod interest;
@@ -14,6 +14,7 @@ use flameline_workspace::Stamp;
 use tokio::sync::Notify;
 
 use interest::Interest;
+pub use interest::Target;
 pub use system::Watcher;
 
 /// For file systems that accept a watch and send nothing, as network mounts do.
@@ -23,15 +24,9 @@ const FALLBACK_POLL: Duration = Duration::from_millis(250);
 /// Lets a burst of events end before the files are looked at.
 const SETTLE: Duration = Duration::from_millis(20);
 
-/// A file, or a folder with the files in it that matter. None of them need exist.
-pub struct Target {
-    pub path: PathBuf,
-    pub files: Vec<PathBuf>,
-}
-
 /// The files of some targets at one moment.
 #[derive(Clone, Debug, Default)]
-pub struct Survey {
+pub struct Scan {
     pub files: Vec<(PathBuf, Stamp)>,
     /// Whether no file is in the middle of being written, as far as can be told.
     pub settled: bool,
@@ -51,18 +46,18 @@ impl Watch {
     }
 
     /// Watches `targets` in place of the last ones, and then looks at them. It blocks.
-    pub fn survey(&self, targets: &[Target]) -> Survey {
+    pub fn scan(&self, targets: &[Target]) -> Scan {
         let refusal = self.watcher.subscribe(&self.wake, Interest::in_targets(targets));
         let paths = targets.iter().flat_map(|target| &target.files);
         let files: Vec<_> =
             paths.filter_map(|path| Some((path.clone(), Stamp::of(&path.metadata().ok()?)))).collect();
         let settled = files.iter().all(|(_, stamp)| stamp.unsettled_for().is_zero())
             && !self.watcher.is_writing(files.iter().map(|(path, _)| path.as_path()));
-        Survey { files, settled, refusal }
+        Scan { files, settled, refusal }
     }
 
-    /// Resolves when it is time for the survey after `last`.
-    pub async fn due(&self, last: &Survey) {
+    /// Resolves when it is time for the scan after `last`.
+    pub async fn due(&self, last: &Scan) {
         if !last.settled {
             return tokio::time::sleep(SETTLE).await;
         }

@@ -2,16 +2,19 @@
 
 use flameline_workspace::settings::{self, Settings};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::failure::{Failure, Fallible};
-use crate::live::{Keys, Live, keys_of};
+use crate::error::{Error, Result};
+use crate::live::Live;
+use crate::spec::{Keys, keys_of};
 
 pub const BASELINE: &str = "baseline";
 pub const CURRENT: &str = "current";
 pub const MATCH: &str = "match";
 pub const THREAD: &str = "thread";
 pub const BASELINE_THREAD: &str = "baseline-thread";
+/// Stands for both sides, on which a swap depends.
+const SIDES: &str = "sides";
 
 /// Editors store this, so the serialized form is kept for ever.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,7 +23,7 @@ pub struct Overrides {
     values: Keys,
     /// What the file said of each key when it was overridden. That shows an edit made while no daemon ran.
     file: Keys,
-    /// See [`crate::live::Spec::swapped`].
+    /// The sides change places once they are loaded.
     pub swapped: bool,
     /// The `match` came with the sides, and goes with them.
     pub match_of_sides: bool,
@@ -42,6 +45,7 @@ impl Overrides {
     pub fn remove(&mut self, key: &str) {
         self.values.remove(key);
         self.file.remove(key);
+        self.swapped &= key != SIDES;
     }
 
     pub fn drop_edited(&mut self, file: &Settings) {
@@ -61,12 +65,12 @@ impl Overrides {
         choices
     }
 
-    /// Gives each side of `live` the other's thread. One `thread` for both stays as it is.
-    pub fn swap_threads(&mut self, live: &Live, file: &Settings) -> Fallible<()> {
+    /// Exchanges the sides of `live`, each with its thread. One `thread` for both stays as it is.
+    pub fn swap(&mut self, live: &Live, file: &Settings) -> Result<()> {
         let outcome = live.outcome();
         let sides = outcome.as_ref().map(|outcome| &outcome.sides);
         if live.spec().baseline.is_empty() && sides.is_none_or(|sides| sides.baseline.is_none()) {
-            return Err(Failure::new("there is no baseline to swap with"));
+            return Err(Error::NothingToSwap);
         }
         let choices = live.spec().choices(sides.and_then(|sides| sides.saved.as_ref()));
         if let Some(baseline_thread) = choices.baseline_thread {
@@ -80,17 +84,18 @@ impl Overrides {
             self.set(THREAD, baseline_thread, file);
             self.set(BASELINE_THREAD, choices.thread.or(shown).unwrap_or("all".to_owned()), file);
         }
+        self.swapped ^= true;
+        self.file.insert(SIDES.to_owned(), value_in(file, SIDES));
         Ok(())
     }
 }
 
-/// Checks a client's options, and spells their keys and values as the file does.
-pub fn checked_choices(options: Keys) -> Fallible<Keys> {
+/// Checks a client's options, and writes their keys and values as the file does.
+pub fn checked_choices(options: Keys) -> Result<Keys> {
     let options: Keys = options.into_iter().map(|(key, value)| (key.replace('_', "-"), value)).collect();
     let mut choices = keys_of(&settings::from_json(&options.clone().into())?.settings.choices);
     if let Some(unknown) = options.keys().find(|key| !choices.contains_key(*key)) {
-        let known = choices.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-        return Err(Failure::new(format!("`{unknown}` is not one of {known}")));
+        return Err(Error::UnknownChoice { key: unknown.clone(), known: choices.keys().cloned().collect() });
     }
     choices.retain(|key, _| options.contains_key(key));
     Ok(choices)
@@ -100,6 +105,7 @@ fn value_in(settings: &Settings, key: &str) -> Value {
     match key {
         BASELINE => settings.baseline.clone().into(),
         CURRENT => settings.current.clone().into(),
+        SIDES => json!([settings.baseline, settings.current]),
         _ => keys_of(&settings.choices).remove(key).unwrap_or_default(),
     }
 }

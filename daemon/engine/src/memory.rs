@@ -11,9 +11,9 @@ const DELAY: Duration = Duration::from_secs(1);
 static IS_DUE: AtomicBool = AtomicBool::new(false);
 
 /// A part of something large. Soon after it is dropped, the memory that is free by then goes back.
-pub struct Returned;
+pub struct TrimOnDrop;
 
-impl Drop for Returned {
+impl Drop for TrimOnDrop {
     fn drop(&mut self) {
         if !IS_DUE.swap(true, Relaxed) {
             _ = std::thread::Builder::new().spawn(|| {

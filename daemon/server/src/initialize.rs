@@ -1,20 +1,16 @@
-//! `initialize`, and the rest of the handshake with an editor.
+//! `initialize`: what the client is, and what it is offered.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
+use flameline_engine::FolderRoot;
 use serde_json::Value;
 use tower_lsp::lsp_types::*;
 
-use super::Handle;
-use crate::daemon::{ClientKind, Daemon};
-use crate::documents::path_of;
-use crate::failure::{Failure, Fallible};
-use crate::protocol::{EditorOptions, PROTOCOL_VERSION, SetTrustParams, VersionParams, VersionResult};
+use crate::context::{ClientKind, Context, Failure, Fallible};
+use crate::documents::folder_at;
+use crate::protocol::{EditorOptions, VERSION};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-pub fn handle(daemon: &Arc<Daemon>, mut params: InitializeParams) -> Fallible<InitializeResult> {
+pub fn handle(context: &Context, mut params: InitializeParams) -> Fallible<InitializeResult> {
     let mut options = params.initialization_options.take().unwrap_or_default();
     // Lua cannot tell an empty table from an empty list.
     if options.as_array().is_some_and(Vec::is_empty) {
@@ -22,39 +18,20 @@ pub fn handle(daemon: &Arc<Daemon>, mut params: InitializeParams) -> Fallible<In
     }
     let editor = options.as_object_mut().and_then(|options| options.remove("editor"));
     let editor: Option<EditorOptions> = serde_json::from_value(editor.unwrap_or_default())
-        .map_err(|cause| Failure::new(format!("initializationOptions.editor: {cause}")))?;
+        .map_err(|cause| Failure(format!("initializationOptions.editor: {cause}")))?;
     let kind = client_kind(&params.capabilities, editor.as_ref());
-    daemon.meet(kind);
-    daemon.change(|state| {
-        state.set_options(&options);
-        // An editor with no notion of trust has already run this program because of the workspace.
-        state.trusted = editor.as_ref().is_none_or(|editor| editor.trusted);
-        state.stored_overrides = editor.map(|editor| editor.overrides).unwrap_or_default();
-        daemon.set_folders(state, folders(params, kind));
-    });
+    _ = context.client.set(kind);
+    let session = &context.session;
+    session.set_options(&options);
+    // An editor with no notion of trust has already run this program because of the workspace.
+    session.set_trust(editor.as_ref().is_none_or(|editor| editor.trusted));
+    session.restore(editor.map(|editor| editor.overrides).unwrap_or_default());
+    session.set_folders(folders(params, kind));
     let server_info = Some(ServerInfo { name: "flameline".to_owned(), version: Some(VERSION.to_owned()) });
     Ok(InitializeResult { capabilities: capabilities(kind), server_info })
 }
 
-/// A folder's id and root.
-pub fn folder_at(uri: &Url) -> (String, Option<PathBuf>) {
-    (uri.to_string(), path_of(uri))
-}
-
-impl Handle for VersionParams {
-    async fn handle(self, _: &Arc<Daemon>) -> Fallible<VersionResult> {
-        Ok(VersionResult { version: VERSION.to_owned(), protocol: PROTOCOL_VERSION })
-    }
-}
-
-impl Handle for SetTrustParams {
-    async fn handle(self, daemon: &Arc<Daemon>) -> Fallible<()> {
-        daemon.change(|state| state.trusted = self.trusted);
-        Ok(())
-    }
-}
-
-fn folders(params: InitializeParams, kind: ClientKind) -> Vec<(String, Option<PathBuf>)> {
+fn folders(params: InitializeParams, kind: ClientKind) -> Vec<FolderRoot> {
     if let Some(folders) = params.workspace_folders.filter(|folders| !folders.is_empty()) {
         return folders.iter().map(|folder| folder_at(&folder.uri)).collect();
     }

@@ -3,10 +3,14 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::Target;
-
 /// As many as Linux follows. It ends a loop of links.
 const MAX_LINKS: usize = 40;
+
+/// A file, or a folder with the files in it that matter. None of them need exist.
+pub struct Target {
+    pub path: PathBuf,
+    pub files: Vec<PathBuf>,
+}
 
 /// Its paths have no link in their folders, since that is how events name them.
 #[derive(Debug, Default)]

@@ -10,7 +10,7 @@ use notify::{Config, ErrorKind, Event, EventKind, EventKindMask, RecommendedWatc
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use super::Interest;
+use super::interest::Interest;
 
 /// How long a writer may pause, with the file open, before what it has written is taken as a version.
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -53,7 +53,7 @@ impl Watcher {
         own.iter().filter_map(|folder| system.watch(folder).err()).last()
     }
 
-    /// Its folders are released by the next survey.
+    /// Its folders are released by the next scan.
     pub(super) fn unsubscribe(&self, wake: &Arc<Notify>) {
         self.listeners.lock().remove(wake);
     }

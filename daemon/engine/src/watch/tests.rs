@@ -12,7 +12,7 @@ fn file(path: &Path) -> [Target; 1] {
 
 /// Fails unless `change` causes an event, so the timer cannot stand in for a watch that is missing.
 async fn assert_heard(watch: &Watch, path: &Path, change: impl FnOnce()) {
-    let before = watch.survey(&file(path));
+    let before = watch.scan(&file(path));
     while tokio::time::timeout(SETTLE, watch.wake.notified()).await.is_ok() {}
     assert_eq!(before.refusal, None);
     change();
@@ -55,7 +55,7 @@ fn a_loop_of_links_is_a_missing_file() {
     let root = tempfile::tempdir().unwrap();
     let path = root.path().join("loop");
     std::os::unix::fs::symlink("loop", &path).unwrap();
-    assert_eq!(Watch::new(Arc::new(Watcher::new())).survey(&file(&path)).files, []);
+    assert_eq!(Watch::new(Arc::new(Watcher::new())).scan(&file(&path)).files, []);
 }
 
 #[cfg(target_os = "linux")]
@@ -64,13 +64,13 @@ fn a_file_is_unsettled_until_its_writer_closes_it() {
     let root = tempfile::tempdir().unwrap();
     let path = root.path().join("profile");
     let watch = Watch::new(Arc::new(Watcher::new()));
-    watch.survey(&file(&path));
+    watch.scan(&file(&path));
     let mut writer = fs::File::create(&path).unwrap();
     writer.write_all(b"half").unwrap();
     std::thread::sleep(2 * SETTLE);
-    assert!(!watch.survey(&file(&path)).settled);
+    assert!(!watch.scan(&file(&path)).settled);
     drop(writer);
-    assert!(watch.survey(&file(&path)).settled);
+    assert!(watch.scan(&file(&path)).settled);
 }
 
 /// The system, once its watches have run out.
@@ -99,9 +99,9 @@ async fn past_the_watch_limit_files_are_polled() {
     let root = tempfile::tempdir().unwrap();
     let path = root.path().join("profile");
     let watch = Watch::new(Arc::new(Watcher::of_kind::<Exhausted>()));
-    let before = watch.survey(&file(&path));
+    let before = watch.scan(&file(&path));
     assert_eq!(before.refusal.as_deref(), Some("the system's limit on watches is reached"));
     fs::write(&path, "made").unwrap();
     tokio::time::timeout(PATIENCE, watch.due(&before)).await.unwrap();
-    assert_eq!(watch.survey(&file(&path)).files.len(), 1);
+    assert_eq!(watch.scan(&file(&path)).files.len(), 1);
 }

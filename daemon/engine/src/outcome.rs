@@ -1,0 +1,233 @@
+//! One immutable result, and the questions that it answers.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+use flameline_analysis::{Comparison, Gate, Limits, Relation, RowId, names};
+use flameline_model::{Progress, Warning};
+use flameline_render::format::shorten;
+use flameline_render::report::{Hashes, Neighbours, Ranking};
+use flameline_render::svg;
+use flameline_render::viewer::{Context, ViewRequest, ViewResponse, Viewer};
+use flameline_source::Sources;
+use flameline_workspace::annotations::{self, Annotations, Jump};
+use flameline_workspace::{Checkout, Choices, Sides, atomic, export, snapshot};
+
+use crate::error::{Error, Result};
+use crate::memory::TrimOnDrop;
+use crate::spec::Spec;
+use crate::stacks::Stacks;
+
+static LAST_SERIAL: AtomicU64 = AtomicU64::new(0);
+
+/// Two sides, or one, loaded and compared. Its methods may block.
+pub struct Outcome {
+    /// Unique in the process.
+    pub serial: u64,
+    /// The serial of the first outcome with these numbers. Finding the sources again keeps it.
+    pub generation: u64,
+    pub spec: Arc<Spec>,
+    pub choices: Choices,
+    pub comparison: Arc<Comparison>,
+    pub(crate) sides: Sides,
+    sources: Arc<Sources>,
+    annotations: OnceLock<Arc<Annotations>>,
+    viewer: OnceLock<Viewer>,
+    headline: OnceLock<String>,
+    _memory: TrimOnDrop,
+}
+
+/// A complete form of a comparison, as a file.
+pub enum Export {
+    Json,
+    Csv,
+    Svg(svg::Options),
+    Snapshot,
+}
+
+impl Spec {
+    /// Loads and compares, once. No source file is read until a question needs it.
+    pub fn open(self, progress: &Arc<Progress>) -> Result<Outcome> {
+        let sides = self.load(Vec::new(), progress)?;
+        let sources = Arc::new(Sources::new(vec![self.root.clone()]));
+        Outcome::new(Arc::new(self), sides, sources, None)
+    }
+}
+
+impl Outcome {
+    /// How the total moved and which functions explain it, in a sentence.
+    pub fn headline(&self) -> &str {
+        self.headline.get_or_init(|| self.comparison.headline())
+    }
+
+    /// The rows in the order of a table.
+    pub fn ranking(&self) -> Ranking<'_> {
+        export::ranking(&self.comparison, &self.choices)
+    }
+
+    /// Whether the change stays within the limits.
+    pub fn gate(&self, max_increase: Option<f64>, max_total_increase: Option<f64>) -> Result<Gate> {
+        let Ranking { basis, metric, .. } = self.ranking();
+        Ok(self.comparison.gate(Limits { max_increase, max_total_increase, basis, metric })?)
+    }
+
+    /// The hashes of the baseline and of the current side.
+    pub fn hashes(&self) -> Result<[Hashes; 2]> {
+        let Sides { baseline, current, .. } = &self.sides;
+        let baseline = baseline.as_ref().ok_or_else(|| Error::OneSide(current.label.clone()))?;
+        Ok([baseline.hashes()?, current.hashes()?])
+    }
+
+    /// The direct callers or callees of the functions whose name contains `wanted`, or is `whole`.
+    pub fn neighbours(&self, wanted: &str, whole: bool, relation: Relation) -> Result<Neighbours<'_>> {
+        let comparison = &self.comparison;
+        let is_whole = |name: &str| name == wanted || names::tidy(name) == wanted;
+        let is_matched = match whole {
+            true => comparison.row_ids().map(|row| is_whole(comparison.identity(row).name)).collect(),
+            false => comparison.rows_named(wanted),
+        };
+        Neighbours::new(comparison, &is_matched, relation).ok_or_else(|| self.no_such_function(wanted, whole))
+    }
+
+    /// The error for a name that matches nothing, with the names that come close.
+    pub fn no_such_function(&self, wanted: &str, whole: bool) -> Error {
+        let (comparison, lowercase) = (&self.comparison, wanted.to_lowercase());
+        let scored = |row| {
+            let name = shorten(&names::tidy(comparison.identity(row).name), 200).into_owned();
+            (likeness(&name.to_lowercase(), &lowercase), name)
+        };
+        let mut near: Vec<_> = comparison.row_ids().map(scored).filter(|&(score, _)| score > 0.8).collect();
+        near.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+        near.dedup();
+        let near = near.into_iter().take(5).map(|(_, name)| name).collect();
+        let side = comparison.current().label.clone();
+        Error::NoSuchFunction { side, wanted: wanted.to_owned(), whole, near }
+    }
+
+    /// The current side's stacks, to write in another format.
+    pub fn stacks(&self) -> Stacks<'_> {
+        Stacks::of(self.comparison.current())
+    }
+
+    /// The hints beside the code. The first call reads the source files of the profiled functions.
+    pub fn annotations(&self) -> &Arc<Annotations> {
+        self.annotations_after(None)
+    }
+
+    /// The warnings that only the source gives. The comparison has the others.
+    pub fn source_warnings(&self) -> Vec<Warning> {
+        let annotations = self.annotations();
+        annotations.warnings().iter().cloned().chain(annotations.ambiguity()).collect()
+    }
+
+    /// Finds recorded files under the root, one at a time. A folder that is merely the working directory is not
+    /// searched.
+    pub fn checkout(&self) -> Option<Checkout<'_>> {
+        self.spec.is_checkout.then(|| Checkout::new(&self.spec.root, &self.spec.settings, &self.comparison))
+    }
+
+    /// Where a row's function is defined. It looks outside the workspace too, so call it only on a click.
+    pub fn locate(&self, generation: u64, row: u32) -> Result<Jump> {
+        if generation != self.generation {
+            return Err(Error::OldGeneration);
+        }
+        if row as usize >= self.comparison.rows().len() {
+            return Err(Error::NoSuchRow(row));
+        }
+        Ok(self.annotations().jump(RowId(row)))
+    }
+
+    /// Answers the viewer: a summary, a viewport, a search, a page of the table.
+    pub fn view(&self, request: ViewRequest) -> Result<ViewResponse> {
+        let viewer = self.viewer.get_or_init(|| {
+            let annotations = self.annotations().clone();
+            let context = Context {
+                basis: self.choices.basis,
+                metric: self.ranking().metric,
+                in_workspace: Box::new(move |row| annotations.in_workspace(row)),
+                extra_warnings: self.source_warnings(),
+            };
+            Viewer::new(self.comparison.clone(), context)
+        });
+        Ok(viewer.answer(request)?)
+    }
+
+    pub fn write(&self, what: &Export, out: &mut dyn Write) -> io::Result<()> {
+        let Self { sides, comparison, choices, .. } = self;
+        match what {
+            Export::Json => export::json(out, sides, comparison, choices),
+            Export::Csv => export::csv(out, comparison, choices),
+            Export::Svg(options) => export::svg(out, comparison, choices, options),
+            Export::Snapshot => snapshot::write(out, sides, choices),
+        }
+    }
+
+    /// Writes a file that the user named, atomically.
+    pub fn save(&self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        Ok(atomic::write(path, fill)?)
+    }
+
+    /// What `last` has already computed from the same sides is kept.
+    pub(crate) fn new(
+        spec: Arc<Spec>,
+        mut sides: Sides,
+        sources: Arc<Sources>,
+        last: Option<&Self>,
+    ) -> Result<Self> {
+        let choices = spec.choices(sides.saved.as_ref());
+        let same_rows = last.filter(|last| last.has_rows_of(&sides, &choices));
+        let comparison = match same_rows {
+            Some(last) => last.comparison.clone(),
+            None => Arc::new(spec.compare(&mut sides, &choices)?),
+        };
+        let serial = LAST_SERIAL.fetch_add(1, Relaxed) + 1;
+        Ok(Self {
+            serial,
+            generation: same_rows
+                .filter(|last| last.choices == choices)
+                .map_or(serial, |last| last.generation),
+            spec,
+            choices,
+            comparison,
+            sides,
+            sources,
+            annotations: OnceLock::new(),
+            viewer: OnceLock::new(),
+            headline: OnceLock::new(),
+            _memory: TrimOnDrop,
+        })
+    }
+
+    /// `last` is the outcome that this one replaces. It knows what the files held before any edits.
+    pub(crate) fn annotations_after(&self, last: Option<&Self>) -> &Arc<Annotations> {
+        self.annotations.get_or_init(|| {
+            let Self { comparison, choices, spec, sources, .. } = self;
+            let options = annotations::Options::of(comparison, choices, &spec.root, &spec.settings);
+            let earlier = last.map(|last| &**last.annotations());
+            Arc::new(Annotations::new(comparison.clone(), sources.clone(), options, earlier))
+        })
+    }
+
+    fn has_rows_of(&self, sides: &Sides, choices: &Choices) -> bool {
+        let of_rows = |choices: &Choices| Choices { basis: None, metric: None, ..choices.clone() };
+        let identity = |sides: &Sides| {
+            [sides.baseline.as_ref(), Some(&sides.current)].map(|side| {
+                side.map(|runs| {
+                    (runs.label.clone(), runs.inputs().iter().map(Arc::as_ptr).collect::<Vec<_>>())
+                })
+            })
+        };
+        of_rows(&self.choices) == of_rows(choices) && identity(&self.sides) == identity(sides)
+    }
+}
+
+/// People type a method without its package, so each word of a name is tried as well as the whole.
+fn likeness(name: &str, wanted: &str) -> f64 {
+    if name.contains(wanted) {
+        return 1.0;
+    }
+    let words = name.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    words.chain([name]).map(|word| strsim::jaro_winkler(word, wanted)).fold(0.0, f64::max)
+}

@@ -1,0 +1,76 @@
+//! From a command's arguments and `flameline.toml` to a [`Spec`].
+
+use std::path::{Path, PathBuf};
+
+use flameline_analysis::Matching;
+use flameline_workspace::settings::{self, FILE_NAME, Problem};
+use flameline_workspace::{Keep, Settings};
+
+use crate::error::{Error, Result};
+use crate::spec::{Baseline, Spec};
+
+/// What a command asks to have loaded. Start from [`Request::new`] and change what differs.
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// Profile arguments: none for those of the settings, the current side alone, or both sides.
+    pub arguments: Vec<String>,
+    pub baseline: Baseline,
+    /// By default, the working directory.
+    pub root: Option<PathBuf>,
+    /// They win over `flameline.toml`, and over a snapshot's choices.
+    pub flags: Settings,
+    /// Applies when no flag, snapshot or setting chooses.
+    pub default_matching: Matching,
+    /// Whether the command will report hashes or save the inputs.
+    pub needs_inputs: bool,
+    /// Whether standard input and named pipes may be read. A server on standard input must not.
+    pub pipes: bool,
+    pub network: bool,
+}
+
+impl Request {
+    pub fn new(arguments: Vec<String>, baseline: Baseline) -> Self {
+        Self {
+            arguments,
+            baseline,
+            root: None,
+            flags: Settings::default(),
+            default_matching: Matching::Exact,
+            needs_inputs: false,
+            pipes: true,
+            network: true,
+        }
+    }
+
+    /// Reads `flameline.toml`. Also gives the keys in it that were ignored.
+    pub fn resolve(&self) -> Result<(Spec, Vec<Problem>)> {
+        let root = self.root.as_deref().unwrap_or(Path::new("."));
+        if !root.is_dir() {
+            return Err(Error::NoRoot(root.to_owned()));
+        }
+        let file = settings::read(root)?;
+        let mut spec = Spec {
+            is_checkout: self.root.is_some() || root.join(FILE_NAME).exists(),
+            baseline_use: self.baseline,
+            default_matching: Some(self.default_matching),
+            network: self.network,
+            pipes: self.pipes,
+            keep: if self.needs_inputs { Keep::Streams } else { Keep::Nothing },
+            ..Spec::new(root, &self.flags, &file.settings)
+        };
+        let wants_baseline = matches!(self.baseline, Baseline::Required | Baseline::Optional);
+        match self.arguments.len() {
+            0 if spec.current.is_empty() => return Err(Error::NoProfile),
+            0 => spec.baseline.retain(|_| wants_baseline),
+            count @ 2.. if !wants_baseline => return Err(Error::MoreThanOne(count)),
+            count @ 3.. => return Err(Error::MoreThanTwo(count)),
+            count => {
+                let (baseline, current) = self.arguments.split_at(count - 1);
+                // Paths that were typed start at the working directory, and those of the settings at the root.
+                (spec.start, spec.previous) = (PathBuf::new(), false);
+                (spec.baseline, spec.current) = (baseline.to_vec(), current.to_vec());
+            }
+        }
+        Ok((spec, file.warnings))
+    }
+}

@@ -1,0 +1,151 @@
+//! A workspace folder: its settings, and the active comparison that they describe.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flameline_analysis::Matching;
+use flameline_workspace::settings::{self, Parsed, Problem, Settings};
+
+use super::overrides::{BASELINE, BASELINE_THREAD, CURRENT, MATCH, Overrides, THREAD};
+use super::pin::Pin;
+use crate::error::{Error, Result};
+use crate::live::{Live, Shared};
+use crate::spec::{Keys, Spec};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FolderRoot {
+    /// Also the id of the folder's active comparison.
+    pub id: String,
+    /// `None` in a window with no folder, where nothing is read from or written to a workspace.
+    pub path: Option<PathBuf>,
+}
+
+pub struct Folder {
+    pub root: FolderRoot,
+    /// The last good `flameline.toml`.
+    pub file: Parsed,
+    /// What is wrong with the file as it is now.
+    pub problem: Option<Problem>,
+    /// Why the file is polled.
+    pub polling: Option<String>,
+    /// The client's options.
+    pub options: Settings,
+    pub overrides: Overrides,
+    pub pin: Option<Pin>,
+    pub live: Live,
+}
+
+impl Folder {
+    pub fn new(root: FolderRoot, overrides: Overrides, shared: &Arc<Shared>) -> Self {
+        let pin = root.path.as_deref().and_then(Pin::read);
+        let (file, options) = (Parsed::default(), Settings::default());
+        let live = Live::start(Spec::new(Path::new(""), &options, &options), None, shared);
+        let mut folder = Self { root, file, problem: None, polling: None, options, overrides, pin, live };
+        folder.read_settings();
+        folder
+    }
+
+    /// The root, for something that has to be remembered there.
+    pub fn storage(&self) -> Result<&Path> {
+        self.root.path.as_deref().ok_or(Error::NoFolder)
+    }
+
+    pub fn read_settings(&mut self) {
+        let Some(root) = &self.root.path else { return };
+        match settings::read(root) {
+            Ok(file) => {
+                self.overrides.drop_edited(&file.settings);
+                (self.file, self.problem) = (file, None);
+            }
+            Err(problem) => self.problem = Some(problem),
+        }
+    }
+
+    /// The baseline that is set, whether or not a pin stands in for it.
+    pub fn baseline_setting(&self) -> Vec<String> {
+        self.given().over(&self.file.settings).baseline.unwrap_or_default()
+    }
+
+    pub fn spec(&self, trusted: bool) -> Spec {
+        let root = self.root.path.clone().or_else(std::env::home_dir).unwrap_or_default();
+        let mut spec = Spec::new(&root, &self.given(), &self.file.settings);
+        spec.chosen.extend(self.overrides.choices());
+        spec.default_matching = spec.previous.then_some(Matching::Follow);
+        if self.pin.as_ref().is_some_and(|pin| pin.instead_of == self.baseline_setting()) {
+            (spec.baseline, spec.pinned) = (Pin::side(), true);
+        }
+        Spec { swapped: self.overrides.swapped, network: trusted, ..spec }
+    }
+
+    /// A side that is `None` stays as it is shown, unless it is what the other side becomes. Choices that were
+    /// made for a side's old profile go with it.
+    pub fn set_sides(&mut self, baseline: Option<Vec<String>>, current: Option<Vec<String>>) -> Result<()> {
+        let spec = self.live.spec().clone();
+        let [old_baseline, old_current] = spec.named_sides();
+        let vacated = |new: &Option<Vec<String>>, other: &[String]| {
+            new.as_ref().filter(|new| !new.is_empty() && spec.is_same_side(new, other)).map(|_| Vec::new())
+        };
+        let (baseline, current) = (
+            baseline.clone().or_else(|| vacated(&current, old_baseline)),
+            current.or_else(|| vacated(&baseline, old_current)),
+        );
+        self.name_sides_as_shown();
+        if baseline.is_some() && current.is_some() && std::mem::take(&mut self.overrides.match_of_sides) {
+            self.overrides.remove(MATCH);
+        }
+        if let Some(baseline) = baseline {
+            self.unpin()?;
+            self.overrides.remove(BASELINE_THREAD);
+            self.choose(BASELINE, baseline);
+        }
+        if let Some(current) = current {
+            if !spec.is_same_side(&current, old_current) {
+                [THREAD, "weight", "unit"].into_iter().for_each(|key| self.overrides.remove(key));
+            }
+            self.choose(CURRENT, current);
+        }
+        self.overrides.swapped = false;
+        Ok(())
+    }
+
+    /// Before one of two swapped sides is replaced, the other takes the place where the user sees it.
+    pub fn name_sides_as_shown(&mut self) {
+        if self.live.spec().swaps_named_sides() {
+            let [baseline, current] = self.live.spec().named_sides().map(<[_]>::to_vec);
+            self.choose(BASELINE, baseline);
+            self.choose(CURRENT, current);
+            self.overrides.swapped = false;
+        }
+    }
+
+    /// The choices apply even when the file that should remember the pairing cannot be written.
+    pub fn set_choices(&mut self, choices: Keys) -> Result<()> {
+        let from_snapshot = self.live.outcome().is_some_and(|outcome| outcome.sides.saved.is_some());
+        let mut remembered = Ok(());
+        if let (Some(pairing), Some(root), false) = (choices.get(MATCH), &self.root.path, from_snapshot) {
+            remembered = settings::set(root, MATCH, pairing.as_str());
+            self.overrides.match_of_sides = false;
+            self.read_settings();
+        }
+        choices.into_iter().for_each(|(key, value)| self.choose(&key, value));
+        Ok(remembered?)
+    }
+
+    pub fn unpin(&mut self) -> Result<()> {
+        if self.pin.is_some() {
+            Pin::remove(self.storage()?)?;
+            self.pin = None;
+        }
+        Ok(())
+    }
+
+    pub fn choose(&mut self, key: &str, value: impl Into<serde_json::Value>) {
+        self.overrides.set(key, value, &self.file.settings);
+    }
+
+    /// The sides chosen in the editor, over the client's options.
+    fn given(&self) -> Settings {
+        let (baseline, current) = (self.overrides.side(BASELINE), self.overrides.side(CURRENT));
+        Settings { baseline, current, ..Settings::default() }.over(&self.options)
+    }
+}

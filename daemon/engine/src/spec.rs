@@ -1,0 +1,159 @@
+//! What to load and how to compare it: the one rule for which setting wins, and the one loader.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use flameline_analysis::{Comparison, Matching};
+use flameline_model::{Progress, Warning};
+use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides};
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+
+/// Settings by their keys in `flameline.toml`. Unlike a missing key, `null` hides a lower layer's value.
+pub type Keys = Map<String, Value>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spec {
+    /// The checkout that holds the sources and `flameline.toml`.
+    pub root: PathBuf,
+    /// Whether a flag or a settings file says that `root` holds the sources.
+    pub(crate) is_checkout: bool,
+    /// Where the sides' relative paths start.
+    pub(crate) start: PathBuf,
+    pub(crate) baseline: Vec<String>,
+    /// Without it there is nothing to load.
+    pub(crate) current: Vec<String>,
+    /// An empty baseline is whatever the current side last held.
+    pub(crate) previous: bool,
+    /// `baseline` is the pinned copy.
+    pub(crate) pinned: bool,
+    /// The sides change places once they are loaded.
+    pub(crate) swapped: bool,
+    pub(crate) baseline_use: Baseline,
+    /// The path map, the limits, and the choices that give way to a snapshot's. It names no sides.
+    pub(crate) settings: Settings,
+    /// The choices that win over a snapshot's.
+    pub(crate) chosen: Keys,
+    /// Applies when no layer chooses.
+    pub(crate) default_matching: Option<Matching>,
+    pub(crate) network: bool,
+    pub(crate) pipes: bool,
+    pub(crate) keep: Keep,
+}
+
+/// What a question does with a baseline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Baseline {
+    Required,
+    Optional,
+    /// Only from a snapshot or a file that holds a difference.
+    IfHeld,
+    Unused,
+}
+
+/// Every key of `choices`, with `null` for those that were not made.
+pub(crate) fn keys_of(choices: &Choices) -> Keys {
+    match serde_json::to_value(choices) {
+        Ok(Value::Object(keys)) => keys,
+        _ => unreachable!("choices are a struct of words"),
+    }
+}
+
+impl Spec {
+    /// Lays `given`, which are flags or a client's options, over the settings of the `file` in `root`.
+    pub(crate) fn new(root: &Path, given: &Settings, file: &Settings) -> Self {
+        let mut settings = given.over(file);
+        let previous = settings.baseline_is_previous();
+        let mut chosen = keys_of(&given.choices);
+        chosen.retain(|_, value| !value.is_null());
+        Self {
+            root: root.to_owned(),
+            is_checkout: true,
+            start: root.to_owned(),
+            baseline: settings.baseline.take().filter(|_| !previous).unwrap_or_default(),
+            current: settings.current.take().unwrap_or_default(),
+            previous,
+            pinned: false,
+            swapped: false,
+            baseline_use: Baseline::Optional,
+            settings,
+            chosen,
+            default_matching: None,
+            network: false,
+            pipes: false,
+            keep: Keep::Everything,
+        }
+    }
+
+    /// The choices in force: those made for this comparison, over a snapshot's `saved` ones or else the file's.
+    pub(crate) fn choices(&self, saved: Option<&Choices>) -> Choices {
+        let lower = saved.unwrap_or(&self.settings.choices);
+        let mut keys = keys_of(lower);
+        keys.extend(self.chosen.clone());
+        let choices: Choices = serde_json::from_value(keys.into()).unwrap_or_else(|_| lower.clone());
+        Choices { matching: choices.matching.or(self.default_matching), ..choices }
+    }
+
+    /// Blocks. An input that is `known` is not read again unless its file has changed.
+    pub(crate) fn load(&self, known: Vec<Arc<Input>>, progress: &Arc<Progress>) -> Result<Sides> {
+        let loader = Loader {
+            unit: self.choices(None).unit,
+            unit_override: self.choices(Some(&Choices::default())).unit,
+            network: self.network,
+            pipes: self.pipes,
+            keep: self.keep,
+            known,
+            progress: progress.clone(),
+            ..Loader::new(&self.start, &self.settings)
+        };
+        Ok(loader.load((!self.baseline.is_empty()).then_some(&self.baseline), &self.current)?)
+    }
+
+    /// Blocks. A baseline that the question has no use for is taken out of `sides`.
+    pub(crate) fn compare(&self, sides: &mut Sides, choices: &Choices) -> Result<Comparison> {
+        use flameline_analysis::Error::{NoSuchThread, NoSuchValueType};
+
+        let label = sides.current.label.clone();
+        if self.baseline_use == Baseline::Required && sides.baseline.is_none() {
+            return Err(if self.previous { Error::PreviousUnwatched(label) } else { Error::OneSide(label) });
+        }
+        let unused = sides.baseline.take_if(|_| self.baseline_use == Baseline::Unused);
+        let is_from_file = |key: &str| {
+            sides.saved.is_none() && !self.chosen.contains_key(key) && !keys_of(choices)[key].is_null()
+        };
+        let mut comparison = sides.compare(choices).map_err(|cause| match cause {
+            NoSuchThread { .. } if is_from_file("thread") => Error::ChosenInFile { cause, key: "thread" },
+            NoSuchValueType { .. } if is_from_file("weight") => Error::ChosenInFile { cause, key: "weight" },
+            cause => cause.into(),
+        })?;
+        if unused.is_some() {
+            let message = format!("{label}: only the current side is shown; `flameline delta` compares both");
+            comparison.warnings.push(Warning::new("unused-baseline", message));
+        }
+        Ok(comparison)
+    }
+
+    pub(crate) fn arguments<'a>(&'a self, side: &'a [String]) -> impl Iterator<Item = Argument> + 'a {
+        side.iter().map(|text| Argument::parse(text, &self.start))
+    }
+
+    /// Whether `side` is `other`, however either is written.
+    pub(crate) fn is_same_side(&self, side: &[String], other: &[String]) -> bool {
+        self.arguments(side).eq(self.arguments(other))
+    }
+
+    /// Whether the user named both sides, and then swapped them.
+    pub(crate) fn swaps_named_sides(&self) -> bool {
+        self.swapped && !self.pinned && !self.baseline.is_empty()
+    }
+
+    /// The baseline and the current side as the user would name them now.
+    pub(crate) fn named_sides(&self) -> [&[String]; 2] {
+        if self.swaps_named_sides() {
+            [&self.current, &self.baseline]
+        } else {
+            [&self.baseline, &self.current]
+        }
+    }
+}

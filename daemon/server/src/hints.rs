@@ -1,0 +1,132 @@
+//! Hints in standard LSP: inlay hints, code lenses and hovers.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use flameline_engine::{self as engine, Annotation, Kind, Outcome, blocking};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::json;
+use tower_lsp::lsp_types::*;
+
+use crate::context::{ClientKind, Context, Fallible};
+use crate::documents::path_of;
+use crate::protocol::ShowInGraphArgs;
+
+const SHOW_IN_GRAPH: &str = "flameline.showInGraph";
+
+/// Helix asks for hints once and takes no refresh, so an empty first answer would be its last.
+const FIRST_LOAD_WAIT: Duration = Duration::from_secs(3);
+
+pub async fn inlay_hints(context: &Context, params: InlayHintParams) -> Fallible<Option<Vec<InlayHint>>> {
+    if context.client().draws_decorations {
+        return Ok(Some(Vec::new()));
+    }
+    let lines = params.range.start.line..=params.range.end.line;
+    let hints = Hinted::ask(context, &params.text_document.uri, move |document| {
+        let hint = |annotation: Annotation| InlayHint {
+            tooltip: Some(InlayHintTooltip::MarkupContent(document.markup(&annotation))),
+            position: position(annotation.position),
+            label: annotation.label.into(),
+            kind: None,
+            text_edits: None,
+            padding_left: Some(true),
+            padding_right: None,
+            data: None,
+        };
+        let all = document.annotations()?.into_iter();
+        Some(all.filter(|annotation| lines.contains(&annotation.position.line)).map(hint).collect())
+    });
+    Ok(Some(hints.await?.unwrap_or_default()))
+}
+
+pub async fn code_lenses(context: &Context, params: CodeLensParams) -> Fallible<Option<Vec<CodeLens>>> {
+    let lenses = Hinted::ask(context, &params.text_document.uri, |document| {
+        let lens = |annotation: Annotation| {
+            let arguments = document.client.is_editor.then(|| vec![json!(document.in_graph(&annotation))]);
+            // A lens with an empty command is plain text.
+            let name = if arguments.is_some() { SHOW_IN_GRAPH } else { "" };
+            let command = Some(Command::new(annotation.label, name.to_owned(), arguments));
+            CodeLens { range: range(annotation.name_range), command, data: None }
+        };
+        let all = document.annotations()?.into_iter();
+        Some(all.filter(|annotation| annotation.kind == Kind::Function).map(lens).collect())
+    });
+    Ok(Some(lenses.await?.unwrap_or_default()))
+}
+
+pub async fn hover(context: &Context, params: HoverParams) -> Fallible<Option<Hover>> {
+    let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
+    let position = engine::Position { line: position.line, character: position.character };
+    Hinted::ask(context, &text_document.uri, move |document| {
+        let annotation = document.outcome.annotations().at(&document.path, position)?;
+        let contents = HoverContents::Markup(document.markup(&annotation));
+        Some(Hover { contents, range: Some(range(annotation.name_range)) })
+    })
+    .await
+}
+
+/// A document, and the active comparison that has hints for it.
+pub struct Hinted {
+    pub path: PathBuf,
+    pub outcome: Arc<Outcome>,
+    folder: String,
+    client: ClientKind,
+}
+
+impl Hinted {
+    /// Gives `read`'s first answer, asking the folder that holds the document before the others.
+    pub async fn ask<T: Send + 'static>(
+        context: &Context,
+        uri: &Url,
+        read: impl Fn(&Self) -> Option<T> + Send + 'static,
+    ) -> Fallible<Option<T>> {
+        let Some(path) = path_of(uri) else { return Ok(None) };
+        let client = context.client();
+        if !client.is_editor {
+            _ = tokio::time::timeout(FIRST_LOAD_WAIT, context.session.first_loads()).await;
+        }
+        let mut outcomes = context.session.outcomes_for(&path).into_iter();
+        let ask = move |(folder, outcome)| read(&Self { path: path.clone(), outcome, folder, client });
+        Ok(blocking(move || Ok(outcomes.find_map(ask))).await?)
+    }
+
+    /// `None` when there are none, so that another folder is asked.
+    pub fn annotations(&self) -> Option<Vec<Annotation>> {
+        Some(self.outcome.annotations().in_file(&self.path)).filter(|annotations| !annotations.is_empty())
+    }
+
+    pub fn in_graph(&self, annotation: &Annotation) -> ShowInGraphArgs {
+        ShowInGraphArgs {
+            id: self.folder.clone(),
+            generation: self.outcome.generation,
+            row: annotation.row.0,
+        }
+    }
+
+    /// Markdown. The link holds only numbers and the folder's id, never text from a profile.
+    pub fn hover(&self, annotation: &Annotation) -> String {
+        let text = self.outcome.annotations().hover(annotation);
+        if !self.client.is_editor {
+            return text;
+        }
+        // VS Code decodes the query twice, which a `%` of the id would not survive.
+        let arguments = json!([self.in_graph(annotation)]).to_string().replace('%', r"\u0025");
+        let query = utf8_percent_encode(&arguments, NON_ALPHANUMERIC);
+        // Beside the name, since the end of a hover is often out of sight.
+        let (name, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
+        format!("{name} · [Show in flame graph](command:{SHOW_IN_GRAPH}?{query})\n\n{rest}")
+    }
+
+    fn markup(&self, annotation: &Annotation) -> MarkupContent {
+        MarkupContent { kind: MarkupKind::Markdown, value: self.hover(annotation) }
+    }
+}
+
+fn position(position: engine::Position) -> Position {
+    Position::new(position.line, position.character)
+}
+
+fn range(range: engine::Range) -> Range {
+    Range::new(position(range.start), position(range.end))
+}

@@ -1,0 +1,224 @@
+//! The `flameline/…` requests, each one call of the engine.
+//!
+//! What a handler does before its first `await` happens in the order of the client's messages. Whatever may
+//! be slow goes through [`blocking`], on an outcome that cannot change under it.
+
+use std::path::Path;
+
+use flameline_engine::{Annotation, Error, Export, Jump, NewTab, Position, Width, blocking, names};
+use flameline_render::svg;
+use tower_lsp::lsp_types::Url;
+
+use crate::context::{Context, Fallible};
+use crate::documents::{parse_path, path_of, uri_of};
+use crate::hints::Hinted;
+use crate::protocol::*;
+
+const DEFAULT_CHANGES: usize = 50;
+
+pub trait Handle: Method + Send + 'static {
+    fn handle(self, context: &Context) -> impl Future<Output = Fallible<Self::Result>> + Send;
+}
+
+impl Handle for VersionParams {
+    async fn handle(self, _: &Context) -> Fallible<VersionResult> {
+        Ok(VersionResult { version: VERSION.to_owned(), protocol: PROTOCOL_VERSION })
+    }
+}
+
+impl Handle for SetTrustParams {
+    async fn handle(self, context: &Context) -> Fallible<()> {
+        context.session.set_trust(self.trusted);
+        Ok(())
+    }
+}
+
+impl Handle for ComparisonsParams {
+    async fn handle(self, context: &Context) -> Fallible<Vec<ComparisonStatus>> {
+        Ok(context.session.statuses())
+    }
+}
+
+impl Handle for OpenParams {
+    async fn handle(self, context: &Context) -> Fallible<ComparisonStatus> {
+        let Self { id, current, baseline, folder, overrides } = self;
+        Ok(context.session.open(NewTab { id, current, baseline, folder, overrides })?)
+    }
+}
+
+impl Handle for ReleaseParams {
+    async fn handle(self, context: &Context) -> Fallible<()> {
+        context.session.close(&self.id);
+        Ok(())
+    }
+}
+
+impl Handle for SetSidesParams {
+    async fn handle(self, context: &Context) -> Fallible<ComparisonStatus> {
+        Ok(context.session.set_sides(&self.id, self.baseline, self.current, self.matching)?)
+    }
+}
+
+impl Handle for SetOptionsParams {
+    async fn handle(self, context: &Context) -> Fallible<ComparisonStatus> {
+        Ok(context.session.set_choices(&self.id, self.options)?)
+    }
+}
+
+impl Handle for SwapParams {
+    async fn handle(self, context: &Context) -> Fallible<ComparisonStatus> {
+        Ok(context.session.swap(&self.id)?)
+    }
+}
+
+impl Handle for ClearParams {
+    async fn handle(self, context: &Context) -> Fallible<ComparisonStatus> {
+        Ok(context.session.set_sides(&self.id, Some(Vec::new()), Some(Vec::new()), None)?)
+    }
+}
+
+impl Handle for PinParams {
+    async fn handle(self, Context { session, .. }: &Context) -> Fallible<ComparisonStatus> {
+        Ok(if self.pinned { session.pin(&self.id).await? } else { session.unpin(&self.id)? })
+    }
+}
+
+impl Handle for CancelParams {
+    async fn handle(self, context: &Context) -> Fallible<ComparisonStatus> {
+        Ok(context.session.cancel(&self.id)?)
+    }
+}
+
+impl Handle for ReloadParams {
+    async fn handle(self, context: &Context) -> Fallible<ComparisonStatus> {
+        Ok(context.session.reload(&self.id)?)
+    }
+}
+
+impl Handle for ViewParams {
+    async fn handle(self, context: &Context) -> Fallible<ViewResult> {
+        let outcome = context.session.outcome(&self.id)?;
+        let generation = outcome.generation;
+        Ok(ViewResult { generation, response: blocking(move || outcome.view(self.request)).await? })
+    }
+}
+
+impl Handle for AnnotationsParams {
+    async fn handle(self, context: &Context) -> Fallible<AnnotationsResult> {
+        let uri = Url::parse(&self.uri)?;
+        // Taken first: if an edit slips in, the client sees an old version and asks again.
+        let version = path_of(&uri).and_then(|path| context.versions.lock().get(&path).copied());
+        let result = Hinted::ask(context, &uri, move |document| {
+            let drawn = |annotation: Annotation| DocumentAnnotation {
+                hover: document.hover(&annotation),
+                line: annotation.position.line,
+                kind: annotation.kind,
+                label: annotation.label,
+                tone: annotation.tone,
+                stale: annotation.stale,
+                strength: annotation.strength,
+            };
+            let annotations = document.annotations()?.into_iter().map(drawn).collect();
+            Some(AnnotationsResult { generation: document.outcome.generation, version, annotations })
+        });
+        Ok(result.await?.unwrap_or(AnnotationsResult { version, ..AnnotationsResult::default() }))
+    }
+}
+
+impl Handle for FunctionAtParams {
+    async fn handle(self, context: &Context) -> Fallible<Option<ShowInGraphArgs>> {
+        let position = Position { line: self.line, character: self.character };
+        Hinted::ask(context, &Url::parse(&self.uri)?, move |document| {
+            Some(document.in_graph(&document.outcome.annotations().enclosing(&document.path, position)?))
+        })
+        .await
+    }
+}
+
+impl Handle for LargestChangesParams {
+    async fn handle(self, context: &Context) -> Fallible<LargestChangesResult> {
+        let outcome = match context.session.outcome(&self.id) {
+            Err(Error::NotLoaded | Error::LastLoad(_)) => return Ok(LargestChangesResult::default()),
+            outcome => outcome?,
+        };
+        let (generation, limit) = (outcome.generation, self.limit.unwrap_or(DEFAULT_CHANGES));
+        let largest = blocking(move || Ok(outcome.annotations().largest_changes(limit))).await?;
+        let change = |annotation: Annotation| {
+            Ok(LargestChange {
+                name: names::tidy(&annotation.name).into_owned(),
+                place: place(&annotation.path, annotation.name_range.start)?,
+                label: annotation.label,
+                tone: annotation.tone,
+                row: annotation.row.0,
+            })
+        };
+        Ok(LargestChangesResult {
+            generation,
+            changes: largest.into_iter().map(change).collect::<Fallible<_>>()?,
+        })
+    }
+}
+
+impl Handle for LocateParams {
+    async fn handle(self, context: &Context) -> Fallible<LocateResult> {
+        let outcome = context.session.outcome(&self.id)?;
+        located(blocking(move || outcome.locate(self.generation, self.row)).await?)
+    }
+}
+
+impl Handle for PickSourceParams {
+    async fn handle(self, context: &Context) -> Fallible<LocateResult> {
+        located(
+            context.session.pick_source(&self.id, self.generation, self.row, &parse_path(&self.uri)).await?,
+        )
+    }
+}
+
+impl Handle for ExportParams {
+    async fn handle(self, context: &Context) -> Fallible<()> {
+        let what = match self.format {
+            ExportFormat::Json => Export::Json,
+            ExportFormat::Csv => Export::Csv,
+            ExportFormat::Svg => Export::Svg(svg::Options {
+                differential: self.differential.unwrap_or(true),
+                widths: match self.widths {
+                    Some(ExportWidths::Combined) => Width::Combined,
+                    Some(ExportWidths::Current) | None => Width::Current,
+                },
+                // The viewer shows every frame, so its export has no limit of depth.
+                max_depth: 0,
+                ..svg::Options::default()
+            }),
+        };
+        save(context, &self.id, &self.path, what).await
+    }
+}
+
+impl Handle for SaveSnapshotParams {
+    async fn handle(self, context: &Context) -> Fallible<()> {
+        save(context, &self.id, &self.path, Export::Snapshot).await
+    }
+}
+
+async fn save(context: &Context, id: &str, path: &str, what: Export) -> Fallible<()> {
+    let outcome = context.session.outcome(id)?;
+    let path = outcome.spec.root.join(parse_path(path));
+    Ok(blocking(move || outcome.save(&path, |out| outcome.write(&what, out))).await?)
+}
+
+fn place(path: &Path, position: Position) -> Fallible<SourcePlace> {
+    Ok(SourcePlace { uri: uri_of(path)?.into(), line: position.line, character: position.character })
+}
+
+fn located(jump: Jump) -> Fallible<LocateResult> {
+    let nothing = LocateResult::default();
+    Ok(match jump {
+        Jump::Found { path, range } => LocateResult { place: Some(place(&path, range.start)?), ..nothing },
+        Jump::NotFound { recorded, tried } => LocateResult { recorded, tried, ..nothing },
+        Jump::Ambiguous { recorded, candidates } => {
+            let candidates =
+                candidates.iter().map(|path| Ok(uri_of(path)?.into())).collect::<Fallible<_>>()?;
+            LocateResult { recorded: Some(recorded), candidates, ..nothing }
+        }
+    })
+}
