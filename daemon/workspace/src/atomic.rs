@@ -21,6 +21,34 @@ pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -
     replace(path, fill).map_err(|cause| WriteError { path: path.to_owned(), cause })
 }
 
+/// The same for a file that Flameline keeps of its own accord, at `relative` below `root`.
+///
+/// A cloned repository may hold a link anywhere, so none is followed: a link in the file's place is replaced,
+/// and one among its folders is refused.
+pub fn write_own(
+    root: &Path,
+    relative: &str,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> Result<(), WriteError> {
+    let (folder, name) = relative.rsplit_once('/').unwrap_or(("", relative));
+    let path = own_folder(root, folder)?.join(name);
+    take_place(&path, None, fill).map_err(|cause| WriteError { path, cause })
+}
+
+/// Makes the folder `relative` below `root`, unless the way to it has a link.
+pub fn own_folder(root: &Path, relative: &str) -> Result<PathBuf, WriteError> {
+    let path = root.join(relative);
+    let made = match path.ancestors().take_while(|folder| *folder != root).find(|folder| folder.is_symlink())
+    {
+        Some(link) => Err(io::Error::other(format!("{} is a link, which is not followed", link.display()))),
+        None => fs::create_dir_all(&path),
+    };
+    match made {
+        Ok(()) => Ok(path),
+        Err(cause) => Err(WriteError { path, cause }),
+    }
+}
+
 fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     match &old {
@@ -29,7 +57,15 @@ fn replace(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> 
         _ => {}
     }
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let draft = draft_in(target.parent().unwrap_or(&target))?;
+    take_place(&target, old, fill)
+}
+
+fn take_place(
+    target: &Path,
+    old: Option<fs::Metadata>,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<()> {
+    let draft = draft_in(target.parent().unwrap_or(target))?;
     if let Some(old) = old {
         draft.as_file().set_permissions(old.permissions())?;
     }

@@ -21,6 +21,7 @@ pub mod recording;
 pub mod settings;
 mod sides;
 pub mod snapshot;
+pub mod user_state;
 
 pub use checkout::Checkout;
 pub use flameline_formats::DEFAULT_MAX_INPUT;

@@ -48,11 +48,6 @@ pub(crate) struct Loaded {
 type Selected = (Selection, Arc<Run>);
 
 impl Sides {
-    /// The choices in force: `overrides`, over a snapshot's own or else over the `workspace`'s.
-    pub fn choices(&self, overrides: &Choices, workspace: &Choices) -> Choices {
-        overrides.over(self.saved.as_ref().unwrap_or(workspace))
-    }
-
     /// The baseline takes the current side's thread unless it has a choice of its own.
     pub fn compare(&self, choices: &Choices) -> Result<Comparison, Error> {
         let selection = |thread: Option<&String>| Selection {
@@ -107,6 +102,16 @@ impl Runs {
             a.part == b.part && a.original.unit == b.original.unit && a.original.has_bytes_of(&b.original)
         };
         self.runs.len() == other.runs.len() && self.runs.iter().zip(&other.runs).all(same)
+    }
+
+    /// Whether this was only a step on the way from `before` to `after`: each run that was new in it is still
+    /// there, or has grown. So it is with half a file, or a folder whose runs are replaced one by one.
+    pub fn is_step_between(&self, before: Option<&Self>, after: &Self) -> bool {
+        let has = |side: &Self, run: &Original, fits: fn(&Original, &Original) -> bool| {
+            side.runs.iter().any(|other| other.original.label == run.label && fits(run, &other.original))
+        };
+        let is_old = |run: &Original| before.is_some_and(|before| has(before, run, Original::has_bytes_of));
+        self.runs.iter().all(|run| has(after, &run.original, Original::is_start_of) || is_old(&run.original))
     }
 
     /// The hash of several runs is that of their hashes, each on a line.

@@ -75,14 +75,20 @@ impl Original {
 
     /// False too when either's bytes are gone.
     pub fn has_bytes_of(&self, other: &Self) -> bool {
+        self.size().ok() == other.size().ok() && self.is_start_of(other)
+    }
+
+    /// Whether `other` has the same bytes, and perhaps more after them.
+    pub fn is_start_of(&self, other: &Self) -> bool {
         if ptr::eq(self, other) {
             return true;
         }
         // Locking in the order of their addresses cannot deadlock.
-        let (first, second) =
-            if ptr::from_ref(self) < ptr::from_ref(other) { (self, other) } else { (other, self) };
-        first.size().ok() == second.size().ok()
-            && first.read(|first| second.read(|second| are_equal(first, second))).unwrap_or(false)
+        let result = match ptr::from_ref(self) < ptr::from_ref(other) {
+            true => self.read(|own| other.read(|others| starts(own, others))),
+            false => other.read(|others| self.read(|own| starts(own, others))),
+        };
+        result.unwrap_or(false)
     }
 
     fn lost(&self) -> io::Error {
@@ -102,8 +108,8 @@ pub(crate) fn sha256(mut bytes: impl Read) -> io::Result<String> {
     }
 }
 
-/// For two sources of one size.
-fn are_equal(first: &mut dyn Read, second: &mut dyn Read) -> io::Result<bool> {
+/// Fails if `second` is the shorter.
+fn starts(first: &mut dyn Read, second: &mut dyn Read) -> io::Result<bool> {
     let (mut left, mut right) = (vec![0; 1 << 16], vec![0; 1 << 16]);
     loop {
         let count = first.read(&mut left)?;

@@ -45,7 +45,12 @@ fn edit(root: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<(), Proble
     if new == old {
         return Ok(());
     }
-    atomic::write(&root.join(FILE_NAME), |out| out.write_all(new.as_bytes()))
+    let path = root.join(FILE_NAME);
+    if path.canonicalize().is_ok_and(|real| !root.canonicalize().is_ok_and(|root| real.starts_with(root))) {
+        let message = format!("{FILE_NAME} is a link that leads out of the workspace, so it was not changed");
+        return Err(Problem { message, line: None });
+    }
+    atomic::write(&path, |out| out.write_all(new.as_bytes()))
         .map_err(|error| Problem { message: error.to_string(), line: None })
 }
 
