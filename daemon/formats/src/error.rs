@@ -5,8 +5,8 @@ use std::io;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-const FORMATS: &str = "Flameline reads speedscope, V8, Chrome trace, Firefox, pprof, OTLP, JFR and cProfile \
-                       files, `perf script` text and folded stacks";
+const FORMATS: &str = "Flameline reads speedscope, V8, Chrome trace, Firefox, pprof, OTLP, JFR, cProfile and \
+                       Callgrind files, `perf script` text and folded stacks";
 
 /// Displays as the place and the cause, to follow the file's name and a colon.
 #[derive(Debug, thiserror::Error)]

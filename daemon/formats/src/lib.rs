@@ -14,6 +14,7 @@
 //! ```
 
 mod address;
+mod call_graph;
 mod chunks;
 mod decode;
 mod detect;
@@ -21,6 +22,7 @@ mod error;
 mod input;
 mod intervals;
 mod json;
+mod lines;
 mod memo;
 mod prefixes;
 mod recorder;
@@ -28,6 +30,7 @@ mod unread;
 mod values;
 mod wire;
 
+mod callgrind;
 mod cprofile;
 mod firefox;
 mod folded;
@@ -48,6 +51,7 @@ pub use decode::decode;
 use detect::Reader;
 pub use error::{Error, Result};
 use input::Input;
+pub use perf::PERF_SCRIPT_ARGUMENTS;
 
 /// The default of `--max-input`: 2 GiB.
 pub const DEFAULT_MAX_INPUT: u64 = 2 << 30;
@@ -104,6 +108,7 @@ const READERS: &[Reader] = &[
     Reader::json(trace::KEYS, trace::read),
     Reader::json(firefox::KEYS, firefox::read),
     Reader::json(otlp::KEYS, otlp::read_json),
+    Reader::text(callgrind::detect, callgrind::read),
     Reader::text(perf::detect, perf::read),
     Reader::text(folded::detect, folded::read),
 ];

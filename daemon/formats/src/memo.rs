@@ -68,6 +68,11 @@ impl<T: Copy> Memo<T> {
         self.0.entry(key.hash(), |entry| entry.0 == key, |entry| entry.0.hash()).or_insert((key, value));
     }
 
+    pub fn replace(&mut self, key: impl Into<Fingerprint>, value: T) {
+        let key = key.into();
+        self.0.entry(key.hash(), |entry| entry.0 == key, |entry| entry.0.hash()).insert((key, value));
+    }
+
     #[inline]
     pub fn insert_bounded(&mut self, key: impl Into<Fingerprint>, value: T) {
         self.make_room(1);

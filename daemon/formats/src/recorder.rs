@@ -9,7 +9,7 @@ use crate::error::quoted;
 use crate::{Error, Result};
 
 /// Every sample has a cell in every value type's column, so their number must be bounded.
-const MOST_VALUE_TYPES: usize = 64;
+pub(crate) const MOST_VALUE_TYPES: usize = 64;
 
 #[derive(Default)]
 pub(crate) struct Recorder {

@@ -10,8 +10,6 @@ const HTML: &str = "this is an HTML page; save the profile as data, as with `pyi
                     `asprof -o collapsed`, or give a URL that answers with a profile";
 const PERF_DATA: &str =
     "this is perf's binary recording; convert it with `perf script -i FILE > profile.txt`";
-const CALLGRIND: &str = "this is a Callgrind file, which holds no whole stacks; record with `perf record -g \
-                         COMMAND` and convert with `perf script > profile.txt`";
 const PROGRAM: &str =
     "this is a program, not its profile; record one with `flameline record -o DIR -- COMMAND`";
 const UTF16: &str = "this looks like UTF-16 text with no byte order mark; save it as UTF-8, as with \
@@ -44,8 +42,6 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"--- mutex:", LEGACY_PPROF),
     (b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", LEGACY_PPROF),
     (b"v8-version,", "this is V8's tick log; record with `node --cpu-prof SCRIPT` instead of `--prof`"),
-    (b"# callgrind format", CALLGRIND),
-    (b"version: 1\ncreator:", CALLGRIND),
     (b"gmon\x01\0\0\0", "this is gprof's data, which holds no stacks; record with `perf record -g COMMAND`"),
     (b"\x7fELF", PROGRAM),
     (b"\xcf\xfa\xed\xfe", PROGRAM),

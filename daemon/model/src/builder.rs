@@ -128,6 +128,7 @@ impl Builder {
             threads,
             line_meaning: LineMeaning::Definition,
             repeats_samples: false,
+            counted_exactly: false,
             active_thread: None,
             default_value_type: None,
             duration_ms: None,

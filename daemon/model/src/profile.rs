@@ -1,8 +1,8 @@
 //! The finished tables of one profile.
 
 use crate::{
-    Frame, FrameId, Function, FunctionId, Identity, LineMeaning, StackId, StringId, Strings, Thread, Unit,
-    Warning,
+    Column, Frame, FrameId, Function, FunctionId, Identity, LineMeaning, StackId, StringId, Strings, Thread,
+    Unit, Warning,
 };
 
 /// Every index in a profile is valid in its table, and a stack's parent has a smaller index than the stack.
@@ -21,6 +21,8 @@ pub struct Profile {
     pub line_meaning: LineMeaning,
     /// The profiler makes up for a stall by sampling one stack again and again, as py-spy does.
     pub repeats_samples: bool,
+    /// Events were counted one by one, as by callgrind, so another run gives the same counts.
+    pub counted_exactly: bool,
     /// The thread that the file asks to have shown.
     pub active_thread: Option<usize>,
     /// The value type that the file asks to have shown. Otherwise it is each thread's first.
@@ -62,7 +64,7 @@ pub struct LineTicks {
     pub ticks: u64,
 }
 
-/// cProfile's totals, in the unit of the only thread's only column.
+/// A call graph's totals, in the unit of the only thread's only column.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ExactTotals {
     pub functions: Vec<FunctionTotal>,
@@ -117,6 +119,11 @@ impl Profile {
         std::iter::successors(Some(stack), |stack| Some(self.stacks[stack.index()].parent))
             .take_while(|&stack| stack != StackId::EMPTY)
             .map(|stack| self.leaf_frame(stack))
+    }
+
+    /// Whether chance has no part in a column's weights, so that one run a side decides a comparison.
+    pub fn is_exact(&self, column: &Column) -> bool {
+        self.counted_exactly && column.unit == Unit::Count
     }
 
     /// The value types of all threads, each once, in the file's order.

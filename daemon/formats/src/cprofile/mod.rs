@@ -3,16 +3,15 @@
 //! The file is `{function: (primitive calls, calls, self, inclusive, {caller: (calls, _, _, inclusive)})}`,
 //! in seconds, and a function is `(file, line, name)`.
 
-mod estimate;
 mod marshal;
 
 use flameline_model::{
-    Builder, Column, Counts, EdgeTotal, ExactTotals, FunctionId, FunctionTotal, Identity, MAX_WEIGHT,
-    Recording, Thread, Unit, Warning,
+    Builder, Column, Counts, EdgeTotal, ExactTotals, Frame, FrameId, FunctionId, FunctionTotal, Identity,
+    MAX_WEIGHT, Recording, Thread, Unit, Warning,
 };
 
+use crate::call_graph::{self, Call, Node};
 use crate::{Error, Input, Options, Profiles, Result};
-use estimate::Node;
 use marshal::Value::{self, Dict, Number, Text, Tuple};
 
 const ESTIMATE: &str = "cProfile records totals by function and by caller, not stacks: those totals are exact, \
@@ -40,11 +39,11 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
         graph.add(function, totals).map_err(|cause| Error::at(format!("function {number}"), cause))?;
     }
     let Graph { mut builder, nodes } = graph;
-    let total = nodes.iter().map(|node| node.self_weight).sum();
+    let total = nodes.iter().map(Node::self_weight).sum();
     if Unit::Seconds.convert(total) > MAX_WEIGHT {
         return Err(Error::invalid("the times add up to more than 2^53 - 1 ms"));
     }
-    let (stacks, weights) = estimate::stacks(&nodes, total, &mut builder).into_iter().unzip();
+    let (stacks, weights) = call_graph::stacks(&nodes, |weight| weight, &mut builder).into_iter().unzip();
     let column = Column { value_type: "time".into(), unit: Unit::Seconds, weights, counts: Counts::Unknown };
     let thread = Thread { recording: Recording::Evented, stacks, columns: vec![column], ..Thread::default() };
     let mut profile = builder.finish("cProfile", vec![thread]);
@@ -56,6 +55,7 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
 #[derive(Default)]
 struct Graph {
     builder: Builder,
+    /// By [`FunctionId`].
     nodes: Vec<Node>,
 }
 
@@ -67,7 +67,8 @@ impl Graph {
         };
         let (self_weight, inclusive) = (seconds(*self_weight)?, seconds(*inclusive)?);
         let (mut other_calls, mut other_weight) = (*calls, inclusive);
-        let mut node = Node { self_weight, inclusive, ..Node::default() };
+        let own = vec![(self.frame(function), self_weight)];
+        let mut node = Node { own, inclusive, ..Node::default() };
         for (caller, totals) in callers.iter() {
             let (count, weight) = match (totals, items(totals)) {
                 (_, [Number(count), _, _, Number(weight)]) => (*count, seconds(*weight)?),
@@ -76,13 +77,19 @@ impl Graph {
                 _ => return Err("a caller's totals are not `(calls, calls, time, time)`".into()),
             };
             (other_calls, other_weight) = (other_calls - count, other_weight - weight);
-            node.callers.push((self.function(caller)?, weight));
+            let caller = self.function(caller)?;
+            node.callers.push(Call { caller, frame: self.frame(caller), weight });
         }
         // A function's calls to itself lie inside those from elsewhere.
-        let inner: f64 = node.callers.iter().filter(|call| call.0 == function).map(|call| call.1).sum();
+        let inner: f64 =
+            node.callers.iter().filter(|call| call.caller == function).map(|call| call.weight).sum();
         node.from_outside = (other_calls > 0.0).then(|| (other_weight + inner).max(0.0));
         self.nodes[function] = node;
         Ok(())
+    }
+
+    fn frame(&mut self, function: usize) -> FrameId {
+        self.builder.frame(Frame::of(FunctionId::new(function)))
     }
 
     fn function(&mut self, key: &Value) -> Result<usize, String> {
@@ -117,9 +124,10 @@ fn seconds(time: f64) -> Result<f64, String> {
 fn exact_totals(nodes: &[Node], total: f64) -> ExactTotals {
     let mut totals = ExactTotals::default();
     for (function, node) in nodes.iter().enumerate().map(|(index, node)| (FunctionId::new(index), node)) {
-        let inclusive = node.inclusive.max(node.self_weight).min(total);
-        totals.functions.push(FunctionTotal { function, self_weight: node.self_weight, inclusive });
-        totals.edges.extend(node.callers.iter().map(|&(caller, weight)| EdgeTotal {
+        let self_weight = node.self_weight();
+        let inclusive = node.inclusive.max(self_weight).min(total);
+        totals.functions.push(FunctionTotal { function, self_weight, inclusive });
+        totals.edges.extend(node.callers.iter().map(|&Call { caller, weight, .. }| EdgeTotal {
             caller: FunctionId::new(caller),
             callee: function,
             weight: weight.min(inclusive),

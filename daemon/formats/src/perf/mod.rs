@@ -10,6 +10,9 @@ use crate::{Error, Input, Options, Profiles, Result, decode};
 use lines::{FrameRow, Header, SourceRow};
 use symbols::Chain;
 
+/// The arguments of `perf` that print a recording with its inlined frames and executing lines.
+pub const PERF_SCRIPT_ARGUMENTS: [&str; 5] = ["script", "--inline", "-F", "+srcline", "--full-source-path"];
+
 /// Events whose period is in nanoseconds.
 const CLOCKS: [&str; 3] = ["cpu-clock", "task-clock", "offcpu-time"];
 

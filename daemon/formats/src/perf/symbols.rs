@@ -14,7 +14,15 @@ pub(super) struct Chain {
     rows: Vec<Row>,
     /// The last chain's rows, outermost first, each with the stack that ends in it. Most of them recur.
     previous: Vec<(Row, Top)>,
-    symbols: Memo<(FunctionId, FrameId)>,
+    symbols: Memo<Symbol>,
+}
+
+#[derive(Clone, Copy)]
+struct Symbol {
+    function: FunctionId,
+    frame: FrameId,
+    /// It was first seen inlined, and such rows may name no module.
+    lacks_module: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,7 +52,7 @@ impl Chain {
     pub fn push(&mut self, row: &FrameRow) {
         let inlined = row.module == b"inlined";
         let module = if inlined { &[] } else { row.module };
-        let (function, frame) = match row.symbol {
+        let Symbol { function, frame, .. } = match row.symbol {
             b"" | b"[unknown]" => self.unknown(module),
             symbol => self.symbol(symbol, module),
         };
@@ -57,6 +65,15 @@ impl Chain {
         row.inlined |= source.inlined;
         if let Some((file, line)) = source.place {
             (row.frame.file, row.frame.line, row.plain) = (Some(self.builder.string(file)), Some(line), None);
+            // Rust's `line-tables-only` names a function `new` or `{closure#0}`, which only its file tells apart.
+            let name = self.builder.name(row.frame.function);
+            let is_bare =
+                || !name.starts_with('<') && name.split('<').next().is_some_and(|name| !name.contains("::"));
+            if source.inlined && file.ends_with(".rs") && is_bare() {
+                let name = name.to_owned();
+                row.frame.function =
+                    self.builder.function(Identity { file: Some(file), ..Identity::named(&name) });
+            }
         }
     }
 
@@ -83,7 +100,7 @@ impl Chain {
     }
 
     /// All the unnamed code of one module is one function, since its addresses change with every run.
-    fn unknown(&mut self, module: &[u8]) -> (FunctionId, FrameId) {
+    fn unknown(&mut self, module: &[u8]) -> Symbol {
         match module {
             b"" | b"[unknown]" => self.symbol(b"[unknown]", b""),
             _ => {
@@ -95,14 +112,16 @@ impl Chain {
     }
 
     #[inline]
-    fn symbol(&mut self, symbol: &[u8], module: &[u8]) -> (FunctionId, FrameId) {
-        self.symbols.get(symbol).unwrap_or_else(|| {
-            let function =
-                self.new_function(&String::from_utf8_lossy(symbol), &String::from_utf8_lossy(module));
-            let ids = (function, self.builder.frame(Frame::of(function)));
-            self.symbols.insert(symbol, ids);
-            ids
-        })
+    fn symbol(&mut self, symbol: &[u8], module: &[u8]) -> Symbol {
+        if let Some(known) = self.symbols.get(symbol).filter(|known| !known.lacks_module || module.is_empty())
+        {
+            return known;
+        }
+        let function = self.new_function(&String::from_utf8_lossy(symbol), &String::from_utf8_lossy(module));
+        let frame = self.builder.frame(Frame::of(function));
+        let new = Symbol { function, frame, lacks_module: module.is_empty() };
+        self.symbols.replace(symbol, new);
+        new
     }
 
     fn new_function(&mut self, symbol: &str, module: &str) -> FunctionId {

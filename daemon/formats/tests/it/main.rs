@@ -2,6 +2,7 @@
 
 mod support;
 
+mod callgrind;
 mod corpus;
 mod cprofile;
 mod decoding;

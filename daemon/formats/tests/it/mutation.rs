@@ -56,7 +56,7 @@ fn there_is_a_fixture_of_every_format() {
         seeds().iter().filter_map(|(_, bytes)| Some(try_read(bytes).ok()?.current.format)).collect();
     formats.sort_unstable();
     formats.dedup();
-    assert_eq!(formats.len(), 12, "{formats:?}");
+    assert_eq!(formats.len(), 13, "{formats:?}");
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn a_cut_file_never_panics_and_only_open_ended_formats_accept_it() {
             let Ok(profiles) = try_read(&bytes[..length]) else { continue };
             invariants::check(&profiles);
             // Text may end after any sample, and protobuf after any field.
-            let is_open_ended = ["folded", "perf script", "pprof"]
+            let is_open_ended = ["folded", "perf script", "pprof", "Callgrind"]
                 .iter()
                 .any(|format| whole.as_ref().is_ok_and(|whole| whole == format));
             assert!(
