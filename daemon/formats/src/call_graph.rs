@@ -114,7 +114,7 @@ fn split(mut paths: Vec<Path>, outflows: &[Outflow], least: f64, round: fn(f64) 
     for (outflow, parts) in outflows.iter().zip(&mut split) {
         let (mut left, given) =
             (outflow.weight - parts.iter().map(|(_, part)| part).sum::<f64>(), parts.len());
-        while given < paths.len() && left > 0.0 && next < paths.len() {
+        while left > 0.0 && next < paths.len() {
             let part = left.min(room[next].max(0.0));
             if next < given {
                 parts[next].1 += part;

@@ -13,6 +13,7 @@
 //! # Ok::<(), flameline_formats::Error>(())
 //! ```
 
+mod activity;
 mod address;
 mod call_graph;
 mod chunks;
@@ -51,7 +52,7 @@ pub use decode::decode;
 use detect::Reader;
 pub use error::{Error, Result};
 use input::Input;
-pub use perf::PERF_SCRIPT_ARGUMENTS;
+pub use perf::{PERF_SCRIPT_ARGUMENTS, is_perf_data};
 
 /// The default of `--max-input`: 2 GiB.
 pub const DEFAULT_MAX_INPUT: u64 = 2 << 30;
@@ -88,7 +89,8 @@ impl From<Profile> for Profiles {
 pub fn read(source: impl Read + Send, options: &Options, progress: &Progress) -> Result<Profiles> {
     let result = decode(source, options.max_input, progress).and_then(|decoded| {
         let mut input = Input::new(decoded);
-        let profiles = detect::read(READERS, &mut input, options)?;
+        let mut profiles = detect::read(READERS, &mut input, options)?;
+        profiles.baseline.iter_mut().chain([&mut profiles.current]).for_each(activity::tag);
         // A compressed file's checksum comes last.
         io::copy(&mut input, &mut io::sink())?;
         Ok(profiles)

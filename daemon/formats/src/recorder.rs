@@ -1,7 +1,8 @@
 //! From samples that arrive in any order, of any thread and value type, to a profile's threads.
 
 use flameline_model::{
-    Builder, Column, Counts, MAX_WEIGHT, Metric, Profile, StackId, StringId, Strings, Thread, Timing, Unit,
+    Builder, Column, Counts, LabelSetId, MAX_WEIGHT, Metric, Profile, StackId, StringId, Strings, Thread,
+    Timing, Unit,
 };
 use rustc_hash::FxHashMap;
 
@@ -97,6 +98,11 @@ impl Recorder {
         rows.counts.push(sample.count);
     }
 
+    /// Gives a thread's last row its labels. A reader does so for every row, or for none.
+    pub fn label_last(&mut self, thread: usize, labels: LabelSetId) {
+        self.threads[thread].thread.label_last(labels);
+    }
+
     /// Leaves out the threads that have no samples, and starts the clock at the first sample.
     pub fn finish(mut self, builder: Builder, format: &'static str) -> Profile {
         self.threads.retain(|rows| !rows.thread.stacks.is_empty());
@@ -161,6 +167,9 @@ impl Rows {
         let mut order: Vec<usize> = (0..self.times_ms.len()).collect();
         order.sort_by(|&a, &b| self.times_ms[a].total_cmp(&self.times_ms[b]));
         self.thread.stacks = order.iter().map(|&row| self.thread.stacks[row]).collect();
+        if !self.thread.labels.is_empty() {
+            self.thread.labels = order.iter().map(|&row| self.thread.labels[row]).collect();
+        }
         for column in self.weights.iter_mut().chain([&mut self.times_ms, &mut self.counts]) {
             *column = order.iter().map(|&row| column[row]).collect();
         }

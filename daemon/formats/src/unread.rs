@@ -8,8 +8,7 @@ const SVG: &str = "this is an SVG picture; open the profile that it was drawn fr
                    with `py-spy record --format speedscope` or `perf script > profile.txt`";
 const HTML: &str = "this is an HTML page; save the profile as data, as with `pyinstrument -r speedscope` or \
                     `asprof -o collapsed`, or give a URL that answers with a profile";
-const PERF_DATA: &str =
-    "this is perf's binary recording; convert it with `perf script -i FILE > profile.txt`";
+const PERF_DATA: &str = "this is perf's binary recording, which is read only from a plain file; convert it with `perf script -i FILE > profile.txt`";
 const PROGRAM: &str =
     "this is a program, not its profile; record one with `flameline record -o DIR -- COMMAND`";
 const UTF16: &str = "this looks like UTF-16 text with no byte order mark; save it as UTF-8, as with \
@@ -20,8 +19,6 @@ const TAR_MAGIC_AT: usize = 257;
 
 /// By how the file starts.
 const MAGIC: &[(&[u8], &str)] = &[
-    (b"PERFILE2", PERF_DATA),
-    (b"2ELIFREP", PERF_DATA),
     (
         b"SIMPLEPERF",
         "this is a simpleperf report; convert the recording with `pprof_proto_generator.py -i perf.data`",
@@ -75,6 +72,7 @@ const JSON: &[(&str, &str)] = &[
 pub(crate) fn advice(head: &[u8]) -> Option<&'static str> {
     let by_magic = MAGIC.iter().find(|(magic, _)| head.starts_with(magic)).map(|&(_, advice)| advice);
     by_magic
+        .or_else(|| crate::is_perf_data(head).then_some(PERF_DATA))
         .or_else(|| {
             head.get(TAR_MAGIC_AT..)?.starts_with(b"ustar").then_some(TAR).filter(|_| head.contains(&0))
         })

@@ -5,8 +5,8 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Frame, FrameId, Function, FunctionId, Identity, Index, LineMeaning, Profile, Stack, StackId, StringId,
-    Strings, Thread,
+    Activity, Frame, FrameId, Function, FunctionId, Identity, Index, Label, LabelSetId, LineMeaning, Profile,
+    Stack, StackId, StringId, Strings, Thread,
 };
 
 /// Equal strings, functions, frames and stacks each get one index, in order of first appearance.
@@ -16,6 +16,7 @@ pub struct Builder {
     functions: Table<Function>,
     frames: Table<Frame>,
     spellings: Vec<StringId>,
+    label_sets: Table<Box<[Label]>>,
     stacks: Vec<Stack>,
     /// The stacks that do not come right after their parent.
     branches: FxHashMap<Stack, StackId>,
@@ -29,6 +30,7 @@ impl Default for Builder {
             functions: Table::new(),
             frames: Table::new(),
             spellings: Vec::new(),
+            label_sets: Table { rows: vec![Box::default()], index: Index::default() },
             stacks: vec![empty],
             branches: FxHashMap::default(),
         }
@@ -43,7 +45,7 @@ impl Builder {
     pub fn function(&mut self, identity: Identity<'_>) -> FunctionId {
         let Identity { name, file, line, col } = identity;
         let (name, file) = (self.string(name), file.map(|file| self.string(file)));
-        let function = Function { name, file, line, col, module: None, kind: None };
+        let function = Function { name, file, line, col, module: None, kind: None, activity: None };
         FunctionId::new(self.functions.intern(function, |f| (f.name, f.file, f.line, f.col)))
     }
 
@@ -57,6 +59,24 @@ impl Builder {
 
     pub fn set_kind(&mut self, function: FunctionId, kind: &str) {
         self.functions.rows[function.index()].kind = Some(self.strings.intern(kind));
+    }
+
+    pub fn set_activity(&mut self, function: FunctionId, activity: Activity) {
+        self.functions.rows[function.index()].activity = Some(activity);
+    }
+
+    /// The order of the labels makes no difference.
+    pub fn label_set(&mut self, labels: &mut [Label]) -> LabelSetId {
+        if labels.is_empty() {
+            return LabelSetId::EMPTY;
+        }
+        labels.sort_unstable();
+        let Table { rows, index } = &mut self.label_sets;
+        let row = index.row(&*labels, rows.len(), |row| *rows[row] == *labels);
+        if row == rows.len() {
+            rows.push((&*labels).into());
+        }
+        LabelSetId::new(row)
     }
 
     pub fn frame(&mut self, frame: Frame) -> FrameId {
@@ -125,6 +145,7 @@ impl Builder {
             frames: self.frames.rows,
             spellings: self.spellings,
             stacks: self.stacks,
+            label_sets: self.label_sets.rows,
             threads,
             line_meaning: LineMeaning::Definition,
             repeats_samples: false,

@@ -33,6 +33,17 @@ pub struct Function {
     pub module: Option<StringId>,
     /// Such as `kernel`, `jit`, `inlined` or `native`.
     pub kind: Option<StringId>,
+    pub activity: Option<Activity>,
+}
+
+/// What a frame stands for, if that is none of the program's own calls.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activity {
+    GarbageCollection,
+    /// The runtime's work outside any function, as V8's `(program)`.
+    Engine,
+    /// Time in which nothing ran.
+    Waiting,
 }
 
 /// A point of execution.

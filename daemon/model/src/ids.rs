@@ -40,6 +40,16 @@ index_type!(
     StackId
 );
 
+index_type!(
+    /// All the labels of a sample.
+    LabelSetId
+);
+
+impl LabelSetId {
+    /// The set with no labels.
+    pub const EMPTY: Self = Self(0);
+}
+
 impl StackId {
     /// The stack with no frames: the parent of every outermost frame, and where unattributed weight goes.
     pub const EMPTY: Self = Self(0);

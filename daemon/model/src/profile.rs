@@ -1,8 +1,8 @@
 //! The finished tables of one profile.
 
 use crate::{
-    Column, Frame, FrameId, Function, FunctionId, Identity, LineMeaning, StackId, StringId, Strings, Thread,
-    Unit, Warning,
+    Activity, Column, Frame, FrameId, Function, FunctionId, Identity, Label, LineMeaning, StackId, StringId,
+    Strings, Thread, Unit, Warning,
 };
 
 /// Every index in a profile is valid in its table, and a stack's parent has a smaller index than the stack.
@@ -17,6 +17,8 @@ pub struct Profile {
     pub spellings: Vec<StringId>,
     /// Row 0 is [`StackId::EMPTY`], whose fields mean nothing.
     pub stacks: Vec<Stack>,
+    /// By [`LabelSetId`](crate::LabelSetId). Row 0 is empty.
+    pub label_sets: Vec<Box<[Label]>>,
     pub threads: Vec<Thread>,
     pub line_meaning: LineMeaning,
     /// The profiler makes up for a stall by sampling one stack again and again, as py-spy does.
@@ -99,6 +101,11 @@ impl Profile {
 
     pub fn kind(&self, function: FunctionId) -> Option<&str> {
         self.functions[function.index()].kind.map(|kind| self.strings.get(kind))
+    }
+
+    #[inline]
+    pub fn activity(&self, function: FunctionId) -> Option<Activity> {
+        self.functions[function.index()].activity
     }
 
     /// The innermost frame of a stack that is not empty.

@@ -1,6 +1,6 @@
 //! A thread's samples, as columns.
 
-use crate::{StackId, Unit, Warning};
+use crate::{LabelSetId, StackId, Unit, Warning};
 
 /// One thread of a recording, or one profile of a speedscope file.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +13,8 @@ pub struct Thread {
     pub stacks: Vec<StackId>,
     /// One per value type, each as long as `stacks`. Threads may differ in which they have.
     pub columns: Vec<Column>,
+    /// Each sample's labels. Empty if no sample has any.
+    pub labels: Vec<LabelSetId>,
     pub timing: Timing,
     /// Shown when the thread is selected.
     pub warnings: Vec<Warning>,
@@ -23,6 +25,21 @@ pub struct Thread {
 impl Thread {
     pub fn column(&self, value_type: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.value_type == value_type)
+    }
+
+    /// A row of [`Profile::label_sets`](crate::Profile::label_sets).
+    #[inline]
+    pub fn label_set(&self, sample: usize) -> LabelSetId {
+        self.labels.get(sample).copied().unwrap_or(LabelSetId::EMPTY)
+    }
+
+    /// Gives the last sample its labels. Until one has any, none are stored.
+    #[inline]
+    pub fn label_last(&mut self, labels: LabelSetId) {
+        if labels != LabelSetId::EMPTY || !self.labels.is_empty() {
+            self.labels.resize(self.stacks.len() - 1, LabelSetId::EMPTY);
+            self.labels.push(labels);
+        }
     }
 }
 

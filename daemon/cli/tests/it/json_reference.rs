@@ -86,6 +86,7 @@ fn every_key_is_documented_with_its_type() {
         ("callers and callees", format!("callers {one} parse")),
         ("annotate", format!("annotate {runs} --match follow --root after")),
         ("info", format!("info {one}")),
+        ("info", "info ../../formats/otlp/v1.10.pb".to_owned()),
         ("info", "info".to_owned()),
     ];
     let mut schema = Schema::of(&page("json.md"));

@@ -6,6 +6,7 @@ mod contract;
 mod delta;
 mod faults;
 mod json_reference;
+mod perf_data;
 mod pprof_peer;
 mod record;
 mod remote;

@@ -1,6 +1,6 @@
 //! From one message's dictionary to stacks and attributes.
 
-use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity, StackId};
+use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity, Label, LabelValue, StackId};
 
 use super::proto::{AnyValue, Dictionary, Location, Mapping};
 use crate::{Error, Result, address};
@@ -57,6 +57,23 @@ impl Dictionary {
     pub fn attribute(&self, index: i64) -> Result<(&str, Option<&AnyValue>)> {
         let attribute = entry("attribute", &self.attribute_table, index)?;
         Ok((self.string(attribute.key_strindex)?, attribute.value.as_ref()))
+    }
+
+    /// Each entry of the attribute table, unless its value is empty or of a kind that no label has.
+    pub fn labels(&self, builder: &mut Builder) -> Result<Vec<Option<Label>>> {
+        each("attribute", &self.attribute_table, |attribute| {
+            let Some(given) = &attribute.value else { return Ok(None) };
+            let value = match (given.int_value, given.bool_value, self.text(Some(given))?) {
+                (Some(value), ..) => {
+                    let unit = Some(self.string(attribute.unit_strindex)?).filter(|unit| !unit.is_empty());
+                    LabelValue::Number { value, unit: unit.map(|unit| builder.string(unit)) }
+                }
+                (_, Some(flag), _) => LabelValue::Text(builder.string(&flag.to_string())),
+                (.., "") => return Ok(None),
+                (.., text) => LabelValue::Text(builder.string(text)),
+            };
+            Ok(Some(Label { key: builder.string(self.string(attribute.key_strindex)?), value }))
+        })
     }
 
     /// Empty for a value that is no string.

@@ -49,6 +49,8 @@ messages! {
     pub(super) struct AnyValue {
         #[prost(string, tag = "1")]
         pub string_value: String,
+        #[prost(bool, optional, tag = "2")]
+        pub bool_value: Option<bool>,
         #[prost(int64, optional, tag = "3")]
         #[serde(deserialize_with = "optional_integer")]
         pub int_value: Option<i64>,
@@ -167,6 +169,8 @@ messages! {
         pub key_strindex: u32,
         #[prost(message, optional, tag = "2")]
         pub value: Option<AnyValue>,
+        #[prost(uint32, tag = "3")]
+        pub unit_strindex: u32,
     }
 
     pub(super) struct Stack {

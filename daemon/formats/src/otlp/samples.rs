@@ -1,6 +1,6 @@
 //! From the profiles of any number of messages to threads and value types.
 
-use flameline_model::{Builder, Dimension, StackId, Unit};
+use flameline_model::{Builder, Dimension, Label, StackId, Unit};
 use rustc_hash::FxHashSet;
 
 use super::dictionary::{each, entry};
@@ -35,6 +35,8 @@ struct Owner<'d> {
 struct Message<'d> {
     dictionary: &'d Dictionary,
     stacks: Vec<StackId>,
+    /// By attribute.
+    labels: Vec<Option<Label>>,
     sample_types: FxHashSet<&'d str>,
 }
 
@@ -56,7 +58,8 @@ impl Collection {
             .filter_map(|profile| profile.sample_type.as_ref());
         let sample_types =
             types.map(|given| dictionary.string(given.type_strindex)).collect::<Result<_>>()?;
-        let message = Message { dictionary, stacks: dictionary.stacks(&mut self.builder)?, sample_types };
+        let (stacks, labels) = (dictionary.stacks(&mut self.builder)?, dictionary.labels(&mut self.builder)?);
+        let message = Message { dictionary, stacks, labels, sample_types };
         let mut number = 0;
         for resource in &data.resource_profiles {
             let owner = Owner::of_resource(resource, dictionary)?;
@@ -126,10 +129,13 @@ impl Collection {
         targets: &Targets,
         message: &Message<'d>,
     ) -> Result<()> {
+        let mut labels = Vec::new();
         for &index in &sample.attribute_indices {
             let (key, value) = message.dictionary.attribute(index)?;
             owner.learn(key, value, message.dictionary)?;
+            labels.extend(message.labels[index as usize]);
         }
+        let labels = self.builder.label_set(&mut labels);
         let thread = self.recorder.thread(
             owner.pid,
             owner.tid,
@@ -157,6 +163,7 @@ impl Collection {
                 sample,
                 targets.scales.iter().map(|&(value_type, scale)| (value_type, value * scale)),
             );
+            self.recorder.label_last(thread, labels);
         }
         Ok(())
     }

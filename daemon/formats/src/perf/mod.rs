@@ -11,7 +11,13 @@ use lines::{FrameRow, Header, SourceRow};
 use symbols::Chain;
 
 /// The arguments of `perf` that print a recording with its inlined frames and executing lines.
-pub const PERF_SCRIPT_ARGUMENTS: [&str; 5] = ["script", "--inline", "-F", "+srcline", "--full-source-path"];
+pub const PERF_SCRIPT_ARGUMENTS: &[&str] =
+    &["script", "--inline", "-F", "+pid,+srcline", "--full-source-path", "--max-stack", "8192"];
+
+/// Whether a file that starts so is perf's binary recording, which only `perf` itself can give names to.
+pub fn is_perf_data(head: &[u8]) -> bool {
+    head.starts_with(b"PERFILE2") || head.starts_with(b"2ELIFREP")
+}
 
 /// Events whose period is in nanoseconds.
 const CLOCKS: [&str; 3] = ["cpu-clock", "task-clock", "offcpu-time"];

@@ -1,6 +1,7 @@
 //! pprof's protobuf, as Go, Pyroscope, Parca and many others write it.
 
 mod columns;
+mod labels;
 mod locations;
 pub(crate) mod proto;
 mod samples;
@@ -15,6 +16,7 @@ use prost::encoding::{WireType, decode_key, decode_varint};
 
 use crate::{Error, Input, Options, Profiles, Result, address, decode};
 use columns::ValueTypes;
+use labels::Labels;
 use threads::Threads;
 
 /// The format has no magic number, so the head must be nothing but fields that a profile has.
@@ -49,8 +51,10 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     }
     let types = ValueTypes::of(&file)?;
     let mut builder = Builder::default();
-    let mut threads = Threads::new(&file);
-    samples::read(&file, &mut builder, |stack, sample| threads.add(stack, sample))?;
+    let (mut threads, mut labels) = (Threads::new(&file), Labels::new(&file));
+    samples::read(&file, &mut builder, |stack, sample, builder| {
+        threads.add(stack, sample, labels.intern(&sample.labels, builder)?)
+    })?;
 
     let mut profile = builder.finish("pprof", Vec::new());
     profile.default_value_type = types.default.clone();
@@ -61,7 +65,7 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     );
     let threads = threads.finish()?;
     let side = |sign| threads.iter().map(|thread| thread.side(sign, &types)).collect();
-    let is_difference = threads.iter().any(|thread| thread.has_negative_values());
+    let is_difference = labels.has_base || threads.iter().any(|thread| thread.has_negative_values());
     if is_difference {
         // pprof adds up the durations of the two sides.
         profile.duration_ms = None;

@@ -56,6 +56,8 @@ pub(crate) struct Label {
     pub text: i64,
     #[prost(int64, tag = "3")]
     pub number: i64,
+    #[prost(int64, tag = "4")]
+    pub unit: i64,
 }
 
 #[derive(Clone, PartialEq, Message)]

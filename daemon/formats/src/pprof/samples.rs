@@ -24,7 +24,7 @@ const LOCATION_IDS: u32 = 1;
 pub(super) fn read(
     file: &proto::Profile,
     builder: &mut Builder,
-    mut add: impl FnMut(StackId, &proto::Sample) -> Result<()>,
+    mut add: impl FnMut(StackId, &proto::Sample, &mut Builder) -> Result<()>,
 ) -> Result<()> {
     let locations = Locations::intern(file, builder)?;
     let (mut prefixes, mut batch) = (Prefixes::default(), Batch::<32>::default());
@@ -56,7 +56,7 @@ pub(super) fn read(
         }
         for (index, (stack, sample)) in prefixes.intern(&batch, builder).into_iter().zip(samples).enumerate()
         {
-            add(stack, &sample.rest).map_err(place(index))?;
+            add(stack, &sample.rest, builder).map_err(place(index))?;
         }
     }
     Ok(())

@@ -1,6 +1,6 @@
 //! pprof has no threads, only labels on samples. Those that profilers use for threads are read as such.
 
-use flameline_model::{StackId, Thread};
+use flameline_model::{LabelSetId, StackId, Thread};
 use rustc_hash::FxHashMap;
 
 use super::columns::ValueTypes;
@@ -18,9 +18,8 @@ pub(super) struct Threads<'a> {
 /// One thread's samples.
 #[derive(Default)]
 pub(super) struct Rows {
-    /// Its name and ids.
-    header: Thread,
-    stacks: Vec<StackId>,
+    /// All but its columns.
+    thread: Thread,
     /// Each sample's values, end to end.
     values: Vec<i64>,
 }
@@ -53,7 +52,7 @@ impl<'a> Threads<'a> {
     }
 
     #[inline]
-    pub fn add(&mut self, stack: StackId, sample: &proto::Sample) -> Result<()> {
+    pub fn add(&mut self, stack: StackId, sample: &proto::Sample, label_set: LabelSetId) -> Result<()> {
         let (given, types) = (sample.values.len(), self.file.sample_types.len());
         if given != types || types == 0 {
             return Err(Error::invalid(format!(
@@ -74,7 +73,8 @@ impl<'a> Threads<'a> {
             self.rows.len() - 1
         });
         let rows = &mut self.rows[number].1;
-        rows.stacks.push(stack);
+        rows.thread.stacks.push(stack);
+        rows.thread.label_last(label_set);
         rows.values.extend(&sample.values);
         Ok(())
     }
@@ -97,7 +97,7 @@ impl<'a> Threads<'a> {
                 .or(pid.as_ref().map(|pid| format!("process {pid}")));
             let [tid, pid] = [tid, pid].map(|id| id?.parse().ok());
             let name = name.or(by_id).unwrap_or_else(|| unnamed.into());
-            Ok(Rows { header: Thread { name, pid, tid, ..Thread::default() }, ..rows })
+            Ok(Rows { thread: Thread { name, pid, tid, ..rows.thread }, values: rows.values })
         };
         self.rows.into_iter().map(named).collect()
     }
@@ -110,10 +110,10 @@ impl Rows {
 
     /// The thread with only the values of one `sign`: 1 for the current side, −1 for the baseline.
     pub fn side(&self, sign: f64, types: &ValueTypes) -> Thread {
-        let width = self.values.len().checked_div(self.stacks.len()).unwrap_or(1);
+        let width = self.values.len().checked_div(self.thread.stacks.len()).unwrap_or(1);
         let weight = |&value: &i64| if value as f64 * sign > 0.0 { value as f64 * sign } else { 0.0 };
         let columns =
             types.columns(|value| self.values.iter().skip(value).step_by(width).map(weight).collect());
-        Thread { stacks: self.stacks.clone(), columns, ..self.header.clone() }
+        Thread { columns, ..self.thread.clone() }
     }
 }

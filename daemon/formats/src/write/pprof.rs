@@ -117,9 +117,17 @@ impl File {
     }
 
     fn labels(&mut self, thread: &Thread) -> Vec<proto::Label> {
-        let name = proto::Label { key: self.string("thread"), text: self.string(&thread.name), number: 0 };
+        let name = proto::Label {
+            key: self.string("thread"),
+            text: self.string(&thread.name),
+            ..Default::default()
+        };
         let ids = [("tid", thread.tid), ("pid", thread.pid)].into_iter().filter_map(|(key, id)| {
-            Some(proto::Label { number: i64::try_from(id?).ok()?, key: self.string(key), text: 0 })
+            Some(proto::Label {
+                number: i64::try_from(id?).ok()?,
+                key: self.string(key),
+                ..Default::default()
+            })
         });
         std::iter::once(name).chain(ids).collect()
     }

@@ -176,3 +176,14 @@ fn a_title_or_total_that_ends_in_a_number_is_pointed_out() {
         assert_eq!(read(text).warnings, [], "{text}");
     }
 }
+
+#[test]
+fn a_runtimes_own_work_is_tagged_in_any_format() {
+    use flameline_model::Activity::*;
+    let profile = read("main 1\n(garbage collector) 1\n(program) 1\n(idle) 1\nruntime.gcBgMarkWorker 1\n");
+    let activities: Vec<_> = profile.functions.iter().map(|function| function.activity).collect();
+    assert_eq!(
+        activities,
+        [None, Some(GarbageCollection), Some(Engine), Some(Waiting), Some(GarbageCollection)]
+    );
+}

@@ -29,6 +29,8 @@ fn check_profile(profile: &Profile) {
 fn check_thread(profile: &Profile, thread: &Thread) {
     let length = thread.stacks.len();
     assert!(thread.stacks.iter().all(|stack| stack.index() < profile.stacks.len()));
+    assert!(thread.labels.is_empty() || thread.labels.len() == length);
+    assert!(thread.labels.iter().all(|labels| labels.index() < profile.label_sets.len()));
     for column in &thread.columns {
         assert_eq!(column.weights.len(), length);
         assert!(column.weights.iter().all(|weight| weight.is_finite() && *weight >= 0.0));

@@ -24,6 +24,7 @@ fn every_layout_gives_the_same_profile() {
         let worker = &profile.threads[0];
         assert_eq!((worker.tid, &worker.timing), (Some(7), &Timing::At(vec![0.0, 10.0, 30.0, 40.0])));
         assert_eq!(frames(&profile, worker.stacks[0]), ["main :5", "parse :12", "+peek :21"]);
+        assert_eq!(labels(&profile, worker), ["thread.id=7 thread.name=worker"; 4]);
         let parse = Identity { name: "parse", file: Some("app.go"), line: Some(10), col: None };
         assert_eq!(profile.identity(function(&profile, "parse")), parse);
         assert_eq!((profile.duration_ms, codes(&profile.warnings)), (Some(100.0), vec!["unsymbolicated"]));

@@ -3,7 +3,7 @@
 use flameline_model::{Counts, FunctionId, Identity, Profile, Unit};
 use prost::encoding::encode_varint;
 
-use crate::support::{assert_refused, codes, folded, folded_column, identities, read, try_read};
+use crate::support::*;
 
 const STRINGS: &[&str] = &[
     "",
@@ -153,6 +153,18 @@ fn labels_name_threads() {
         threads.collect::<Vec<_>>(),
         [("worker", Some(7), 9.0), ("thread 8", Some(8), 2.0), ("unlabelled", None, 4.0)]
     );
+}
+
+#[test]
+fn labels_are_kept_in_any_order() {
+    let (name, size) =
+        ([(1, text("main")), (2, text("worker"))], [(1, text("cpu")), (3, 64), (4, text("bytes"))]);
+    let samples =
+        [&[][..], &[&name[..], &size], &[], &[&size, &name]].map(|labels| sample(&[10], &[1], labels));
+    let profile = read(file(&[counts(), samples.concat()]));
+    let both = "cpu=64bytes main=worker";
+    assert_eq!(labels(&profile, &profile.threads[0]), ["", both, "", both]);
+    assert_eq!(profile.label_sets.len(), 2);
 }
 
 #[test]

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use flameline_formats::{Options, Profiles, Result};
-use flameline_model::{Column, Frame, FunctionId, Identity, Profile, Progress, StackId, Thread, Warning};
+use flameline_model::{
+    Column, Frame, FunctionId, Identity, Label, LabelValue, Profile, Progress, StackId, Thread, Warning,
+};
 
 pub fn try_read(bytes: impl AsRef<[u8]>) -> Result<Profiles> {
     flameline_formats::read(bytes.as_ref(), &Options::default(), &Progress::default())
@@ -104,4 +106,20 @@ pub fn frames(profile: &Profile, stack: StackId) -> Vec<String> {
 #[track_caller]
 pub fn function(profile: &Profile, name: &str) -> FunctionId {
     FunctionId::new(identities(profile).iter().position(|identity| identity.name == name).unwrap())
+}
+
+/// Each of a thread's samples' labels, as `key=value`, sorted.
+pub fn labels(profile: &Profile, thread: &Thread) -> Vec<String> {
+    let text = |string| profile.strings.get(string);
+    let spell = |label: &Label| match label.value {
+        LabelValue::Text(value) => format!("{}={}", text(label.key), text(value)),
+        LabelValue::Number { value, unit } => format!("{}={value}{}", text(label.key), unit.map_or("", text)),
+    };
+    let of_sample = |sample| {
+        let mut labels: Vec<_> =
+            profile.label_sets[thread.label_set(sample).index()].iter().map(spell).collect();
+        labels.sort();
+        labels.join(" ")
+    };
+    (0..thread.stacks.len()).map(of_sample).collect()
 }

@@ -1,9 +1,10 @@
 //! What a profile holds: its format, threads, value types and totals.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use flameline_analysis::{Comparison, Run, Side};
-use flameline_model::{Column as Weights, Dimension, Recording, Timing, Warning};
+use flameline_model::{Column as Weights, Dimension, LabelValue, Recording, Timing, Warning};
 use serde::Serialize;
 
 use super::json;
@@ -48,6 +49,20 @@ struct Description<'a> {
     value_types: Vec<Total<'a>>,
     threads: Vec<Thread<'a>>,
     metrics: Vec<&'a str>,
+    labels: Vec<Label<'a>>,
+}
+
+#[derive(Serialize)]
+struct Label<'a> {
+    key: &'a str,
+    /// Heaviest first.
+    values: Vec<LabelTotal>,
+}
+
+#[derive(Serialize)]
+struct LabelTotal {
+    value: String,
+    total: Number,
 }
 
 #[derive(Serialize)]
@@ -93,7 +108,42 @@ fn describe(side: &Side) -> Description<'_> {
         value_types,
         threads,
         metrics: run.profile.metrics.iter().map(|metric| metric.name.as_str()).collect(),
+        labels: labels(run),
     }
+}
+
+/// The selected weight under each value of each label.
+fn labels(run: &Run) -> Vec<Label<'_>> {
+    let profile = &run.profile;
+    let mut by_set = vec![0.0; profile.label_sets.len()];
+    for (thread, column) in run.columns() {
+        for (set, weight) in thread.labels.iter().zip(&column.weights) {
+            by_set[set.index()] += column.unit.convert(*weight);
+        }
+    }
+    let mut by_key = BTreeMap::<_, BTreeMap<_, f64>>::new();
+    for (set, weight) in profile.label_sets.iter().zip(by_set) {
+        for label in set {
+            *by_key.entry(profile.strings.get(label.key)).or_default().entry(label.value).or_default() +=
+                weight;
+        }
+    }
+    let total = |(value, weight)| {
+        let value = match value {
+            LabelValue::Text(text) => profile.strings.get(text).to_owned(),
+            LabelValue::Number { value, unit: None } => value.to_string(),
+            LabelValue::Number { value, unit: Some(unit) } => {
+                format!("{value} {}", profile.strings.get(unit))
+            }
+        };
+        LabelTotal { value, total: Number(weight) }
+    };
+    let label = |(key, totals): (_, BTreeMap<_, _>)| {
+        let mut values: Vec<_> = totals.into_iter().map(total).collect();
+        values.sort_by(|a, b| b.total.0.total_cmp(&a.total.0).then_with(|| a.value.cmp(&b.value)));
+        Label { key, values }
+    };
+    by_key.into_iter().map(label).collect()
 }
 
 fn threads(run: &Run) -> Vec<Thread<'_>> {
@@ -126,6 +176,10 @@ fn side(out: &mut dyn Write, role: &str, side: &Side, page: Page<'_>) -> io::Res
     writeln!(out)?;
     thread_table(out, &about, page)?;
     writeln!(out)?;
+    if !about.labels.is_empty() {
+        label_table(out, &about, page)?;
+        writeln!(out)?;
+    }
     page.paragraph(out, "* selected; choose with --weight and --thread", QUIET)
 }
 
@@ -199,6 +253,28 @@ fn thread_table(out: &mut dyn Write, about: &Description<'_>, page: Page<'_>) ->
         page.width,
     )?;
     page.rest(out, about.threads.len())
+}
+
+fn label_table(out: &mut dyn Write, about: &Description<'_>, page: Page<'_>) -> io::Result<()> {
+    const MOST_VALUES: usize = 5;
+    let columns = [
+        MARK,
+        Column::new("label", Kind::Name, 0),
+        Column::new("value", Kind::Name, 0),
+        Column::new("total", Kind::Number, 0),
+    ];
+    let mut rows = Vec::new();
+    for Label { key, values } in &about.labels {
+        for LabelTotal { value, total } in values.iter().take(MOST_VALUES) {
+            let total = format::precise_weight(total.0, about.unit);
+            rows.push(vec![mark(false), Cell::plain(*key), Cell::plain(value), Cell::plain(total)]);
+        }
+        if values.len() > MOST_VALUES {
+            let more = Cell::new(format!("and {} more", values.len() - MOST_VALUES), QUIET);
+            rows.push(vec![mark(false), Cell::plain(*key), more, Cell::plain("")]);
+        }
+    }
+    table::write(out, &columns, &rows, page.width)
 }
 
 const MARK: Column<'_> = Column::new("", Kind::Word, 0);

@@ -1,7 +1,7 @@
 //! Reading one file, stream or response.
 
 use std::fs::{self, File};
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
@@ -12,6 +12,7 @@ use flameline_model::Unit;
 use super::Stamp;
 use super::error::Cause;
 use super::original::{Kept, Original};
+use super::perf_data::PerfScript;
 use super::stream::{Copying, Stream};
 use super::{Argument, Keep, Loader, http, pyroscope};
 use crate::sides::Loaded;
@@ -78,8 +79,14 @@ impl Loader {
             // The stamp will stand for this content in later loads, so no write may share it.
             std::thread::sleep(stamp.unsettled_for());
         }
-        let stream = Stream { reader: Box::new(file.try_clone()?), size: Some(stamp.size) };
-        let sides = self.read_stream(stream, label, Kept::InPlace(path.to_owned(), stamp));
+        let sides = if is_perf_data(&file)? {
+            // The text is what a snapshot keeps, since it needs neither perf nor the recorded programs.
+            let text = PerfScript::start(path, self.network)?;
+            self.read_stream(Stream { reader: Box::new(text), size: None }, label, Kept::Nowhere)
+        } else {
+            let stream = Stream { reader: Box::new(file.try_clone()?), size: Some(stamp.size) };
+            self.read_stream(stream, label, Kept::InPlace(path.to_owned(), stamp))
+        };
         if stamp.differs_in_content(&Stamp::of(&file.metadata()?)) {
             return Err(Cause::Changed);
         }
@@ -133,4 +140,11 @@ impl Loader {
             run(profiles.current, part),
         ))
     }
+}
+
+fn is_perf_data(mut file: &File) -> io::Result<bool> {
+    let mut start = Vec::new();
+    file.take(8).read_to_end(&mut start)?;
+    file.rewind()?;
+    Ok(flameline_formats::is_perf_data(&start))
 }

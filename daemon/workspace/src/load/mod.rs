@@ -5,6 +5,7 @@ mod error;
 mod http;
 mod input;
 mod original;
+mod perf_data;
 mod pyroscope;
 mod stream;
 
@@ -39,7 +40,7 @@ pub struct Loader {
     pub unit_override: Option<Unit>,
     pub max_input: u64,
     pub timeout: Duration,
-    /// Off in a workspace that is not trusted.
+    /// Whether URLs are fetched, and `perf` is run on its recordings. Off in a workspace that is not trusted.
     pub network: bool,
     /// Whether standard input and named pipes may be read. A language server must not.
     pub pipes: bool,
