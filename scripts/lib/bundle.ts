@@ -22,7 +22,7 @@ export async function bundleHost(folder: string): Promise<void> {
 export async function bundleWebview(folder: string): Promise<void> {
   await build({
     ...COMMON,
-    entryPoints: ["webview/main.tsx"],
+    entryPoints: ["webview/hosts/vscode.ts"],
     outfile: path.join(folder, "webview.js"),
     target: "es2022",
   });

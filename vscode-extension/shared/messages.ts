@@ -1,4 +1,4 @@
-// What the webview and the extension host say to each other.
+// What the viewer and its host say to each other.
 //
 // The webview sends `ready` whenever its page loads, which is also after its tab was hidden, and the host
 // answers with `status`. Everything that is drawn then comes from `view` requests, which the host passes

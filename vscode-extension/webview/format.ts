@@ -1,4 +1,7 @@
-/** Spells numbers as the daemon's reports do. Hover cannot wait for the daemon, so the page has its own. */
+/**
+ * Formats numbers as the daemon's reports do. Hover cannot wait for the daemon, so the page has its own code,
+ * and both are tested against fixtures/numbers.json.
+ */
 import type { Dimension } from "../generated/Dimension";
 import type { Metric } from "../generated/Metric";
 
@@ -14,32 +17,36 @@ const UNITS: Record<Dimension, Record<string, number>> = {
   none: { "": 1 },
 };
 
-const TWO_DECIMALS = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
-const THREE_DIGITS = new Intl.NumberFormat("en-US", { maximumSignificantDigits: 3 });
+const FORMATS = Array.from(
+  { length: 10 },
+  (_, decimals) =>
+    new Intl.NumberFormat("en-US", { maximumFractionDigits: decimals, roundingMode: "halfEven" }),
+);
 
-/** `871.81 ms`, `3.2 MiB`, `1,234,567`. */
+/** `871.81 ms`, `3.2 MiB`, `1,234,567`, in the smallest unit in which it rounds to less than one of the next. */
 export function weight(value: number, dimension: Dimension): string {
-  const size = Math.abs(value) || 1;
-  const [unit, scale] = unitFor(size, dimension);
-  const digits = (size < scale ? THREE_DIGITS : TWO_DECIMALS).format(Math.abs(value) / scale);
-  return `${value < 0 ? "-" : ""}${digits} ${unit}`.trimEnd();
+  const units = Object.entries(UNITS[dimension]);
+  const fits = ([, size]: [string, number], at: number): boolean => {
+    if (value === 0) return size === 1;
+    const number = Math.abs(value) / size;
+    const shift = 10 ** decimalsFor(number);
+    return Math.round(number * shift) / shift < Math.round((units[at + 1]?.[1] ?? Infinity) / size);
+  };
+  const [unit, size] = units.find(fits) ?? ["", 1];
+  return `${rounded(value / size, decimalsFor(Math.abs(value) / size))} ${unit}`.trimEnd();
 }
 
 export function delta(value: number, dimension: Dimension): string {
-  return (value > 0 ? "+" : "") + weight(value, dimension);
+  return withPlus(value, weight(value, dimension));
 }
 
 export function share(percent: number | null): string {
-  if (percent === null) return UNAVAILABLE;
-  return percent > 0 && percent < 0.05 ? "<0.1%" : `${percent.toFixed(1)}%`;
+  return percent === null ? UNAVAILABLE : `${oneDecimal(percent)}%`;
 }
 
 /** `+12.4 pp`. What rounds to nothing has no sign. */
 export function points(value: number | null): string {
-  if (value === null) return UNAVAILABLE;
-  const digits = Math.abs(value).toFixed(1);
-  const sign = value < 0 ? "-" : "+";
-  return `${digits === "0.0" ? "" : sign}${digits} pp`;
+  return value === null ? UNAVAILABLE : withPlus(value, `${oneDecimal(value)} pp`);
 }
 
 export interface Change {
@@ -62,7 +69,7 @@ export function tone(of: Change, metric: Metric): "more" | "less" | "quiet" {
 }
 
 export function count(number: number, singular: string, plural = `${singular}s`): string {
-  return `${TWO_DECIMALS.format(number)} ${number === 1 ? singular : plural}`;
+  return `${rounded(number, 2)} ${number === 1 ? singular : plural}`;
 }
 
 /** A time on an axis, with the decimals that tell apart two ticks `step` apart. */
@@ -79,4 +86,23 @@ export function fileName(path: string): string {
 
 function unitFor(size: number, dimension: Dimension): [string, number] {
   return Object.entries(UNITS[dimension]).reduce((fitting, unit) => (unit[1] <= size ? unit : fitting));
+}
+
+/** Two decimals, and three significant digits for a fraction. */
+function decimalsFor(magnitude: number): number {
+  return Math.min(9, Math.max(2, 2 - Math.floor(Math.log10(magnitude))));
+}
+
+/** Rounds the exact binary value, as Rust does. Given a number, Intl would round its shortest decimal form. */
+function rounded(value: number, decimals: number): string {
+  const digits = FORMATS[decimals]?.format(Math.abs(value).toFixed(100) as `${number}`) ?? "";
+  return value < 0 && digits !== "0" ? `-${digits}` : digits;
+}
+
+function oneDecimal(value: number): string {
+  return Number(rounded(value, 1).replaceAll(",", "")).toFixed(1);
+}
+
+function withPlus(value: number, text: string): string {
+  return value > 0 && /[1-9]/.test(text) ? `+${text}` : text;
 }

@@ -1,7 +1,19 @@
-/** The only module that talks to the extension host. */
+/** The only module that talks to the host. Each kind of host has an entry point in `hosts/`. */
 import type { ViewRequest } from "../generated/ViewRequest";
 import type { ViewResponse } from "../generated/ViewResponse";
 import type { Choices, Status, ToHost, ToWebview } from "../shared/messages";
+
+/**
+ * What the viewer needs of the page around it. A host also styles the page: it sets the colours that
+ * `styles/base.css` lists, and `data-theme="light"` and `data-contrast="high"` on the body where they apply.
+ */
+export interface Host {
+  send(message: ToHost): void;
+  listen(receive: (message: ToWebview) => void): void;
+  /** What `saveState` was last given, by this page or by the one before a reload. */
+  savedState(): unknown;
+  saveState(state: unknown): void;
+}
 
 export type RequestType = ViewRequest["type"];
 export type Request<T extends RequestType> = Extract<ViewRequest, { type: T }>;
@@ -12,13 +24,13 @@ export interface Answer<T extends RequestType> {
   value: Values[T];
 }
 
-const api = acquireVsCodeApi();
+let host: Host | undefined;
 const waiting = new Map<number, (reply: Extract<ToWebview, { id: number }>) => void>();
 // A page that was reloaded must not take the answers to its predecessor's requests.
 let nextId = Date.now();
 
 export function post(message: ToHost): void {
-  api.postMessage(message);
+  host?.send(message);
 }
 
 export function choose(choices: Partial<Choices>): void {
@@ -36,8 +48,12 @@ export function ask<T extends RequestType>(request: ViewRequest & { type: T }): 
   });
 }
 
-export function listen(on: { status: (status: Status) => void; reveal: (row: number) => void }): void {
-  window.addEventListener("message", ({ data }: MessageEvent<ToWebview>) => {
+export function connect(
+  to: Host,
+  on: { status: (status: Status) => void; reveal: (row: number) => void },
+): void {
+  host = to;
+  host.listen((data) => {
     if (data.type === "status") on.status(data.status);
     else if (data.type === "reveal") on.reveal(data.row);
     else {
@@ -50,13 +66,4 @@ export function listen(on: { status: (status: Status) => void; reveal: (row: num
 /** Whether any request is unanswered. */
 export function isWaiting(): boolean {
   return waiting.size > 0;
-}
-
-/** What `keep` was last given, by this page or by the one that the editor destroyed on hiding the tab. */
-export function kept(): unknown {
-  return api.getState();
-}
-
-export function keep(state: unknown): void {
-  api.setState(state);
 }

@@ -1,4 +1,4 @@
-/** The editor's colours and font, for the canvas. */
+/** The host's colours and font, for the canvas. */
 import type { ViewSummary } from "../../generated/ViewSummary";
 import { Store } from "../state/store";
 import { forgetTextWidths } from "./text";
@@ -25,12 +25,17 @@ const DIVERGING: Record<"dark" | "light", Record<"less" | "same" | "more", Rgb>>
 
 export const theme = new Store(readTheme());
 
-const observer = new MutationObserver(() => {
-  forgetTextWidths();
-  theme.set(readTheme());
-});
-observer.observe(document.body, { attributeFilter: ["class"] });
-observer.observe(document.documentElement, { attributeFilter: ["style"] });
+/** Reads the theme now, and again whenever the host changes it. */
+export function followTheme(): void {
+  const read = (): void => {
+    forgetTextWidths();
+    theme.set(readTheme());
+  };
+  const observer = new MutationObserver(read);
+  observer.observe(document.body, { attributeFilter: ["data-theme", "data-contrast"] });
+  observer.observe(document.documentElement, { attributeFilter: ["style"] });
+  read();
+}
 
 export function moduleFill(summary: ViewSummary, slot: number): string {
   return summary.fills[slot]?.[theme.value.isDark ? 1 : 0] ?? theme.value.faint;
@@ -49,11 +54,10 @@ export function deltaFill(strength: number): string {
 function readTheme(): Theme {
   const style = getComputedStyle(document.body);
   const colour = (name: string): string => style.getPropertyValue(name);
-  const has = (name: string): boolean => document.body.classList.contains(name);
-  const isDark = !has("vscode-light") && !has("vscode-high-contrast-light");
+  const isDark = document.body.dataset.theme !== "light";
   return {
     isDark,
-    isHighContrast: has("vscode-high-contrast") || has("vscode-high-contrast-light"),
+    isHighContrast: document.body.dataset.contrast === "high",
     background: colour("--background"),
     foreground: colour("--foreground"),
     faint: colour("--faint"),

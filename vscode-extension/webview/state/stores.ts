@@ -9,7 +9,6 @@ import type { View } from "../../generated/View";
 import type { ViewSummary } from "../../generated/ViewSummary";
 import type { Status } from "../../shared/messages";
 import type { Box, Picture } from "../graph/picture";
-import { keep, kept } from "../host";
 import { Store } from "./store";
 
 export interface Settings extends Omit<Scene, "view"> {
@@ -86,30 +85,25 @@ interface Saved {
   cameras: Partial<Record<View, Camera>>;
 }
 
-const last = kept() as Saved | null | undefined;
-const saved = last?.version === VERSION ? last : undefined;
-
-export const settings = new Store<Settings>(
-  saved?.settings ?? {
-    view: null,
-    bottomUp: false,
-    widths: "combined",
-    fold: true,
-    unfolded: [],
-    onlyMyCode: false,
-    span: null,
-    centre: null,
-    selection: null,
-    search: null,
-    tableOpen: null,
-    table: { sort: "rank", ascending: false, search: "", filter: "all" },
-    detailsOpen: true,
-    dockHeight: null,
-    legendOpen: false,
-    compared: false,
-  },
-);
-export const cameras = new Store<Saved["cameras"]>(saved?.cameras ?? {});
+export const settings = new Store<Settings>({
+  view: null,
+  bottomUp: false,
+  widths: "combined",
+  fold: true,
+  unfolded: [],
+  onlyMyCode: false,
+  span: null,
+  centre: null,
+  selection: null,
+  search: null,
+  tableOpen: null,
+  table: { sort: "rank", ascending: false, search: "", filter: "all" },
+  detailsOpen: true,
+  dockHeight: null,
+  legendOpen: false,
+  compared: false,
+});
+export const cameras = new Store<Saved["cameras"]>({});
 export const results = new Store<Results>({
   status: null,
   summary: null,
@@ -125,15 +119,23 @@ export const pointer = new Store<{ over: { box: Box; at: Point } | null; pressed
 });
 export const popup = new Store<{ open: Popup | null; toast: string | null }>({ open: null, toast: null });
 
-let keeping: number | undefined;
-
-function keepState(): void {
-  window.clearTimeout(keeping);
-  keeping = undefined;
-  keep({ version: VERSION, settings: settings.value, cameras: cameras.value });
+export function restoreState(state: unknown): void {
+  const saved = state as Saved | null | undefined;
+  if (saved?.version !== VERSION) return;
+  settings.set(saved.settings);
+  cameras.set(saved.cameras);
 }
 
-settings.subscribe(keepState);
-// The camera moves many times a second, and the state holds call paths that can be thousands of frames long.
-cameras.subscribe(() => (keeping ??= window.setTimeout(keepState, KEEP_MS)));
-window.addEventListener("pagehide", keepState);
+/** Hands `save` the state whenever it changes. */
+export function keepState(save: (state: Saved) => void): void {
+  let timer: number | undefined;
+  const saveNow = (): void => {
+    window.clearTimeout(timer);
+    timer = undefined;
+    save({ version: VERSION, settings: settings.value, cameras: cameras.value });
+  };
+  settings.subscribe(saveNow);
+  // The camera moves many times a second, and the state holds call paths that can be thousands of frames long.
+  cameras.subscribe(() => (timer ??= window.setTimeout(saveNow, KEEP_MS)));
+  window.addEventListener("pagehide", saveNow);
+}

@@ -2,6 +2,7 @@
 
 mod details;
 mod graphs;
+mod numbers;
 mod scale;
 mod search;
 #[path = "../../../analysis/tests/it/sketch.rs"]
