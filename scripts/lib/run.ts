@@ -4,9 +4,23 @@ import { once } from "node:events";
 import spawn from "cross-spawn";
 import { ROOT } from "./paths";
 
+export interface RunOptions extends SpawnOptions {
+  /** Is given the program's standard output, which is shown too. */
+  onOutput?: (text: string) => void;
+}
+
 /** Runs a program to its end, in the checkout and on this terminal unless told otherwise. */
-export async function run(program: string, args: string[], options: SpawnOptions = {}): Promise<void> {
-  const child = spawn(program, args, { cwd: ROOT, stdio: "inherit", ...options });
+export async function run(
+  program: string,
+  args: string[],
+  { onOutput, ...options }: RunOptions = {},
+): Promise<void> {
+  const child = spawn(program, args, {
+    cwd: ROOT,
+    stdio: ["inherit", onOutput ? "pipe" : "inherit", "inherit"],
+    ...options,
+  });
+  if (onOutput) child.stdout?.setEncoding("utf8").on("data", onOutput).pipe(process.stdout, { end: false });
   const [code] = (await once(child, "close").catch((error: unknown) => {
     const advice = program === "cargo" ? " Install Rust from https://rustup.rs." : "";
     throw new Error(`Cannot run ${program} (${String(error)}).${advice}`);

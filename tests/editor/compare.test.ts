@@ -1,7 +1,6 @@
 /** The main job: two real recordings, in which only `bestDiscount` (line 27 of pricing.js) was made slower. */
 import { expect, test } from "vitest";
 import { describeInEditor, openWindow } from "./support/window";
-import { ATTEMPT_MS, retry } from "./support/workbench";
 
 const BEFORE = "node/profiles/before.noinline.cpuprofile";
 const AFTER = "node/profiles/after-samelines.noinline.cpuprofile";
@@ -47,14 +46,12 @@ describeInEditor("comparing two profiles", () => {
   test("a hover gives both sides, and leads back to the graph", async () => {
     const { editor } = window;
     const hover = editor.page.locator(".monaco-hover:visible", { hasText: "old.cpuprofile" });
-    await retry(async () => {
-      await editor.page.mouse.move(0, 0);
-      await editor.page
-        .locator(".view-line", { hasText: "function bundleWeight" })
-        .getByText("bundleWeight")
-        .hover();
-      await hover.getByText("Show in flame graph").click({ timeout: ATTEMPT_MS });
-    });
+    await editor.page
+      .locator(".view-line", { hasText: "function bundleWeight" })
+      .getByText("bundleWeight")
+      .click();
+    await editor.command("Show or Focus Hover");
+    await hover.getByText("Show in flame graph").click();
     await expect.poll(() => editor.graph.selected()).toContain("bundleWeight");
   });
 

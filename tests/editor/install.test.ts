@@ -1,7 +1,7 @@
 /** A stranger's first minutes: a workspace with no profiles, and the demo. */
 import { expect, test } from "vitest";
 import { describeInEditor, openWindow } from "./support/window";
-import { ATTEMPT_MS, retry, Workbench } from "./support/workbench";
+import { Workbench } from "./support/workbench";
 
 describeInEditor("a fresh install", () => {
   const window = openWindow((folder) => folder.write("notes.txt", "No profile here.\n"));
@@ -9,12 +9,11 @@ describeInEditor("a fresh install", () => {
   test("a workspace with no profiles gets no daemon and no UI", async () => {
     const { editor, daemons } = window;
     await editor.open("notes.txt");
-    // Showing the log proves that the extension has started. VS Code cannot show one that was only just made.
-    await retry(async () => {
-      await editor.command("Flameline: Show Log");
-      const channel = editor.page.locator(".panel select").first();
-      expect(await channel.inputValue({ timeout: ATTEMPT_MS })).toBe("Flameline");
-    });
+    // The extension makes its log when it starts, so this proves that it has.
+    await editor.command("View: Toggle Output");
+    await editor.page
+      .locator(".panel select option", { hasText: /^Flameline$/ })
+      .waitFor({ state: "attached" });
     expect(await daemons()).toEqual([]);
     expect(await editor.status.count()).toBe(0);
     expect(await editor.page.locator(".activitybar").getByRole("tab", { name: "Flameline" }).count()).toBe(0);

@@ -24,6 +24,8 @@ const SETTINGS = {
   "files.autoSave": "off",
   "explorer.compactFolders": false,
   "explorer.autoReveal": false,
+  // A graph that opens takes the focus, and would close the palette under a test.
+  "workbench.quickOpen.closeOnFocusLost": false,
   "git.enabled": false,
   "editor.hover.delay": 0,
   "workbench.reduceMotion": "on",

@@ -33,17 +33,10 @@ export class Workbench {
     const row = this.page
       .locator(".quick-input-list .monaco-list-row")
       .filter({ has: this.page.getByText(title, { exact: true }) });
-    // The palette lists a command only if it was available when it opened, and closes if the focus moves.
-    await retry(async () => {
-      await this.openQuickInput(`>${title}`);
-      await row.first().waitFor({ timeout: ATTEMPT_MS });
-      // One step with no time-out: a click that timed out after it had landed would run the command twice.
-      const isClicked = await row.evaluateAll(([first]: HTMLElement[]) => {
-        first?.click();
-        return first !== undefined;
-      });
-      expect(isClicked).toBe(true);
-    });
+    // The palette lists only the commands that were known when it opened.
+    await this.page.waitForFunction(() => performance.getEntriesByName("code/didLoadExtensions").length > 0);
+    await this.openQuickInput(`>${title}`);
+    await row.first().click();
   }
 
   /** Opens a file of the workspace by its path, as a click in the Explorer would. */
@@ -64,12 +57,8 @@ export class Workbench {
       await this.page.locator(".explorer-folders-view .monaco-list").press("Escape");
       for (const row of rows) await row.click({ modifiers: ["ControlOrMeta"] });
     }
-    const entry = this.page.getByRole("menuitem", { name: item });
-    await retry(async () => {
-      if (await this.page.getByRole("menu").isVisible()) await this.page.keyboard.press("Escape");
-      await rows.at(-1)?.click({ button: "right", timeout: ATTEMPT_MS });
-      await entry.hover({ timeout: ATTEMPT_MS });
-    });
+    await rows.at(-1)?.click({ button: "right" });
+    await this.page.getByRole("menuitem", { name: item }).hover();
     // A menu ignores clicks for a moment after it opens, but not the keyboard.
     await this.page.keyboard.press("Enter");
   }
@@ -84,15 +73,15 @@ export class Workbench {
     const widget = this.page.locator(".quick-input-widget:visible", { hasText: title });
     const input = widget.locator(".quick-input-box input");
     await input.waitFor();
-    // A file dialog overwrites its input once it has listed its first folder.
-    await retry(async () => {
-      if (!(await widget.isVisible())) return;
-      await input.fill(text, { timeout: ATTEMPT_MS });
-      await this.page.waitForTimeout(500);
-      expect(await input.inputValue()).toBe(text);
-      await input.press("Enter");
-      await widget.waitFor({ state: "hidden", timeout: ATTEMPT_MS });
-    });
+    // A file dialog overwrites its input until it has listed its first folder.
+    const idle = widget.locator(".quick-input-progress:not(.active)");
+    await idle.waitFor({ state: "attached" });
+    if (await widget.getByRole("button", { name: "OK" }).isVisible())
+      await widget.locator(".quick-input-list .monaco-list-row").first().waitFor();
+    await input.fill(text);
+    await idle.waitFor({ state: "attached" });
+    await input.press("Enter");
+    await widget.waitFor({ state: "hidden" });
   }
 
   /** A notification, looked for in the notification centre, where it stays after its toast has gone. */
@@ -100,12 +89,9 @@ export class Workbench {
     const item = this.page
       .locator(".notifications-center .notification-list-item", { hasText: text })
       .first();
-    await retry(async () => {
-      if (!(await this.page.locator(".notifications-center.visible").isVisible())) {
-        await this.page.locator('[id="status.notifications"]').click();
-      }
-      await item.waitFor({ timeout: ATTEMPT_MS });
-    });
+    if (!(await this.page.locator(".notifications-center.visible").isVisible()))
+      await this.page.locator('[id="status.notifications"]').click();
+    await item.waitFor();
     return item;
   }
 
@@ -156,8 +142,8 @@ export class Workbench {
   private async openQuickInput(text: string): Promise<void> {
     const input = this.page.locator(".quick-input-box input");
     if (await input.isVisible()) await this.page.keyboard.press("Escape");
-    await this.page.locator(".command-center-center").click({ timeout: ATTEMPT_MS });
-    await input.fill(text, { timeout: ATTEMPT_MS });
+    await this.page.locator(".command-center-center").click();
+    await input.fill(text);
   }
 
   /** Unfolds the folders on the way to a file. */
@@ -173,20 +159,5 @@ export class Workbench {
     }
     await rowOf(parts.length).waitFor();
     return rowOf(parts.length);
-  }
-}
-
-export const ATTEMPT_MS = 10_000;
-const ATTEMPTS = 18;
-
-/** Repeats a gesture that the workbench may interrupt while it is busy. */
-export async function retry(gesture: () => Promise<void>): Promise<void> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      await gesture();
-      return;
-    } catch (error) {
-      if (attempt === ATTEMPTS) throw error;
-    }
   }
 }

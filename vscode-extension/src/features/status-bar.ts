@@ -20,11 +20,11 @@ export const statusBar: Feature = ({ daemon, comparisons }) => {
   const update = () => {
     if (!hasProfiles && daemon.state.kind === "idle") return;
     const status = comparisons.inFocus();
-    render(item, daemon.state, status);
-    item.show();
     setContext("inUse", true);
     setContext("hasProfile", status !== undefined && hasSides(status));
     setContext("pinned", status?.pinned ?? false);
+    render(item, daemon.state, status);
+    item.show();
   };
   const noteProfile = () => {
     hasProfiles = true;

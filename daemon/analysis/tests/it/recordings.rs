@@ -113,10 +113,9 @@ fn perf() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn two_releases_of_a_real_program() {
-    let Some(corpus) = std::env::var_os("FLAMELINE_CORPUS") else {
-        return println!("Skipped the releases' pairs: FLAMELINE_CORPUS is not set");
-    };
+    let corpus = std::env::var_os("FLAMELINE_CORPUS").expect("FLAMELINE_CORPUS names no corpus");
     let folder = Path::new(&corpus).join("releases");
     let [before, after] =
         ["before", "after"].map(|side| read(&folder.join(format!("acorn-{side}.cpuprofile.gz"))));

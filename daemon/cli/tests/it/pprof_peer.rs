@@ -55,8 +55,9 @@ fn weights(functions: &Value, key: &str) -> Weights {
 }
 
 #[test]
+#[ignore = "needs go"]
 fn reports_agree_with_pprof() {
-    let Some(go) = tool("go") else { return };
+    let go = tool("go").unwrap();
     let sandbox = Sandbox::with(&[]);
     for (file, unit) in RECORDINGS {
         std::fs::copy(repository(&format!("fixtures/recorded/go/profiles/{file}.pb.gz")), sandbox.path("p"))

@@ -164,8 +164,9 @@ impl Drop for KilledOnDrop {
 }
 
 #[test]
+#[ignore = "needs go"]
 fn a_real_go_program_is_profiled_through_debug_pprof() {
-    let Some(go) = tool("go") else { return };
+    let go = tool("go").unwrap();
     let sandbox = Sandbox::with(&[("main.go", include_str!("debug_pprof.go"))]);
     let program = sandbox.path(&format!("server{}", std::env::consts::EXE_SUFFIX));
     Outcome::of(

@@ -64,6 +64,7 @@ fn the_daemon_ends_with_its_editor_though_its_input_stays_open() {
 /// The limit is that of a user namespace made for the daemon, so the machine's own stays as it is.
 #[cfg(target_os = "linux")]
 #[test]
+#[ignore = "needs user namespaces"]
 fn past_the_watch_limit_the_daemon_polls_and_says_so() {
     let limited = |command: &str| {
         let mut unshare = Command::new("unshare");
@@ -71,10 +72,6 @@ fn past_the_watch_limit_the_daemon_polls_and_says_so() {
         unshare.args(["--user", "--map-root-user", "sh", "-c", &script, BINARY]);
         unshare
     };
-    if !limited("true").output().is_ok_and(|output| output.status.success()) {
-        // Containers often forbid them, CI's too. The watcher's own tests cover the limit everywhere.
-        return println!("Skipped the watch limit: user namespaces are not available");
-    }
     let project = Project::new(BOTH_SIDES);
     let mut client = Client::spawn(&project, &mut limited(r#""$0" lsp"#)).initialized(json!({}));
     client.hear_message("limit on watches");
@@ -89,7 +86,6 @@ fn past_the_watch_limit_the_daemon_polls_and_says_so() {
 #[test]
 fn through_500_rewrites_every_answer_is_of_one_whole_version() {
     use std::io::Write;
-    use std::time::Duration;
 
     use crate::project::padded;
 
@@ -99,37 +95,31 @@ fn through_500_rewrites_every_answer_is_of_one_whole_version() {
     project.write("after.folded", version(200));
     let (mut client, id) = (Client::editor(&project), project.uri(""));
     client.loaded(&id);
-    let rewrite = |parse: u32| {
+    let (mut last, mut memory) = (200, Vec::new());
+    let mut ask = |client: &mut Client| {
+        assert_eq!(client.summary(&id)["current"]["total"], f64::from(1000 + PADDING));
+        let hint = client.parse_hint();
+        let (share, weight) = hint.split_once("% · ").unwrap();
+        let parse: u32 = weight.split(' ').next().unwrap().parse().unwrap();
+        assert!((share.parse::<f64>().unwrap() - f64::from(parse) / 20.0).abs() < 0.051, "{hint}");
+        assert!(parse >= std::mem::replace(&mut last, parse), "{hint} is older than the last answer");
+    };
+    for parse in 201..=700_u32 {
         let text = version(parse);
         if parse.is_multiple_of(3) {
             project.replace("after.folded", text);
         } else {
             let mut file = std::fs::File::create(project.path("after.folded")).unwrap();
             file.write_all(&text.as_bytes()[..text.len() / 2]).unwrap();
-            std::thread::sleep(Duration::from_millis(if parse.is_multiple_of(25) { 80 } else { 1 }));
+            ask(&mut client);
             file.write_all(&text.as_bytes()[text.len() / 2..]).unwrap();
         }
-        std::thread::sleep(Duration::from_millis(if parse.is_multiple_of(5) { 150 } else { 1 }));
-    };
-
-    let (mut seen, mut memory) = (vec![200], Vec::new());
-    std::thread::scope(|scope| {
-        let writer = scope.spawn(|| (201..=700).for_each(rewrite));
-        while !writer.is_finished() {
-            assert_eq!(client.summary(&id)["current"]["total"], f64::from(1000 + PADDING));
-            let hint = client.parse_hint();
-            let (share, weight) = hint.split_once("% · ").unwrap();
-            let parse: u32 = weight.split(' ').next().unwrap().parse().unwrap();
-            assert!((share.parse::<f64>().unwrap() - f64::from(parse) / 20.0).abs() < 0.051, "{hint}");
-            if seen.last() != Some(&parse) {
-                seen.push(parse);
-                memory.push(client.proc_field("status", "RssAnon:"));
-            }
-            std::thread::sleep(Duration::from_millis(10));
+        ask(&mut client);
+        if parse.is_multiple_of(10) {
+            client.await_parse_hint(&format!("{:.1}% · {parse}", f64::from(parse) / 20.0));
+            memory.push(client.proc_field("status", "RssAnon:"));
         }
-    });
-    client.await_parse_hint("35.0% · 700");
-    assert!(seen.len() > 5 && seen.is_sorted(), "{seen:?}");
+    }
     let (early, late) = (memory[memory.len() / 4], memory[memory.len() - 1]);
     assert!(late < early + 10_000, "from {early} kB to {late} kB");
 }

@@ -14,9 +14,3 @@ mod settings;
 mod sources;
 mod trust;
 mod watching;
-
-/// Says that a test cannot run here, which CI does not allow.
-fn skip(test: &str, reason: &str) {
-    assert!(std::env::var("CI").as_deref() != Ok("true"), "{test} cannot run: {reason}");
-    println!("Skipped {test}: {reason}");
-}

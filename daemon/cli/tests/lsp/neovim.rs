@@ -9,11 +9,9 @@ use crate::project::{BOTH_SIDES, Project, profile};
 const MANUAL: &str = include_str!("../../../../docs/editors.md");
 
 #[test]
+#[ignore = "needs nvim"]
 fn neovim_shows_the_hints_and_their_refresh() {
     let neovim = std::env::var_os("FLAMELINE_NVIM").unwrap_or("nvim".into());
-    if Command::new(&neovim).arg("--version").output().is_err() {
-        return crate::skip("the Neovim test", "there is no nvim on PATH or in FLAMELINE_NVIM");
-    }
     let (project, home) = (Project::new(BOTH_SIDES), tempfile::tempdir().unwrap());
     let (_, block) = MANUAL.split_once("```lua\n").unwrap();
     project.write(".init.lua", block.split("```").next().unwrap());

@@ -67,7 +67,8 @@ fn a_file_is_unsettled_until_its_writer_closes_it() {
     watch.scan(&file(&path));
     let mut writer = fs::File::create(&path).unwrap();
     writer.write_all(b"half").unwrap();
-    std::thread::sleep(2 * SETTLE);
+    // Only the open file may keep it unsettled, and not the age of its stamp.
+    std::thread::sleep(Stamp::of(&path.metadata().unwrap()).unsettled_for());
     assert!(!watch.scan(&file(&path)).settled);
     drop(writer);
     assert!(watch.scan(&file(&path)).settled);

@@ -11,8 +11,9 @@ use crate::support::*;
 pub type Answer<'a> = (f64, &'a str, f64);
 
 #[test]
+#[ignore = "needs the corpus"]
 fn each_public_file_agrees_with_its_peer_or_differs_for_a_stated_reason() {
-    let Some(folder) = corpus().map(|corpus| corpus.join("public")) else { return };
+    let folder = corpus().join("public");
     let manifest = std::fs::read_to_string(folder.join("manifest.tsv")).unwrap();
     let entries: Vec<Vec<&str>> = manifest.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     assert_eq!(

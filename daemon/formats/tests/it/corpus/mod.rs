@@ -9,12 +9,8 @@ use std::path::PathBuf;
 use flameline_model::{StackId, Thread};
 
 /// The corpus is not part of the repository.
-fn corpus() -> Option<PathBuf> {
-    let folder = std::env::var_os("FLAMELINE_CORPUS").map(PathBuf::from);
-    if folder.is_none() {
-        println!("Skipped a corpus test: FLAMELINE_CORPUS is not set");
-    }
-    folder
+fn corpus() -> PathBuf {
+    std::env::var_os("FLAMELINE_CORPUS").expect("FLAMELINE_CORPUS names no corpus").into()
 }
 
 /// Each row of one value type that has weight and a stack, in the file's unit.

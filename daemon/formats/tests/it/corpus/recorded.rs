@@ -22,8 +22,9 @@ fn ending_with(corpus: &Path, ending: &str) -> Vec<(PathBuf, String)> {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn each_recording_opens_and_each_report_is_refused() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let recorded = files_under(&corpus.join("recorded"))
         .into_iter()
         .filter(|path| path.iter().any(|part| part == "profiles"));
@@ -44,8 +45,9 @@ fn each_recording_opens_and_each_report_is_refused() {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn go_agrees_with_pprof_top_row_by_row() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     for (report, stem) in ending_with(&corpus, ".top.txt") {
         let (report, profile) =
             (std::fs::read_to_string(report).unwrap(), profile_at(format!("{stem}.pb.gz")));
@@ -94,8 +96,9 @@ fn prints_as(weight: f64, printed: &str) -> bool {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn java_agrees_with_jfr_print_sample_by_sample() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     for (report, stem) in ending_with(&corpus, ".depth64.jfr.json.gz") {
         let report: Value = serde_json::from_reader(std::io::BufReader::new(flate2::read::GzDecoder::new(
             std::fs::File::open(report).unwrap(),
@@ -135,8 +138,9 @@ fn printed_sample(event: &Value) -> (String, Vec<(bool, String)>) {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
 fn source_lines_change_no_perf_stack() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     for (with_lines, stem) in ending_with(&corpus, ".perf-srcline.txt") {
         assert_eq!(folded(&profile_at(with_lines)), folded(&profile_at(format!("{stem}.perf.txt"))));
     }
