@@ -2,6 +2,7 @@
 
 mod commands;
 mod load;
+mod log;
 mod options;
 mod paths;
 mod progress;
@@ -44,6 +45,7 @@ struct Cli {
 
 fn main() -> ExitCode {
     let cli = Cli::parse_from(with_default_command(std::env::args_os().collect()));
+    log::start();
     cli.command.run().unwrap_or_else(|error| {
         terminal::error(&error);
         ExitCode::from(2)

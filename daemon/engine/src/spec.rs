@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Instant;
 
 use flameline_analysis::{Comparison, Matching};
-use flameline_model::{Progress, Warning};
+use flameline_model::{Dimension, Progress, Warning};
+use flameline_render::format::{count, weight};
 use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides};
 use serde_json::{Map, Value};
 
@@ -107,7 +109,12 @@ impl Spec {
             progress: progress.clone(),
             ..Loader::new(&self.start, &self.settings)
         };
-        Ok(loader.load((!self.baseline.is_empty()).then_some(&self.baseline), &self.current)?)
+        let start = Instant::now();
+        let sides = loader.load((!self.baseline.is_empty()).then_some(&self.baseline), &self.current)?;
+        let labels: Vec<_> = sides.baseline.iter().chain([&sides.current]).map(|runs| &*runs.label).collect();
+        let read = weight(progress.bytes_done() as f64, Dimension::Bytes);
+        tracing::info!("loaded {} ({read}) in {:.0?}", labels.join(" and "), start.elapsed());
+        Ok(sides)
     }
 
     /// Blocks. A baseline that the question has no use for is taken out of `sides`.
@@ -122,11 +129,22 @@ impl Spec {
         let is_from_file = |key: &str| {
             sides.saved.is_none() && !self.chosen.contains_key(key) && !keys_of(choices)[key].is_null()
         };
+        let start = Instant::now();
         let mut comparison = sides.compare(choices).map_err(|cause| match cause {
             NoSuchThread { .. } if is_from_file("thread") => Error::ChosenInFile { cause, key: "thread" },
             NoSuchValueType { .. } if is_from_file("weight") => Error::ChosenInFile { cause, key: "weight" },
             cause => cause.into(),
         })?;
+        for side in comparison.baseline().into_iter().chain([comparison.current()]) {
+            let (runs, first) = (count(side.runs().len(), "run"), &side.runs()[0]);
+            tracing::info!(
+                "{}: {runs} of {}, weighed by {}",
+                side.label,
+                first.profile.format,
+                first.value_type
+            );
+        }
+        tracing::info!("summed {} in {:.0?}", count(comparison.rows().len(), "function"), start.elapsed());
         if unused.is_some() {
             let message = format!("{label}: only the current side is shown; `flameline delta` compares both");
             comparison.warnings.push(Warning::new("unused-baseline", message));

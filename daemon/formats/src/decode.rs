@@ -1,13 +1,11 @@
 //! From the bytes of a file to those of its format: decompression, the size limit and the text encoding.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flameline_model::Progress;
 use flate2::read::MultiGzDecoder;
-use ruzstd::decoding::errors::{FrameDecoderError, ReadFrameHeaderError};
-use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use crate::{Error, Result};
 
@@ -32,8 +30,7 @@ pub fn decode<'a>(
         source = match magic[..] {
             [0x1f, 0x8b, ..] => Box::new(Decompressed { name: "gzip", decoder: MultiGzDecoder::new(whole) }),
             [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
-                let decoder = Zstd { source: BufReader::new(whole), frame: FrameDecoder::new() };
-                Box::new(Decompressed { name: "zstd", decoder })
+                Box::new(Decompressed { name: "zstd", decoder: zstd::Decoder::new(whole)? })
             }
             _ => Box::new(whole),
         };
@@ -108,43 +105,5 @@ impl<R: Read> Read for Decompressed<R> {
                 Error::invalid(format!("the {} data is cut short or corrupt: {cause}", self.name))
             }))
         })
-    }
-}
-
-/// Every frame of a zstd file, with its checksum verified. ruzstd's own reader does neither.
-struct Zstd<R> {
-    source: BufReader<R>,
-    frame: FrameDecoder,
-}
-
-impl<R: Read> Zstd<R> {
-    fn start_frame(&mut self) -> io::Result<()> {
-        match self.frame.reset(&mut self.source) {
-            Err(FrameDecoderError::ReadFrameHeaderError(ReadFrameHeaderError::SkipFrame {
-                length, ..
-            })) => io::copy(&mut self.source.by_ref().take(length.into()), &mut io::sink()).map(drop),
-            result => result.map_err(io::Error::other),
-        }
-    }
-}
-
-impl<R: Read> Read for Zstd<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.frame.can_collect() == 0 {
-            if !self.frame.is_finished() {
-                let one_block = BlockDecodingStrategy::UptoBlocks(1);
-                self.frame.decode_blocks(&mut self.source, one_block).map_err(io::Error::other)?;
-                continue;
-            }
-            let stored = self.frame.get_checksum_from_data();
-            if stored.is_some() && stored != self.frame.get_calculated_checksum() {
-                return Err(io::Error::other("its checksum does not match"));
-            }
-            if self.source.fill_buf()?.is_empty() {
-                return Ok(0);
-            }
-            self.start_frame()?;
-        }
-        self.frame.read(buffer)
     }
 }

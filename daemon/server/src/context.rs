@@ -24,6 +24,7 @@ pub struct ClientKind {
     /// It speaks `flameline/…`, so it gets statuses and reports failures itself.
     pub is_editor: bool,
     pub draws_decorations: bool,
+    pub wants_plain_hovers: bool,
     pub refreshes_hints: bool,
     pub refreshes_lenses: bool,
     pub shows_progress: bool,

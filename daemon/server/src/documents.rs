@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use flameline_engine::FolderRoot;
+use line_index::{LineIndex, WideEncoding, WideLineCol};
 use tower_lsp::lsp_types::{Position, TextDocumentContentChangeEvent, Url};
 
 use crate::context::{Failure, Fallible};
@@ -11,23 +12,21 @@ pub fn apply(text: &mut String, change: TextDocumentContentChangeEvent) {
     match change.range {
         None => *text = change.text,
         Some(range) => {
-            let (start, end) = (offset(text, range.start), offset(text, range.end));
+            // LSP ends a line at a lone CR too, and line-index does not. Neither replacement moves an offset.
+            let lines = text.replace("\r\n", "\0\n").replace('\r', "\n");
+            let index = LineIndex::new(&lines);
+            let [start, end] = [range.start, range.end].map(|position| offset(text, &index, position));
             text.replace_range(start.min(end)..start.max(end), &change.text);
         }
     }
 }
 
 /// A position past the end of its line, or of the text, is that end.
-fn offset(text: &str, position: Position) -> usize {
-    let ends = text.match_indices(['\n', '\r']).filter(|&(at, _)| !text[at..].starts_with("\r\n"));
-    let mut starts = std::iter::once(0).chain(ends.map(|(at, _)| at + 1));
-    let start = starts.nth(position.line as usize).unwrap_or(text.len());
-    let mut units = 0;
-    let reached = |character: char| {
-        units += character.len_utf16();
-        units > position.character as usize || matches!(character, '\n' | '\r')
-    };
-    text[start..].find(reached).map_or(text.len(), |length| start + length)
+fn offset(text: &str, index: &LineIndex, Position { line, character }: Position) -> usize {
+    let Some(range) = index.line(line) else { return text.len() };
+    let content = text[range].trim_end_matches(['\r', '\n']);
+    let column = index.to_utf8(WideEncoding::Utf16, WideLineCol { line, col: character });
+    usize::from(range.start()) + content.floor_char_boundary(column.map_or(usize::MAX, |at| at.col as usize))
 }
 
 pub fn folder_at(uri: &Url) -> FolderRoot {

@@ -11,6 +11,7 @@ use tower_lsp::lsp_types::*;
 
 use crate::context::{ClientKind, Context, Fallible};
 use crate::documents::path_of;
+use crate::plain_text;
 use crate::protocol::ShowInGraphArgs;
 
 const SHOW_IN_GRAPH: &str = "flameline.showInGraph";
@@ -119,6 +120,10 @@ impl Hinted {
     }
 
     fn markup(&self, annotation: &Annotation) -> MarkupContent {
+        if self.client.wants_plain_hovers {
+            let value = plain_text::of_markdown(&self.outcome.annotations().hover(annotation));
+            return MarkupContent { kind: MarkupKind::PlainText, value };
+        }
         MarkupContent { kind: MarkupKind::Markdown, value: self.hover(annotation) }
     }
 }

@@ -7,6 +7,7 @@ mod documents;
 mod editor_process;
 mod hints;
 mod initialize;
+mod plain_text;
 pub mod protocol;
 mod reporter;
 mod requests;

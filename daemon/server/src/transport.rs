@@ -10,13 +10,14 @@ use std::process::ExitCode;
 use futures::future::{BoxFuture, poll_fn};
 use futures::{FutureExt, SinkExt, StreamExt};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::mpsc;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 use tower_service::Service;
 
 use crate::context::Failure;
+use crate::protocol::{ComparisonsParams, Method, VersionParams};
 
 /// Far above any source file, and low enough to refuse a length that is nonsense.
 const MAX_MESSAGE_BYTES: u64 = 1 << 30;
@@ -67,7 +68,10 @@ async fn dispatch<S: LanguageServer>(service: &mut LspService<S>, request: Reque
     let (handler, outgoing) = (service.call(request), outgoing.clone());
     let mut answer: BoxFuture<'static, ()> = Box::pin(async move {
         let response = match AssertUnwindSafe(handler).catch_unwind().await {
-            Ok(response) => response.ok().flatten(),
+            // tower-lsp leaves an unknown `$/` request unanswered, which LSP allows only for a notification.
+            Ok(response) => {
+                response.ok().flatten().or_else(|| Some(Response::from_error(id?, Error::method_not_found())))
+            }
             Err(panic) => {
                 let failure = Failure::from(flameline_engine::Error::of_panic(&*panic));
                 id.map(|id| Response::from_error(id, failure.into()))
@@ -99,8 +103,13 @@ impl Incoming {
         };
         if let Some(fields) = message.as_object_mut() {
             // Clients differ in how they spell "no params", and tower-lsp takes only one spelling.
-            let takes_none = fields.get("method").is_some_and(|method| method == "shutdown");
-            fields.retain(|key, value| key != "params" || !(takes_none || value.is_null()));
+            match fields.get("method").and_then(Value::as_str) {
+                Some("shutdown") => _ = fields.remove("params"),
+                Some(VersionParams::NAME | ComparisonsParams::NAME) => {
+                    _ = fields.insert("params".into(), json!({}))
+                }
+                _ => fields.retain(|key, value| key != "params" || !value.is_null()),
+            }
         }
         let id = serde_json::from_value(message["id"].clone()).unwrap_or(Id::Null);
         let parsed = if message.get("result").or(message.get("error")).is_some() {
@@ -188,7 +197,6 @@ impl Outgoing {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
     use tower_lsp::jsonrpc::Result;
     use tower_lsp::lsp_types::{InitializeParams, InitializeResult};
 

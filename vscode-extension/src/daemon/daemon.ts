@@ -109,7 +109,10 @@ export class Daemon {
       const program = this.program;
       const [version, { Client }] = await Promise.all([versionOf(program), import("./client")]);
       if (!isLive()) return;
-      const child = spawn(program, ["lsp"], { windowsHide: true });
+      const isVerbose =
+        this.log.logLevel === vscode.LogLevel.Debug || this.log.logLevel === vscode.LogLevel.Trace;
+      const env = { FLAMELINE_LOG: isVerbose ? "debug" : "info", ...process.env };
+      const child = spawn(program, ["lsp"], { windowsHide: true, env });
       const client = new Client(child, {
         log: this.log,
         editor: { decorations: true, trusted: vscode.workspace.isTrusted, overrides: this.savedOverrides() },
@@ -135,8 +138,10 @@ export class Daemon {
     this.connection = connection;
     let lastLine = "";
     createInterface({ input: child.stderr }).on("line", (line) => {
-      this.log.warn(line);
-      lastLine = line.trim() || lastLine;
+      const [, level, message = line] = /^ ?(DEBUG|INFO|WARN) (.*)/.exec(line) ?? [];
+      this.log[level === "DEBUG" ? "debug" : level === "INFO" ? "info" : "warn"](message);
+      // A panic or a failure to start is no line of the log.
+      if (level === undefined) lastLine = line.trim() || lastLine;
     });
     client.onNotification("flameline/status", (status: ComparisonStatus) => {
       if (this.connection === connection) this.statusArrived.fire(status);

@@ -7,6 +7,7 @@ mod delta;
 mod faults;
 mod json_reference;
 mod perf_data;
+mod log;
 mod pprof_peer;
 mod record;
 mod remote;

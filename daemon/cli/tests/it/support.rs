@@ -62,7 +62,7 @@ impl Sandbox {
     /// Any program, run in the folder and blind to the terminal and the credentials of whoever runs the tests.
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        let personal = ["COLUMNS", "NO_COLOR", "CLICOLOR", "FLAMELINE_PYROSCOPE"];
+        let personal = ["COLUMNS", "NO_COLOR", "CLICOLOR", "FLAMELINE_LOG", "FLAMELINE_PYROSCOPE"];
         for (name, _) in std::env::vars_os() {
             if personal.iter().any(|start| name.to_string_lossy().starts_with(start)) {
                 command.env_remove(name);

@@ -56,3 +56,35 @@ fn the_daemon_gives_its_version() {
     let version = Client::editor(&project).request("flameline/version", json!({}));
     assert_eq!(version, json!({ "version": env!("CARGO_PKG_VERSION"), "protocol": PROTOCOL_VERSION }));
 }
+
+#[test]
+fn requests_that_take_nothing_need_no_params() {
+    let project = Project::new("");
+    let mut client = Client::plain(&project);
+    for method in ["flameline/version", "flameline/comparisons"] {
+        client.request(method, json!(null));
+        client.send_body(&json!({ "jsonrpc": "2.0", "id": method, "method": method }).to_string());
+        assert!(client.take(method, |message| message["id"] == method).get("result").is_some());
+    }
+}
+
+#[test]
+fn an_unknown_dollar_request_is_answered() {
+    let project = Project::new("");
+    assert_eq!(Client::plain(&project).call("$/unknown", json!({}))["error"]["code"], -32601);
+}
+
+#[test]
+fn a_client_that_asks_for_plain_hovers_gets_no_markdown() {
+    let project = Project::new(BOTH_SIDES);
+    let capabilities = json!({ "textDocument": { "hover": { "contentFormat": ["plaintext"] } } });
+    let at = json!({ "textDocument": { "uri": project.uri("app.py") }, "position": { "line": 0, "character": 5 } });
+    let mut client = Client::with(&project, json!({ "capabilities": capabilities }));
+    let hover = client.request("textDocument/hover", at)["contents"].take();
+    let text = hover["value"].as_str().unwrap();
+    assert_eq!(hover["kind"], "plaintext");
+    assert!(
+        text.starts_with("parse") && text.contains("300 ms") && !text.contains(['`', '|', '*']),
+        "{text}"
+    );
+}

@@ -5,7 +5,6 @@ use std::io::{self, Read, Write};
 use flameline_formats::{Error, Options, decode};
 use flameline_model::Progress;
 use flate2::{Compression, write::GzEncoder};
-use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 
 use crate::support::{assert_refused, folded, read};
 
@@ -18,7 +17,10 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 }
 
 fn zstd(bytes: &[u8]) -> Vec<u8> {
-    compress_to_vec(bytes, CompressionLevel::Fastest)
+    let mut encoder = zstd::Encoder::new(Vec::new(), 1).unwrap();
+    encoder.include_checksum(true).unwrap();
+    std::io::Write::write_all(&mut encoder, bytes).unwrap();
+    encoder.finish().unwrap()
 }
 
 fn utf16(bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {

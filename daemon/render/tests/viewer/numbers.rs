@@ -6,11 +6,13 @@ use serde_json::{Map, Value};
 
 #[test]
 fn numbers_are_formatted_as_the_page_formats_them() {
-    let cases: Map<String, Value> = serde_json::from_str(include_str!("../../../../fixtures/numbers.json")).unwrap();
+    let cases: Map<String, Value> =
+        serde_json::from_str(include_str!("../../../../fixtures/numbers.json")).unwrap();
     for (name, rows) in cases {
         for row in rows.as_array().unwrap() {
             let value = row[0].as_f64().unwrap();
-            let dimension = [Milliseconds, Bytes, Unitless].into_iter().find(|it| serde_json::json!(it) == row[1]);
+            let dimension =
+                [Milliseconds, Bytes, Unitless].into_iter().find(|it| serde_json::json!(it) == row[1]);
             let text = match name.as_str() {
                 "weight" => format::precise_weight(value, dimension.unwrap()),
                 "delta" => format::precise_delta(value, dimension.unwrap()),

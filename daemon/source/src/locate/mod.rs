@@ -12,12 +12,14 @@ mod program;
 mod qualifier;
 mod source_map;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flameline_model::LineMeaning;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use tracing::Level;
 
 use self::in_file::Fit;
 use crate::{Definition, DefinitionId, PathMap, Profiled, SourceFile, Sources};
@@ -119,6 +121,9 @@ impl Locator<'_> {
     pub fn place(&self, functions: &[Recorded]) -> Vec<Place> {
         let mut places = self.place_as_recorded(functions);
         source_map::follow(self, functions, &mut places);
+        if tracing::enabled!(Level::INFO) {
+            log(&places);
+        }
         places
     }
 
@@ -220,5 +225,37 @@ impl ExecutingLine<'_> {
         self.file
             .and_then(|path| path.rsplit(['/', '\\']).next())
             .is_none_or(|name| file.path().ends_with(name))
+    }
+}
+
+/// Says why each recorded file was not found. A large program has hundreds, so the rest need the debug level.
+fn log(places: &[Place]) {
+    const AT_INFO: usize = 20;
+    let (mut found, mut reasons) = (0, BTreeMap::new());
+    for place in places {
+        match place {
+            Place::Workspace(_) => found += 1,
+            Place::Ambiguous(question) => {
+                reasons
+                    .entry(&question.recorded)
+                    .or_insert_with(|| format!("it could be {:?}", question.candidates));
+            }
+            Place::Elsewhere(missing) => {
+                let Some(recorded) = missing.recorded.as_ref().filter(|_| !missing.tried.is_empty()) else {
+                    continue;
+                };
+                reasons.entry(recorded).or_insert_with(|| format!("tried {}", missing.tried.join("; ")));
+            }
+        }
+    }
+    tracing::info!("found the source of {found} of {} functions", places.len());
+    for (at, (recorded, reason)) in reasons.iter().enumerate() {
+        match at < AT_INFO {
+            true => tracing::info!("no source for {recorded}: {reason}"),
+            false => tracing::debug!("no source for {recorded}: {reason}"),
+        }
+    }
+    if reasons.len() > AT_INFO && !tracing::enabled!(Level::DEBUG) {
+        tracing::info!("FLAMELINE_LOG=debug lists {} more files", reasons.len() - AT_INFO);
     }
 }

@@ -59,20 +59,6 @@ impl Argument {
         self.list().map_or_else(file, Result::unwrap_or_default)
     }
 
-    /// Whether a change at `changed` can change what the argument names.
-    pub fn covers(&self, changed: &Path) -> bool {
-        match self {
-            _ if self.path().is_some_and(|path| path.starts_with(changed)) => true,
-            Self::Path(folder) => changed.parent() == Some(folder) && is_run_name(changed),
-            Self::Glob { folder, pattern } => changed.strip_prefix(folder).is_ok_and(|rest| {
-                let matches = |pattern: &Path| Pattern::new(&pattern.to_string_lossy());
-                let mut patterns = Path::new(pattern).ancestors().flat_map(matches);
-                patterns.any(|pattern| pattern.matches_path_with(rest, SHELL))
-            }),
-            _ => false,
-        }
-    }
-
     /// What to call it in a message: relative to `root`, and without credentials.
     pub fn label(&self, root: &Path) -> String {
         let shown = |path: &Path| match path.strip_prefix(root) {
@@ -163,16 +149,6 @@ mod tests {
     fn a_glob_starts_at_its_first_wildcard() {
         let glob = Argument::parse("./runs/v*/cpu-?.json", Path::new("/shop[1]"));
         assert_eq!(glob.path(), Some(Path::new("/shop[1]/runs")));
-        let covers = |path: &str| glob.covers(&Path::new("/shop[1]").join(path));
-        assert!(covers("runs/v2/cpu-1.json") && covers("runs/v2") && covers("runs"));
-        assert!(!covers("runs/v2/heap.json") && !covers("runs/old/cpu-1.json"));
-    }
-
-    #[test]
-    fn a_folder_covers_its_runs_but_not_their_drafts() {
-        let folder = Argument::parse("runs", Path::new("/shop"));
-        assert!(folder.covers(Path::new("/shop/runs/1.json")));
-        assert!(!folder.covers(Path::new("/shop/runs/.1.json")) && !folder.covers(Path::new("/shop/other")));
     }
 
     #[test]
