@@ -18,6 +18,11 @@ active: boolean, baseline: SideStatus | null, current: SideStatus | null,
  */
 previous: boolean, pinned: boolean, 
 /**
+ * The path of the pinned copy, once another baseline has taken its place. Setting it as the baseline pins
+ * it again.
+ */
+pinSetAside: string | null, 
+/**
  * Differs for each new result, and is 0 while there is none.
  */
 generation: number, 

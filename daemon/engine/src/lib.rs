@@ -30,7 +30,8 @@ pub use error::{Error, Result, blocking};
 pub use outcome::{Export, Outcome};
 pub use request::Request;
 pub use session::{
-    ComparisonStatus, FolderRoot, LoadingStatus, NewTab, ResultStatus, Session, SettingsReport, SideStatus,
+    ComparisonStatus, FetchQuestion, FolderRoot, LoadingStatus, NewTab, ResultStatus, Session,
+    SettingsReport, SideStatus, Trust,
 };
 pub use spec::{Baseline, Keys, Spec};
 pub use stacks::Stacks;

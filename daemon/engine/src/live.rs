@@ -236,7 +236,6 @@ impl Worker {
         let (watch, spec) = (self.watch.clone(), self.spec.clone());
         let scan = blocking(move || Ok(watch.scan(&targets(&spec)))).await.unwrap_or_default();
         if scan.files != self.scan.files {
-            self.history.note_change();
             self.stage = Stage::Due;
         }
         self.scan = scan;
@@ -252,10 +251,12 @@ impl Worker {
             Stage::Done(Ok(Some((outcome, history)))) => {
                 (condition.outcome, condition.error) = (Some(outcome), None);
                 (self.history, self.afresh) = (*history, false);
+                self.history.save();
                 Stage::Idle
             }
             Stage::Done(Ok(None)) => Stage::Due,
             Stage::Done(Err(error)) => {
+                tracing::warn!("{error}");
                 (condition.error, self.afresh) = (Some(Arc::new(error)), false);
                 Stage::Idle
             }
@@ -322,9 +323,9 @@ impl Worker {
 /// Supplies the `previous` baseline, and swaps the sides.
 fn arrange(spec: &Spec, history: &mut History, sides: &mut Sides) {
     if spec.previous {
-        history.advance(&sides.current);
+        let previous = history.advance(spec, &sides.current);
         if sides.baseline.is_none() {
-            sides.baseline = history.previous().cloned();
+            sides.baseline = previous;
             sides.baseline.iter_mut().for_each(|runs| runs.label = format!("previous {}", runs.label));
         }
     }

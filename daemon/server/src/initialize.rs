@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use flameline_engine::FolderRoot;
+use flameline_engine::{FolderRoot, Trust};
 use serde_json::Value;
 use tower_lsp::lsp_types::*;
 
@@ -23,8 +23,7 @@ pub fn handle(context: &Context, mut params: InitializeParams) -> Fallible<Initi
     _ = context.client.set(kind);
     let session = &context.session;
     session.set_options(&options);
-    // An editor with no notion of trust has already run this program because of the workspace.
-    session.set_trust(editor.as_ref().is_none_or(|editor| editor.trusted));
+    session.set_trust(editor.as_ref().map_or(Trust::Ask, |editor| editor.trusted.into()));
     session.restore(editor.map(|editor| editor.overrides).unwrap_or_default());
     session.set_folders(folders(params, kind));
     let server_info = Some(ServerInfo { name: "flameline".to_owned(), version: Some(VERSION.to_owned()) });
@@ -45,10 +44,12 @@ fn folders(params: InitializeParams, kind: ClientKind) -> Vec<FolderRoot> {
 
 fn client_kind(client: &ClientCapabilities, editor: Option<&EditorOptions>) -> ClientKind {
     let workspace = client.workspace.clone().unwrap_or_default();
+    let formats = client.text_document.as_ref().and_then(|it| it.hover.as_ref()?.content_format.as_ref());
     let is = |capability: Option<bool>| capability == Some(true);
     ClientKind {
         is_editor: editor.is_some(),
         draws_decorations: editor.is_some_and(|editor| editor.decorations),
+        wants_plain_hovers: formats.is_some_and(|formats| formats.first() == Some(&MarkupKind::PlainText)),
         refreshes_hints: is(workspace.inlay_hint.and_then(|hints| hints.refresh_support)),
         refreshes_lenses: is(workspace.code_lens.and_then(|lenses| lenses.refresh_support)),
         shows_progress: is(client.window.as_ref().and_then(|window| window.work_done_progress)),

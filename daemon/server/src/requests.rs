@@ -28,7 +28,7 @@ impl Handle for VersionParams {
 
 impl Handle for SetTrustParams {
     async fn handle(self, context: &Context) -> Fallible<()> {
-        context.session.set_trust(self.trusted);
+        context.session.set_trust(self.trusted.into());
         Ok(())
     }
 }

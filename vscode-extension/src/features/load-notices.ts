@@ -22,6 +22,10 @@ export const loadNotices: Feature = (services) => {
       (status) => unseen(status.id) && showFailure(status),
     ),
     lasting(({ settingsError }) => settingsError, showSettingsError),
+    lasting(
+      ({ pinSetAside }) => pinSetAside,
+      (status) => offerPin(services, status),
+    ),
   ];
   return [
     comparisons.onChange(() => {
@@ -80,5 +84,13 @@ function showSettingsError(status: ComparisonStatus): void {
   notify("warning", `Flameline: ${status.settingsError ?? ""}`, {
     "Open flameline.toml": () =>
       folder && vscode.window.showTextDocument(vscode.Uri.joinPath(folder, "flameline.toml")),
+  });
+}
+
+function offerPin({ daemon }: Services, { id, pinSetAside }: ComparisonStatus): void {
+  if (pinSetAside === null) return;
+  const path = vscode.workspace.asRelativePath(pinSetAside);
+  notify("info", `Flameline: The pinned baseline was set aside. Its copy stays in ${path}.`, {
+    "Pin It Again": () => daemon.request("flameline/setSides", { id, baseline: [pinSetAside] }),
   });
 }

@@ -13,6 +13,8 @@ use crate::project::{PARSE_LINE, Project};
 pub const BINARY: &str = env!("CARGO_BIN_EXE_flameline");
 pub const PATIENCE: Duration = Duration::from_secs(90);
 
+pub const QUESTION: &str = "window/showMessageRequest";
+
 pub struct Client {
     pub process: Child,
     input: Option<ChildStdin>,
@@ -117,6 +119,16 @@ impl Client {
         self.hear("window/showMessage", |params| params["message"].as_str().unwrap().contains(part))
     }
 
+    /// Waits for a question, gives its text, and chooses `title` or dismisses it.
+    #[track_caller]
+    pub fn choose(&mut self, title: Option<&str>) -> String {
+        let question = self.take(QUESTION, |message| message["method"] == QUESTION);
+        let mut actions = question["params"]["actions"].as_array().unwrap().iter();
+        let chosen = title.map(|title| actions.find(|action| action["title"] == title).unwrap());
+        self.send_body(&json!({ "jsonrpc": "2.0", "id": question["id"], "result": chosen }).to_string());
+        text(&question["params"]["message"])
+    }
+
     pub fn has_heard(&self, method: &str) -> bool {
         self.news.iter().any(|message| message["method"] == method)
     }
@@ -135,7 +147,8 @@ impl Client {
                     Vec::from_iter(self.news.iter().rev().take(3))
                 );
             };
-            if let (Some(id), true) = (message.get("id"), message["method"].is_string()) {
+            let is_question = message["method"] == QUESTION;
+            if let (Some(id), true) = (message.get("id"), message["method"].is_string() && !is_question) {
                 self.send_body(&json!({ "jsonrpc": "2.0", "id": id, "result": null }).to_string());
             }
             if wanted(&message) {

@@ -1,8 +1,7 @@
 //! A workspace on the disk: one small program, and profiles of it whose numbers are easy to work out.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
 
 use tempfile::TempDir;
 
@@ -79,17 +78,7 @@ impl Project {
 
     /// By a rename.
     pub fn replace(&self, name: &str, content: impl AsRef<[u8]>) {
-        self.replace_at(name, content, SystemTime::now());
-    }
-
-    /// By a rename, with a file that has already stood long enough to become `previous`.
-    pub fn replace_with_old(&self, name: &str, content: impl AsRef<[u8]>) {
-        self.replace_at(name, content, SystemTime::now() - Duration::from_secs(60));
-    }
-
-    fn replace_at(&self, name: &str, content: impl AsRef<[u8]>, time: SystemTime) {
         self.write(".draft", content);
-        File::options().write(true).open(self.path(".draft")).unwrap().set_modified(time).unwrap();
         fs::rename(self.path(".draft"), self.path(name)).unwrap();
     }
 

@@ -5,7 +5,7 @@ use std::net::{TcpListener, TcpStream};
 
 use serde_json::{Value, json};
 
-use crate::client::{Client, eventually, text};
+use crate::client::{Client, QUESTION, eventually, text};
 use crate::project::{BOTH_SIDES, Project, SOURCE, profile};
 
 struct Server(TcpListener);
@@ -63,6 +63,55 @@ fn a_url_is_fetched_only_once_the_workspace_is_trusted() {
 }
 
 #[test]
+fn a_plain_client_is_asked_once_before_a_url_of_the_workspace_is_fetched() {
+    let server = Server::new();
+    let settings = format!("baseline = '{}?token=hunter2'\ncurrent = 'after.folded'", server.url());
+    let project = Project::new(&settings);
+    let mut client = Client::plain(&project);
+    assert_eq!(client.hints(&project.uri("app.py")), []);
+    let question = client.choose(None);
+    client.hear_message("was not fetched");
+    assert!(question.contains(&server.url()) && !question.contains("hunter2") && server.is_unasked());
+
+    let mut client = Client::plain(&project);
+    client.choose(Some("Allow"));
+    server.answer(&profile(300));
+    client.await_parse_hint("▲ +20.0 pp");
+    assert!(!client.has_heard("window/showMessage") && !project.path(".flameline").exists());
+
+    let mut client = Client::plain(&project);
+    server.answer(&profile(300));
+    client.await_parse_hint("▲ +20.0 pp");
+    assert!(!client.has_heard(QUESTION));
+
+    // The answer holds neither for another URL, nor for another clone.
+    project.write("flameline.toml", settings.replace("/profile", "/other"));
+    assert!(client.choose(None).contains("/other"));
+    let clone = Project::new(&settings);
+    let mut client = Client::plain(&clone);
+    assert_eq!(client.hints(&clone.uri("app.py")), []);
+    client.choose(None);
+    assert!(server.is_unasked());
+}
+
+#[test]
+fn a_refusal_is_remembered_and_the_users_own_urls_need_no_answer() {
+    let server = Server::new();
+    let project = Project::new(&format!("current = '{}'", server.url()));
+    let mut client = Client::plain(&project);
+    client.choose(Some("Deny"));
+    client.hear_message("you denied");
+    let mut client = Client::plain(&project);
+    client.hear_message("To be asked again, delete");
+    assert_eq!(client.hints(&project.uri("app.py")), []);
+    assert!(!client.has_heard(QUESTION) && server.is_unasked());
+
+    let mut client = Client::with(&project, json!({ "initializationOptions": { "current": server.url() } }));
+    server.answer(&profile(300));
+    client.await_parse_hint("30.0%");
+}
+
+#[test]
 fn a_long_load_shows_progress_holds_up_nothing_and_can_be_cancelled() {
     let (server, project) = (Server::new(), Project::new(BOTH_SIDES));
     let (mut client, id) = (Client::editor(&project), project.uri(""));
@@ -103,6 +152,7 @@ fn a_plain_client_sees_a_long_load_as_progress_and_is_not_kept_waiting() {
     let project = Project::new(&format!("current = '{}'", server.url()));
     let mut client =
         Client::with(&project, json!({ "capabilities": { "window": { "workDoneProgress": true } } }));
+    client.choose(Some("Allow"));
     let mut stream = server.begin(&profile(900));
     client.hear("$/progress", |progress| progress["value"]["kind"] == "begin");
     assert_eq!(client.hints(&project.uri("app.py")), []);

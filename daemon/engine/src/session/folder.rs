@@ -8,6 +8,7 @@ use flameline_workspace::settings::{self, Parsed, Problem, Settings};
 
 use super::overrides::{BASELINE, BASELINE_THREAD, CURRENT, MATCH, Overrides, THREAD};
 use super::pin::Pin;
+use super::trust::{FetchQuestion, Trust};
 use crate::error::{Error, Result};
 use crate::live::{Live, Shared};
 use crate::spec::{Keys, Spec};
@@ -32,6 +33,9 @@ pub struct Folder {
     pub options: Settings,
     pub overrides: Overrides,
     pub pin: Option<Pin>,
+    /// Another baseline has taken the pin's place, and its copy is still there.
+    pub is_pin_set_aside: bool,
+    pub question: Option<FetchQuestion>,
     pub live: Live,
 }
 
@@ -40,7 +44,18 @@ impl Folder {
         let pin = root.path.as_deref().and_then(Pin::read);
         let (file, options) = (Parsed::default(), Settings::default());
         let live = Live::start(Spec::new(Path::new(""), &options, &options), None, shared);
-        let mut folder = Self { root, file, problem: None, polling: None, options, overrides, pin, live };
+        let mut folder = Self {
+            root,
+            file,
+            problem: None,
+            polling: None,
+            options,
+            overrides,
+            pin,
+            is_pin_set_aside: false,
+            question: None,
+            live,
+        };
         folder.read_settings();
         folder
     }
@@ -55,6 +70,7 @@ impl Folder {
         match settings::read(root) {
             Ok(file) => {
                 self.overrides.drop_edited(&file.settings);
+                self.question = FetchQuestion::of(root, &file.settings);
                 (self.file, self.problem) = (file, None);
             }
             Err(problem) => self.problem = Some(problem),
@@ -66,15 +82,27 @@ impl Folder {
         self.given().over(&self.file.settings).baseline.unwrap_or_default()
     }
 
-    pub fn spec(&self, trusted: bool) -> Spec {
+    pub fn spec(&self, trust: Trust) -> Spec {
         let root = self.root.path.clone().or_else(std::env::home_dir).unwrap_or_default();
         let mut spec = Spec::new(&root, &self.given(), &self.file.settings);
         spec.chosen.extend(self.overrides.choices());
         spec.default_matching = spec.previous.then_some(Matching::Follow);
-        if self.pin.as_ref().is_some_and(|pin| pin.instead_of == self.baseline_setting()) {
+        if self.is_pinned() {
             (spec.baseline, spec.pinned) = (Pin::side(), true);
         }
-        Spec { swapped: self.overrides.swapped, network: trusted, ..spec }
+        let network = match trust {
+            Trust::Ask => self.question_for(&spec).is_none_or(|question| question.answer == Some(true)),
+            trust => trust == Trust::Granted,
+        };
+        Spec { swapped: self.overrides.swapped, network, ..spec }
+    }
+
+    /// The question, if `spec` would fetch a URL that only the workspace names.
+    pub fn question_for(&self, spec: &Spec) -> Option<&FetchQuestion> {
+        let is_own =
+            |url| self.options.baseline.iter().chain(&self.options.current).flatten().any(|own| own == url);
+        let mut named = spec.baseline.iter().chain(&spec.current).filter(|url| !is_own(*url));
+        self.question.as_ref().filter(|question| named.any(|url| question.arguments.contains(url)))
     }
 
     /// A side that is `None` stays as it is shown, unless it is what the other side becomes. Choices that were
@@ -94,9 +122,15 @@ impl Folder {
             self.overrides.remove(MATCH);
         }
         if let Some(baseline) = baseline {
-            self.unpin()?;
             self.overrides.remove(BASELINE_THREAD);
-            self.choose(BASELINE, baseline);
+            if spec.is_same_side(&baseline, &Pin::side()) {
+                let pin = Pin { instead_of: self.baseline_setting() };
+                pin.apply(self.storage()?)?;
+                self.set_pin(pin);
+            } else {
+                self.is_pin_set_aside = self.lift_pin()?;
+                self.choose(BASELINE, baseline);
+            }
         }
         if let Some(current) = current {
             if !spec.is_same_side(&current, old_current) {
@@ -131,16 +165,31 @@ impl Folder {
         Ok(remembered?)
     }
 
+    pub fn set_pin(&mut self, pin: Pin) {
+        (self.pin, self.is_pin_set_aside) = (Some(pin), false);
+    }
+
+    /// A copy that is not the baseline now is not the one that the user means, so it stays.
     pub fn unpin(&mut self) -> Result<()> {
-        if self.pin.is_some() {
-            Pin::remove(self.storage()?)?;
-            self.pin = None;
-        }
-        Ok(())
+        if self.lift_pin()? { Pin::remove_copy(self.storage()?) } else { Ok(()) }
     }
 
     pub fn choose(&mut self, key: &str, value: impl Into<serde_json::Value>) {
         self.overrides.set(key, value, &self.file.settings);
+    }
+
+    fn is_pinned(&self) -> bool {
+        self.pin.as_ref().is_some_and(|pin| pin.instead_of == self.baseline_setting())
+    }
+
+    /// Gives whether the pin was in force.
+    fn lift_pin(&mut self) -> Result<bool> {
+        let was_pinned = self.is_pinned();
+        if self.pin.is_some() {
+            Pin::lift(self.storage()?)?;
+            self.pin = None;
+        }
+        Ok(was_pinned)
     }
 
     /// The sides chosen in the editor, over the client's options.

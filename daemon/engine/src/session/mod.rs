@@ -9,6 +9,7 @@ mod overrides;
 mod pin;
 mod state;
 mod status;
+mod trust;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -34,6 +35,7 @@ use overrides::{MATCH, Overrides};
 use pin::Pin;
 use state::{State, Tab, path_in};
 pub use status::{ComparisonStatus, LoadingStatus, ResultStatus, SettingsReport, SideStatus};
+pub use trust::{FetchQuestion, Trust};
 
 /// Editors save by removing or emptying the file first. Taking that moment for the new settings would drop
 /// the comparison and every override.
@@ -73,8 +75,27 @@ impl Session {
     }
 
     /// Whether URLs may be fetched. At first they may not.
-    pub fn set_trust(&self, trusted: bool) {
-        self.change(|state| state.trusted = trusted);
+    pub fn set_trust(&self, trust: Trust) {
+        self.change(|state| state.trust = trust);
+    }
+
+    /// Under [`Trust::Ask`], what keeps a folder from fetching: a question that is open, or was refused.
+    pub fn fetch_questions(&self) -> Vec<(String, FetchQuestion)> {
+        let state = self.state.lock();
+        let held_up = state.folders.iter().filter(|it| state.trust == Trust::Ask && !it.live.spec().network);
+        held_up
+            .filter_map(|it| Some((it.root.id.clone(), it.question_for(it.live.spec())?.clone())))
+            .collect()
+    }
+
+    /// The answer applies even if it cannot be stored.
+    pub fn answer(&self, question: &FetchQuestion, allowed: bool) -> Result<()> {
+        let stored = question.remember(allowed);
+        self.change(|state| {
+            let open = state.folders.iter_mut().filter_map(|folder| folder.question.as_mut());
+            open.filter(|open| *open == question).for_each(|open| open.answer = Some(allowed));
+        });
+        Ok(stored?)
     }
 
     /// The last [`ComparisonStatus::overrides`] of folders that are yet to be set, by id.
@@ -194,7 +215,7 @@ impl Session {
             Ok((folder.storage()?.to_owned(), outcome, Pin { instead_of: folder.baseline_setting() }))
         })?;
         let pin = blocking(move || pin.save(&root, &outcome).map(|()| pin)).await?;
-        self.change_comparison(id, |state| state.folder_mut(id).map(|folder| folder.pin = Some(pin)))
+        self.change_comparison(id, |state| state.folder_mut(id).map(|folder| folder.set_pin(pin)))
     }
 
     pub fn unpin(&self, id: &str) -> Result<ComparisonStatus> {

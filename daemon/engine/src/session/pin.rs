@@ -1,4 +1,6 @@
 //! A baseline that is kept in the workspace, so that it outlives its file and the daemon.
+//!
+//! The copy may be the only one there is, so nothing but unpinning removes it.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -10,8 +12,9 @@ use crate::error::{Error, Result};
 use crate::outcome::Outcome;
 
 const FOLDER: &str = ".flameline/pin";
-const RECORD: &str = "pin.json";
-const SNAPSHOT: &str = "pinned.flameline";
+const IGNORE: &str = ".flameline/pin/.gitignore";
+const RECORD: &str = ".flameline/pin/pin.json";
+const COPY: &str = ".flameline/pin/pinned.flameline";
 
 /// Stored beside the copy, so the serialized form is kept for ever.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -23,12 +26,17 @@ pub struct Pin {
 
 impl Pin {
     pub fn read(root: &Path) -> Option<Self> {
-        serde_json::from_slice(&fs::read(root.join(FOLDER).join(RECORD)).ok()?).ok()
+        let record = Some(root.join(RECORD)).filter(|record| record.is_file())?;
+        serde_json::from_slice(&fs::read(record).ok()?).ok()
     }
 
     /// The profile argument of the copy.
     pub fn side() -> Vec<String> {
-        vec![format!("{FOLDER}/{SNAPSHOT}")]
+        vec![COPY.to_owned()]
+    }
+
+    pub fn copy_in(root: &Path) -> PathBuf {
+        root.join(COPY)
     }
 
     /// Blocks. The record is written last, so a pin that is cut short is no pin.
@@ -41,26 +49,47 @@ impl Pin {
             Some(_) if spec.swapped && !spec.swaps_named_sides() => &sides.current,
             Some(baseline) => baseline,
         };
-        let folder = root.join(FOLDER);
-        fs::create_dir_all(&folder).map_err(|cause| cannot("make", &folder, cause))?;
-        atomic::write(&folder.join(".gitignore"), |out| out.write_all(b"*\n"))?;
-        snapshot::save(
-            &folder.join(SNAPSHOT),
-            &Sides { baseline: None, current: kept.clone(), saved: None },
-            choices,
-        )?;
-        Ok(atomic::write(&folder.join(RECORD), |out| Ok(serde_json::to_writer(out, self)?))?)
+        atomic::write_own(root, IGNORE, |out| out.write_all(b"*\n"))?;
+        if !spec.pinned {
+            Self::lift(root)?;
+            keep_earlier_copy(root)?;
+        }
+        let sides = Sides { baseline: None, current: kept.clone(), saved: None };
+        atomic::write_own(root, COPY, |out| snapshot::write(out, &sides, choices))?;
+        self.apply(root)
     }
 
-    pub fn remove(root: &Path) -> Result<()> {
-        let paths: [PathBuf; 2] = [RECORD, SNAPSHOT].map(|name| root.join(FOLDER).join(name));
-        paths.iter().try_for_each(|path| match fs::remove_file(path) {
-            Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cannot("remove", path, cause)),
-            _ => Ok(()),
-        })
+    /// Makes the copy that is there the baseline.
+    pub fn apply(&self, root: &Path) -> Result<()> {
+        Ok(atomic::write_own(root, RECORD, |out| Ok(serde_json::to_writer(out, self)?))?)
+    }
+
+    /// Ends the pin, and leaves its copy.
+    pub fn lift(root: &Path) -> Result<()> {
+        remove(root, RECORD)
+    }
+
+    pub fn remove_copy(root: &Path) -> Result<()> {
+        remove(root, COPY)
     }
 }
 
-fn cannot(verb: &str, path: &Path, cause: io::Error) -> Error {
-    io::Error::other(format!("cannot {verb} {}: {cause}", path.display())).into()
+fn keep_earlier_copy(root: &Path) -> Result<()> {
+    let mut names = (1..).map(|number| root.join(FOLDER).join(format!("earlier-{number}.flameline")));
+    let free = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    unless_absent(fs::rename(root.join(COPY), free), "rename", COPY)
+}
+
+fn remove(root: &Path, file: &str) -> Result<()> {
+    atomic::own_folder(root, FOLDER)?;
+    unless_absent(fs::remove_file(root.join(file)), "remove", file)
+}
+
+fn unless_absent(result: io::Result<()>, verb: &str, file: &str) -> Result<()> {
+    match result {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            Err(io::Error::other(format!("cannot {verb} {file}: {cause}")).into())
+        }
+        _ => Ok(()),
+    }
 }

@@ -9,6 +9,7 @@ use flameline_workspace::settings::{Choices, Parsed, Problem, Settings};
 
 use super::folder::Folder;
 use super::overrides::Overrides;
+use super::trust::Trust;
 use crate::error::{Error, Result};
 use crate::live::{Condition, Live, Shared};
 use crate::outcome::Outcome;
@@ -23,7 +24,7 @@ pub struct State {
     pub buffers: HashMap<PathBuf, String>,
     /// Counts the changes on the disk to files that have hints.
     pub source_edits: u64,
-    pub trusted: bool,
+    pub trust: Trust,
     /// The client's last good options, and what is wrong with its latest.
     pub options: Parsed,
     pub options_problem: Option<Problem>,
@@ -103,7 +104,7 @@ impl State {
             let options = self.options.settings.clone();
             folder.options =
                 if index == 0 { options } else { Settings { baseline: None, current: None, ..options } };
-            let spec = folder.spec(self.trusted);
+            let spec = folder.spec(self.trust);
             // Tabs come first, while the result that one has been showing is still there to carry over.
             for tab in self.tabs.iter_mut().filter(|tab| tab.folder == folder.root.id) {
                 tab.reconcile(&folder.live, &spec, shared);

@@ -11,6 +11,7 @@ use serde_json::Value;
 use ts_rs::TS;
 
 use super::folder::Folder;
+use super::pin::Pin;
 use super::state::State;
 use crate::error::Result;
 use crate::live::Condition;
@@ -31,6 +32,9 @@ pub struct ComparisonStatus {
     /// Whether the baseline is `previous`, and so can be pinned.
     pub previous: bool,
     pub pinned: bool,
+    /// The path of the pinned copy, once another baseline has taken its place. Setting it as the baseline pins
+    /// it again.
+    pub pin_set_aside: Option<String>,
     /// Differs for each new result, and is 0 while there is none.
     pub generation: u64,
     /// What the last good result holds.
@@ -121,6 +125,7 @@ impl State {
             current,
             previous: spec.previous,
             pinned: spec.pinned,
+            pin_set_aside: folder.is_pin_set_aside.then(|| Pin::copy_in(&spec.root).display().to_string()),
             generation: condition.outcome.as_ref().map_or(0, |outcome| outcome.generation),
             result: condition.outcome.as_deref().map(result),
             error: condition.error.as_ref().map(ToString::to_string),

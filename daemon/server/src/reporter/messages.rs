@@ -24,13 +24,18 @@ impl Messages {
     pub fn news(&mut self, statuses: &[ComparisonStatus]) -> Vec<(MessageType, String)> {
         let mut news = Vec::new();
         let before = std::mem::take(&mut self.said);
+        if statuses.iter().any(|status| status.loading.is_some()) {
+            self.said.clone_from(&before);
+        }
         for Message { topic, severity, text } in
             statuses.iter().filter(|status| status.id == status.folder).cloned().flat_map(messages)
         {
             if !before.contains(&topic) && !self.said.contains(&topic) {
                 news.push((severity, format!("Flameline: {}", printable(&text))));
             }
-            self.said.push(topic);
+            if !self.said.contains(&topic) {
+                self.said.push(topic);
+            }
         }
         news
     }
@@ -40,7 +45,11 @@ fn messages(status: ComparisonStatus) -> Vec<Message> {
     let message = |severity, text: String| Message { topic: text.clone(), severity, text };
     let settings = status.settings_error.map(|error| message(MessageType::ERROR, error));
     let kept = if status.result.is_some() { ". The hints are those of the last good result." } else { "" };
-    let load = status.error.map(|text| match status.missing {
+    let pin = status.pin_set_aside.map(|path| {
+        message(MessageType::INFO, format!("The pinned baseline was set aside. Its copy stays in {path}."))
+    });
+    // The error is that of the last load, and the one under way may mend it.
+    let load = status.error.filter(|_| status.loading.is_none()).map(|text| match status.missing {
         true if kept.is_empty() => {
             message(MessageType::INFO, format!("{text}. Hints will appear once it is there."))
         }
@@ -57,5 +66,5 @@ fn messages(status: ComparisonStatus) -> Vec<Message> {
             severity: MessageType::WARNING,
             text: warning.message,
         });
-    settings.into_iter().chain(load).chain(warnings).collect()
+    settings.into_iter().chain(pin).chain(load).chain(warnings).collect()
 }

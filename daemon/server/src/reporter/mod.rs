@@ -5,6 +5,7 @@
 mod diagnostics;
 mod messages;
 mod progress;
+mod questions;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use crate::protocol::{AnnotationsChangedParams, ComparisonStatus};
 use diagnostics::Diagnostics;
 use messages::Messages;
 use progress::{ProgressBar, TICK};
+use questions::Questions;
 
 pub async fn run(context: Arc<Context>, client: Client) {
     let (kind, session) = (context.client(), &context.session);
@@ -26,13 +28,22 @@ pub async fn run(context: Arc<Context>, client: Client) {
     let mut hints = (0, Vec::new());
     let (mut diagnostics, mut messages, mut bar) =
         (Diagnostics::default(), Messages::default(), ProgressBar::default());
+    let mut questions = Questions::default();
     loop {
-        let (new_hints, statuses) = (session.hints_version(), session.statuses());
+        let (new_hints, mut statuses) = (session.hints_version(), session.statuses());
         if kind.is_editor {
             for status in statuses.iter().filter(|status| told.get(&status.id) != Some(status)) {
                 client.send_notification::<Status>(json!(status)).await;
             }
         } else {
+            // A load that was refused for want of an answer is no failure to report.
+            for (folder, question) in session.fetch_questions() {
+                questions.ask(&question, session, &client);
+                statuses
+                    .iter_mut()
+                    .filter(|status| status.id == folder)
+                    .for_each(|status| status.error = None);
+            }
             for (severity, message) in messages.news(&statuses) {
                 client.show_message(severity, message).await;
             }
