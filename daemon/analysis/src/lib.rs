@@ -10,7 +10,6 @@
 mod call_tree;
 mod comparison;
 mod error;
-pub mod names;
 mod neighbours;
 mod options;
 mod pairing;

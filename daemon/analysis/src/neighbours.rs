@@ -1,9 +1,10 @@
 //! The direct callers and callees of some functions.
 
+use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
 use crate::weights::heaviest_first;
-use crate::{Comparison, RowId, Weights, Which, names};
+use crate::{Comparison, RowId, Weights, Which};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {

@@ -1,8 +1,9 @@
 //! What a comparison discloses about its inputs and its pairing.
 
 use flameline_model::{Dimension, Recording, Warning};
+use flameline_symbols::names;
 
-use crate::{Comparison, Matching, Row, RowId, Which, names};
+use crate::{Comparison, Matching, Row, RowId, Which};
 
 pub(crate) fn about(comparison: &Comparison) -> Vec<Warning> {
     let mut warnings: Vec<Warning> = Vec::new();

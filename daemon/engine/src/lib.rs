@@ -36,10 +36,11 @@ pub use session::{
 pub use spec::{Baseline, Keys, Spec};
 pub use stacks::Stacks;
 
-pub use flameline_analysis::{Basis, Matching, Metric, Normalize, Relation, Width, names};
+pub use flameline_analysis::{Basis, Matching, Metric, Normalize, Relation, Width};
 pub use flameline_model::{Dimension, Progress, Unit, Warning};
 pub use flameline_record as record;
 pub use flameline_source::{Position, Range};
+pub use flameline_symbols::names;
 pub use flameline_workspace::annotations::{Annotation, Annotations, Jump, Kind, Tone};
 pub use flameline_workspace::settings::{Problem, parse_size, parse_timeout, parse_word};
 pub use flameline_workspace::{Checkout, Choices, Settings};

@@ -5,13 +5,14 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use flameline_analysis::{Comparison, Gate, Limits, Relation, RowId, names};
+use flameline_analysis::{Comparison, Gate, Limits, Relation, RowId};
 use flameline_model::{Progress, Warning};
 use flameline_render::format::shorten;
 use flameline_render::report::{Hashes, Neighbours, Ranking};
 use flameline_render::svg;
 use flameline_render::viewer::{Context, ViewRequest, ViewResponse, Viewer};
 use flameline_source::Sources;
+use flameline_symbols::names;
 use flameline_workspace::annotations::{self, Annotations, Jump};
 use flameline_workspace::{Checkout, Choices, Sides, atomic, export, snapshot};
 

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::sync::Arc;
 
-use flameline_analysis::{Run, Side, names};
+use flameline_analysis::{Run, Side};
 use flameline_formats::write::{self, Samples};
 use flameline_model::{Builder, Frame, FrameId, FunctionId, Profile, StackId, Thread, Unit};
+use flameline_symbols::names;
 
 /// The selected threads of every run, with their recorded weights.
 pub struct Stacks<'a> {

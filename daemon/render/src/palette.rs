@@ -1,7 +1,9 @@
 //! Colour by module: which module a function belongs to, and which hue each module gets.
 
-use flameline_analysis::{Comparison, RowId, names};
+use flameline_analysis::{Comparison, RowId};
 use flameline_model::Identity;
+use flameline_symbols::library::{self, Store};
+use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
 /// A fill as `#rrggbb`: under dark text in a light theme, and under light text in a dark one.
@@ -122,12 +124,14 @@ fn installed_package(file: &str) -> Option<&str> {
     if file.starts_with("node:") {
         return Some("node");
     }
-    let after = |folder: &str| file.rsplit_once(folder)?.1.strip_prefix(SEPARATORS);
-    if let Some(rest) = ["node_modules", "site-packages", "dist-packages"].into_iter().find_map(after) {
-        let parts = if rest.starts_with('@') { 2 } else { 1 };
-        return Some(rest.match_indices(SEPARATORS).nth(parts - 1).map_or(rest, |(end, _)| &rest[..end]));
+    match library::split(file) {
+        Some((Store::Npm | Store::Pip, rest)) => {
+            let parts = if rest.starts_with('@') { 2 } else { 1 };
+            Some(rest.match_indices(SEPARATORS).nth(parts - 1).map_or(rest, |(end, _)| &rest[..end]))
+        }
+        Some((Store::PythonLibrary, _)) => Some("python"),
+        _ => file.starts_with("<frozen ").then_some("python"),
     }
-    (file.contains("/lib/python3") || file.starts_with("<frozen ")).then_some("python")
 }
 
 /// A Rust crate, a C++ namespace, or a Go or Java package.

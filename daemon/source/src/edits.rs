@@ -2,9 +2,9 @@
 
 use std::cell::OnceCell;
 
+use flameline_symbols::symbol::words;
 use rustc_hash::FxHashMap;
 
-use crate::file::words;
 use crate::{DefinitionId, LineMap, Outline, Position, Range, SourceFile, Spot};
 
 /// The difference between a file as it was profiled and as it is now.

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use flameline_symbols::Language;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::outline::{DefinitionId, Language, Outline};
+use crate::outline::{DefinitionId, Outline};
 
 /// A larger file is generated code, and would take seconds to parse.
 const MAX_OUTLINED_BYTES: usize = 4 << 20;
@@ -148,10 +149,4 @@ fn wide_ends(text: &str) -> Vec<(usize, usize)> {
         (at + letter.len_utf8(), at + letter.len_utf8() - surplus)
     };
     text.char_indices().filter(|(_, letter)| !letter.is_ascii()).map(end).collect()
-}
-
-/// The identifiers of a text, in order.
-pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '$')
-        .filter(|word| !word.is_empty())
 }

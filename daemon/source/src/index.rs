@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
+use flameline_symbols::recorded_path::{RecordedPath, is_dependency};
 use ignore::{WalkBuilder, WalkState};
 use rustc_hash::FxHashMap;
-
-use crate::recorded_path::{RecordedPath, is_dependency};
 
 /// Every file that is not hidden, ignored or a dependency. Symbolic links are not followed.
 #[derive(Debug, Default)]

@@ -26,10 +26,8 @@ mod locate;
 mod outline;
 mod outside;
 mod path_map;
-mod recorded_path;
 mod sources;
 mod stamp;
-mod symbol;
 
 pub use edits::{Carried, Edits};
 pub use file::{Position, Range, SourceFile};

@@ -4,7 +4,8 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::recorded_path::{Origin, RecordedPath, join};
+use flameline_symbols::recorded_path::{Origin, RecordedPath, join};
+
 use crate::{Locator, Missing};
 
 /// Where this machine's toolchains keep sources.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::recorded_path::{Origin, RecordedPath, join};
+use flameline_symbols::recorded_path::{Origin, RecordedPath, join};
 
 /// The `[path-map]` of the settings: recorded prefixes, and the local folders or files that they stand for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

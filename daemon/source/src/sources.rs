@@ -6,10 +6,10 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flameline_symbols::recorded_path::{RecordedPath, is_dependency, join};
 use rustc_hash::FxHashMap;
 
 use crate::index::{FileIndex, is_listed};
-use crate::recorded_path::{RecordedPath, is_dependency, join};
 use crate::{SourceFile, Stamp};
 
 /// Source maps are the largest files read.

@@ -1,7 +1,9 @@
 //! Verdicts in words. The text is plain, and may hold names from a profile.
 
+use flameline_symbols::names;
+
 use super::{ConfidenceInterval, Verdict};
-use crate::{Basis, Comparison, Metric, Normalize, RowId, names};
+use crate::{Basis, Comparison, Metric, Normalize, RowId};
 
 /// How many functions a headline names in each direction.
 const NAMED: usize = 2;

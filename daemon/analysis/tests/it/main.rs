@@ -6,7 +6,6 @@ mod follow_names;
 mod follow_paths;
 mod follow_positions;
 mod gate;
-mod names;
 mod pairing;
 mod properties;
 mod recordings;

@@ -5,9 +5,10 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use flameline_analysis::{
-    Basis, Comparison, Metric, Observed, Relation, RowId, Side, Verdict, Weights, Which, names,
+    Basis, Comparison, Metric, Observed, Relation, RowId, Side, Verdict, Weights, Which,
 };
 use flameline_model::Dimension;
+use flameline_symbols::names;
 
 use super::table::Kind::{Name, Number, Path, Word};
 use super::table::{self, Cell, Column};

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use flameline_analysis::{Basis, Comparison, Metric, names};
+use flameline_analysis::{Basis, Comparison, Metric};
+use flameline_symbols::names;
 use serde::Deserialize;
 
 use super::Options;

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
-use flameline_analysis::{Comparison, RowId, Weights, names};
+use flameline_analysis::{Comparison, RowId, Weights};
+use flameline_symbols::names;
 use unicode_width::UnicodeWidthStr;
 
 use super::Options;

@@ -4,8 +4,9 @@ use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use flameline_analysis::{Basis, Comparison, Metric, Observed, RowId, Weights, Which, names};
+use flameline_analysis::{Basis, Comparison, Metric, Observed, RowId, Weights, Which};
 use flameline_model::Identity;
+use flameline_symbols::names;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Context, FunctionKey, FunctionSummary, Measure, Measures};

@@ -4,6 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flameline_model::LineMeaning;
+use flameline_symbols::Language;
+use flameline_symbols::symbol::{Form, Symbol};
 use rayon::prelude::*;
 
 use super::mentions::mentions;
@@ -13,8 +15,6 @@ use super::qualifier::{is_qualified_as, rust_module};
 use super::{Found, Locator, Missing, Place, Question, Recorded, Spot, Step};
 use crate::edits::only;
 
-use crate::outline::Language;
-use crate::symbol::{Form, Symbol};
 use crate::{DefinitionId, Outline, SourceFile};
 
 /// A name that more files than this could define is too common to look for.

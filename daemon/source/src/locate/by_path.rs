@@ -4,6 +4,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use flameline_symbols::Language;
+use flameline_symbols::recorded_path::{Origin, RecordedPath, join};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,8 +13,6 @@ use super::in_file::{Agreement, agreement};
 use super::{Locator, Missing, Place, Question, Recorded, Step};
 use crate::edits::only;
 use crate::index::FileIndex;
-use crate::outline::Language;
-use crate::recorded_path::{Origin, RecordedPath, join};
 
 /// With more files of one name than this, none is parsed to tell them apart.
 const MAX_PARSED_CANDIDATES: usize = 32;

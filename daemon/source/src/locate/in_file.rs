@@ -8,14 +8,14 @@ use std::borrow::Cow;
 use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 
+use flameline_symbols::Language;
+use flameline_symbols::symbol::{Form, Symbol, words};
 use rustc_hash::FxHashMap;
 
 use super::namesakes::{by_executing_lines, namesakes};
 use super::{Recorded, Spot};
 use crate::edits::only;
-use crate::file::words;
-use crate::outline::{Language, ScopeKind};
-use crate::symbol::{Form, Symbol};
+use crate::outline::ScopeKind;
 use crate::{DefinitionId, Outline, Position, SourceFile};
 
 /// How well a file bears out that recorded functions are its own.

@@ -2,14 +2,13 @@
 
 use std::path::Path;
 
+use flameline_symbols::Language;
+use flameline_symbols::symbol::{ANONYMOUS_CLASS, Symbol, words};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::by_name::Wanted;
 use crate::Sources;
-use crate::file::words;
-use crate::outline::{ANONYMOUS_CLASS, Language};
-use crate::symbol::Symbol;
 
 /// For each wanted function, the files that seem to define its name and that have its owner's.
 pub(super) fn mentions<'a>(

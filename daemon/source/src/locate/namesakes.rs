@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use flameline_symbols::Language;
+use flameline_symbols::symbol::{Form, Symbol};
+
 use super::Recorded;
 use crate::edits::only;
-use crate::outline::{Language, ScopeKind};
-use crate::symbol::{Form, Symbol};
+use crate::outline::ScopeKind;
 use crate::{DefinitionId, Outline, SourceFile};
 
 /// In source order. Only the name, the innermost scope and the parameters count here.

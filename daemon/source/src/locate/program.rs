@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use flameline_symbols::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::by_name::Wanted;
 use super::{Found, Locator, Place, Spot};
-use crate::outline::Language;
 
 /// A language in which this many times fewer names are found than in another has them by chance.
 const LEAST_LANGUAGE_PART: usize = 5;

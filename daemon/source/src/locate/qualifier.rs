@@ -3,10 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use flameline_symbols::Language;
+use flameline_symbols::symbol::words;
+
 use super::Locator;
 use super::by_name::Wanted;
-use crate::file::words;
-use crate::outline::{Language, ScopeKind};
+use crate::outline::ScopeKind;
 use crate::{DefinitionId, Outline, SourceFile};
 
 /// Whether the whole recorded qualifier is this definition's, so that a library's namesake is not.

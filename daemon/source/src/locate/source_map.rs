@@ -4,12 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flameline_model::LineMeaning;
+use flameline_symbols::Language;
+use flameline_symbols::recorded_path::{Origin, RecordedPath};
 use rustc_hash::FxHashMap;
 use sourcemap::{DecodedMap, SourceMap, Token};
 
 use super::{Found, Locator, Missing, Place, Recorded, Spot};
-use crate::outline::Language;
-use crate::recorded_path::{Origin, RecordedPath};
 use crate::{DefinitionId, Position, SourceFile};
 
 /// A longer line, in bytes, holds many of the original's, so its ticks belong to none of them.

@@ -1,9 +1,10 @@
 //! What the nodes of each grammar mean to an outline.
 
+use flameline_symbols::Language;
+use flameline_symbols::symbol::{parameter_type, type_name};
 use tree_sitter::Node;
 
-use super::{Language, ScopeKind};
-use crate::file::words;
+use super::ScopeKind;
 
 pub(super) enum Meaning {
     Declaration,
@@ -106,20 +107,19 @@ pub(super) fn parameter_types(list: Node, text: &str) -> Vec<String> {
     if text_of(list, text).trim_matches(['(', ')', ' ']) == "void" { Vec::new() } else { types }
 }
 
-/// `Vec` for `&'a mut std::vec::Vec<T>`, and `string` for `std::string const&`.
-pub(crate) fn type_name(spelling: &str) -> String {
-    let outer = spelling.trim_start_matches(['[', '&', '*']).split(['<', '[']).next().unwrap_or_default();
-    words(outer).rfind(|word| *word != "const").unwrap_or_default().into()
-}
-
-/// A [`type_name`] that has one spelling for each integer type: `unsigned` is `unsigned int`.
-pub(crate) fn parameter_type(spelling: &str) -> String {
-    let name = type_name(spelling);
-    if !["char", "short", "int", "long", "unsigned"].contains(&name.as_str()) {
-        return name;
+pub(super) fn of(language: Language) -> tree_sitter::Language {
+    match language {
+        Language::Rust => tree_sitter_rust::LANGUAGE,
+        Language::Python => tree_sitter_python::LANGUAGE,
+        Language::JavaScript => tree_sitter_javascript::LANGUAGE,
+        Language::TypeScript => tree_sitter_typescript::LANGUAGE_TYPESCRIPT,
+        Language::Tsx => tree_sitter_typescript::LANGUAGE_TSX,
+        Language::Go => tree_sitter_go::LANGUAGE,
+        Language::Java => tree_sitter_java::LANGUAGE,
+        Language::C => tree_sitter_c::LANGUAGE,
+        Language::Cpp => tree_sitter_cpp::LANGUAGE,
     }
-    let telling = words(spelling).filter(|word| ["unsigned", "char", "short", "long"].contains(word));
-    Some(telling.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty()).unwrap_or(name)
+    .into()
 }
 
 pub(super) fn text_of<'a>(node: Node, text: &'a str) -> &'a str {

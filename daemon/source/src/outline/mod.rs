@@ -1,7 +1,6 @@
 //! The functions that a source file defines.
 
 mod grammar;
-mod language;
 mod lookup;
 mod macros;
 mod walk;
@@ -10,13 +9,8 @@ use std::ops::{Index, Range, RangeInclusive};
 use std::sync::OnceLock;
 
 use flameline_model::index_type;
+use flameline_symbols::Language;
 use rustc_hash::FxHashMap;
-
-pub(crate) use grammar::{parameter_type, type_name};
-pub(crate) use language::Language;
-
-/// The name of the scope that a Java class without a name opens.
-pub(crate) const ANONYMOUS_CLASS: &str = "(anonymous)";
 
 index_type!(
     /// A definition of one [`Outline`].
@@ -85,7 +79,7 @@ pub(crate) enum ScopeKind {
 impl Outline {
     pub(crate) fn parse(language: Language, text: &str) -> Option<Self> {
         let mut parser = tree_sitter::Parser::new();
-        parser.set_language(&language.grammar()).ok()?;
+        parser.set_language(&grammar::of(language)).ok()?;
         let mut read = |text: &str| Some(walk::outline(language, &parser.parse(text, None)?, text));
         let mut outline = read(text)?;
         if outline.errors > 0 && matches!(language, Language::C | Language::Cpp) {

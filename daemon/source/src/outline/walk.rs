@@ -1,10 +1,11 @@
 //! One pass over a syntax tree, without recursion, that collects its definitions.
 
+use flameline_symbols::Language;
+use flameline_symbols::symbol::{ANONYMOUS_CLASS, type_name, words};
 use tree_sitter::{Node, Tree};
 
-use super::grammar::{self, Meaning, text_of, type_name};
-use super::{ANONYMOUS_CLASS, Definition, Language, Outline, Scope, ScopeKind};
-use crate::file::words;
+use super::grammar::{self, Meaning, text_of};
+use super::{Definition, Outline, Scope, ScopeKind};
 
 pub(super) fn outline(language: Language, tree: &Tree, text: &str) -> Outline {
     let root = tree.root_node();

@@ -5,9 +5,10 @@
 
 use std::collections::BTreeMap;
 
-use flameline_analysis::{Comparison, Run, Which, names};
+use flameline_analysis::{Comparison, Run, Which};
 use flameline_model::{Frame, FunctionId, Warning};
 use flameline_source::{ExecutingLine, Found};
+use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
 use super::culprit::weight_scale;

@@ -1,9 +1,10 @@
 //! Everything behind a hint, as Markdown.
 
-use flameline_analysis::{Basis, Matching, Side, Weights, Which, names};
+use flameline_analysis::{Basis, Matching, Side, Weights, Which};
 use flameline_model::Identity;
 use flameline_render::format;
 use flameline_source::Step;
+use flameline_symbols::names;
 
 use super::label::short_name;
 use super::site::{Site, Standing};

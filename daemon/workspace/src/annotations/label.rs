@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
-use flameline_analysis::{Basis, Comparison, Metric, Weights, Which, names};
+use flameline_analysis::{Basis, Comparison, Metric, Weights, Which};
 use flameline_render::format;
 use flameline_source::Spot;
+use flameline_symbols::names;
 
 use super::culprit::{Via, is_wrapper};
 use super::site::{Site, SiteId, Standing};

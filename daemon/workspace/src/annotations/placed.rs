@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use flameline_analysis::{Comparison, Member, RowId, Run, Which, names};
+use flameline_analysis::{Comparison, Member, RowId, Run, Which};
 use flameline_model::{FunctionId, Identity, LineMeaning};
 use flameline_source::{ExecutingLine, Found, Locator, Place, Question, Recorded};
+use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
 pub(super) const SIDES: [Which; 2] = [Which::Baseline, Which::Current];

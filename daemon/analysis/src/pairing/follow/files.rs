@@ -1,8 +1,9 @@
 //! Which baseline file is which current file.
 
+use flameline_symbols::path_key;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Catalog, path_key, roots};
+use super::{Catalog, roots};
 
 /// The distinct clean paths of each side.
 pub(super) struct Files {

@@ -9,19 +9,17 @@ mod calls;
 mod files;
 mod gather;
 mod landmarks;
-mod name_key;
-mod path_key;
 mod roots;
 
 use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
+use flameline_symbols::{NameKey, Style};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use self::calls::Calls;
-use self::name_key::{NameKey, Style};
 use super::{Catalog, Grouping, Member, RowId};
 use crate::{Run, Which};
 

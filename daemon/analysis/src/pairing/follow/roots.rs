@@ -3,10 +3,10 @@
 //! Two files that end alike and share a function name vote for what is left of their paths as a pair of
 //! roots. There may be several true pairs: the checkout, the toolchain, a virtual environment.
 
+use flameline_symbols::path_key::{in_library, is_library};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::files::{Path, join};
-use super::path_key::{in_library, is_library};
 
 /// A prefix of each side's paths. Each is empty or ends in a slash.
 type Roots<'a> = [&'a str; 2];

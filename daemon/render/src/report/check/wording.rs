@@ -1,6 +1,7 @@
 //! What the text and the Markdown report both say.
 
-use flameline_analysis::{Comparison, Finding, Gate, Limits, Metric, RowId, names};
+use flameline_analysis::{Comparison, Finding, Gate, Limits, Metric, RowId};
+use flameline_symbols::names;
 
 use crate::format;
 use crate::report::Ranking;

@@ -6,18 +6,17 @@ use std::path::{Component, Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-/// Folders whose contents are somebody else's code, even inside the workspace.
-const DEPENDENCY_FOLDERS: [&str; 4] = ["node_modules", "site-packages", "dist-packages", "vendor"];
+use crate::library::{self, DEPENDENCY_FOLDERS};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct RecordedPath {
+pub struct RecordedPath {
     pub origin: Origin,
     /// Never `.` or empty, and `..` only at the start of a relative path. A drive or a host is the first.
     pub segments: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub enum Origin {
     Relative,
     /// `/home/dev/a.js`
     Unix,
@@ -32,9 +31,7 @@ pub(crate) enum Origin {
 impl RecordedPath {
     /// Absent for what names no file: `node:fs`, `<built-in>`, `[eval]`, cProfile's `~`.
     pub fn of_file(text: &str) -> Option<Self> {
-        let is_bracketed = text.starts_with(['<', '[']) && text.ends_with(['>', ']']);
-        let is_virtual = text == "~" || text.starts_with("node:") || text.starts_with("data:");
-        Some(Self::parse(text)).filter(|path| !is_bracketed && !is_virtual && !path.segments.is_empty())
+        Some(Self::parse(text)).filter(|path| !library::is_built_in(text) && !path.segments.is_empty())
     }
 
     pub fn parse(text: &str) -> Self {
@@ -84,17 +81,7 @@ impl RecordedPath {
     /// For a file of a package manager or a toolchain, its path from the package's own name on.
     pub fn within_dependency(&self) -> Option<&[String]> {
         let segments = &self.segments;
-        let start = (0..segments.len().saturating_sub(1)).rev().find_map(|at| {
-            let before = at.checked_sub(1).map_or("", |before| segments[before].as_str());
-            match (before, segments[at].as_str()) {
-                (_, folder) if DEPENDENCY_FOLDERS.contains(&folder) => Some(at + 1),
-                ("lib" | "lib64", folder) if folder.starts_with("python") => Some(at + 1),
-                ("pkg", "mod") | ("usr", "include") => Some(at + 1),
-                ("registry", "src") => Some(at + 2),
-                ("rustc", _) if at == 1 => Some(at + 1),
-                _ => None,
-            }
-        });
+        let start = library::find(segments).map(|(_, start)| start);
         // With `-trimpath`, a Go module's path starts at its name and version.
         let is_module =
             || segments.iter().any(|segment| segment.contains("@v")) && self.origin == Origin::Relative;
@@ -156,7 +143,7 @@ impl RecordedPath {
 }
 
 /// `base` with `segments` below it. Absent if one of them would lead elsewhere, as `..` and `C:` do.
-pub(crate) fn join(base: &Path, segments: &[String]) -> Option<PathBuf> {
+pub fn join(base: &Path, segments: &[String]) -> Option<PathBuf> {
     let is_plain =
         |segment: &String| Path::new(segment).components().all(|part| matches!(part, Component::Normal(_)));
     segments
@@ -166,7 +153,7 @@ pub(crate) fn join(base: &Path, segments: &[String]) -> Option<PathBuf> {
 }
 
 /// Whether a path below a workspace root leads through a folder of dependencies.
-pub(crate) fn is_dependency(relative: &Path) -> bool {
+pub fn is_dependency(relative: &Path) -> bool {
     relative.iter().any(|folder| DEPENDENCY_FOLDERS.iter().any(|name| folder == *name))
 }
 

@@ -4,7 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::outline::{ANONYMOUS_CLASS, Language, parameter_type, type_name};
+use crate::Language;
+use crate::names::jvm;
+
+/// The name of the scope that a Java class without a name opens.
+pub const ANONYMOUS_CLASS: &str = "(anonymous)";
 
 /// What engines and compilers add before and after a name.
 static DECORATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -15,7 +19,7 @@ static DECORATION: LazyLock<Regex> = LazyLock::new(|| {
 
 /// A qualified name, taken apart.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Symbol {
+pub struct Symbol {
     /// Packages, types and functions around it, the outermost first.
     pub scope: Vec<String>,
     pub name: String,
@@ -27,7 +31,7 @@ pub(crate) struct Symbol {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Form {
+pub enum Form {
     #[default]
     Named,
     /// A closure or a lambda. Its scope ends with the function that holds it, if that is known.
@@ -209,8 +213,13 @@ fn group_length(text: &str) -> usize {
 fn parameter_types(list: &str) -> Vec<String> {
     let list = list.strip_prefix('(').unwrap_or(list);
     let mut rest = list.strip_suffix(')').unwrap_or(list);
-    if let Some(types) = descriptor_types(rest) {
-        return types;
+    if let Some(types) = jvm::types(rest) {
+        let written = |(class, dimensions): (&str, usize)| {
+            let inner = class.rsplit('$').next().unwrap_or(class);
+            inner.trim_start_matches(|letter: char| letter.is_ascii_digit()).to_owned()
+                + &"[]".repeat(dimensions.min(1))
+        };
+        return types.into_iter().map(written).collect();
     }
     let mut types = Vec::new();
     while !rest.is_empty() {
@@ -225,37 +234,28 @@ fn parameter_types(list: &str) -> Vec<String> {
     types
 }
 
-fn descriptor_types(mut rest: &str) -> Option<Vec<String>> {
-    let mut types = Vec::new();
-    while !rest.is_empty() {
-        let element = rest.trim_start_matches('[');
-        let brackets = if element.len() < rest.len() { "[]" } else { "" };
-        let (code, after) = element.split_at_checked(1)?;
-        rest = after;
-        let name = match code {
-            "B" => "byte",
-            "C" => "char",
-            "D" => "double",
-            "F" => "float",
-            "I" => "int",
-            "J" => "long",
-            "S" => "short",
-            "Z" => "boolean",
-            "L" => {
-                let (class, after) = rest.split_once(';')?;
-                rest = after;
-                class
-                    .rsplit(['/', '.', '$'])
-                    .next()?
-                    .trim_start_matches(|letter: char| letter.is_ascii_digit())
-            }
-            _ => return None,
-        };
-        types.push(format!("{name}{brackets}"));
+/// `Vec` for `&'a mut std::vec::Vec<T>`, and `string` for `std::string const&`.
+pub fn type_name(spelling: &str) -> String {
+    let outer = spelling.trim_start_matches(['[', '&', '*']).split(['<', '[']).next().unwrap_or_default();
+    words(outer).rfind(|word| *word != "const").unwrap_or_default().into()
+}
+
+/// A [`type_name`] that has one spelling for each integer type: `unsigned` is `unsigned int`.
+pub fn parameter_type(spelling: &str) -> String {
+    let name = type_name(spelling);
+    if !["char", "short", "int", "long", "unsigned"].contains(&name.as_str()) {
+        return name;
     }
-    Some(types)
+    let telling = words(spelling).filter(|word| ["unsigned", "char", "short", "long"].contains(word));
+    Some(telling.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty()).unwrap_or(name)
 }
 
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+/// The identifiers of a text, in order.
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '$')
+        .filter(|word| !word.is_empty())
 }

@@ -1,7 +1,7 @@
 //! Names as people read them. Tidying is for display only: identity always uses the recorded name.
 
 mod demangle;
-mod jvm;
+pub(crate) mod jvm;
 mod length_prefixed;
 mod v8_tier;
 

@@ -1,22 +1,20 @@
 //! A function's name without what changes from build to build.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use flameline_model::Identity;
-use regex::Regex;
 
 use crate::names::demangle;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub(super) struct NameKey<'a> {
+pub struct NameKey<'a> {
     pub text: Cow<'a, str>,
     pub style: Style,
 }
 
 /// How much a name says about which function it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Style {
+pub enum Style {
     Named,
     /// A closure, or a minified name. Only its position identifies it.
     Anonymous,
@@ -56,13 +54,6 @@ impl<'a> NameKey<'a> {
         key(text, style)
     }
 }
-
-macro_rules! pattern {
-    ($name:ident = $pattern:expr) => {
-        static $name: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("the pattern is valid"));
-    };
-}
-pub(super) use pattern;
 
 pattern!(
     JVM_GENERATED = concat!(

@@ -1,4 +1,4 @@
-use flameline_analysis::names::{contains, tidy};
+use flameline_symbols::names::{contains, tidy};
 
 #[test]
 fn symbols_are_demangled() {

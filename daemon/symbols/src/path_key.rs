@@ -1,15 +1,14 @@
 //! A recorded path without what differs between machines and builds.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
 use percent_encoding::percent_decode_str;
-use regex::{Captures, Regex};
+use regex::Captures;
 
-use super::name_key::pattern;
+use crate::library;
 
 /// One spelling for a path or URL, whichever system or profiler wrote it.
-pub(super) fn clean(path: &str) -> String {
+pub fn clean(path: &str) -> String {
     let path = match path.split_once("://") {
         Some((scheme, rest)) => {
             let rest = percent_decode_str(rest.split(['?', '#']).next().unwrap_or(rest)).decode_utf8_lossy();
@@ -29,14 +28,9 @@ pub(super) fn clean(path: &str) -> String {
 
 /// A clean path without versions and content hashes. A dependency's starts where its package manager's
 /// folder ends, under a heading that no real path has.
-pub(super) fn without_noise(path: &str) -> String {
-    let path = match LIBRARY_FOLDER.captures(path) {
-        Some(found) => {
-            let language = found.iter().skip(1).position(|group| group.is_some()).unwrap_or(0);
-            Cow::Owned(format!("{LIBRARY}{language}/{}", &path[found[0].len()..]))
-        }
-        None => Cow::Borrowed(path),
-    };
+pub fn without_noise(path: &str) -> String {
+    let path = library::split(path)
+        .map_or(Cow::Borrowed(path), |(store, rest)| format!("{LIBRARY}{}/{rest}", store as u8).into());
     let path = VERSION.replace_all(&path, "/");
     let is_hash = |text: &str| text.contains(|c: char| c.is_ascii_digit()) || has_scrambled_case(text);
     let drop_hash =
@@ -45,32 +39,19 @@ pub(super) fn without_noise(path: &str) -> String {
 }
 
 /// Whether a path, after [`without_noise`], is a dependency's or a toolchain's and not the checkout's.
-pub(super) fn is_library(path: &str) -> bool {
-    path.starts_with(LIBRARY)
-        || path.starts_with('<')
-        || path.starts_with("node:")
-        || TOOLCHAIN.is_match(path)
+pub fn is_library(path: &str) -> bool {
+    path.starts_with(LIBRARY) || library::is_library(path)
 }
 
 /// A dependency's path from its package's name on, after [`without_noise`].
-pub(super) fn in_library(path: &str) -> Option<&str> {
+pub fn in_library(path: &str) -> Option<&str> {
     Some(path.strip_prefix(LIBRARY)?.split_once('/')?.1)
 }
 
 const LIBRARY: &str = "\0library";
 
-pattern!(
-    LIBRARY_FOLDER = concat!(
-        r"^(?:(.*/|)node_modules/|(.*/|)(?:site|dist)-packages/|(.*/|)(?:lib|lib64)/python[0-9.]+/",
-        r"|(.*/|)pkg/mod/|(.*/|)registry/src/[^/]+/|(.*/|)(?:rustc/[0-9a-f]{7,40}|rustlib/src/rust)/|(.*/|)gems/)"
-    )
-);
 pattern!(VERSION = r"(?:@v?|-)[0-9]+\.[0-9]+\.[0-9]+[^/]*/");
 pattern!(BUNDLE_HASH = r"[.-]([0-9a-f]{6,64}|[A-Za-z0-9_-]{8})((?:\.chunk|\.bundle|\.min)*\.[cm]?js)$");
-pattern!(
-    TOOLCHAIN =
-        r"/\.(?:cargo|rustup|pyenv|nvm|local|cache)/|/go[-0-9.]*/src/|^/usr/(?:local/)?(?:lib|include|share)"
-);
 
 /// `BxKaZqLm` is a hash, and `renderer` and `UserCard` are words.
 fn has_scrambled_case(text: &str) -> bool {

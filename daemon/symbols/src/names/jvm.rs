@@ -6,17 +6,26 @@ pub(super) fn spell_parameters(name: &str) -> Option<String> {
     if result != "V" {
         take_type(&mut result).filter(|_| result.is_empty())?;
     }
-    let (method, mut rest) = call.split_once('(')?;
-    let mut parameters = Vec::new();
-    while !rest.is_empty() {
-        parameters.push(take_type(&mut rest)?);
-    }
-    Some(format!("{method}({})", parameters.join(", ")))
+    let (method, list) = call.split_once('(')?;
+    let spell = |(name, dimensions): Type<'_>| format!("{name}{}", "[]".repeat(dimensions));
+    Some(format!("{method}({})", types(list)?.into_iter().map(spell).collect::<Vec<_>>().join(", ")))
 }
 
-fn take_type(text: &mut &str) -> Option<String> {
+/// A type's name without its package, and how many array dimensions it has.
+type Type<'a> = (&'a str, usize);
+
+/// The types of a list such as `[ILjava/lang/String;`. `None` for any other text.
+pub(crate) fn types(mut list: &str) -> Option<Vec<Type<'_>>> {
+    let mut types = Vec::new();
+    while !list.is_empty() {
+        types.push(take_type(&mut list)?);
+    }
+    Some(types)
+}
+
+fn take_type<'a>(text: &mut &'a str) -> Option<Type<'a>> {
     let element = text.trim_start_matches('[');
-    let brackets = "[]".repeat(text.len() - element.len());
+    let dimensions = text.len() - element.len();
     let (code, rest) = element.split_at_checked(1)?;
     let (name, rest) = match code {
         "B" => ("byte", rest),
@@ -32,5 +41,5 @@ fn take_type(text: &mut &str) -> Option<String> {
         _ => return None,
     };
     *text = rest;
-    Some(format!("{}{brackets}", name.rsplit(['/', '.']).next()?))
+    Some((name.rsplit(['/', '.']).next()?, dimensions))
 }

@@ -1,0 +1,4 @@
+//! What names and paths mean.
+
+mod names;
+mod roles;
