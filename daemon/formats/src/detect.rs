@@ -68,6 +68,17 @@ pub(crate) fn read(readers: &[Reader], input: &mut Input, options: &Options) -> 
     }
 }
 
+/// Where the document starts in a file that was read as JSON.
+pub(crate) fn json_start(bytes: &[u8]) -> Result<usize> {
+    let mut input = Input::new(bytes);
+    for start in json_starts(input.fill_buf()?) {
+        if input.look_ahead(|input| json_reader(crate::READERS, input, start))?.is_some() {
+            return Ok(start);
+        }
+    }
+    Err(Error::invalid("it is not JSON"))
+}
+
 /// Where lines open with `{"`, `[{` or an empty pair. Folded stacks start with `{main}` or `[unknown]` too.
 fn json_starts(head: &[u8]) -> Vec<usize> {
     let lines = std::iter::once(0).chain(memchr::memchr_iter(b'\n', head).map(|end| end + 1));

@@ -32,6 +32,12 @@ impl Error {
         Self::Invalid(cause.to_string())
     }
 
+    /// Whether the input is something else altogether, as a report or a picture beside the profiles is.
+    pub fn is_no_profile(&self) -> bool {
+        matches!(self, Self::UnknownFormat(_))
+            || matches!(self, Self::Invalid(advice) if crate::unread::PICTURES.contains(&&**advice))
+    }
+
     /// A fault at a place such as `line 12` or `sample 3`.
     pub fn at(place: impl Display, cause: impl Display) -> Self {
         Self::Invalid(format!("{place}: {cause}"))

@@ -27,6 +27,8 @@ mod lines;
 mod memo;
 mod prefixes;
 mod recorder;
+pub mod scrub;
+pub mod secrets;
 mod unread;
 mod values;
 mod wire;
@@ -85,8 +87,15 @@ impl From<Profile> for Profiles {
     }
 }
 
-/// Reads `source` to its end. `progress` advances by the bytes taken from it, before decompression.
+/// Reads `source` to its end. `progress` advances by the bytes taken from it, before decompression. The
+/// [`secrets`] in its URLs are masked.
 pub fn read(source: impl Read + Send, options: &Options, progress: &Progress) -> Result<Profiles> {
+    let mut profiles = read_unmasked(source, options, progress)?;
+    secrets::Masks::of(&profiles).apply_to(&mut profiles);
+    Ok(profiles)
+}
+
+fn read_unmasked(source: impl Read + Send, options: &Options, progress: &Progress) -> Result<Profiles> {
     let result = decode(source, options.max_input, progress).and_then(|decoded| {
         let mut input = Input::new(decoded);
         let mut profiles = detect::read(READERS, &mut input, options)?;

@@ -14,6 +14,9 @@ const PROGRAM: &str =
 const UTF16: &str = "this looks like UTF-16 text with no byte order mark; save it as UTF-8, as with \
                      `iconv -f UTF-16LE -t UTF-8 FILE` (or UTF-16BE)";
 
+/// What is drawn from profiles, and so often lies beside them.
+pub(crate) const PICTURES: [&str; 2] = [SVG, HTML];
+
 const TAR: &str = "this is a tar archive; unpack it with `tar -xf FILE` and open the profile inside";
 const TAR_MAGIC_AT: usize = 257;
 

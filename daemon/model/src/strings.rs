@@ -1,5 +1,7 @@
 //! The string table.
 
+use std::borrow::Cow;
+
 use crate::{Index, StringId};
 
 /// Distinct strings, stored end to end in one allocation.
@@ -24,6 +26,23 @@ impl Strings {
     #[inline]
     pub fn get(&self, id: StringId) -> &str {
         slice(&self.text, &self.ends, id)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.ends.len()).map(|row| self.get(StringId::new(row)))
+    }
+
+    /// All of them, with nothing in between.
+    pub fn joined(&self) -> &str {
+        &self.text
+    }
+
+    /// The table with each string changed, under its old id. `change` must keep them distinct.
+    pub fn map(&self, change: impl Fn(&str) -> Cow<'_, str>) -> Self {
+        let mut changed = Self::default();
+        self.iter().for_each(|text| _ = changed.intern(&change(text)));
+        assert_eq!(changed.ends.len(), self.ends.len(), "two strings became one");
+        changed
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// Firefox nests processes one deep, and its old developer tools wrapped that once more.
 const DEEPEST: usize = 8;
 
-const TABLES: [&str; 8] = [
+pub(super) const TABLES: [&str; 8] = [
     "samples",
     "jsAllocations",
     "nativeAllocations",

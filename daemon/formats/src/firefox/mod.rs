@@ -2,6 +2,7 @@
 
 mod document;
 mod frames;
+mod scrub;
 mod table;
 mod versions;
 
@@ -12,6 +13,7 @@ use crate::json::Json;
 use crate::recorder::{self, Counted, Recorder, Sample};
 use crate::{Error, Input, Options, Profiles, Result, address};
 use document::{Document, Meta, Scope};
+pub(crate) use scrub::scrub;
 use table::{Table, running_sum};
 
 pub(crate) const KEYS: &[&str] = &[

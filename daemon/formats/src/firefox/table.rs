@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 /// The columns that are kept.
 #[rustfmt::skip]
-const COLUMNS: [&str; 22] = [
+pub(super) const COLUMNS: [&str; 22] = [
     "stack", "time", "timeDeltas", "weight", "threadCPUDelta", "count",
     "frame", "prefix", "prefixOffset",
     "func", "location", "line", "inlineDepth", "lib",

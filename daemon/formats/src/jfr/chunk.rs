@@ -10,10 +10,10 @@ use crate::{Error, Input, Result};
 
 pub(super) const MAGIC: &[u8] = b"FLR\0";
 
-const HEADER_SIZE: usize = 68;
+pub(super) const HEADER_SIZE: usize = 68;
 
 /// The type of the events that hold constants.
-const CHECKPOINT: u64 = 1;
+pub(super) const CHECKPOINT: u64 = 1;
 
 pub(super) struct Chunk {
     pub types: Types,
@@ -22,10 +22,10 @@ pub(super) struct Chunk {
     pub duration_nanos: u64,
     start_ticks: u64,
     ticks_per_second: u64,
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     compressed: bool,
     /// Where each constant is, by its type and key.
-    constants: FxHashMap<(u64, u64), usize>,
+    pub constants: FxHashMap<(u64, u64), usize>,
 }
 
 /// An event, a constant or a part of one.
@@ -111,7 +111,7 @@ impl Chunk {
         Ok(constants)
     }
 
-    fn cursor(&self, at: usize) -> Cursor<'_> {
+    pub fn cursor(&self, at: usize) -> Cursor<'_> {
         Cursor { bytes: &self.bytes, at, compressed: self.compressed }
     }
 

@@ -5,6 +5,7 @@
 
 mod bytes;
 mod chunk;
+mod scrub;
 mod stacks;
 mod types;
 
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 use crate::recorder::{Counted, Recorder, Sample};
 use crate::{Error, Input, Options, Profiles, Result};
 use chunk::{Chunk, Value};
+pub(crate) use scrub::scrub;
 use stacks::Stacks;
 
 const EXECUTION_SAMPLE: &str = "jdk.ExecutionSample";

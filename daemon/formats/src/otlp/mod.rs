@@ -4,11 +4,13 @@ mod dictionary;
 mod layout;
 mod proto;
 mod samples;
+mod scrub;
 
 use crate::json::Json;
 use crate::{Error, Input, Options, Profiles, Result};
 use proto::Data;
 use samples::Collection;
+pub(crate) use scrub::scrub;
 
 pub(crate) const KEYS: &[&str] =
     &["resourceProfiles", "dictionary.stackTable", "dictionary.stringTable", "dictionary.locationTable"];

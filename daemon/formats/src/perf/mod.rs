@@ -1,6 +1,7 @@
 //! The text of `perf script`: a header for each sample, then its call chain, innermost frame first.
 
 mod lines;
+mod scrub;
 mod symbols;
 
 use flameline_model::{Profile, StackId, Unit, Warning};
@@ -8,6 +9,7 @@ use flameline_model::{Profile, StackId, Unit, Warning};
 use crate::recorder::{Counted, Recorder, Sample};
 use crate::{Error, Input, Options, Profiles, Result, decode};
 use lines::{FrameRow, Header, SourceRow};
+pub(crate) use scrub::scrub;
 use symbols::Chain;
 
 /// The arguments of `perf` that print a recording with its inlined frames and executing lines.

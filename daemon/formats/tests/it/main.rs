@@ -16,6 +16,7 @@ mod otlp;
 mod perf;
 mod pprof;
 mod prefixes;
+mod scrub;
 mod speedscope;
 mod trace;
 mod v8;
