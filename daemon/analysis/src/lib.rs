@@ -17,6 +17,7 @@ mod run;
 mod selection;
 mod side;
 mod stack_tree;
+mod threads;
 mod timing;
 mod verdict;
 mod warnings;

@@ -20,6 +20,10 @@ pub enum ThreadChoice {
     All,
     /// An index, or else a name, which may belong to several threads.
     Given(String),
+    /// What [`Self::Default`] came to, among several runs: the index of the one thread that all of them show.
+    Active(usize),
+    /// What a name came to in a run that calls those threads otherwise.
+    Matched(Vec<usize>),
 }
 
 impl ThreadChoice {
@@ -57,8 +61,11 @@ impl Selection {
         if let Some(fault) = threads.iter().find_map(|&index| profile.threads[index].fault.clone()) {
             return Err(Error::ThreadFault { profile: label.to_owned(), fault });
         }
-        let expected =
-            if matches!(self.thread, ThreadChoice::Given(_)) { asked } else { profile.threads.len() };
+        let expected = if matches!(self.thread, ThreadChoice::Given(_) | ThreadChoice::Matched(_)) {
+            asked
+        } else {
+            profile.threads.len()
+        };
         let warning = (threads.len() < expected).then(|| {
             let why = if threads.len() < asked {
                 "the others measure something else"
@@ -76,29 +83,18 @@ impl Selection {
         let all = 0..profile.threads.len();
         let wanted = match (&self.thread, profile.active_thread) {
             (ThreadChoice::Given(wanted), _) => wanted,
+            (ThreadChoice::Active(thread), _) => return Ok(vec![*thread]),
+            (ThreadChoice::Matched(threads), _) => return Ok(threads.clone()),
             (ThreadChoice::Default, Some(active)) if all.contains(&active) => return Ok(vec![active]),
             _ => return Ok(all.collect()),
         };
         if let Some(index) = wanted.parse().ok().filter(|index| all.contains(index)) {
             return Ok(vec![index]);
         }
-        let named = |is_wanted: &dyn Fn(&str) -> bool| -> Option<Vec<usize>> {
-            let found: Vec<usize> =
-                all.clone().filter(|&index| is_wanted(&profile.threads[index].name)).collect();
-            (!found.is_empty()).then_some(found)
-        };
-        let lowercase = wanted.to_lowercase();
-        named(&|name| name == wanted).or_else(|| named(&|name| name.to_lowercase() == lowercase)).ok_or_else(
-            || {
-                let names =
-                    profile.threads.iter().enumerate().map(|(index, t)| format!("{index} `{}`", t.name));
-                Error::NoSuchThread {
-                    profile: label.to_owned(),
-                    wanted: wanted.clone(),
-                    available: list(names),
-                }
-            },
-        )
+        Some(crate::threads::named(profile, wanted)).filter(|found| !found.is_empty()).ok_or_else(|| {
+            let names = profile.threads.iter().enumerate().map(|(index, t)| format!("{index} `{}`", t.name));
+            Error::NoSuchThread { profile: label.to_owned(), wanted: wanted.clone(), available: list(names) }
+        })
     }
 
     /// The column that sets the value type and dimension. A profile with no threads has none.
