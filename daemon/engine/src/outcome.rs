@@ -14,7 +14,7 @@ use flameline_render::viewer::{Context, ViewRequest, ViewResponse, Viewer};
 use flameline_source::Sources;
 use flameline_symbols::names;
 use flameline_workspace::annotations::{self, Annotations, Jump};
-use flameline_workspace::{Checkout, Choices, Sides, atomic, export, snapshot};
+use flameline_workspace::{Checkout, Choices, Sides, atomic, export, overwrite, snapshot};
 
 use crate::error::{Error, Result};
 use crate::memory::TrimOnDrop;
@@ -161,12 +161,13 @@ impl Outcome {
             Export::Json => export::json(out, sides, comparison, choices),
             Export::Csv => export::csv(out, comparison, choices),
             Export::Svg(options) => export::svg(out, comparison, choices, options),
-            Export::Snapshot => snapshot::write(out, sides, choices),
+            Export::Snapshot => snapshot::export(out, sides, choices),
         }
     }
 
-    /// Writes a file that the user named, atomically.
+    /// Writes a file that the user named, atomically, unless it is one of the inputs.
     pub fn save(&self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        overwrite::check(path, &self.sides, self.spec.other_inputs())?;
         Ok(atomic::write(path, fill)?)
     }
 

@@ -7,7 +7,7 @@ use std::time::Instant;
 use flameline_analysis::{Comparison, Matching};
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
-use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides};
+use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides, settings};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
@@ -154,6 +154,16 @@ impl Spec {
 
     pub(crate) fn arguments<'a>(&'a self, side: &'a [String]) -> impl Iterator<Item = Argument> + 'a {
         side.iter().map(|text| Argument::parse(text, &self.start))
+    }
+
+    /// The files that it rests on beside the sides that were loaded: the settings, and a baseline in them that the
+    /// question has no use for.
+    pub(crate) fn other_inputs(&self) -> Vec<PathBuf> {
+        let is_unused = self.start == self.root && (self.baseline.is_empty() || self.pinned);
+        let file = is_unused.then(|| settings::read(&self.root).ok()).flatten();
+        let baseline = file.and_then(|file| file.settings.baseline).unwrap_or_default();
+        let local = self.arguments(&baseline).filter(|argument| !argument.needs_network(&self.root));
+        local.flat_map(|argument| argument.files()).chain([self.root.join(settings::FILE_NAME)]).collect()
     }
 
     /// Whether `side` is `other`, however either is written.

@@ -17,6 +17,7 @@ pub mod atomic;
 mod checkout;
 pub mod export;
 mod load;
+pub mod overwrite;
 pub mod recording;
 pub mod settings;
 mod sides;

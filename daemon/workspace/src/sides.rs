@@ -1,14 +1,16 @@
 //! Loaded sides, and the step from them to a comparison.
 
 use std::io;
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flameline_analysis::{Comparison, Error, Options, Run, Selection, Side, ThreadChoice, Which};
 use flameline_model::{Profile, Warning};
 use flameline_render::report::{Hashes, InputHash};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::load::{Original, cores, in_parallel, sha256};
-use crate::recording::{Description, RecordedRun};
+use crate::recording::{BASELINE, CURRENT, Description, RecordedRun, is_first_release_run};
 use crate::{Choices, Input};
 
 /// What is compared. Cloning shares the profiles.
@@ -35,12 +37,17 @@ pub struct Runs {
 /// One run's profile, before any thread or value type is chosen.
 #[derive(Clone, Debug)]
 pub(crate) struct Loaded {
-    profile: Arc<Profile>,
+    pub profile: Arc<Profile>,
     pub original: Arc<Original>,
     /// Which part it is of a file that holds a difference.
     pub part: Option<Which>,
     /// Its turn and its times, if its side has a description.
     pub recorded: Option<RecordedRun>,
+    /// `record` wrote it or a snapshot holds it, so it is known to be a whole run of its side.
+    pub is_vouched_for: bool,
+    /// The first release's `record` may have written it, so another run's bytes do not make it a copy.
+    pub may_repeat: bool,
+    pub is_link: bool,
     /// The last selection made of it, so that a side that did not change is not summed again.
     selected: Arc<Mutex<Option<Selected>>>,
 }
@@ -50,20 +57,58 @@ type Selected = (Selection, Arc<Run>);
 impl Sides {
     /// The baseline takes the current side's thread unless it has a choice of its own.
     pub fn compare(&self, choices: &Choices) -> Result<Comparison, Error> {
-        let selection = |thread: Option<&String>| Selection {
-            thread: ThreadChoice::parse(thread.or(choices.thread.as_ref()).map(String::as_str)),
-            weight: choices.weight.clone(),
+        let selections = |sides: &[&Runs], thread: &Option<String>| -> Vec<Selection> {
+            let profiles: Vec<_> =
+                sides.iter().flat_map(|side| &side.runs).map(|run| &*run.profile).collect();
+            let threads = ThreadChoice::parse(thread.as_deref()).across(&profiles).into_iter();
+            threads.map(|thread| Selection { thread, weight: choices.weight.clone() }).collect()
         };
-        let baseline = self.baseline.as_ref().map(|runs| (runs, selection(choices.baseline_thread.as_ref())));
-        let wanted: Vec<_> = baseline.into_iter().chain([(&self.current, selection(None))]).collect();
-        let sides = in_parallel(&wanted, 2, |(runs, selection)| runs.select(selection));
+        let selections = match (&self.baseline, &choices.baseline_thread) {
+            (None, _) => selections(&[&self.current], &choices.thread),
+            (Some(baseline), None) => selections(&[&self.current, baseline], &choices.thread),
+            (Some(baseline), own) => {
+                [selections(&[&self.current], &choices.thread), selections(&[baseline], own)].concat()
+            }
+        };
+        let (of_current, of_baseline) = selections.split_at(self.current.runs.len());
+        let baseline = self.baseline.as_ref().map(|runs| (runs, of_baseline));
+        let wanted: Vec<_> = baseline.into_iter().chain([(&self.current, of_current)]).collect();
+        let sides = in_parallel(&wanted, 2, |(runs, selections)| runs.select(selections));
         let mut sides = sides.into_iter().collect::<Result<Vec<_>, _>>()?;
         let current = sides.pop().expect("there is always a current side");
         let options =
             Options { matching: choices.matching.unwrap_or_default(), normalize: choices.normalize };
         let mut comparison = Comparison::new(sides.pop(), current, options)?;
         comparison.warnings.extend(wanted.iter().flat_map(|(runs, _)| runs.warnings.clone()));
+        let threads = comparison.different_threads().filter(|_| choices.baseline_thread.is_none());
+        comparison.warnings.extend(threads.into_iter().chain(self.sameness(&comparison)));
         Ok(comparison)
+    }
+
+    /// A comparison of a profile with itself passes every gate, and is nearly always a slip in a script.
+    fn sameness(&self, comparison: &Comparison) -> Option<Warning> {
+        let (baseline, current) = (self.baseline.as_ref()?, &self.current);
+        let mut by_total = FxHashMap::<u64, Vec<_>>::default();
+        for (loaded, run) in baseline.runs.iter().zip(comparison.baseline()?.runs()) {
+            by_total.entry(run.total.to_bits()).or_default().push((loaded, run));
+        }
+        let twin = |(loaded, run): (&Loaded, &Arc<Run>)| {
+            let mut alike = by_total.get(&run.total.to_bits())?.iter();
+            let (twin, _) =
+                alike.find(|(other, its)| its.threads == run.threads && other.is_copy_of(loaded))?;
+            // A profiler that counts instructions gives the same bytes for the same code.
+            let took_turns = loaded.recorded.is_some() && twin.recorded.is_some();
+            (!took_turns || loaded.label() == twin.label()).then(|| (twin.label(), loaded.label()))
+        };
+        let twins: Vec<_> = current.runs.iter().zip(comparison.current().runs()).filter_map(twin).collect();
+        let message = match twins.first()? {
+            _ if twins.len() == current.runs.len() && twins.len() == baseline.runs.len() => format!(
+                "both sides are the same bytes ({} and {}), so nothing can have changed",
+                baseline.label, current.label
+            ),
+            (first, second) => format!("a run is on both sides: {first} and {second} are the same bytes"),
+        };
+        Some(Warning::new("same-profile", message))
     }
 }
 
@@ -72,23 +117,35 @@ impl Runs {
         Self { label, recording: None, runs, inputs: Vec::new(), warnings: Vec::new() }
     }
 
-    /// Takes on the description beside the inputs, if it lists every one of them.
+    /// Notes what the disk says of each run: whether it is a link, and its entry in the description beside it.
     pub(crate) fn describe(&mut self) -> io::Result<()> {
-        let Some(folder) = self.inputs.first().and_then(|input| input.path()?.parent()) else {
-            return Ok(());
-        };
-        let Some(description) = Description::read(folder)? else { return Ok(()) };
-        let entry =
-            |input: &Arc<Input>| description.run(input.path().filter(|it| it.parent() == Some(folder))?);
-        let Some(entries) = self.inputs.iter().map(entry).collect::<Option<Vec<_>>>() else { return Ok(()) };
-        for (run, entry) in self.runs.iter_mut().zip(&entries) {
-            run.recorded = Some((*entry).clone());
+        let folder = self.inputs.first().and_then(|input| input.path()?.parent());
+        let description = folder.map(Description::read).transpose()?.flatten();
+        let paths = self.inputs.iter().flat_map(|input| std::iter::repeat_n(input.path(), input.runs()));
+        let mut listed = FxHashSet::default();
+        for (run, path) in self.runs.iter_mut().zip(paths).filter_map(|(run, path)| Some((run, path?))) {
+            let is_new = listed.insert(path);
+            let entry = description
+                .as_ref()
+                .filter(|_| is_new && path.parent() == folder)
+                .and_then(|it| it.run(path));
+            (run.recorded, run.is_link) = (entry.cloned(), path.is_symlink());
+            run.is_vouched_for |= entry.is_some();
+            run.may_repeat = is_new && description.is_none() && !run.is_link && is_of_first_release(path);
         }
-        if entries.len() == description.runs.len() {
-            self.label.clone_from(&description.name);
-        }
-        self.recording = Some(Arc::new(description));
+        self.recording = description.map(Arc::new);
         Ok(())
+    }
+
+    /// The description holds only if it lists every run that was kept.
+    pub(crate) fn name_after_recording(&mut self) {
+        let Some(recording) = &self.recording else { return };
+        if self.runs.iter().any(|run| run.recorded.is_none()) {
+            self.runs.iter_mut().for_each(|run| run.recorded = None);
+            self.recording = None;
+        } else if self.runs.len() == recording.runs.len() {
+            self.label.clone_from(&recording.name);
+        }
     }
 
     /// What to give the next [`Loader`](crate::Loader) as known.
@@ -126,15 +183,34 @@ impl Runs {
         Ok(Hashes { sha256, inputs })
     }
 
-    fn select(&self, selection: &Selection) -> Result<Side, Error> {
-        let runs = in_parallel(&self.runs, cores(), |run| run.select(selection));
+    fn select(&self, selections: &[Selection]) -> Result<Side, Error> {
+        let wanted: Vec<_> = self.runs.iter().zip(selections).collect();
+        let runs = in_parallel(&wanted, cores(), |(run, selection)| run.select(selection));
         Side::new(&self.label, runs.into_iter().collect::<Result<_, _>>()?)
     }
 }
 
 impl Loaded {
     pub fn new(profile: Profile, original: Arc<Original>, part: Option<Which>) -> Self {
-        Self { profile: Arc::new(profile), original, part, recorded: None, selected: Arc::default() }
+        Self {
+            profile: Arc::new(profile),
+            original,
+            part,
+            recorded: None,
+            is_vouched_for: false,
+            may_repeat: false,
+            is_link: false,
+            selected: Arc::default(),
+        }
+    }
+
+    /// However either is compressed or encoded. It reads both again, so ask only of runs that look alike.
+    pub fn is_copy_of(&self, other: &Self) -> bool {
+        let hashes = || self.original.sha256().ok().zip(other.original.sha256().ok());
+        self.part == other.part
+            && self.profile.stacks.len() == other.profile.stacks.len()
+            && (Arc::ptr_eq(&self.original, &other.original)
+                || hashes().is_some_and(|(ours, theirs)| ours == theirs))
     }
 
     pub fn label(&self) -> String {
@@ -153,4 +229,9 @@ impl Loaded {
         *last = Some((selection.clone(), run.clone()));
         Ok(run)
     }
+}
+
+fn is_of_first_release(run: &Path) -> bool {
+    run.parent().is_some_and(|side| side.ends_with(BASELINE) || side.ends_with(CURRENT))
+        && run.file_name().is_some_and(|name| is_first_release_run(&name.to_string_lossy()))
 }

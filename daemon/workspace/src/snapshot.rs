@@ -1,7 +1,7 @@
-//! One file that holds a comparison: the whole inputs of both sides, and the choices made.
+//! One file that holds a comparison: the inputs of both sides, and the choices made.
 //!
-//! The first line is JSON that says what follows. The rest is one gzip stream of the inputs, end to end and
-//! byte for byte as they were read. No result is stored: numbers and hashes are computed again on opening.
+//! The first line is JSON that says what follows. The rest is one gzip stream of the inputs, end to end. No
+//! result is stored: numbers and hashes are computed again on opening.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use flameline_analysis::Which;
 use flameline_formats::decode;
-use flameline_model::{Progress, Unit};
+use flameline_formats::secrets::mask_urls;
+use flameline_model::{Progress, Unit, Warning};
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
@@ -53,7 +54,13 @@ struct StoredInput {
 struct StoredSide {
     path: String,
     runs: Vec<StoredRun>,
+    /// By code and message, what loading found out that the inputs no longer show.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    warnings: Vec<(String, String)>,
 }
+
+/// The codes of the warnings that a side keeps.
+const KEPT_WARNINGS: [&str; 5] = ["left-out-run", "mixed-runs", "skipped-files", "clipped-range", "cut-tree"];
 
 #[derive(Serialize, Deserialize)]
 struct StoredRun {
@@ -67,11 +74,27 @@ pub fn save(path: &Path, sides: &Sides, choices: &Choices) -> Result<(), WriteEr
     atomic::write(path, |out| write(out, sides, choices))
 }
 
+/// Writes the inputs byte for byte as they were read, for a copy that stays on this machine.
 pub fn write(out: &mut dyn Write, sides: &Sides, choices: &Choices) -> io::Result<()> {
-    let mut originals = Vec::new();
-    let baseline = sides.baseline.as_ref().map(|runs| stored_side(runs, &mut originals));
-    let current = stored_side(&sides.current, &mut originals);
-    let stored = |original: &&Arc<Original>| {
+    write_as(out, sides, choices, |run| Ok(run.original.clone()))
+}
+
+/// Writes a snapshot to pass on. What is no part of a profile, such as the environment, is left out.
+pub fn export(out: &mut dyn Write, sides: &Sides, choices: &Choices) -> io::Result<()> {
+    write_as(out, sides, choices, |run| run.original.scrubbed(run.profile.format))
+}
+
+fn write_as(
+    out: &mut dyn Write,
+    sides: &Sides,
+    choices: &Choices,
+    bytes_of: impl Fn(&Loaded) -> io::Result<Arc<Original>>,
+) -> io::Result<()> {
+    let mut runs = Vec::new();
+    let baseline = sides.baseline.as_ref().map(|side| stored_side(side, &mut runs));
+    let current = stored_side(&sides.current, &mut runs);
+    let originals = runs.into_iter().map(bytes_of).collect::<io::Result<Vec<_>>>()?;
+    let stored = |original: &Arc<Original>| {
         Ok(StoredInput { path: original.label.clone(), bytes: original.size()?, unit: original.unit })
     };
     let inputs = originals.iter().map(stored).collect::<io::Result<_>>()?;
@@ -87,17 +110,18 @@ pub fn write(out: &mut dyn Write, sides: &Sides, choices: &Choices) -> io::Resul
     body.finish().map(drop)
 }
 
-/// Adds the side's inputs to `originals`, each once: both parts of a difference come from one.
-fn stored_side<'a>(side: &'a Runs, originals: &mut Vec<&'a Arc<Original>>) -> StoredSide {
+/// Adds a run to `inputs` for each of the side's inputs: both parts of a difference come from one.
+fn stored_side<'a>(side: &'a Runs, inputs: &mut Vec<&'a Loaded>) -> StoredSide {
     let stored = |run: &'a Loaded| {
-        let input =
-            originals.iter().position(|known| Arc::ptr_eq(known, &run.original)).unwrap_or_else(|| {
-                originals.push(&run.original);
-                originals.len() - 1
-            });
+        let known = inputs.iter().position(|known| Arc::ptr_eq(&known.original, &run.original));
+        let input = known.unwrap_or_else(|| {
+            inputs.push(run);
+            inputs.len() - 1
+        });
         StoredRun { input, part: run.part }
     };
-    StoredSide { path: side.label.clone(), runs: side.runs.iter().map(stored).collect() }
+    let warnings = side.warnings.iter().map(|it| (it.code.to_owned(), it.message.clone())).collect();
+    StoredSide { path: side.label.clone(), runs: side.runs.iter().map(stored).collect(), warnings }
 }
 
 /// Whether these first bytes are a snapshot's.
@@ -124,6 +148,8 @@ pub(crate) fn open(bytes: impl Read + Send, loader: &Loader) -> Result<Sides, Ca
     let mut inputs = Vec::new();
     for StoredInput { path, bytes, unit } in &header.inputs {
         let mut own = body.by_ref().take(*bytes);
+        // The first release masked fewer secrets.
+        let path = &mask_urls(path);
         let read = loader.read_profile(&mut own, path, loader.unit_override.unwrap_or(*unit), Kept::Nowhere);
         inputs.push(read.map_err(|cause| match cause {
             Cause::Format(flameline_formats::Error::Invalid(cause)) => {
@@ -168,7 +194,13 @@ fn restored_side(side: StoredSide, inputs: &[(Option<Loaded>, Loaded)]) -> Resul
         ((_, current), _) => Some(current.clone()),
     };
     let runs = side.runs.iter().map(run).collect::<Option<Vec<_>>>().filter(|runs| !runs.is_empty());
-    Ok(Runs::new(side.path, runs.ok_or_else(|| damaged("a side lists runs that are not in it"))?))
+    let mut runs = runs.ok_or_else(|| damaged("a side lists runs that are not in it"))?;
+    runs.iter_mut().for_each(|run| run.is_vouched_for = true);
+    let warning = |(code, message): (String, String)| {
+        Some(Warning::new(KEPT_WARNINGS.into_iter().find(|known| *known == code)?, message))
+    };
+    let warnings = side.warnings.into_iter().filter_map(warning).collect();
+    Ok(Runs { warnings, ..Runs::new(mask_urls(&side.path).into_owned(), runs) })
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {

@@ -5,14 +5,12 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Stdio};
 use std::thread::{self, JoinHandle};
 
-use crate::support::{AFTER, Outcome, Sandbox, function, repository, tool};
+use crate::support::{AFTER, Outcome, Sandbox, function, tool};
 
-const QUERY: &str = r#"pyroscope:process_cpu:cpu:nanoseconds:cpu:nanoseconds{app="shop"}?from=1&until=2"#;
-
-struct Received {
+pub struct Received {
     /// The request line and the headers, in lowercase up to each colon.
-    head: Vec<String>,
-    body: Vec<u8>,
+    pub head: Vec<String>,
+    pub body: Vec<u8>,
 }
 
 /// Takes one request, lets `answer` reply, and waits for the client to hang up.
@@ -20,24 +18,36 @@ fn serve(answer: impl FnOnce(&mut TcpStream) + Send + 'static) -> (String, JoinH
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
     let server = thread::spawn(move || {
-        let mut client = BufReader::new(listener.accept().unwrap().0);
-        let lines = client.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
-        let lowered = |line: String| {
-            line.split_once(": ")
-                .map_or(line.clone(), |(name, value)| format!("{}: {value}", name.to_lowercase()))
-        };
-        let head: Vec<String> = lines.map(lowered).collect();
-        let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-        let mut body = vec![0; length.unwrap_or(0)];
-        client.read_exact(&mut body).unwrap();
-        answer(client.get_mut());
+        let mut client = listener.accept().unwrap().0;
+        let received = receive(&client);
+        answer(&mut client);
         let _ = client.read(&mut [0]);
-        Received { head, body }
+        received
     });
     (address, server)
 }
 
-fn reply(status: &'static str, body: impl Into<Vec<u8>>) -> impl FnOnce(&mut TcpStream) + Send {
+pub fn receive(client: &TcpStream) -> Received {
+    let mut client = BufReader::new(client);
+    let lines = client.by_ref().lines().map(Result::unwrap).take_while(|line| !line.is_empty());
+    let lowered = |line: String| {
+        line.split_once(": ")
+            .map_or(line.clone(), |(name, value)| format!("{}: {value}", name.to_lowercase()))
+    };
+    let head: Vec<String> = lines.map(lowered).collect();
+    let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    client.read_exact(&mut body).unwrap();
+    Received { head, body }
+}
+
+fn redirect(location: String) -> impl FnOnce(&mut TcpStream) + Send {
+    move |client| {
+        write!(client, "HTTP/1.1 302 Found\r\nLocation: {location}\r\nContent-Length: 0\r\n\r\n").unwrap()
+    }
+}
+
+pub fn reply(status: &'static str, body: impl Into<Vec<u8>>) -> impl FnOnce(&mut TcpStream) + Send {
     let body = body.into();
     move |client| {
         write!(client, "HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n", body.len()).unwrap();
@@ -104,55 +114,57 @@ fn an_endless_body_stops_at_the_size_limit() {
         .assert_refused("--max-input");
 }
 
-fn ask_pyroscope(sandbox: &Sandbox, line: &str, address: &str, variables: &[(&str, &str)]) -> Outcome {
-    let mut command = sandbox.command(line);
-    command.env("FLAMELINE_PYROSCOPE_URL", format!("http://{address}/prefix/"));
-    Outcome::of(
-        command.envs(variables.iter().map(|(name, value)| (format!("FLAMELINE_PYROSCOPE_{name}"), value))),
-    )
-}
-
 #[test]
-fn a_pyroscope_query_is_a_select_merge_profile_call() {
-    let sandbox = Sandbox::with(&[]);
-    let recording = std::fs::read(repository("fixtures/recorded/go/profiles/after.cpu.pb.gz")).unwrap();
-    let mut message = Vec::new();
-    flate2::read::GzDecoder::new(&recording[..]).read_to_end(&mut message).unwrap();
-    sandbox.write("local", &recording);
-    let (address, server) = serve(reply("200 OK", message));
-    let credentials = [("TOKEN", "s3cret"), ("TENANT", "team-7")];
-    let outcome = ask_pyroscope(&sandbox, &format!("snapshot local {QUERY} -o s"), &address, &credentials);
-
-    let Received { head, body } = server.join().unwrap();
-    assert_eq!(head[0], "POST /prefix/querier.v1.QuerierService/SelectMergeProfile HTTP/1.1");
-    for header in ["content-type: application/proto", "authorization: Bearer s3cret", "x-scope-orgid: team-7"]
-    {
-        assert!(head.iter().any(|line| line == header), "no {header} in {head:?}");
+fn no_report_shows_a_value_that_is_not_known_to_be_harmless() {
+    let sandbox = Sandbox::with_sides();
+    for command in ["delta --json", "diff", "delta"] {
+        let (address, _) = serve(reply("200 OK", AFTER));
+        let query = "?seconds=0&jwt=hunter2&pwd=hunter2&code=hunter2&hunter2#access_token=hunter2";
+        let outcome = sandbox.run(&format!("{command} a http://{address}/cpu{query}"));
+        let shown = outcome.stderr.clone() + &outcome.text();
+        assert!(!shown.contains("hunter2") && shown.contains("access_token=***"), "{shown}");
     }
-    // Fields 1 to 4: the type, the selector, and 1,000 and 2,000 ms as varints.
-    assert_eq!(
-        body,
-        b"\x0a\x2bprocess_cpu:cpu:nanoseconds:cpu:nanoseconds\x12\x0c{app=\"shop\"}\x18\xe8\x07\x20\xd0\x0f"
-    );
-
-    let kept = String::from_utf8_lossy(&sandbox.read("s")).into_owned() + &outcome.stderr;
-    assert!(!kept.contains("s3cret") && !kept.contains("team-7"));
-    let report = sandbox.run("delta s --json").json();
-    assert_eq!(report["current"]["path"], QUERY);
-    assert_eq!(report["current"]["sha256"], report["baseline"]["sha256"]);
-    assert_eq!(report["current"]["total"], 3100);
 }
 
 #[test]
-fn a_pyroscope_error_is_shown_without_the_credentials() {
+fn a_script_url_in_a_profile_is_masked_too() {
+    let sandbox = Sandbox::with(&[("p", "main (https://cdn/app.js?sig=hunter2:12) 5\n")]);
+    for command in ["hotspots --json", "svg", "convert --to folded", "convert --to speedscope"] {
+        let shown = sandbox.run(&format!("{command} p")).text();
+        assert!(!shown.contains("hunter2") && shown.contains("app.js?sig=***"), "{shown}");
+    }
+}
+
+#[test]
+fn a_password_is_sent_decoded() {
+    let (address, server) = serve(reply("200 OK", AFTER));
+    Sandbox::with(&[]).run(&format!("hotspots http://m%40e:YWJj==@{address}/")).text();
+    // `printf 'm@e:YWJj==' | base64`
+    assert!(server.join().unwrap().head.contains(&"authorization: Basic bUBlOllXSmo9PQ==".to_owned()));
+}
+
+#[test]
+fn a_server_that_quotes_the_request_gives_no_secret_away() {
+    let quote =
+        "no route for GET /cpu?pin=123 as me:swordfish (bWU6c3dvcmRmaXNo); bad jwt hunter2&#x2F;hunter3";
+    let (address, _) = serve(reply("404 Not Found", quote));
+    Sandbox::with(&[])
+        .run(&format!("hotspots http://me:swordfish@{address}/cpu?pin=123&jwt=hunter2%2Fhunter3"))
+        .assert_refused("no route for GET /cpu?pin=*** as me:*** (***); bad jwt ***&#x2F;***");
+}
+
+#[test]
+fn a_redirect_neither_shows_a_secret_nor_carries_the_password_elsewhere() {
     let sandbox = Sandbox::with(&[]);
-    let line = format!("hotspots {QUERY}");
-    sandbox.run(&line).assert_refused("set FLAMELINE_PYROSCOPE_URL");
-    let (address, server) =
-        serve(reply("401 Unauthorized", r#"{"code":"unauthenticated","message":"bad key hunter2"}"#));
-    let outcome = ask_pyroscope(&sandbox, &line, &address, &[("USERNAME", "me"), ("PASSWORD", "hunter2")]);
-    outcome.assert_refused("401 Unauthorized: bad key ***");
-    assert!(server.join().unwrap().head.contains(&"authorization: Basic bWU6aHVudGVyMg==".to_owned()));
+    let (address, _) = serve(redirect("http://[broken/?sig=hunter2".to_owned()));
+    let outcome = sandbox.run(&format!("hotspots http://{address}/"));
+    outcome.assert_refused("redirects to something that is no http or https URL");
+    assert!(!outcome.stderr.contains("hunter2"));
+
+    let (second, server) = serve(reply("200 OK", AFTER));
+    let (first, _) = serve(redirect(format!("http://{second}/signed")));
+    assert_eq!(sandbox.run(&format!("hotspots http://me:hunter2@{first}/ --json")).json()["total"], 250);
+    assert!(!server.join().unwrap().head.iter().any(|line| line.starts_with("authorization")));
 }
 
 struct KilledOnDrop(Child);

@@ -126,3 +126,19 @@ fn a_cut_or_altered_snapshot_is_refused() {
     }
     sandbox.run("delta s.flameline --max-input 10").assert_refused("--max-input");
 }
+
+#[test]
+fn a_snapshot_leaves_out_a_recordings_environment_and_keeps_its_numbers() {
+    let sandbox = Sandbox::with(&[]);
+    sandbox.write("a", fs::read(repository("fixtures/formats/jfr/secrets.jfr.gz")).unwrap());
+    sandbox.write("b", fs::read(repository("fixtures/formats/jfr/work.jfr")).unwrap());
+    sandbox.run("snapshot a b --weight samples -o s").text();
+    let (whole, mut inputs) = (sandbox.read("s"), Vec::new());
+    let body = whole.splitn(2, |&byte| byte == b'\n').last().unwrap();
+    std::io::copy(&mut flate2::read::GzDecoder::new(body), &mut inputs).unwrap();
+    assert!(inputs.starts_with(b"FLR") && !String::from_utf8_lossy(&inputs).contains("hunter2"));
+    let [direct, saved] =
+        ["a b --weight samples", "s"].map(|line| sandbox.run(&format!("delta {line} --json")).json());
+    assert_eq!(direct["functions"], saved["functions"]);
+    assert_ne!(direct["baseline"]["sha256"], saved["baseline"]["sha256"]);
+}

@@ -3,17 +3,10 @@
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
-use glob::{MatchOptions, Pattern};
+use flameline_formats::secrets::mask_url;
 use url::Url;
 
-use super::{http, pyroscope};
-
-/// As in a shell: `*` stays within a folder and passes over hidden files.
-const SHELL: MatchOptions = MatchOptions {
-    case_sensitive: !cfg!(windows),
-    require_literal_separator: true,
-    require_literal_leading_dot: true,
-};
+use super::{pyroscope, walk};
 
 const WILDCARDS: [char; 3] = ['*', '?', '['];
 
@@ -69,7 +62,7 @@ impl Argument {
             Self::Stdin => "standard input".to_owned(),
             Self::Path(path) => shown(path),
             Self::Glob { folder, pattern } => shown(&folder.join(pattern)),
-            Self::Url(url) => http::label(url),
+            Self::Url(url) => mask_url(url),
             Self::Pyroscope(query) => pyroscope::label(query),
         }
     }
@@ -88,12 +81,7 @@ impl Argument {
             Self::Path(folder) if folder.is_dir() => {
                 fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
             }
-            Self::Glob { folder, pattern } => {
-                let whole = Path::new(&Pattern::escape(&folder.to_string_lossy())).join(pattern);
-                glob::glob_with(&whole.to_string_lossy(), SHELL)
-                    .map_err(|error| io::Error::other(format!("not a valid glob: {}", error.msg)))
-                    .and_then(|paths| paths.map(|path| path.map_err(io::Error::from)).collect())
-            }
+            Self::Glob { folder, pattern } => walk::matches(folder, pattern),
             _ => return None,
         };
         Some(paths.map(|mut paths| {

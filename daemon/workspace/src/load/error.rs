@@ -42,7 +42,7 @@ impl LoadError {
     }
 
     pub(super) fn is_no_profile(&self) -> bool {
-        matches!(&self.cause, Cause::Format(error) if error.to_string().starts_with("not a profile"))
+        matches!(&self.cause, Cause::Format(error) if error.is_no_profile())
     }
 }
 

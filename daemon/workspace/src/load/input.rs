@@ -37,6 +37,19 @@ impl Input {
     pub fn path(&self) -> Option<&Path> {
         self.key.source.path()
     }
+
+    pub(crate) fn is_stdin(&self) -> bool {
+        self.key.source == Argument::Stdin
+    }
+
+    pub(super) fn is_saved_comparison(&self) -> bool {
+        self.sides.saved.is_some() && self.sides.baseline.is_some()
+    }
+
+    /// How many runs it gives its side.
+    pub(crate) fn runs(&self) -> usize {
+        self.sides.current.runs.len()
+    }
 }
 
 impl Loader {
@@ -51,7 +64,10 @@ impl Loader {
         let stream = match source {
             Argument::Url(url) => self.announced(http::get(url, self.timeout)?),
             Argument::Pyroscope(query) => {
-                self.announced(pyroscope::select_merge_profile(query, self.timeout)?)
+                let (stream, warnings) = pyroscope::fetch(query, self.timeout, self.max_input)?;
+                let mut sides = self.read_stream(self.announced(stream), label, Kept::Nowhere)?;
+                sides.current.warnings.extend(warnings);
+                return Ok(Arc::new(Input { key, sides }));
             }
             Argument::Path(path) if key.stamp.is_some() => return self.read_file(source, path, label),
             _ if !self.pipes => {

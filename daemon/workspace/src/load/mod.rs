@@ -7,7 +7,9 @@ mod input;
 mod original;
 mod perf_data;
 mod pyroscope;
+mod screening;
 mod stream;
+mod walk;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::{Path, PathBuf};
@@ -15,6 +17,7 @@ use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
 
+use flameline_formats::secrets::mask_url;
 use flameline_model::{Progress, Unit, Warning};
 
 pub use argument::Argument;
@@ -100,13 +103,22 @@ impl Loader {
             let side = |name| [Path::new(only).join(name).to_string_lossy().into_owned()];
             return self.load(Some(&side(BASELINE)), &side(CURRENT));
         }
-        let Some(baseline) = baseline else { return self.read_side(current, &self.plan(current)?, true) };
+        let Some(baseline) = baseline else {
+            let mut sides = self.read_side(current, &self.plan(current)?, true)?;
+            screening::screen(&mut sides.current, None);
+            sides.current.name_after_recording();
+            return Ok(sides);
+        };
         // Planning comes first, so that a misspelled name does not wait for the other side to load.
         let plans = [(baseline, self.plan(baseline)?), (current, self.plan(current)?)];
         let mut sides =
             in_parallel(&plans, 2, |(arguments, plan)| self.read_side(arguments, plan, false)).into_iter();
         let mut next = || sides.next().expect("there is a result for each side").map(|side| side.current);
-        Ok(Sides { baseline: Some(next()?), current: next()?, saved: None })
+        let (mut baseline, mut current) = (next()?, next()?);
+        screening::screen(&mut baseline, Some(&current));
+        screening::screen(&mut current, Some(&baseline));
+        [&mut baseline, &mut current].into_iter().for_each(Runs::name_after_recording);
+        Ok(Sides { baseline: Some(baseline), current, saved: None })
     }
 
     fn plan(&self, arguments: &[String]) -> Result<Vec<Planned>, LoadError> {
@@ -159,6 +171,9 @@ impl Loader {
         {
             match result {
                 Err(error) if planned.by_chance && error.is_no_profile() => skipped.push(&*planned.label),
+                Ok(input) if planned.by_chance && plan.len() > 1 && input.is_saved_comparison() => {
+                    skipped.push(&*planned.label)
+                }
                 Ok(input) if input.sides.baseline.is_some() && !(alone && plan.len() == 1) => {
                     return Err(LoadError::new(
                         &planned.label,
@@ -173,7 +188,10 @@ impl Loader {
             [only] => only.sides.clone(),
             several => {
                 let runs = several.iter().flat_map(|input| input.sides.current.runs.clone()).collect();
-                Sides { baseline: None, current: Runs::new(label.clone(), runs), saved: None }
+                let warnings =
+                    several.iter().flat_map(|input| input.sides.current.warnings.clone()).collect();
+                let current = Runs { warnings, ..Runs::new(label.clone(), runs) };
+                Sides { baseline: None, current, saved: None }
             }
         };
         if !skipped.is_empty() {
@@ -203,7 +221,7 @@ fn check_spelling(text: &str) -> Result<(), LoadError> {
     match text.split_once("://") {
         _ if text.is_empty() => Err(LoadError::new("``", "a profile argument is empty")),
         Some((scheme, _)) if is_other_scheme(scheme) => Err(LoadError::new(
-            &http::label(text),
+            &mask_url(text),
             "only http and https URLs are fetched; download the file, or pipe it to `-`",
         )),
         _ => Ok(()),

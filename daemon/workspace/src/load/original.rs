@@ -1,16 +1,18 @@
 //! The bytes that a run was read from, for hashes and snapshots.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::ptr;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use flameline_formats::{decode, scrub};
 use flameline_model::{Progress, Unit};
 use sha2::{Digest, Sha256};
 use tempfile::SpooledTempFile;
 
 use super::Stamp;
+use super::stream::LARGEST_IN_MEMORY;
 
 #[derive(Debug)]
 pub(crate) struct Original {
@@ -42,7 +44,7 @@ impl Original {
         }
         let hash = self.read(|bytes| {
             let progress = Progress::default();
-            sha256(flameline_formats::decode(bytes, u64::MAX, &progress).map_err(io::Error::other)?)
+            sha256(decode(bytes, u64::MAX, &progress).map_err(io::Error::other)?)
         })?;
         Ok(self.sha256.get_or_init(|| hash))
     }
@@ -71,6 +73,22 @@ impl Original {
             }
             Kept::Nowhere => Err(self.lost()),
         }
+    }
+
+    /// Without what is no part of a profile in this `format`.
+    pub fn scrubbed(self: &Arc<Self>, format: &str) -> io::Result<Arc<Self>> {
+        if !scrub::applies_to(format) {
+            return Ok(self.clone());
+        }
+        let (mut plain, progress) = (Vec::new(), Progress::default());
+        self.read(|bytes| {
+            decode(bytes, u64::MAX, &progress).map_err(io::Error::other)?.read_to_end(&mut plain)
+        })?;
+        let failed = |cause| io::Error::other(format!("{}: {cause}", self.label));
+        let Some(kept) = scrub::scrub(&plain).map_err(failed)? else { return Ok(self.clone()) };
+        let mut copy = SpooledTempFile::new(LARGEST_IN_MEMORY);
+        copy.write_all(&kept)?;
+        Ok(Arc::new(Self::new(&self.label, self.unit, Kept::Copy(Mutex::new(copy)))))
     }
 
     /// False too when either's bytes are gone.

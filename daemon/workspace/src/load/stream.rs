@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use tempfile::SpooledTempFile;
 
 /// A copy stays in memory up to this size, so that a folder of small runs does not use up file handles.
-const LARGEST_IN_MEMORY: usize = 1 << 20;
+pub(super) const LARGEST_IN_MEMORY: usize = 1 << 20;
 
 pub(super) struct Stream {
     pub reader: Box<dyn Read + Send>,

@@ -1,86 +1,56 @@
-//! A side from a Pyroscope server, through `SelectMergeProfile` of its Connect API.
-//!
-//! The server's address comes from the environment together with the credentials, so that a query in
-//! somebody else's `flameline.toml` cannot send them to another host.
+//! The text of a query: `TYPE{SELECTOR}?from=TIME&until=TIME`.
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
+use flameline_formats::secrets::mask_url;
 use prost::Message;
-use ureq::Agent;
 
-use super::http;
-use super::stream::Stream;
-
-const METHOD: &str = "querier.v1.QuerierService/SelectMergeProfile";
 const EXAMPLE: &str =
     r#"pyroscope:process_cpu:cpu:nanoseconds:cpu:nanoseconds{service_name="shop"}?from=now-1h"#;
 
-/// `querier.v1.SelectMergeProfileRequest`. Times are milliseconds since 1970.
+/// `querier.v1.SelectMergeStacktracesRequest`. `SelectMergeProfileRequest` has the same first five fields.
 #[derive(Clone, PartialEq, Message)]
-struct Request {
+pub(super) struct Request {
     #[prost(string, tag = "1")]
-    profile_type_id: String,
+    pub profile_type_id: String,
     #[prost(string, tag = "2")]
-    label_selector: String,
+    pub label_selector: String,
+    /// In milliseconds since 1970, as is `end`.
     #[prost(int64, tag = "3")]
-    start: i64,
+    pub start: i64,
     #[prost(int64, tag = "4")]
-    end: i64,
+    pub end: i64,
+    #[prost(int64, optional, tag = "5")]
+    pub max_nodes: Option<i64>,
+    #[prost(int32, tag = "6")]
+    pub format: i32,
 }
 
-/// Sends `TYPE{SELECTOR}?from=TIME&until=TIME`. The answer is a pprof message.
-pub(super) fn select_merge_profile(query: &str, timeout: Duration) -> Result<Stream, String> {
-    let request = parse(query, milliseconds(SystemTime::now()))?;
-    let server = variable("URL").ok_or("set FLAMELINE_PYROSCOPE_URL to the server's address")?;
-    let url = http::parse(&format!("{}/{METHOD}", server.trim_end_matches('/')))
-        .map_err(|cause| format!("FLAMELINE_PYROSCOPE_URL is {cause}"))?;
-    // A redirect would carry the tenant, and perhaps the credentials, somewhere else.
-    let agent: Agent = http::configure(&url, timeout).max_redirects(0).build().into();
-    let mut post =
-        agent.post(url.as_str()).content_type("application/proto").header("Connect-Protocol-Version", "1");
-    let authorization = authorization();
-    if let Some((scheme, credentials)) = &authorization {
-        post = post.header("Authorization", format!("{scheme} {credentials}"));
-    }
-    if let Some(tenant) = variable("TENANT") {
-        post = post.header("X-Scope-OrgID", tenant);
-    }
-    // A server may quote the request in its complaint.
-    let secrets =
-        [authorization.map(|(_, credentials)| credentials), variable("PASSWORD"), variable("TENANT")];
-    http::body_of(post.send(request.encode_to_vec()), timeout).map_err(|message| {
-        secrets.iter().flatten().fold(message, |message, secret| message.replace(secret, "***"))
-    })
+/// The query as it may be shown. Its selector and its times stay as typed; a key put in it by mistake is hidden.
+pub fn label(query: &str) -> String {
+    let (series, range) = split(query);
+    let (profile_type, selector) = series.split_at(series.find('{').unwrap_or(series.len()));
+    let shown = |pair: &str| match pair.split_once('=') {
+        Some(("from" | "until" | "to", time)) if parse_time(time, i64::MAX).is_ok() => pair.to_owned(),
+        _ => mask_url(&format!("?{pair}"))[1..].to_owned(),
+    };
+    let pairs =
+        range.strip_prefix('?').map(|pairs| pairs.split('&').map(shown).collect::<Vec<_>>().join("&"));
+    let range = pairs.map_or_else(String::new, |pairs| format!("?{pairs}"));
+    format!("{}{selector}{range}", mask_url(&format!("pyroscope:{profile_type}")))
 }
 
-/// The query as it may be shown. Its selector stays as typed; a key put elsewhere in it by mistake is hidden.
-pub(super) fn label(query: &str) -> String {
-    let selector = query.find('{').zip(query.rfind('}')).filter(|(start, end)| start < end);
-    let (start, end) = selector.map_or((query.len(), query.len()), |(start, end)| (start, end + 1));
-    let before = http::label(&format!("pyroscope:{}", &query[..start]));
-    before + &query[start..end] + &http::label(&query[end..])
-}
-
-fn variable(name: &str) -> Option<String> {
-    let value = std::env::var(format!("FLAMELINE_PYROSCOPE_{name}")).ok()?;
-    Some(value.trim().to_owned()).filter(|value| !value.is_empty())
-}
-
-fn authorization() -> Option<(&'static str, String)> {
-    let basic = |user| BASE64_STANDARD.encode(format!("{user}:{}", variable("PASSWORD").unwrap_or_default()));
-    variable("TOKEN").map(|token| ("Bearer", token)).or_else(|| Some(("Basic", basic(variable("USERNAME")?))))
-}
-
-fn parse(query: &str, now: i64) -> Result<Request, String> {
-    // A regular expression in the selector may hold a `?` too.
+/// The series, and the range from its `?` on. A regular expression in the selector may hold a `?` too.
+fn split(query: &str) -> (&str, &str) {
     let selector_end = query.rfind('}').unwrap_or(0);
-    let (series, range) =
-        query.split_at(query[selector_end..].find('?').map_or(query.len(), |at| selector_end + at));
+    query.split_at(query[selector_end..].find('?').map_or(query.len(), |at| selector_end + at))
+}
+
+pub(super) fn parse(query: &str, now: i64) -> Result<Request, String> {
+    let (series, range) = split(query);
     let (profile_type, selector) = series.split_at(series.find('{').unwrap_or(series.len()));
     if profile_type.split(':').count() < 5 || profile_type.starts_with('/') {
-        return Err(format!("`{profile_type}` is not a profile type; a query reads {EXAMPLE}"));
+        return Err(format!("`{}` is not a profile type; a query reads {EXAMPLE}", mask_url(profile_type)));
     }
     let (mut start, mut end) = (None, now);
     for pair in range.split(['?', '&']).filter(|pair| !pair.is_empty()) {
@@ -95,7 +65,13 @@ fn parse(query: &str, now: i64) -> Result<Request, String> {
         return Err("`from` must be earlier than `until`".to_owned());
     }
     let label_selector = if selector.is_empty() { "{}" } else { selector }.to_owned();
-    Ok(Request { profile_type_id: profile_type.trim().to_owned(), label_selector, start, end })
+    Ok(Request {
+        profile_type_id: profile_type.trim().to_owned(),
+        label_selector,
+        start,
+        end,
+        ..Request::default()
+    })
 }
 
 fn parse_time(text: &str, now: i64) -> Result<i64, String> {
@@ -114,7 +90,7 @@ fn parse_time(text: &str, now: i64) -> Result<i64, String> {
     })
 }
 
-fn milliseconds(time: SystemTime) -> i64 {
+pub(super) fn milliseconds(time: SystemTime) -> i64 {
     time.duration_since(UNIX_EPOCH).map_or(0, |span| span.as_millis() as i64)
 }
 
