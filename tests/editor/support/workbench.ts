@@ -1,4 +1,6 @@
 /** A VS Code window, driven as a user would. */
+import { existsSync } from "node:fs";
+import path from "node:path";
 import type { Locator, Page } from "playwright-core";
 import { expect } from "vitest";
 import { Graph } from "../../support/graph";
@@ -73,14 +75,14 @@ export class Workbench {
     const widget = this.page.locator(".quick-input-widget:visible", { hasText: title });
     const input = widget.locator(".quick-input-box input");
     await input.waitFor();
+    const rows = widget.locator(".quick-input-list .monaco-list-row");
     // A file dialog overwrites its input until it has listed its first folder.
-    const idle = widget.locator(".quick-input-progress:not(.active)");
-    await idle.waitFor({ state: "attached" });
-    if (await widget.getByRole("button", { name: "OK" }).isVisible())
-      await widget.locator(".quick-input-list .monaco-list-row").first().waitFor();
+    if (path.isAbsolute(text)) await rows.first().waitFor();
     await input.fill(text);
-    await idle.waitFor({ state: "attached" });
-    await input.press("Enter");
+    // It ignores Enter while it lists another folder, and the file's row shows that it has.
+    if (path.isAbsolute(text) && existsSync(text))
+      await rows.getByText(path.basename(text), { exact: true }).click();
+    else await input.press("Enter");
     await widget.waitFor({ state: "hidden" });
   }
 

@@ -24,11 +24,26 @@ const TOAST_MS = 2500;
 const centres: (FunctionKey | null)[] = [];
 
 let queue: Promise<unknown> = Promise.resolve();
+/** While a task is starting: what it has started, which belongs to the same turn. */
+let started: unknown[] | null = null;
 let toastTimer: number | undefined;
 
 /** Runs after the tasks before it, so that keys typed in a hurry act on the frame that they were meant for. */
 export function inTurn(task: () => unknown): void {
-  queue = queue.then(task).catch(reportFailure);
+  if (started) {
+    started.push(task());
+    return;
+  }
+  const run = (): Promise<unknown> => {
+    const tasks: unknown[] = (started = []);
+    try {
+      tasks.push(task());
+    } finally {
+      started = null;
+    }
+    return Promise.all(tasks);
+  };
+  queue = queue.then(run).catch(reportFailure);
 }
 
 /** Selects a frame and returns it, or returns null and leaves the selection alone. */
