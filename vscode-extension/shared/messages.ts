@@ -63,7 +63,9 @@ export type ToWebview =
   | { type: "answer"; id: number; generation: number; response: ViewResponse }
   | { type: "failure"; id: number; message: string }
   /** Selects a function, for "Show in flame graph". Send it after the `status` that follows `ready`. */
-  | { type: "reveal"; row: number };
+  | { type: "reveal"; row: number }
+  /** Returns to a state that the viewer once saved, as the browser's Back does. */
+  | { type: "restore"; state: unknown };
 
 export interface Status {
   /** The file that the tab was opened on, without its folder. */

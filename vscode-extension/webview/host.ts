@@ -1,7 +1,8 @@
 /** The only module that talks to the host. Each kind of host has an entry point in `hosts/`. */
+import type { ComponentType } from "preact";
 import type { ViewRequest } from "../generated/ViewRequest";
 import type { ViewResponse } from "../generated/ViewResponse";
-import type { Choices, Status, ToHost, ToWebview } from "../shared/messages";
+import type { Action, Choices, Status, ToHost, ToWebview } from "../shared/messages";
 
 /**
  * What the viewer needs of the page around it. A host also styles the page: it sets the colours that
@@ -13,6 +14,17 @@ export interface Host {
   /** What `saveState` was last given, by this page or by the one before a reload. */
   savedState(): unknown;
   saveState(state: unknown): void;
+  /** The actions that it can do. By default, all. */
+  actions?: Action[];
+  pages?: Page[];
+}
+
+/** A view that the host adds to the five graphs. */
+export interface Page {
+  id: string;
+  name: string;
+  isOffered: () => boolean;
+  Content: ComponentType;
 }
 
 export type RequestType = ViewRequest["type"];
@@ -33,6 +45,14 @@ export function post(message: ToHost): void {
   host?.send(message);
 }
 
+export function canDo(action: Action): boolean {
+  return host?.actions?.includes(action) ?? true;
+}
+
+export function pages(): Page[] {
+  return host?.pages?.filter((page) => page.isOffered()) ?? [];
+}
+
 export function choose(choices: Partial<Choices>): void {
   post({ type: "choose", choices });
 }
@@ -50,12 +70,13 @@ export function ask<T extends RequestType>(request: ViewRequest & { type: T }): 
 
 export function connect(
   to: Host,
-  on: { status: (status: Status) => void; reveal: (row: number) => void },
+  on: { status: (status: Status) => void; reveal: (row: number) => void; restore: (state: unknown) => void },
 ): void {
   host = to;
   host.listen((data) => {
     if (data.type === "status") on.status(data.status);
     else if (data.type === "reveal") on.reveal(data.row);
+    else if (data.type === "restore") on.restore(data.state);
     else {
       waiting.get(data.id)?.(data);
       waiting.delete(data.id);

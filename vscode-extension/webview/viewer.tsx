@@ -16,7 +16,7 @@ export function startViewer(host: Host): void {
   followTheme();
   restoreState(host.savedState());
   keepState((state) => host.saveState(state));
-  connect(host, { status: (status) => results.set({ status }), reveal: revealRow });
+  connect(host, { status: (status) => results.set({ status }), reveal: revealRow, restore: restoreState });
   startRequests();
   listenForKeys();
   render(<App />, document.getElementById("app") ?? document.body);

@@ -3,7 +3,7 @@ import path from "node:path";
 import type { Page } from "playwright-core";
 import type { ComparisonStatus } from "../../../vscode-extension/generated/ComparisonStatus";
 import type { Status, ToHost, ToWebview } from "../../../vscode-extension/shared/messages";
-import { viewerStatus } from "../../../vscode-extension/src/viewer/status";
+import { viewerStatus } from "../../../vscode-extension/shared/status";
 import { Daemon } from "./daemon";
 import { themeOf, type ThemeName } from "./themes";
 

@@ -1,5 +1,5 @@
 /** One notification for each pair of sides whose functions moved, offering to follow them. */
-import { sidesLabel } from "../describe";
+import { sidesLabel } from "../../shared/describe";
 import { notify } from "../notify";
 import type { Feature } from "../services";
 

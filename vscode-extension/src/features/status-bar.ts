@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { ComparisonStatus } from "../../generated/ComparisonStatus";
 import { hasSides } from "../comparisons";
 import type { DaemonState } from "../daemon/daemon";
-import { problemOf, sidesLabel } from "../describe";
+import { problemOf, sidesLabel } from "../../shared/describe";
 import { commands, setContext } from "../notify";
 import type { Feature } from "../services";
 import { findProfiles, onProfileCreated } from "../sides/profile-files";

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { ViewRequest } from "../../generated/ViewRequest";
 import type { Status, ToHost, ToWebview } from "../../shared/messages";
+import { viewerStatus } from "../../shared/status";
 import { exportComparison } from "../export";
 import { reporting } from "../notify";
 import type { Services } from "../services";
@@ -10,7 +11,6 @@ import { messageOf } from "../text";
 import { runAction } from "./actions";
 import { openSource } from "./open-source";
 import { viewerPage } from "./page";
-import { viewerStatus } from "./status";
 
 /** What a tab shows. */
 export interface Subject {

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { theme } from "../graph/theme";
+import { pages } from "../host";
 import { useStore } from "../state/store";
 import { results, settings } from "../state/stores";
 import { Banners } from "./Banners";
@@ -16,12 +17,13 @@ export function App(): JSX.Element {
   useStore(settings);
   useStore(theme);
   if (!status || status.generation === null || !summary) return <Splash status={status} failure={failure} />;
+  const page = pages().find(({ id }) => id === settings.value.page);
   return (
     <>
       <Toolbar summary={summary} />
       <Banners status={status} summary={summary} failure={failure} />
-      <GraphPane summary={summary} />
-      <Dock summary={summary} />
+      {page ? <page.Content /> : <GraphPane summary={summary} />}
+      {!page && <Dock summary={summary} />}
       <StatusStrip summary={summary} />
       <Announcer frame={details} summary={summary} />
       <Popups />

@@ -5,7 +5,7 @@ import type { ViewSummary } from "../../generated/ViewSummary";
 import type { Warning } from "../../generated/Warning";
 import type { Action, Status } from "../../shared/messages";
 import * as format from "../format";
-import { post } from "../host";
+import { canDo, post } from "../host";
 import { Icon, Prose } from "./controls";
 import { Scale } from "./Legend";
 
@@ -60,7 +60,8 @@ export function ActionButton({
 }: {
   action: Action;
   children: ComponentChildren;
-}): JSX.Element {
+}): JSX.Element | null {
+  if (!canDo(action)) return null;
   return (
     <button class="filled" onClick={() => post({ type: "action", action })}>
       {children}

@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import type { ViewSummary } from "../../generated/ViewSummary";
+import { pages } from "../host";
 import { currentView } from "../state/scene";
 import { popup, settings } from "../state/stores";
 import { VIEWS } from "../views";
@@ -14,6 +15,15 @@ export function Toolbar({ summary }: { summary: ViewSummary }): JSX.Element {
           <CommandButton key={id} id={id}>
             {name}
           </CommandButton>
+        ))}
+        {pages().map(({ id, name }) => (
+          <button
+            key={id}
+            aria-pressed={settings.value.page === id}
+            onClick={() => settings.set({ page: id })}
+          >
+            {name}
+          </button>
         ))}
       </div>
       <div class="options">

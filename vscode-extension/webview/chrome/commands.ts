@@ -2,7 +2,7 @@
 import type { FrameDetails } from "../../generated/FrameDetails";
 import type { Action } from "../../shared/messages";
 import { enter } from "../graph/clicks";
-import { post } from "../host";
+import { canDo, post } from "../host";
 import {
   currentCamera,
   currentProjection,
@@ -58,7 +58,7 @@ const VIEW_COMMANDS: Command[] = [
     title: `${view.name} view`,
     keys: [`${index + 1}`],
     when: () => results.value.summary !== null && view.isOffered(results.value.summary),
-    isOn: () => currentView() === view,
+    isOn: () => currentView() === view && settings.value.page === null,
     run: () => showView(view),
   })),
   { ...toggle("bottomUp", "Bottom-up", "B", turnOver), when: viewHas("bottomUp") },
@@ -264,7 +264,7 @@ function toggle(
 }
 
 function action(id: Action, title: string, when: () => boolean): Command {
-  return { id, title, when, run: () => post({ type: "action", action: id }) };
+  return { id, title, when: () => canDo(id) && when(), run: () => post({ type: "action", action: id }) };
 }
 
 function onSelection(
@@ -274,6 +274,7 @@ function onSelection(
 }
 
 function showView(view: ViewKind): void {
+  settings.set({ page: null });
   const selected = results.value.details?.function;
   if (view.id === "sandwich" && selected) centreSandwich(selected.key);
   else settings.set({ view: view.id });

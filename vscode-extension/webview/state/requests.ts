@@ -11,7 +11,8 @@ import { cameras, results, settings, stage } from "./stores";
 const summary = new Query<"summary">(({ generation, value }) => {
   const compared = value.baseline !== null;
   // Setting a baseline asks to see the difference, whichever view was open.
-  if (compared !== settings.value.compared) settings.set({ compared, ...(compared && { view: null }) });
+  const before = settings.value.compared;
+  if (compared !== before) settings.set({ compared, ...(before === false && { view: null }) });
   carrySpan(results.value.summary?.time ?? null, value.time);
   results.set({ summary: { ...value, generation }, match: null });
 });

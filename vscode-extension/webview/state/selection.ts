@@ -186,7 +186,7 @@ export async function show(target: FrameTarget): Promise<boolean> {
   return frame !== null;
 }
 
-function toast(text: string): void {
+export function toast(text: string): void {
   popup.set({ toast: text });
   window.clearTimeout(toastTimer);
   toastTimer = window.setTimeout(() => popup.set({ toast: null }), TOAST_MS);

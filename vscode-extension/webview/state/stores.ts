@@ -24,8 +24,10 @@ export interface Settings extends Omit<Scene, "view"> {
   /** Null until the user drags it. */
   dockHeight: number | null;
   legendOpen: boolean;
-  /** Whether the sides were two when `view` was picked. */
-  compared: boolean;
+  /** The id of the host's page that takes the graph's place. */
+  page: string | null;
+  /** Whether the sides were two when `view` was picked. Null before the first result. */
+  compared: boolean | null;
 }
 
 /** The part of the graph's plane that a view shows. */
@@ -76,12 +78,12 @@ export type Popup =
   { kind: "palette" | "help" } | { kind: "menu"; at: Point; title: string; commands: string[] };
 
 /** Raised when `Saved` changes shape, so that a tab from before an update starts afresh. */
-const VERSION = 1;
+export const VERSION = 1;
 const KEEP_MS = 100;
 
-interface Saved {
+export interface Saved {
   version: number;
-  settings: Settings;
+  settings: Partial<Settings>;
   cameras: Partial<Record<View, Camera>>;
 }
 
@@ -101,7 +103,8 @@ export const settings = new Store<Settings>({
   detailsOpen: true,
   dockHeight: null,
   legendOpen: false,
-  compared: false,
+  page: null,
+  compared: null,
 });
 export const cameras = new Store<Saved["cameras"]>({});
 export const results = new Store<Results>({
@@ -122,8 +125,10 @@ export const popup = new Store<{ open: Popup | null; toast: string | null }>({ o
 export function restoreState(state: unknown): void {
   const saved = state as Saved | null | undefined;
   if (saved?.version !== VERSION) return;
+  const unzoomed = Object.keys(cameras.value).map((view) => [view, undefined] as const);
+  // A change of the settings saves the state, so the cameras must be in place first.
+  cameras.set({ ...Object.fromEntries(unzoomed), ...saved.cameras });
   settings.set(saved.settings);
-  cameras.set(saved.cameras);
 }
 
 /** Hands `save` the state whenever it changes. */

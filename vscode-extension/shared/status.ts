@@ -1,6 +1,6 @@
-import type { ComparisonStatus } from "../../generated/ComparisonStatus";
-import type { Status } from "../../shared/messages";
-import { problemOf } from "../describe";
+import type { ComparisonStatus } from "../generated/ComparisonStatus";
+import type { Status } from "./messages";
+import { problemOf } from "./describe";
 
 /** What a tab's page is told, from the daemon's status if there is one yet, or from why there is none. */
 export function viewerStatus(
