@@ -88,7 +88,7 @@ impl<'a> FrameRow<'a> {
     #[inline]
     pub fn parse(row: &'a [u8]) -> Option<Self> {
         let digits = row.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
-        if digits == 0 || digits > 16 || row.get(digits).is_some_and(|&byte| byte != b' ') {
+        if digits == 0 || digits > 16 || row.get(digits).is_some_and(|byte| !matches!(byte, b' ' | b'\t')) {
             return None;
         }
         let rest = &row[digits..];

@@ -1,11 +1,13 @@
 //! The text of `perf script`: a header for each sample, then its call chain, innermost frame first.
 
+mod events;
 mod lines;
 mod scrub;
 mod symbols;
 
 use flameline_model::{Profile, StackId, Unit, Warning};
 
+use crate::lines::Skipped;
 use crate::recorder::{Counted, Recorder, Sample};
 use crate::{Error, Input, Options, Profiles, Result, decode};
 use lines::{FrameRow, Header, SourceRow};
@@ -20,9 +22,6 @@ pub const PERF_SCRIPT_ARGUMENTS: &[&str] =
 pub fn is_perf_data(head: &[u8]) -> bool {
     head.starts_with(b"PERFILE2") || head.starts_with(b"2ELIFREP")
 }
-
-/// Events whose period is in nanoseconds.
-const CLOCKS: [&str; 3] = ["cpu-clock", "task-clock", "offcpu-time"];
 
 pub(crate) fn detect(head: &[u8]) -> bool {
     let has_content = |line: &&[u8]| !line.trim_ascii().is_empty() && !line.starts_with(b"#");
@@ -65,9 +64,12 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     }
 }
 
-/// perf right-aligns a call chain's addresses in 16 columns after a tab, which a terminal turns into spaces.
+/// perf right-aligns a call chain's addresses in 16 columns after a tab, which a terminal turns into spaces. Older
+/// releases of simpleperf put the tab after them.
 fn is_chain_row(line: &[u8]) -> bool {
-    let Some(rest) = line.strip_prefix(b"\t").or_else(|| line.strip_prefix(b"        ")) else {
+    let of_simpleperf = (line.get(16) == Some(&b'\t')).then_some(line);
+    let Some(rest) = line.strip_prefix(b"\t").or(of_simpleperf).or_else(|| line.strip_prefix(b"        "))
+    else {
         return false;
     };
     let is_address =
@@ -83,8 +85,7 @@ struct Script {
     open: Option<Open>,
     /// The line above, if it meant nothing. A call chain below makes it a header with no time or event.
     unexplained: Option<String>,
-    /// How many lines meant nothing, and the number of the first.
-    skipped: (usize, usize),
+    skipped: Skipped,
     has_chains: bool,
     has_modules: bool,
 }
@@ -93,7 +94,8 @@ struct Script {
 struct Open {
     thread: usize,
     time_ms: Option<f64>,
-    value_type: usize,
+    /// The event's sum over all types of core, if it has one, and its own.
+    value_types: [Option<usize>; 2],
     weight: f64,
     /// Until a call chain begins, the chain holds the frame from the header's line.
     in_chain: bool,
@@ -158,8 +160,7 @@ impl Script {
             self.close();
             self.unexplained = Some(text.into_owned());
         }
-        self.skipped =
-            (self.skipped.0 + 1, if self.skipped.0 == 0 { self.line_number } else { self.skipped.1 });
+        self.skipped.add(self.line_number);
         Ok(())
     }
 
@@ -185,7 +186,9 @@ impl Script {
     fn frame(&mut self, row: &FrameRow) -> Result<()> {
         if self.open.is_none() {
             let above = self.unexplained.take();
-            self.skipped.0 -= usize::from(above.is_some());
+            if above.is_some() {
+                self.skipped.take_back();
+            }
             self.start(&Header::of_thread(&above.unwrap_or_default()))?;
         }
         if let Some(open) = &mut self.open {
@@ -206,15 +209,16 @@ impl Script {
             return Ok(());
         }
         let event = header.event.unwrap_or("samples");
-        let is_time = header.period.is_some() && CLOCKS.contains(&without_modifiers(event));
-        let unit = if is_time { Unit::Nanoseconds } else { Unit::Count };
-        let value_type =
-            self.recorder.value_type(event, unit, Counted::Yes).map_err(|error| self.error(error))?;
+        let unit = if header.period.is_some() { events::unit(event) } else { Unit::Count };
+        let mut value_type = |name: &str| self.recorder.value_type(name, unit, Counted::Yes);
+        let sum = events::over_all_cores(event).map(|sum| value_type(&sum)).transpose();
+        let value_types = sum.and_then(|sum| Ok([sum, Some(value_type(event)?)]));
+        let value_types = value_types.map_err(|error| self.error(error))?;
         let thread = self.recorder.thread(header.pid, header.tid, header.comm);
         let weight = header.period.map_or(1.0, |period| period as f64);
         let (time_ms, has_header) = (header.time_ms, header.time_ms.is_some() || header.tid.is_some());
         self.open =
-            Some(Open { thread, time_ms, value_type, weight, in_chain: false, has_header, paused: false });
+            Some(Open { thread, time_ms, value_types, weight, in_chain: false, has_header, paused: false });
         if let Some(row) = header.frame() {
             self.has_modules |= !row.module.is_empty();
             self.chain.push(&row);
@@ -224,9 +228,13 @@ impl Script {
 
     fn close(&mut self) {
         self.unexplained = None;
-        if let Some(Open { thread, time_ms, value_type, weight, .. }) = self.open.take() {
+        if let Some(Open { thread, time_ms, value_types, weight, .. }) = self.open.take() {
             let sample = Sample { stack: self.chain.take_stack(), time_ms, count: 1.0 };
-            self.recorder.push(thread, sample, [(value_type, weight)]);
+            self.recorder.push(
+                thread,
+                sample,
+                value_types.into_iter().flatten().map(|value_type| (value_type, weight)),
+            );
         }
     }
 
@@ -238,13 +246,8 @@ impl Script {
     fn finish(mut self) -> Profile {
         self.close();
         let mut profile = self.recorder.finish(self.chain.builder, "perf script");
-        shorten_event_names(&mut profile);
-        if let (count @ 1.., first) = self.skipped {
-            let lines =
-                if count == 1 { "1 line that is".to_owned() } else { format!("{count} lines that are") };
-            let message = format!("skipped {lines} no part of a sample; the first is line {first}");
-            profile.warnings.push(Warning::new("skipped-lines", message));
-        }
+        events::shorten_names(&mut profile);
+        profile.warnings.extend(self.skipped.warning("no part of a sample"));
         if !self.has_chains
             && profile.threads.iter().flat_map(|thread| &thread.stacks).any(|&stack| stack != StackId::EMPTY)
         {
@@ -254,24 +257,4 @@ impl Script {
         }
         profile
     }
-}
-
-/// `cycles:P` and `cycles:ppp` are one value type, unless a single file tells them apart.
-fn shorten_event_names(profile: &mut Profile) {
-    let events: Vec<String> = profile.value_types().into_iter().map(String::from).collect();
-    for column in profile.threads.iter_mut().flat_map(|thread| &mut thread.columns) {
-        let short = without_modifiers(&column.value_type);
-        if events.iter().filter(|event| without_modifiers(event) == short).count() == 1 {
-            column.value_type.truncate(short.len());
-        }
-    }
-}
-
-/// Drops `:ppp` and `/period=1000/`, but not the second part of `sched:sched_switch` or `cpu_core/cycles/`.
-fn without_modifiers(event: &str) -> &str {
-    let is_modifier = |text: &str| text.bytes().all(|letter| b"ukhIGHpPSDWebR".contains(&letter));
-    let event = event.rsplit_once(':').filter(|(_, last)| is_modifier(last)).map_or(event, |(name, _)| name);
-    let is_setting =
-        |terms: &str| ["period=", "freq=", "call-graph="].iter().any(|term| terms.starts_with(term));
-    event.split_once('/').filter(|(_, terms)| is_setting(terms)).map_or(event, |(name, _)| name)
 }
