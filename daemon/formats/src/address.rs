@@ -23,6 +23,29 @@ pub(crate) fn function(builder: &mut Builder, address: u64, module: &str, build_
     function
 }
 
+/// All the unnamed code of one module, for a format whose addresses change with every run.
+pub(crate) fn unnamed_code(builder: &mut Builder, module: &str) -> FunctionId {
+    let name = if module.is_empty() { "unknown" } else { base_name(module) };
+    builder.function(Identity::named(&format!("[{name}]")))
+}
+
+/// Where a binary was loaded, which differs from run to run.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Placement {
+    pub start: u64,
+    pub limit: u64,
+    /// Where in the file `start` is.
+    pub offset: u64,
+}
+
+impl Placement {
+    /// The address within the binary. One outside the mapping is that already.
+    pub fn relative(self, address: u64) -> u64 {
+        let is_inside = (self.start..self.limit).contains(&address);
+        if is_inside { (address - self.start).wrapping_add(self.offset) } else { address }
+    }
+}
+
 /// Warns if any of the profile's functions is an address. `advice` says how to get names.
 pub(crate) fn warn(profile: &mut Profile, advice: &str) {
     let names = profile.functions.iter().map(|function| profile.strings.get(function.name));

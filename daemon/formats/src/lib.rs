@@ -48,7 +48,7 @@ pub mod write;
 
 use std::io::{self, Read};
 
-use flameline_model::{Profile, Progress, Unit};
+use flameline_model::{Profile, Progress, Unit, Warning};
 
 pub use decode::decode;
 use detect::Reader;
@@ -61,7 +61,7 @@ pub const DEFAULT_MAX_INPUT: u64 = 2 << 30;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
-    /// What a folded file's numbers are.
+    /// What the numbers are in text that does not say, such as folded stacks.
     pub unit: Unit,
     /// The most bytes that an input may have after decompression.
     pub max_input: u64,
@@ -79,11 +79,14 @@ pub struct Profiles {
     pub current: Profile,
     /// Present when the file holds a difference.
     pub baseline: Option<Profile>,
+    /// Present when the file does not say that it is a difference, and only has negative values. It is what to
+    /// tell a user who takes the file as one profile.
+    pub if_one_side: Option<Warning>,
 }
 
 impl From<Profile> for Profiles {
     fn from(current: Profile) -> Self {
-        Self { current, baseline: None }
+        Self { current, baseline: None, if_one_side: None }
     }
 }
 
@@ -99,7 +102,9 @@ fn read_unmasked(source: impl Read + Send, options: &Options, progress: &Progres
     let result = decode(source, options.max_input, progress).and_then(|decoded| {
         let mut input = Input::new(decoded);
         let mut profiles = detect::read(READERS, &mut input, options)?;
-        profiles.baseline.iter_mut().chain([&mut profiles.current]).for_each(activity::tag);
+        for profile in profiles.baseline.iter_mut().chain([&mut profiles.current]) {
+            activity::tag(profile);
+        }
         // A compressed file's checksum comes last.
         io::copy(&mut input, &mut io::sink())?;
         Ok(profiles)

@@ -70,6 +70,7 @@ fn sides(read: &Profile, unit: Unit) -> Result<Profiles> {
     }
     let (stacks, first): (Vec<_>, _) = thread.stacks.iter().map(|stack| renamed[stack.index()]).unzip();
     Ok(Profiles {
+        if_one_side: None,
         baseline: Some(tables.clone().finish(stacks.clone(), first, unit)?),
         current: tables.finish(stacks, thread.columns[0].weights.clone(), unit)?,
     })

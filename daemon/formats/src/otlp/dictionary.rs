@@ -3,6 +3,7 @@
 use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity, Label, LabelValue, StackId};
 
 use super::proto::{AnyValue, Dictionary, Location, Mapping};
+use crate::address::Placement;
 use crate::{Error, Result, address};
 
 /// A location holds any number of inlined frames, so a few bytes could ask for billions. The stacks may have
@@ -95,9 +96,18 @@ impl Dictionary {
         Ok("")
     }
 
-    /// A path and a build id.
-    fn module(&self, mapping: &Mapping) -> Result<(&str, &str)> {
-        Ok((self.string(mapping.filename_strindex)?, self.find(&mapping.attribute_indices, &BUILD_IDS)?))
+    /// A path, a build id, and where it was loaded.
+    fn module(&self, mapping: &Mapping) -> Result<(&str, &str, Placement)> {
+        let placement = Placement {
+            start: mapping.memory_start,
+            limit: mapping.memory_limit,
+            offset: mapping.file_offset,
+        };
+        Ok((
+            self.string(mapping.filename_strindex)?,
+            self.find(&mapping.attribute_indices, &BUILD_IDS)?,
+            placement,
+        ))
     }
 
     /// Outermost first.
@@ -105,18 +115,19 @@ impl Dictionary {
         &self,
         location: &Location,
         functions: &[Option<FunctionId>],
-        modules: &[(&str, &str)],
+        modules: &[(&str, &str, Placement)],
         builder: &mut Builder,
     ) -> Result<Vec<FrameId>> {
-        let (module, build) = if location.mapping_index == 0 {
-            ("", "")
+        let (module, build, placement) = if location.mapping_index == 0 {
+            ("", "", Placement::default())
         } else {
             *entry("mapping", modules, location.mapping_index)?
         };
         let is_kernel = self.find(&location.attribute_indices, &["profile.frame.type"])? == "kernel";
         let mut frame = |named: Option<FunctionId>, line: i64, depth: usize| {
-            let function =
-                named.unwrap_or_else(|| address::function(builder, location.address, module, build));
+            let function = named.unwrap_or_else(|| {
+                address::function(builder, placement.relative(location.address), module, build)
+            });
             if !module.is_empty() {
                 builder.set_module(function, module);
             }

@@ -124,6 +124,15 @@ messages! {
     }
 
     pub(super) struct Mapping {
+        #[prost(uint64, tag = "1")]
+        #[serde(deserialize_with = "integer")]
+        pub memory_start: u64,
+        #[prost(uint64, tag = "2")]
+        #[serde(deserialize_with = "integer")]
+        pub memory_limit: u64,
+        #[prost(uint64, tag = "3")]
+        #[serde(deserialize_with = "integer")]
+        pub file_offset: u64,
         #[prost(uint32, tag = "4")]
         pub filename_strindex: u32,
         #[prost(uint32, repeated, tag = "5")]

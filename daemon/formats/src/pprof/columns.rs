@@ -13,6 +13,7 @@ const MOST_VALUE_TYPES: usize = 256;
 pub(super) struct ValueTypes {
     types: Vec<ValueType>,
     pub default: Option<String>,
+    is_default_named: bool,
     /// Which of a sample's values is the number of samples merged into it.
     count: Option<usize>,
 }
@@ -60,7 +61,30 @@ impl ValueTypes {
             types.push(ValueType { name, scale: period.scale * file.period as f64, ..period });
         }
         make_names_distinct(&mut types);
-        Ok(Self { default: default.map(|default| types[default].name.clone()), types, count })
+        let default = default.map(|default| types[default].name.clone());
+        Ok(Self { default, is_default_named: !named.is_empty(), types, count })
+    }
+
+    /// A file that names no default has its last value type as that. .NET's exporters end in one that is often
+    /// empty, so then CPU time takes its place. Go's heap in use stays, so that two sides choose alike.
+    pub fn avoid_empty_default(&mut self, has_values: impl Fn(usize) -> bool) {
+        let default = self.types.iter().find(|kind| Some(&kind.name) == self.default.as_ref());
+        if self.is_default_named
+            || default.is_none_or(|kind| has_values(kind.value) || kind.name.starts_with("inuse_"))
+        {
+            return;
+        }
+        let filled = || self.types.iter().filter(|kind| has_values(kind.value));
+        let is_time = |kind: &&ValueType| kind.unit.dimension() == Dimension::Milliseconds;
+        let cpu = filled().filter(is_time).find(|kind| kind.name.starts_with("cpu"));
+        if let Some(kind) = cpu.or_else(|| filled().find(is_time)).or_else(|| filled().next_back()) {
+            self.default = Some(kind.name.clone());
+        }
+    }
+
+    /// The names of the value types whose values pass the test.
+    pub fn names(&self, test: impl Fn(usize) -> bool) -> impl Iterator<Item = &str> {
+        self.types.iter().filter(move |kind| test(kind.value)).map(|kind| kind.name.as_str())
     }
 
     /// `values(n)` gives every sample's value number `n`.

@@ -23,16 +23,24 @@ struct Frames {
 impl Locations {
     pub fn intern(file: &proto::Profile, builder: &mut Builder) -> Result<Self> {
         let functions = ById::of("function", &file.functions, |f| f.id, |f| function(file, f, builder))?;
-        let module =
-            |mapping: &proto::Mapping| Ok([file.string(mapping.file)?, file.string(mapping.build_id)?]);
+        let module = |&proto::Mapping { start, limit, offset, file: path, build_id, .. }| {
+            Ok((file.string(path)?, file.string(build_id)?, address::Placement { start, limit, offset }))
+        };
         let modules = ById::of("mapping", &file.mappings, |mapping| mapping.id, module)?;
         let mut inlined = Vec::new();
         let frames = |location: &proto::Location| {
-            let [module, build] = modules.get(location.mapping_id).map_or(["", ""], |[file, id]| [file, id]);
+            let (module, build, address) = match modules.get(location.mapping_id) {
+                Ok((path, build, placement)) => (&**path, &**build, placement.relative(location.address)),
+                Err(_) => ("", "", location.address),
+            };
             let mut frame = |line: &proto::Line, depth: usize| -> Result<FrameId> {
-                let named = if line.function_id == 0 { None } else { *functions.get(line.function_id)? };
-                let function =
-                    named.unwrap_or_else(|| address::function(builder, location.address, module, build));
+                // Id 0 stands for no function, but .NET's exporters give it to one.
+                let named = match functions.get(line.function_id) {
+                    _ if location.lines.is_empty() => None,
+                    Err(_) if line.function_id == 0 => None,
+                    found => *found?,
+                };
+                let function = named.unwrap_or_else(|| address::function(builder, address, module, build));
                 if !module.is_empty() {
                     builder.set_module(function, module);
                 }

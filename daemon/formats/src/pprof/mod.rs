@@ -1,6 +1,7 @@
 //! pprof's protobuf, as Go, Pyroscope, Parca and many others write it.
 
 mod columns;
+mod drop_frames;
 mod labels;
 mod locations;
 pub(crate) mod proto;
@@ -9,11 +10,12 @@ mod threads;
 
 use std::borrow::Cow;
 
-use flameline_model::{Builder, Profile};
+use flameline_model::{Builder, Profile, Warning};
 use prost::Message;
 use prost::bytes::Bytes;
 use prost::encoding::{WireType, decode_key, decode_varint};
 
+use crate::error::quoted;
 use crate::{Error, Input, Options, Profiles, Result, address, decode};
 use columns::ValueTypes;
 use labels::Labels;
@@ -49,7 +51,7 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     if !file.strings.first().is_some_and(|first| first.is_empty()) {
         return Err(corrupt(&"its string table is missing, or does not start with the empty string"));
     }
-    let types = ValueTypes::of(&file)?;
+    let mut types = ValueTypes::of(&file)?;
     let mut builder = Builder::default();
     let (mut threads, mut labels) = (Threads::new(&file), Labels::new(&file));
     samples::read(&file, &mut builder, |stack, sample, builder| {
@@ -57,22 +59,33 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     })?;
 
     let mut profile = builder.finish("pprof", Vec::new());
-    profile.default_value_type = types.default.clone();
     profile.duration_ms = (file.duration_nanos > 0).then(|| file.duration_nanos as f64 / 1e6);
     address::warn(
         &mut profile,
         "`go tool pprof -proto PROGRAM FILE > named.pb.gz` adds the program's symbols",
     );
-    let threads = threads.finish()?;
-    let side = |sign| threads.iter().map(|thread| thread.side(sign, &types)).collect();
-    let is_difference = labels.has_base || threads.iter().any(|thread| thread.has_negative_values());
-    if is_difference {
-        // pprof adds up the durations of the two sides.
-        profile.duration_ms = None;
+    let mut threads = threads.finish()?;
+    let (drop, keep) = (file.string(file.drop_frames)?, file.string(file.keep_frames)?);
+    if let Some(remainders) = drop_frames::remainders(&mut profile, &drop, &keep) {
+        threads.iter_mut().for_each(|thread| thread.replace_stacks(&remainders));
     }
+    let has = |value, test: fn(i64) -> bool| threads.iter().any(|thread| thread.values(value).any(test));
+    types.avoid_empty_default(|value| has(value, |number| number != 0));
+    profile.default_value_type = types.default.clone();
+
+    let negative: Vec<_> = types.names(|value| has(value, i64::is_negative)).map(quoted).collect();
+    let side = |sign| threads.iter().map(|thread| thread.side(sign, &types)).collect();
+    if negative.is_empty() && !labels.has_base {
+        return Ok(Profile { threads: side(1.0), ..profile }.into());
+    }
+    // Go's `?seconds=N` profiles have a few negative values too, as where memory was freed.
+    let message = format!("the negative values of {} were left out", negative.join(", "));
+    let if_one_side = (!labels.has_base).then(|| Warning::new("negative-weights", message));
+    // In a difference, pprof adds up the durations of the two sides.
     let baseline =
-        is_difference.then(|| Profile { threads: side(-1.0), warnings: Vec::new(), ..profile.clone() });
-    Ok(Profiles { baseline, current: Profile { threads: side(1.0), ..profile } })
+        Profile { threads: side(-1.0), warnings: Vec::new(), duration_ms: None, ..profile.clone() };
+    profile.duration_ms = profile.duration_ms.filter(|_| !labels.has_base);
+    Ok(Profiles { baseline: Some(baseline), current: Profile { threads: side(1.0), ..profile }, if_one_side })
 }
 
 fn corrupt(cause: &dyn std::fmt::Display) -> Error {

@@ -19,6 +19,10 @@ pub(crate) struct Profile {
     /// Bytes, since Go writes names that are not UTF-8.
     #[prost(bytes = "bytes", repeated, tag = "6")]
     pub strings: Vec<Bytes>,
+    #[prost(int64, tag = "7")]
+    pub drop_frames: i64,
+    #[prost(int64, tag = "8")]
+    pub keep_frames: i64,
     #[prost(int64, tag = "10")]
     pub duration_nanos: i64,
     #[prost(message, optional, tag = "11")]
@@ -64,6 +68,12 @@ pub(crate) struct Label {
 pub(crate) struct Mapping {
     #[prost(uint64, tag = "1")]
     pub id: u64,
+    #[prost(uint64, tag = "2")]
+    pub start: u64,
+    #[prost(uint64, tag = "3")]
+    pub limit: u64,
+    #[prost(uint64, tag = "4")]
+    pub offset: u64,
     #[prost(int64, tag = "5")]
     pub file: i64,
     #[prost(int64, tag = "6")]

@@ -104,16 +104,21 @@ impl<'a> Threads<'a> {
 }
 
 impl Rows {
-    pub fn has_negative_values(&self) -> bool {
-        self.values.iter().any(|&value| value < 0)
+    /// Every sample's value number `value`.
+    pub fn values(&self, value: usize) -> impl Iterator<Item = i64> {
+        let width = self.values.len().checked_div(self.thread.stacks.len()).unwrap_or(1);
+        self.values.iter().copied().skip(value).step_by(width)
+    }
+
+    /// Replaces each stack by its entry in `new`.
+    pub fn replace_stacks(&mut self, new: &[StackId]) {
+        self.thread.stacks.iter_mut().for_each(|stack| *stack = new[stack.index()]);
     }
 
     /// The thread with only the values of one `sign`: 1 for the current side, −1 for the baseline.
     pub fn side(&self, sign: f64, types: &ValueTypes) -> Thread {
-        let width = self.values.len().checked_div(self.thread.stacks.len()).unwrap_or(1);
-        let weight = |&value: &i64| if value as f64 * sign > 0.0 { value as f64 * sign } else { 0.0 };
-        let columns =
-            types.columns(|value| self.values.iter().skip(value).step_by(width).map(weight).collect());
+        let weight = |value: i64| if value as f64 * sign > 0.0 { value as f64 * sign } else { 0.0 };
+        let columns = types.columns(|value| self.values(value).map(weight).collect());
         Thread { columns, ..self.thread.clone() }
     }
 }

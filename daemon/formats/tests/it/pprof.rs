@@ -20,6 +20,11 @@ const STRINGS: &[&str] = &[
     "tid",
     "alloc_space",
     "bytes",
+    "lock_time",
+    "inuse_space",
+    "pprof::base",
+    "inl.*",
+    "(",
 ];
 
 fn text(value: &str) -> i64 {
@@ -178,6 +183,49 @@ fn negative_values_are_the_baseline_of_a_difference() {
     .unwrap();
     assert_eq!(folded(&profiles.baseline.unwrap()), ["0x4a10 in app 1", "main 3"]);
     assert_eq!(folded(&profiles.current), ["main 5"]);
+    assert_eq!(profiles.if_one_side.unwrap().message, "the negative values of `samples` were left out");
+    let base = [(1, text("pprof::base")), (2, text("main"))];
+    let labelled = try_read(file(&[counts(), sample(&[10], &[-3], &[&base])])).unwrap();
+    assert!(labelled.baseline.is_some() && labelled.if_one_side.is_none());
+}
+
+#[test]
+fn dropped_frames_take_their_callees_along_unless_they_are_kept_or_roots() {
+    let with = |fields: &[(u64, i64)]| read(file(&[counts(), sample(&[30, 20], &[2], &[]), numbers(fields)]));
+    let whole = ["main;inlined;0x4a10 in app 2"];
+    assert_eq!(folded(&with(&[(7, text("inl.*"))])), ["main 2"]);
+    assert_eq!(folded(&with(&[(7, text("inl.*")), (8, text("inlined"))])), whole);
+    assert_eq!(folded(&with(&[(7, text("main"))])), whole);
+    assert_eq!(codes(&with(&[(7, text("("))]).warnings), ["unsymbolicated", "invalid-pattern"]);
+}
+
+#[test]
+fn an_address_counts_from_the_start_of_its_binary() {
+    let mapping =
+        nested(3, &[numbers(&[(1, 2), (2, 0x7000), (3, 0x9000), (4, 0x1000), (5, text("/bin/app"))])]);
+    let location = |id, address| nested(4, &[numbers(&[(1, id), (2, 2), (3, address)])]);
+    let parts = [counts(), mapping, location(40, 0x7123), location(41, 0x55), sample(&[40, 41], &[1], &[])];
+    assert_eq!(folded(&read(file(&parts))), ["0x55 in app;0x1123 in app 1"]);
+}
+
+#[test]
+fn dotnets_exporters_use_function_0_and_end_in_an_empty_value_type() {
+    let with_last = |name| {
+        let types = [
+            value_type(1, "cpu", "nanoseconds"),
+            value_type(1, "alloc_space", "bytes"),
+            value_type(1, name, "nanoseconds"),
+        ];
+        let function = nested(5, &[numbers(&[(2, text("worker"))])]);
+        let location = nested(4, &[numbers(&[(1, 40)]), nested(4, &[])]);
+        read(file(&[types.concat(), function, location, sample(&[30, 40], &[5, 8, 0], &[])]))
+    };
+    let profile = with_last("lock_time");
+    assert_eq!(
+        (profile.default_value_type.as_deref(), folded(&profile)),
+        (Some("cpu"), vec!["worker;0x4a10 in app 5".into()])
+    );
+    assert_eq!(with_last("inuse_space").default_value_type.as_deref(), Some("inuse_space"));
 }
 
 #[test]

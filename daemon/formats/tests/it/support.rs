@@ -15,7 +15,7 @@ pub fn try_read(bytes: impl AsRef<[u8]>) -> Result<Profiles> {
 /// The one profile in `bytes`.
 #[track_caller]
 pub fn read(bytes: impl AsRef<[u8]>) -> Profile {
-    let Profiles { current, baseline } = try_read(bytes).unwrap();
+    let Profiles { current, baseline, .. } = try_read(bytes).unwrap();
     assert!(baseline.is_none(), "expected one profile, found a difference");
     current
 }
