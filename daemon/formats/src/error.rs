@@ -6,7 +6,8 @@ use std::io;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 const FORMATS: &str = "Flameline reads speedscope, V8, Chrome trace, Firefox, pprof, OTLP, JFR, cProfile and \
-                       Callgrind files, `perf script` text and folded stacks";
+                       Callgrind files, folded stacks, and the output of perf, bcc, bpftrace, DTrace and macOS's \
+                       `sample`";
 
 /// Displays as the place and the cause, to follow the file's name and a colon.
 #[derive(Debug, thiserror::Error)]

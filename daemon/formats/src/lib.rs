@@ -38,10 +38,12 @@ mod cprofile;
 mod firefox;
 mod folded;
 mod jfr;
+mod macos_sample;
 mod otlp;
 mod perf;
 mod pprof;
 mod speedscope;
+mod stack_list;
 mod trace;
 mod v8;
 pub mod write;
@@ -125,6 +127,10 @@ const READERS: &[Reader] = &[
     Reader::json(firefox::KEYS, firefox::read),
     Reader::json(otlp::KEYS, otlp::read_json),
     Reader::text(callgrind::detect, callgrind::read),
+    Reader::text(macos_sample::detect, macos_sample::read),
+    Reader::text(stack_list::bpftrace::detect, stack_list::bpftrace::read),
+    Reader::text(stack_list::bcc::detect, stack_list::bcc::read),
+    Reader::text(stack_list::dtrace::detect, stack_list::dtrace::read),
     Reader::text(perf::detect, perf::read),
     Reader::text(folded::detect, folded::read),
 ];

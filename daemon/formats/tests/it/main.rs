@@ -19,5 +19,6 @@ mod prefixes;
 mod scrub;
 mod speedscope;
 mod trace;
+mod tracers;
 mod v8;
 mod writing;

@@ -56,7 +56,7 @@ fn there_is_a_fixture_of_every_format() {
         seeds().iter().filter_map(|(_, bytes)| Some(try_read(bytes).ok()?.current.format)).collect();
     formats.sort_unstable();
     formats.dedup();
-    assert_eq!(formats.len(), 13, "{formats:?}");
+    assert_eq!(formats.len(), 17, "{formats:?}");
 }
 
 #[test]
@@ -68,11 +68,14 @@ fn a_cut_file_never_panics_and_only_open_ended_formats_accept_it() {
             let Ok(profiles) = try_read(&bytes[..length]) else { continue };
             invariants::check(&profiles);
             // Text may end after any sample, and protobuf after any field.
-            let is_open_ended = ["folded", "perf script", "pprof", "Callgrind"]
+            let is_open_ended = ["folded", "perf script", "pprof", "Callgrind", "bcc", "bpftrace", "DTrace"]
                 .iter()
                 .any(|format| whole.as_ref().is_ok_and(|whole| whole == format));
+            // Tables follow the call graph of macOS's report, and `Sampling process 12` alone is a folded line.
+            let is_whole_report = whole.as_ref().is_ok_and(|whole| *whole == "macOS sample")
+                && (length > bytes.len() - 50 || !bytes[..length].contains(&b'\n'));
             assert!(
-                is_open_ended,
+                is_open_ended || is_whole_report,
                 "{} reads as {} when cut at {length}",
                 path.display(),
                 profiles.current.format
