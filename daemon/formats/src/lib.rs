@@ -126,6 +126,7 @@ const READERS: &[Reader] = &[
     Reader::json(trace::KEYS, trace::read),
     Reader::json(firefox::KEYS, firefox::read),
     Reader::json(otlp::KEYS, otlp::read_json),
+    Reader::text(folded::opens_plainly, folded::read),
     Reader::text(callgrind::detect, callgrind::read),
     Reader::text(macos_sample::detect, macos_sample::read),
     Reader::text(stack_list::bpftrace::detect, stack_list::bpftrace::read),

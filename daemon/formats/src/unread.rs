@@ -42,6 +42,15 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"--- mutex:", LEGACY_PPROF),
     (b"\0\0\0\0\0\0\0\0\x03\0\0\0\0\0\0\0", LEGACY_PPROF),
     (b"v8-version,", "this is V8's tick log; record with `node --cpu-prof SCRIPT` instead of `--prof`"),
+    (b"MOJ\x01", MOJO),
+    (b"MOJ\x02", MOJO),
+    (b"MOJ\x03", MOJO),
+    (b"MOJ\x04", MOJO),
+    (
+        b"\xdc\xdfJSLB",
+        "this is the Firefox Profiler's binary JSLB container; save the profile as JSON, as with `samply record -o \
+         profile.json.gz`",
+    ),
     (b"gmon\x01\0\0\0", "this is gprof's data, which holds no stacks; record with `perf record -g COMMAND`"),
     (b"\x7fELF", PROGRAM),
     (b"\xcf\xfa\xed\xfe", PROGRAM),
@@ -53,6 +62,62 @@ const MAGIC: &[(&[u8], &str)] = &[
     (b"version https://git-lfs", "this is a Git LFS pointer; fetch the file itself with `git lfs pull`"),
 ];
 
+const MOJO: &str = "this is Austin's binary MOJO format; convert it with `mojo2austin FILE profile.txt`";
+
+const GHC: &str =
+    "this is a GHC profiling report; convert it with `inferno-collapse-ghcprof FILE > profile.folded`";
+
+/// Text that is no folded stacks, by a phrase that it holds.
+const REPORTS: &[(&str, &str)] = &[
+    ("Time and Allocation Profiling Report", GHC),
+    (
+        "Full thread dump ",
+        "this is a Java thread dump; fold several with `stackcollapse-jstack.pl FILE`, or record with `java \
+         -XX:StartFlightRecording=settings=profile,filename=out.jfr`",
+    ),
+    ("Flat profile:", "this is gprof's report, which holds no stacks; record with `perf record -g COMMAND`"),
+    (
+        "PROGRAM TOTALS",
+        "this is the report of `callgrind_annotate` or `cg_annotate`; open the file that it was made from",
+    ),
+    ("\ntime_unit: ", "this is Massif's output, which is a series of heaps; read it with `ms_print FILE`"),
+    (
+        "Statistical profiling result from",
+        "this is the output of `node --prof-process`; record with `node --cpu-prof SCRIPT`",
+    ),
+    (
+        "--- Execution profile ---",
+        "this is async-profiler's text report; record with `asprof -o jfr` or `-o collapsed`",
+    ),
+    ("Timer unit: ", "this is line_profiler's report; record with `py-spy record --format speedscope`"),
+    (
+        "Measure Mode: ",
+        "this is ruby-prof's report; print it with `ruby-prof -p call_tree`, which is the Callgrind format",
+    ),
+    ("\nHeaviest stack for", SPINDUMP),
+    ("\nData Source:      Stackshots", SPINDUMP),
+    ("PeriodType: ", "this is the output of `pprof -raw`; open the profile that it was made from"),
+    ("\n-----------+------", "this is the output of `pprof -traces`; open the profile that it was made from"),
+    (
+        "<trace-query-result>",
+        "this is an export of Instruments; convert it with `inferno-collapse-xctrace FILE`",
+    ),
+    (
+        "Level,Function Name,",
+        "this is Visual Studio's call tree; convert it with `inferno-collapse-vsprof FILE`",
+    ),
+    ("Function Stack,CPU Time", "this is VTune's report; convert it with `inferno-collapse-vtune FILE`"),
+    (
+        "stacks with outstanding allocations",
+        "this is the output of bcc's `memleak`, which lists only the top stacks; record with `stackcount`",
+    ),
+];
+
+const SPINDUMP: &str = "this is a spindump report; record with `sample PID -f profile.txt`";
+
+const GOROUTINES: &str =
+    "this is a goroutine dump, which has no weights; fetch `/debug/pprof/goroutine` without `?debug=2`";
+
 const LEGACY_PPROF: &str = "this is one of pprof's legacy formats; convert it with `go tool pprof -proto [PROGRAM] FILE > profile.pb.gz`";
 
 /// By a key path in their JSON.
@@ -60,6 +125,14 @@ const JSON: &[(&str, &str)] = &[
     ("snapshot.meta", HEAP_SNAPSHOT),
     ("recording.events", "this is the output of `jfr print`; open the .jfr file itself"),
     ("linux-perf-json-version", "this is the output of `perf data convert`; use `perf script > profile.txt`"),
+    (
+        "cost_centres",
+        "this is GHC's JSON profile; write the report with `+RTS -p`, and convert that with `inferno-collapse-ghcprof FILE`",
+    ),
+    (
+        "data[].known_addresses",
+        "this is samply's symbol file; open the profile beside it, which is read with it",
+    ),
     ("root_frame", "this is pyinstrument's own JSON; write it with `pyinstrument -r speedscope`"),
     (
         "frame_records",
@@ -105,6 +178,17 @@ pub(crate) fn json_keys() -> impl Iterator<Item = &'static str> {
 
 pub(crate) fn json_advice(found: &[&str]) -> Option<&'static str> {
     JSON.iter().find(|(key, _)| found.contains(key)).map(|&(_, advice)| advice)
+}
+
+/// What to tell the user about text that has no stacks, if it is a well-known report.
+pub(crate) fn report_advice(head: &[u8]) -> Option<&'static str> {
+    let is_goroutine = |line: &str| line.starts_with("goroutine ") && line.ends_with("]:");
+    let by_phrase =
+        REPORTS.iter().find(|(phrase, _)| memchr::memmem::find(head, phrase.as_bytes()).is_some());
+    crate::lines::of_head(head)
+        .any(is_goroutine)
+        .then_some(GOROUTINES)
+        .or(by_phrase.map(|&(_, advice)| advice))
 }
 
 fn markup(head: &[u8]) -> Option<&'static str> {

@@ -2,7 +2,10 @@
 
 pub(super) enum Line<'a> {
     Blank,
-    /// A comment, a banner, or anything else that is no sample.
+    Comment,
+    /// A stack whose weight is negative, as when more was freed than allocated.
+    Negative,
+    /// A banner, or anything else that is no sample.
     Other,
     /// The stack is empty when the weight stands alone after a space.
     Sample {
@@ -20,6 +23,8 @@ impl<'a> Line<'a> {
             Some((stack, weight)) if !is_prose(stack.trim_ascii_start()) => {
                 Self::Sample { stack: stack.trim_ascii_start(), weight }
             }
+            _ if is_comment(line.trim_ascii_start()) => Self::Comment,
+            _ if is_negative(line) => Self::Negative,
             _ => Self::Other,
         }
     }
@@ -40,6 +45,41 @@ pub(super) fn split_weight(text: &[u8]) -> Option<(&[u8], f64)> {
 /// A comment or a `Samples: 12` may end in a number too. A private JavaScript method starts with `#`, and an
 /// Objective-C selector ends in `:`, but the first has no space after it and the second has callers.
 fn is_prose(stack: &[u8]) -> bool {
-    let is_comment = stack.starts_with(b"# ") || stack.starts_with(b"// ") || stack == b"#";
-    is_comment || ((stack.ends_with(b":") || stack.ends_with(b" =")) && !stack.contains(&b';'))
+    is_comment(stack) || ((stack.ends_with(b":") || stack.ends_with(b" =")) && !stack.contains(&b';'))
+}
+
+fn is_comment(line: &[u8]) -> bool {
+    line.starts_with(b"# ") || line.starts_with(b"// ") || line == b"#"
+}
+
+fn is_negative(line: &[u8]) -> bool {
+    let Some(gap) = memchr::memrchr2(b' ', b'\t', line) else { return false };
+    let weight = str::from_utf8(&line[gap + 1..]).ok().and_then(|number| number.parse::<f64>().ok());
+    weight.is_some_and(|weight| weight.is_finite() && weight.is_sign_negative())
+        && !is_prose(line[..gap].trim_ascii())
+}
+
+/// Where each of a stack's frames ends. A `; ` ends none inside Rust's `[u8; 32]`, or inside the command that
+/// py-spy quotes in `process 12:"…"`. A JVM descriptor such as `([I)V` never closes its bracket.
+pub(super) fn frame_ends(stack: &[u8]) -> Vec<usize> {
+    let (mut ends, mut start, mut depth, mut is_quoted) = (Vec::new(), 0, 0_usize, false);
+    for (at, byte) in stack.iter().enumerate() {
+        match byte {
+            b'[' => depth += 1,
+            b']' => depth = depth.saturating_sub(1),
+            b'"' => is_quoted ^= stack[start..].starts_with(b"process "),
+            b';' => {
+                let rest = &stack[at + 1..];
+                let closes =
+                    || memchr::memchr3(b'[', b']', b';', rest).is_some_and(|next| rest[next] == b']');
+                if !(rest.starts_with(b" ") && (is_quoted || depth > 0 && closes())) {
+                    ends.push(at);
+                    (start, depth, is_quoted) = (at + 1, 0, false);
+                }
+            }
+            _ => {}
+        }
+    }
+    ends.push(stack.len());
+    ends
 }

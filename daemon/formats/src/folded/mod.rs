@@ -1,7 +1,9 @@
 //! Folded stacks, one sample a line, and their two-count form, which holds a difference.
 
+mod austin;
 mod chunk;
 mod difference;
+mod evidence;
 mod heading;
 mod line;
 pub(crate) mod names;
@@ -16,10 +18,21 @@ use flameline_model::{
 use crate::memo::{Fingerprint, Memo};
 use crate::prefixes::Prefixes;
 use crate::{Error, Input, Options, Profiles, Result, chunks, values};
-use chunk::{Chunk, Sample};
+use chunk::{Chunk, Sample, Skip};
 use line::Line;
 
 const CACHE_LINE: usize = 64;
+
+/// Whether the first lines leave no doubt, which saves trying the other text formats.
+pub(crate) fn opens_plainly(head: &[u8]) -> bool {
+    const LINES: usize = 4;
+    let ends = memchr::memchr_iter(b'\n', head).take(LINES);
+    let lines: Vec<_> =
+        ends.scan(0, |start, end| Some(&head[std::mem::replace(start, end + 1)..end])).collect();
+    lines.len() == LINES
+        && lines.iter().all(|line| starts_with_sample(line))
+        && lines.iter().any(|line| evidence::is_plain_stack(line))
+}
 
 /// Any text may be folded stacks: a banner or a first line can be longer than the head.
 pub(crate) fn detect(head: &[u8]) -> bool {
@@ -34,14 +47,20 @@ pub(crate) fn starts_with_sample(head: &[u8]) -> bool {
 
 pub(crate) fn read(input: &mut Input, options: &Options) -> Result<Profiles> {
     let terminator = crate::decode::line_terminator(input.window());
-    let mut file = File::default();
+    evidence::check_head(input.window())?;
+    let austin = austin::Header::of(input.window())?;
+    let mut file = File { title_lines: heading::title_lines(input.window(), terminator), ..File::default() };
     chunks::for_each(
         input,
         |text| memchr::memrchr(terminator, text).map(|end| end + 1),
         |chunk: &mut Chunk, text| chunk.parse(text, terminator),
         |chunk, text| file.commit(chunk, text),
     )?;
-    file.finish(options.unit)
+    let Some(austin) = austin else { return file.finish(options.unit) };
+    file.skipped.retain(|&(_, skip)| skip != Skip::Comment);
+    let mut profiles = file.finish(austin.unit)?;
+    austin.count_samples(&mut profiles.current.threads[0].columns[0]);
+    Ok(profiles)
 }
 
 /// The tables of a folded profile.
@@ -83,8 +102,9 @@ struct File {
     /// Each sample's line number.
     numbers: Vec<usize>,
     lines: usize,
-    skipped: usize,
-    first_skipped: Option<usize>,
+    title_lines: usize,
+    /// By line number.
+    skipped: Vec<(usize, Skip)>,
     prefixes: Prefixes,
     /// The frames of the present chunk that its prefixes do not cover.
     names: Vec<Name>,
@@ -108,8 +128,7 @@ impl File {
             self.numbers.push(number);
         }
         self.add_stacks(chunk, text);
-        self.first_skipped = self.first_skipped.or(chunk.skipped.first().map(|line| self.lines + line + 1));
-        self.skipped += chunk.skipped.len();
+        self.skipped.extend(chunk.skipped.iter().map(|&(line, skip)| (self.lines + line + 1, skip)));
         self.lines += chunk.lines;
         Ok(())
     }
@@ -132,42 +151,70 @@ impl File {
             let known = &text[start..start + batch.known(index)];
             let from = start + memchr::memrchr(b';', known).map_or(0, |separator| separator + 1);
             let mut start = from;
-            for end in memchr::memchr_iter(b';', &text[from..end]).map(|at| from + at).chain([end]) {
-                self.names.push(Name {
-                    sample: index,
-                    text: start..end,
-                    key: Fingerprint::from(&text[start..end]),
-                });
+            let mut add = |end: usize| {
+                let key = Fingerprint::from(&text[start..end]);
+                self.names.push(Name { sample: index, text: start..end, key });
                 start = end + 1;
+            };
+            if sample.has_inner_semicolon {
+                line::frame_ends(&text[from..end]).into_iter().for_each(|at| add(from + at));
+            } else {
+                memchr::memchr_iter(b';', &text[from..end]).for_each(|at| add(from + at));
+                add(end);
             }
         }
         self.tables.frames.prefetch(self.names.iter().map(|name| name.key));
         for name in self.names.drain(..) {
-            let end = name.text.end - samples[name.sample].text.start;
+            let sample = &samples[name.sample];
+            let end = if sample.has_inner_semicolon { 0 } else { name.text.end - sample.text.start };
             batch.push(name.sample, end, self.tables.frame(name.key, &text[name.text]));
         }
         self.stacks.extend(self.prefixes.intern(batch, &mut self.tables.builder));
     }
 
-    fn finish(self, unit: Unit) -> Result<Profiles> {
+    fn finish(mut self, unit: Unit) -> Result<Profiles> {
+        let of_kind = |skipped: &[(usize, Skip)], kind| -> Vec<usize> {
+            skipped.iter().filter(|&&(_, skip)| skip == kind).map(|&(line, _)| line).collect()
+        };
+        let (strays, negative) =
+            (of_kind(&self.skipped, Skip::Other), of_kind(&self.skipped, Skip::Negative));
         if self.stacks.is_empty() {
-            return Err(match self.first_skipped {
-                Some(line) => Error::UnknownFormat(format!(
+            return Err(match self.skipped.first() {
+                Some((line, _)) => Error::UnknownFormat(format!(
                     "no line is a sample such as `main;parse 12` (line {line} is the first that is not)"
                 )),
                 None => Error::invalid("the file is empty"),
             });
         }
-        let profile = self.tables.finish(self.stacks, self.weights, unit)?;
-        let mut profiles = difference::split(profile, &self.numbers, unit)?;
-        profiles.current.warnings.extend(heading::warning(&profiles.current, &self.numbers));
-        if let Some(first) = self.first_skipped {
-            let message = match self.skipped {
-                1 => format!("skipped 1 line that is not a sample: line {first}"),
-                count => format!("skipped {count} lines that are not samples; the first is line {first}"),
-            };
-            profiles.current.warnings.push(Warning::new("skipped-lines", message));
+        let mut skipped = [of_kind(&self.skipped, Skip::Comment), strays.clone()].concat();
+        let titles = self.numbers.partition_point(|&line| line <= self.title_lines);
+        skipped.extend(self.numbers.drain(..titles));
+        self.stacks.drain(..titles);
+        self.weights.drain(..titles);
+
+        let mut profile = self.tables.finish(self.stacks, self.weights, unit)?;
+        evidence::check(&profile, &self.numbers, &strays)?;
+        if heading::ends_in_total(&profile) {
+            skipped.extend(self.numbers.pop());
+            profile.threads[0].stacks.pop();
+            profile.threads[0].columns[0].weights.pop();
         }
+        let mut profiles = difference::split(profile, &self.numbers, unit)?;
+        let heading = heading::warning(&profiles.current, &self.numbers);
+        profiles.current.warnings.extend(heading.into_iter().chain(skip_warnings(&skipped, &negative)));
         Ok(profiles)
     }
+}
+
+fn skip_warnings(skipped: &[usize], negative: &[usize]) -> impl Iterator<Item = Warning> {
+    let skipped = skipped.iter().min().map(|first| match skipped.len() {
+        1 => format!("skipped 1 line that is not a sample: line {first}"),
+        count => format!("skipped {count} lines that are not samples; the first is line {first}"),
+    });
+    let negative = negative.first().map(|first| match negative.len() {
+        1 => format!("left out 1 stack whose weight is negative: line {first}"),
+        count => format!("left out {count} stacks whose weights are negative; the first is line {first}"),
+    });
+    let skipped = skipped.map(|message| Warning::new("skipped-lines", message));
+    skipped.into_iter().chain(negative.map(|message| Warning::new("negative-weights", message)))
 }

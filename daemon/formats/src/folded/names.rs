@@ -9,6 +9,10 @@ const KINDS: &[(&str, &str)] = &[
     ("_[w]", "waker"),
     ("_[0]", "interpreted"),
     ("_[1]", "jit"),
+    // rbspy.
+    (" [c function] - (unknown)", "native"),
+    (" [c function] - (unknown):0", "native"),
+    (" - (unknown)", "native"),
 ];
 
 /// Splits a location off a name, in whichever way one is written.
@@ -44,11 +48,18 @@ fn in_parentheses(text: &str) -> Option<Identity<'_>> {
         .or_else(|| is_file(place).then_some(Identity { file: Some(place), ..Identity::named(name) }))
 }
 
-/// `f - a.rb:12`, from rbspy.
+/// `f - a.rb:12` and `f - a.rb`, from rbspy.
 fn after_dash(text: &str) -> Option<Identity<'_>> {
-    number_after_colon(text)?;
-    let (name, place) = text.split_once(" - ")?;
-    at(name, place)
+    const EXTENSIONS: [&str; 8] = [".rb", ".rake", ".ru", ".erb", ".haml", ".slim", ".jbuilder", ".gemspec"];
+    let mut dashes = memchr::memchr_iter(b'-', text.as_bytes());
+    let dash = dashes.find(|&at| text[..at].ends_with(' ') && text[at + 1..].starts_with(' '))?;
+    let (name, place) = (&text[..dash - 1], &text[dash + 2..]);
+    let (file, line) = number_after_colon(place).map_or((place, None), |(file, line)| (file, Some(line)));
+    let is_ruby = EXTENSIONS.iter().any(|extension| file.ends_with(extension))
+        || ["<internal:", "(eval"].iter().any(|start| file.starts_with(start))
+        || file.starts_with('/') && (file.contains("/bin/") || file.contains("/exe/"))
+        || file == "-e";
+    at(name, place).or_else(|| is_ruby.then_some(Identity { name, file: Some(file), line, col: None }))
 }
 
 /// `JS:*f /a.js:12:3`, from V8's map for perf. The name may hold spaces, as `get size` does, and so may a path.
@@ -62,7 +73,14 @@ fn v8(text: &str) -> Option<Identity<'_>> {
 fn austin(text: &str) -> Option<Identity<'_>> {
     let (rest, line) = number_after_colon(text)?;
     let (file, name) = rest.rsplit_once(':')?;
-    file.ends_with(".py").then_some(Identity { name, file: Some(file), line: Some(line), col: None })
+    let is_python = file.ends_with(".py") || file.starts_with('<') && file.ends_with('>');
+    // A script in `bin` has no extension.
+    (is_python || file.starts_with('/') && !file.contains([':', ' '])).then_some(Identity {
+        name,
+        file: Some(file),
+        line: Some(line),
+        col: None,
+    })
 }
 
 /// `place` is `FILE:LINE` or `FILE:LINE:COLUMN`.

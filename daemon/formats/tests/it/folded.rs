@@ -98,8 +98,9 @@ fn a_suffix_is_a_kind_and_no_part_of_the_name() {
 fn lines_that_are_no_samples_are_counted_from_the_first() {
     let profile = read("\n# run 2\nSamples: 12\na 1\n#private;b 2\na -3\na NaN\n7\nx;-[A set:] 4\n");
     assert_eq!(folded(&profile), ["#private;b 2", "a 1", "x;-[A set:] 4"]);
-    assert_eq!(codes(&profile.warnings), ["skipped-lines"]);
-    assert_eq!(profile.warnings[0].message, "skipped 5 lines that are not samples; the first is line 2");
+    assert_eq!(codes(&profile.warnings), ["skipped-lines", "negative-weights"]);
+    assert_eq!(profile.warnings[1].message, "left out 1 stack whose weight is negative: line 6");
+    assert_eq!(profile.warnings[0].message, "skipped 4 lines that are not samples; the first is line 2");
 }
 
 #[test]
@@ -186,4 +187,63 @@ fn a_runtimes_own_work_is_tagged_in_any_format() {
         activities,
         [None, Some(GarbageCollection), Some(Engine), Some(Waiting), Some(GarbageCollection)]
     );
+}
+
+#[test]
+fn a_title_above_a_blank_line_and_a_total_of_the_rest_are_no_samples() {
+    for text in
+        ["Page 1\n\na;b 3\na;c 4\n", "\nReport\nMarch 2026\n\na;b 3\na;c 4\n", "a;b 3\na;c 4\nTotal 7\n"]
+    {
+        let profile = read(text);
+        assert_eq!(
+            (folded(&profile), codes(&profile.warnings)),
+            (vec!["a;b 3".into(), "a;c 4".into()], vec!["skipped-lines"])
+        );
+    }
+    assert_eq!(folded(&read("idle 2\n\na;b 3\n\na;c 4\n")).len(), 3);
+    assert_eq!(folded(&read("a 2\n\na;b 3\na;c 4\n")).len(), 3);
+}
+
+#[test]
+fn a_semicolon_in_an_array_type_ends_no_frame() {
+    let names = |text: &str| identities(&read(text)).iter().map(|it| it.name.to_owned()).collect::<Vec<_>>();
+    assert_eq!(names("f<[[u8; 4]; N]>;<[T; 2]>::g 1"), ["f<[[u8; 4]; N]>", "<[T; 2]>::g"]);
+    assert_eq!(names("f([I)V;g([J)V; h[0];[x] 1"), ["f([I)V", "g([J)V", " h[0]", "[x]"]);
+    // Both lines have the same first block, which ends in the semicolon.
+    let start = "n".repeat(124);
+    assert_eq!(
+        names(&format!("{start}[u8;x 1\n{start}[u8; 3] 1")),
+        [format!("{start}[u8"), "x".into(), format!("{start}[u8; 3]")]
+    );
+}
+
+#[test]
+fn other_text_whose_lines_end_in_numbers_is_refused() {
+    for text in [
+        "  PID TTY  TIME\n  12 pts/0    5\n  13 pts/1    7\n",
+        "a\tb\tc\t1\nd\te\tf\t2\n",
+        "1 2 3 4\n5 6 7 8\n",
+        "Dear reader,\nsee page 5\nand write back.\n",
+        "    read\n    main\n        12\n\n    write\n    main\n        3\n",
+        "int f() {\n  for (i = 0; i < n; i++) x += 1\n}\n",
+        "started\nexit 0\nok\nok\nok\nretry 3\n",
+    ] {
+        assert_refused(text, "not a profile");
+    }
+    assert_eq!(folded(&read(format!("{}a;b 1\n", "the program's own output\n".repeat(99)))), ["a;b 1"]);
+    assert_eq!(folded(&read("a banner\nmain 1\nparse 2\n")), ["main 1", "parse 2"]);
+}
+
+#[test]
+fn a_well_known_report_is_refused_by_name_unless_stacks_follow() {
+    for (text, advice) in [
+        ("panic: boom\n\ngoroutine 1 [running]:\ncreated by main.f in goroutine 1\n", "a goroutine dump"),
+        ("Full thread dump OpenJDK 17\n", "a Java thread dump"),
+        ("Flat profile:\n", "gprof"),
+        ("--- Execution profile ---\nTotal samples : 5\n", "asprof -o jfr"),
+        ("78,976 (100.0%)  PROGRAM TOTALS\n", "callgrind_annotate"),
+    ] {
+        assert_refused(text, advice);
+        assert!(folded(&read(format!("{text}\na;b 1\na;c 1\n"))).contains(&"a;b 1".into()));
+    }
 }
