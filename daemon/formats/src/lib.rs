@@ -19,6 +19,7 @@ mod call_graph;
 mod chunks;
 mod decode;
 mod detect;
+mod dotnet;
 mod error;
 mod input;
 mod intervals;
@@ -27,6 +28,7 @@ mod lines;
 mod memo;
 mod prefixes;
 mod recorder;
+mod roots;
 pub mod scrub;
 pub mod secrets;
 mod unread;
@@ -105,6 +107,8 @@ fn read_unmasked(source: impl Read + Send, options: &Options, progress: &Progres
         let mut input = Input::new(decoded);
         let mut profiles = detect::read(READERS, &mut input, options)?;
         for profile in profiles.baseline.iter_mut().chain([&mut profiles.current]) {
+            dotnet::mend(profile);
+            roots::drop_ids(profile);
             activity::tag(profile);
         }
         // A compressed file's checksum comes last.

@@ -1,7 +1,7 @@
 //! The parts of a Firefox profile that Flameline uses, in whichever version's places they are.
 
 use rustc_hash::FxHashMap;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 use super::table::Table;
 use super::versions;
@@ -43,6 +43,15 @@ pub(super) struct Meta {
     pub interval: Option<f64>,
     pub start_time: Option<f64>,
     pub sample_units: Option<FxHashMap<String, String>>,
+    pub product: Option<String>,
+    #[serde(deserialize_with = "or_empty")]
+    pub categories: Vec<Category>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(super) struct Category {
+    pub name: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -151,7 +160,11 @@ impl Scope {
 }
 
 fn text(value: Scalar) -> String {
-    if let Scalar::Text(text) = value { text } else { String::new() }
+    value.into_text().unwrap_or_default()
+}
+
+fn or_empty<'de, D: Deserializer<'de>>(json: D) -> Result<Vec<Category>, D::Error> {
+    Option::deserialize(json).map(Option::unwrap_or_default)
 }
 
 /// samply writes an id as a string, and `12.1` for the second thread that had it.

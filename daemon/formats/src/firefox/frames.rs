@@ -3,7 +3,9 @@
 use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity, StackId};
 
 use super::document::{Document, Lib, Scope};
+use super::symbol_file::SymbolFile;
 use super::table::{Cells, Table};
+use super::vernier;
 use crate::{Error, Result, address};
 
 /// The label at the bottom of every Gecko stack, which is no function.
@@ -13,9 +15,15 @@ const ROOT: &str = "(root)";
 const LIBRARY: f64 = 1.0;
 
 /// Each row of the stack table that `scope` has or shares.
-pub(super) fn stacks(document: &Document, scope: &Scope, builder: &mut Builder) -> Result<Vec<StackId>> {
+pub(super) fn stacks(
+    document: &Document,
+    scope: &Scope,
+    symbols: &SymbolFile,
+    builder: &mut Builder,
+) -> Result<Vec<StackId>> {
     let strings = scope.strings.as_ref().or(document.shared.strings.as_ref());
-    let mut tables = Tables { document, scope, strings: strings.map_or(&[], Vec::as_slice), builder };
+    let mut tables =
+        Tables { document, scope, symbols, strings: strings.map_or(&[], Vec::as_slice), builder };
     let is_processed = document.meta.as_ref().is_some_and(|meta| meta.preprocessed_profile_version.is_some());
     let frames = if is_processed { tables.processed_frames()? } else { tables.raw_frames()? };
 
@@ -33,7 +41,8 @@ pub(super) fn stacks(document: &Document, scope: &Scope, builder: &mut Builder) 
             None => prefix.item(row, &stacks)?.copied(),
         };
         let parent = parent.unwrap_or(StackId::EMPTY);
-        stacks.push(frame.required_item(row, &frames)?.map_or(parent, |frame| builder.stack(parent, frame)));
+        let frames = frame.required_item(row, &frames)?;
+        stacks.push(frames.iter().fold(parent, |parent, &frame| builder.stack(parent, frame)));
     }
     Ok(stacks)
 }
@@ -41,6 +50,7 @@ pub(super) fn stacks(document: &Document, scope: &Scope, builder: &mut Builder) 
 struct Tables<'d, 'b> {
     document: &'d Document,
     scope: &'d Scope,
+    symbols: &'d SymbolFile,
     strings: &'d [String],
     builder: &'b mut Builder,
 }
@@ -58,7 +68,8 @@ impl<'d> Tables<'d, '_> {
         self.scope.table_or(&self.document.shared, name)
     }
 
-    fn processed_frames(&mut self) -> Result<Vec<Option<FrameId>>> {
+    /// By row, outermost first. The root has none, and an address may stand for several.
+    fn processed_frames(&mut self) -> Result<Vec<Vec<FrameId>>> {
         let (funcs, table) = (self.funcs()?, self.get("frameTable")?);
         let [func, lib, line, depth] = ["func", "lib", "line", "inlineDepth"].map(|name| table.column(name));
         let mut functions = vec![None; funcs.len()];
@@ -67,7 +78,14 @@ impl<'d> Tables<'d, '_> {
             let Func { identity, lib: func_lib, lib_name } = *func.required_item(row, &funcs)?;
             let lib = lib.item(row, &self.document.libs)?.or(func_lib);
             let slot = &mut functions[func.index(row, funcs.len())?.unwrap_or_default()];
-            frames.push((identity.name != ROOT).then(|| {
+            let located = lib.zip(parse_address(identity.name));
+            if let Some(named) =
+                located.and_then(|(lib, address)| self.symbols.frames(lib, address, self.builder))
+            {
+                frames.push(named);
+                continue;
+            }
+            frames.push(Vec::from_iter((identity.name != ROOT).then(|| {
                 let function = *slot.get_or_insert_with(|| match parse_address(identity.name) {
                     Some(relative) => self.address(relative, lib),
                     None => self.function(identity, lib.map_or(lib_name, |lib| &lib.name)),
@@ -78,7 +96,7 @@ impl<'d> Tables<'d, '_> {
                     inline_depth,
                     ..Frame::of(function)
                 })
-            }));
+            })));
         }
         Ok(frames)
     }
@@ -101,7 +119,7 @@ impl<'d> Tables<'d, '_> {
                 [line, col].map(|cells| cells.number(row).filter(|&at| at >= 0.0).map(|at| at as u64));
             let identity = Identity {
                 name: name.required_item(row, self.strings)?,
-                file: file.map(String::as_str),
+                file: file.map(String::as_str).filter(|&file| file != vernier::NATIVE_FILE),
                 line,
                 col,
             };
@@ -115,20 +133,20 @@ impl<'d> Tables<'d, '_> {
         (0..name.len()).map(func).collect()
     }
 
-    fn raw_frames(&mut self) -> Result<Vec<Option<FrameId>>> {
+    fn raw_frames(&mut self) -> Result<Vec<Vec<FrameId>>> {
         let table = self.get("frameTable")?;
         let (location, line) = (table.column("location"), table.column("line"));
         let mut frames = Vec::new();
         for row in 0..location.len() {
             let text = location.required_item(row, self.strings)?;
             let (identity, module) = parse_location(text);
-            frames.push((text != ROOT).then(|| {
+            frames.push(Vec::from_iter((text != ROOT).then(|| {
                 let function = match parse_address(text) {
                     Some(absolute) => self.absolute_address(absolute),
                     None => self.function(identity, module),
                 };
                 self.builder.frame(Frame { line: executing_line(line, row, identity), ..Frame::of(function) })
-            }));
+            })));
         }
         Ok(frames)
     }

@@ -3,7 +3,9 @@
 mod document;
 mod frames;
 mod scrub;
+mod symbol_file;
 mod table;
+mod vernier;
 mod versions;
 
 use flameline_model::{Builder, StackId, Unit};
@@ -14,6 +16,7 @@ use crate::recorder::{self, Counted, Recorder, Sample};
 use crate::{Error, Input, Options, Profiles, Result, address};
 use document::{Document, Meta, Scope};
 pub(crate) use scrub::scrub;
+use symbol_file::SymbolFile;
 use table::{Table, running_sum};
 
 pub(crate) const KEYS: &[&str] = &[
@@ -29,18 +32,20 @@ pub(crate) const KEYS: &[&str] = &[
     "profile.threads",
 ];
 
-const SYMBOLICATE: &str = "to get names, record with `samply record --presymbolicate` (later than samply 0.13), or open \
-                           the file with `samply load FILE` where the binaries are and download it from the Firefox Profiler";
+const SYMBOLICATE: &str = "to get names, record with `samply record --presymbolicate` (`--unstable-presymbolicate` in \
+                           samply 0.13), or open the file with `samply load FILE` where the binaries are and \
+                           download it from the Firefox Profiler";
 
 pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let mut json = Json::new(input);
     let document = Document::read(&mut json, 0)?;
+    let symbols = SymbolFile::read_following(&mut json)?;
     json.end()?;
     let meta = document
         .meta
         .as_ref()
         .ok_or_else(|| Error::invalid("`meta` is missing, so the version is unknown"))?;
-    let mut reading = Reading { start_ms: meta.start_time.unwrap_or(0.0), ..Reading::default() };
+    let mut reading = Reading { start_ms: meta.start_time.unwrap_or(0.0), symbols, ..Reading::default() };
     let mut processes = vec![&document];
     while let Some(process) = processes.pop() {
         reading.add_process(process, process.meta.as_ref().unwrap_or(meta))?;
@@ -56,6 +61,7 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
 struct Reading {
     builder: Builder,
     recorder: Recorder,
+    symbols: SymbolFile,
     /// When the first process started. Each has a clock of its own.
     start_ms: f64,
 }
@@ -72,13 +78,14 @@ impl Reading {
     fn add_process(&mut self, process: &Document, meta: &Meta) -> Result<()> {
         let offset_ms = meta.start_time.map_or(0.0, |start| start - self.start_ms);
         let shares_tables = process.shared.table("stackTable").is_some();
-        let shared =
-            shares_tables.then(|| frames::stacks(process, &process.shared, &mut self.builder)).transpose()?;
+        let shared = shares_tables
+            .then(|| frames::stacks(process, &process.shared, &self.symbols, &mut self.builder))
+            .transpose()?;
         for scope in &process.threads {
             let mut add = || {
                 let own = shared
                     .is_none()
-                    .then(|| frames::stacks(process, scope, &mut self.builder))
+                    .then(|| frames::stacks(process, scope, &self.symbols, &mut self.builder))
                     .transpose()?;
                 let stacks = own.as_ref().or(shared.as_ref()).map_or(&[][..], Vec::as_slice);
                 let thread = self.recorder.new_thread(scope.pid, scope.tid, &scope.name);
@@ -94,16 +101,19 @@ impl Reading {
     }
 
     fn add_thread(&mut self, scope: &Scope, context: &Context) -> Result<()> {
-        self.add_samples(
-            scope.table("samples").ok_or_else(|| Error::invalid("`samples` is missing"))?,
-            context,
-        )?;
+        self.add_samples(scope, context)?;
         for (key, name) in [("jsAllocations", "js_alloc_space"), ("nativeAllocations", "alloc_space")] {
             let Some(table) = scope.table(key).filter(|table| table.column("stack").len() > 0) else {
                 continue;
             };
+            // Vernier counts the objects that it sampled.
+            let (name, unit) = if vernier::wrote(context.meta) {
+                ("alloc_objects", Unit::Count)
+            } else {
+                (name, Unit::Bytes)
+            };
             let (value_type, bytes) =
-                (self.recorder.value_type(name, Unit::Bytes, Counted::Yes)?, table.column("weight"));
+                (self.recorder.value_type(name, unit, Counted::Yes)?, table.column("weight"));
             for (row, sample) in samples(table, context)?.into_iter().enumerate() {
                 // A negative weight is memory that was freed.
                 if let Some(bytes) = bytes.number(row).filter(|&bytes| bytes > 0.0) {
@@ -114,8 +124,9 @@ impl Reading {
         Ok(())
     }
 
-    fn add_samples(&mut self, table: &Table, context: &Context) -> Result<()> {
-        let samples = samples(table, context)?;
+    fn add_samples(&mut self, scope: &Scope, context: &Context) -> Result<()> {
+        let table = scope.table("samples").ok_or_else(|| Error::invalid("`samples` is missing"))?;
+        let mut samples = samples(table, context)?;
         let (weights, cpu_deltas) = (table.column("weight"), table.column("threadCPUDelta"));
         if ![0, samples.len()].contains(&weights.len()) {
             return Err(Error::invalid(format!(
@@ -127,6 +138,13 @@ impl Reading {
         if samples.is_empty() {
             return Ok(());
         }
+        samples
+            .iter_mut()
+            .enumerate()
+            .for_each(|(row, sample)| sample.count = weights.number(row).unwrap_or(1.0));
+        if vernier::wrote(context.meta) && table.weight_type.as_deref() == Some("samples") {
+            return self.add_merged_samples(samples, scope, table, context);
+        }
         let scales = self.scales(table, context.meta)?;
         let has_cpu = (0..samples.len()).any(|row| cpu_deltas.number(row).is_some_and(|delta| delta > 0.0));
         let cpu = cpu_unit(context.meta)
@@ -134,11 +152,41 @@ impl Reading {
             .map(|unit| self.recorder.value_type("cpu", unit, Counted::Yes));
         let cpu = cpu.transpose()?;
         for (row, sample) in samples.into_iter().enumerate() {
-            let weight = weights.number(row).unwrap_or(1.0);
-            let scaled = scales.iter().map(|&(value_type, scale)| (value_type, weight * scale));
+            let scaled = scales.iter().map(|&(value_type, scale)| (value_type, sample.count * scale));
             // The first sample's CPU time was spent before the recording, as the Firefox Profiler has it.
             let cpu = cpu.zip(cpu_deltas.number(row).filter(|_| row > 0));
-            self.recorder.push(context.thread, Sample { count: weight, ..sample }, scaled.chain(cpu));
+            self.recorder.push(context.thread, sample, scaled.chain(cpu));
+        }
+        Ok(())
+    }
+
+    /// Vernier's samples, whose times follow their timestamps.
+    fn add_merged_samples(
+        &mut self,
+        samples: Vec<Sample>,
+        scope: &Scope,
+        table: &Table,
+        context: &Context,
+    ) -> Result<()> {
+        let durations = vernier::durations_ms(&samples);
+        let mut time_type = |name| {
+            durations
+                .as_ref()
+                .map(|_| self.recorder.value_type(name, Unit::Milliseconds, Counted::Yes))
+                .transpose()
+        };
+        let (time, cpu) = (time_type("time")?, time_type("cpu")?);
+        let counts = self.recorder.value_type("samples", Unit::Count, Counted::Yes)?;
+        let (stacks, categories) =
+            (table.column("stack"), scope.table("stackTable").map(|table| table.column("category")));
+        for (row, sample) in samples.into_iter().enumerate() {
+            let category = categories
+                .zip(stacks.number(row))
+                .and_then(|(categories, stack)| categories.number(stack as usize));
+            let duration = durations.as_ref().map(|durations| durations[row]);
+            let cpu = cpu.filter(|_| !vernier::is_waiting(context.meta, category));
+            let weights = [time.zip(duration), cpu.zip(duration), Some((counts, sample.count))];
+            self.recorder.push(context.thread, sample, weights.into_iter().flatten());
         }
         Ok(())
     }

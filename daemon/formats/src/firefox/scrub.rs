@@ -4,18 +4,20 @@ use super::document::{Document, Scope};
 use super::table::COLUMNS;
 use crate::json::Json;
 use crate::scrub::json::Copier;
-use crate::scrub::json::Rule::{self, Keys, UsedStrings, Whole};
+use crate::scrub::json::Rule::{self, If, Keys, UsedStrings, Whole};
 use crate::secrets::Masks;
 use crate::{Input, Result, detect};
 
 static DOCUMENT: Rule = Keys(&[
-    (&["meta"], &Keys(&[(META, &Whole)])),
+    (&["meta"], &Keys(&[(META, &Whole), (&["product"], &If(is_vernier)), (&["categories"], &NAMED)])),
     (&["libs"], &Keys(&[(&["name", "debugName", "breakpadId", "codeId", "start", "end", "offset"], &Whole)])),
     (&["shared", "threads", "counters"], &SCOPE),
     (&["processes", "profile"], &DOCUMENT),
 ]);
 
 const META: &[&str] = &["version", "preprocessedProfileVersion", "interval", "startTime", "sampleUnits"];
+
+static NAMED: Rule = Keys(&[(&["name"], &Whole)]);
 
 static SCOPE: Rule = Keys(&[
     (&["name", "category", "pid", "tid"], &Whole),
@@ -43,6 +45,11 @@ pub(crate) fn scrub(bytes: &[u8], masks: &Masks) -> Result<Option<Vec<u8>>> {
         processes.extend(&process.processes);
     }
     copier.rewrite(bytes, &DOCUMENT)
+}
+
+/// samply puts the program's name there.
+fn is_vernier(product: &[u8]) -> bool {
+    serde_json::from_slice::<String>(product).is_ok_and(|product| product == super::vernier::PRODUCT)
 }
 
 fn used_strings<'a>(scope: &'a Scope, shared: &'a Scope) -> impl Iterator<Item = &'a str> {

@@ -7,9 +7,9 @@ use crate::{Error, Result};
 
 /// The columns that are kept.
 #[rustfmt::skip]
-pub(super) const COLUMNS: [&str; 22] = [
+pub(super) const COLUMNS: [&str; 23] = [
     "stack", "time", "timeDeltas", "weight", "threadCPUDelta", "count",
-    "frame", "prefix", "prefixOffset",
+    "frame", "prefix", "prefixOffset", "category",
     "func", "location", "line", "inlineDepth", "lib",
     "name", "fileName", "source", "lineNumber", "columnNumber", "resource",
     "type", "filename",

@@ -5,9 +5,10 @@ use std::ops::RangeInclusive;
 use super::document::Meta;
 use crate::{Error, Result};
 
-/// 50 added `timeDeltas`, 56 shared the strings, 58 moved file names to `sources`, 60 shared the tables, 66
-/// replaced `prefix` with `prefixOffset`, and 70 moved `lib` to the frame. The others changed nothing used here.
-const PROCESSED: RangeInclusive<u32> = 49..=70;
+/// Vernier writes 47 or 48. 50 added `timeDeltas`, 56 shared the strings, 58 moved file names to `sources`, 60 shared
+/// the tables, 66 replaced `prefix` with `prefixOffset`, and 70 moved `lib` to the frame. The others changed nothing
+/// used here.
+const PROCESSED: RangeInclusive<u32> = 47..=70;
 
 /// Before 5, other processes and the libraries were JSON inside strings.
 const RAW: RangeInclusive<u32> = 5..=36;

@@ -3,6 +3,7 @@
 //! The jfrs crate allocates whatever a length in the file asks for and follows offsets in circles, so a
 //! corrupt file aborts or hangs the process. That is why the container is read here.
 
+mod async_profiler;
 mod bytes;
 mod chunk;
 mod scrub;
@@ -23,7 +24,8 @@ use stacks::Stacks;
 const EXECUTION_SAMPLE: &str = "jdk.ExecutionSample";
 
 /// Each event that is a sample, with the field that holds its weight.
-const SAMPLES: [(&str, Kind, Option<&str>); 5] = [
+const SAMPLES: [(&str, Kind, Option<&str>); 6] = [
+    (async_profiler::WALL_SAMPLE, Kind::Wall, Some("samples")),
     (EXECUTION_SAMPLE, Kind::Execution, None),
     ("jdk.CPUTimeSample", Kind::CpuTime, Some("samplingPeriod")),
     ("jdk.ObjectAllocationSample", Kind::Allocation, Some("weight")),
@@ -53,7 +55,12 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
+    /// The JDK's, which lasts for the period that was set at its time.
     Execution,
+    /// async-profiler's, of CPU time or of another event.
+    Async,
+    /// async-profiler's, of every thread whether it runs or not.
+    Wall,
     /// From JDK 25 on. It measures much the same time as [`Kind::Execution`], so the two are never added.
     CpuTime,
     Allocation,
@@ -66,8 +73,10 @@ struct Event {
     thread: usize,
     stack: StackId,
     time_ms: f64,
-    /// Bytes, or nanoseconds of CPU time.
+    /// Bytes or nanoseconds.
     weight: f64,
+    /// How many samples were merged into it.
+    count: f64,
 }
 
 /// The samples wait for the end of the file, since a setting can come after those that it governs.
@@ -78,16 +87,19 @@ struct Recording {
     events: Vec<Event>,
     /// When the sampling period was set, and to how many nanoseconds.
     periods: Vec<(f64, f64)>,
+    async_profiler: async_profiler::Settings,
     truncated: usize,
     start_nanos: Option<i64>,
-    duration_ms: f64,
+    /// Each chunk's start and end.
+    spans_ms: Vec<(f64, f64)>,
 }
 
 impl Recording {
     fn add(&mut self, chunk: &Chunk) -> Result<()> {
         let start_ms =
             chunk.start_nanos.wrapping_sub(*self.start_nanos.get_or_insert(chunk.start_nanos)) as f64 / 1e6;
-        self.duration_ms += chunk.duration_nanos as f64 / 1e6;
+        self.spans_ms.push((start_ms, start_ms + chunk.duration_nanos as f64 / 1e6));
+        let is_async = async_profiler::wrote(chunk);
         let time_of =
             |event: Value| event.integer("startTime").map(|ticks| start_ms + chunk.milliseconds(ticks));
         let samples = SAMPLES.map(|(name, kind, field)| (chunk.types.id_of(name), kind, field));
@@ -97,13 +109,26 @@ impl Recording {
 
         chunk.for_each_event(|event| {
             if let Some(&(_, kind, field)) = samples.iter().find(|(id, ..)| *id == Some(event.type_id)) {
-                let thread =
-                    event.field(if kind == Kind::Execution { "sampledThread" } else { "eventThread" })?;
+                let is_sampled = matches!(kind, Kind::Execution | Kind::Wall);
+                let thread = event.field(if is_sampled { "sampledThread" } else { "eventThread" })?;
                 let thread = self.thread(thread, &mut threads)?;
                 let stack = self.stack(event.field("stackTrace")?, &mut stacks)?;
                 let amount = field.map_or(Ok(0), |field| event.integer(field))? as i64 as f64;
-                let weight = if kind == Kind::CpuTime { chunk.nanoseconds(amount) } else { amount };
-                self.events.push(Event { kind, thread, stack, time_ms: time_of(event)?, weight });
+                let settings = &self.async_profiler;
+                let (kind, weight, count) = match kind {
+                    Kind::Wall => (kind, amount * settings.wall_nanoseconds(), amount),
+                    Kind::Execution if is_async && settings.is_wall(&event.text("state")?) => {
+                        (Kind::Wall, settings.wall_nanoseconds(), 1.0)
+                    }
+                    Kind::Execution if is_async => {
+                        (Kind::Async, settings.cpu_nanoseconds().unwrap_or(0.0), 1.0)
+                    }
+                    Kind::CpuTime => (kind, chunk.nanoseconds(amount), 1.0),
+                    _ => (kind, amount, 1.0),
+                };
+                self.events.push(Event { kind, thread, stack, time_ms: time_of(event)?, weight, count });
+            } else if setting == Some(event.type_id) && is_async {
+                self.async_profiler.set(&event.text("name")?, &event.text("value")?);
             } else if setting == Some(event.type_id)
                 && execution == Some(event.integer("id")?)
                 && event.text("name")? == "period"
@@ -140,10 +165,16 @@ impl Recording {
         let mut value_type = |wanted: bool, name, unit| {
             wanted.then(|| self.recorder.value_type(name, unit, Counted::Yes)).transpose()
         };
-        let cpu = value_type(has(Kind::Execution) && !self.periods.is_empty(), "cpu", Unit::Nanoseconds)?;
+        let has_cpu = has(Kind::Execution) && !self.periods.is_empty()
+            || self.events.iter().any(|event| event.kind == Kind::Async && event.weight > 0.0);
+        let cpu = value_type(has_cpu, "cpu", Unit::Nanoseconds)?;
         let name = if cpu.is_some() { "cpu_time" } else { "cpu" };
         let cpu_time = value_type(has(Kind::CpuTime), name, Unit::Nanoseconds)?;
-        let samples = value_type(has(Kind::Execution), "samples", Unit::Count)?;
+        let has_only_wall = has(Kind::Wall) && !has(Kind::Execution) && !has(Kind::Async);
+        let first_wall = value_type(has_only_wall, "wall", Unit::Nanoseconds)?;
+        let samples =
+            value_type(has(Kind::Execution) || has(Kind::Async) || has_only_wall, "samples", Unit::Count)?;
+        let wall = value_type(has(Kind::Wall), "wall", Unit::Nanoseconds)?;
         let allocated = value_type(has(Kind::Allocation), "alloc_space", Unit::Bytes)?;
         let buffered = value_type(
             has(Kind::Buffer),
@@ -152,21 +183,23 @@ impl Recording {
         )?;
 
         self.periods.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for &Event { kind, thread, stack, time_ms, weight } in &self.events {
+        for &Event { kind, thread, stack, time_ms, weight, count } in &self.events {
             let weights = match kind {
                 Kind::Execution => [samples.zip(Some(1.0)), cpu.zip(period_at(&self.periods, time_ms))],
+                Kind::Async => [samples.zip(Some(1.0)), cpu.zip(Some(weight))],
+                Kind::Wall => [first_wall.and(samples).zip(Some(count)), wall.zip(Some(weight))],
                 Kind::Allocation => [allocated.zip(Some(weight)), None],
                 Kind::Buffer => [buffered.zip(Some(weight)), None],
                 Kind::CpuTime => [cpu_time.zip(Some(weight)), None],
             };
             self.recorder.push(
                 thread,
-                Sample { stack, time_ms: Some(time_ms), count: 1.0 },
+                Sample { stack, time_ms: Some(time_ms), count },
                 weights.into_iter().flatten(),
             );
         }
         let mut profile = self.recorder.finish(self.builder, "JFR");
-        profile.duration_ms = Some(self.duration_ms).filter(|&duration| duration > 0.0);
+        profile.duration_ms = Some(covered(self.spans_ms)).filter(|&duration| duration > 0.0);
         if self.truncated > 0 {
             let message = format!(
                 "{} of {} stacks lack their outermost frames; record with `-XX:FlightRecorderOptions:stackdepth=2048`",
@@ -177,6 +210,15 @@ impl Recording {
         }
         Ok(profile)
     }
+}
+
+/// How long the spans last together. Those of two recorders overlap.
+fn covered(mut spans: Vec<(f64, f64)>) -> f64 {
+    spans.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let add = |(sum, until): (f64, f64), &(start, end): &(f64, f64)| {
+        (sum + (end - start.max(until)).max(0.0), until.max(end))
+    };
+    spans.iter().fold((0.0, f64::NEG_INFINITY), add).0
 }
 
 /// The period that was set last before `time_ms`, or else the first.

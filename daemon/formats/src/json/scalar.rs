@@ -23,6 +23,10 @@ pub(crate) enum Scalar {
 }
 
 impl Scalar {
+    pub fn into_text(self) -> Option<String> {
+        if let Self::Text(text) = self { Some(text) } else { None }
+    }
+
     /// A whole number from 0 to 2^53 − 1.
     #[inline]
     pub fn as_index(&self) -> Option<u64> {

@@ -45,7 +45,13 @@ impl<'a> Copier<'a> {
     pub fn rewrite(mut self, bytes: &[u8], rule: &Rule) -> Result<Option<Vec<u8>>> {
         let (banner, document) = bytes.split_at(detect::json_start(bytes)?);
         self.has_changed = !banner.trim_ascii().is_empty();
-        self.copy(&mut Json::new(&mut Input::new(document)), rule, 0)?;
+        let mut input = Input::new(document);
+        let mut json = Json::new(&mut input);
+        self.copy(&mut json, rule, 0)?;
+        // samply's symbol file may follow its profile.
+        if json.try_peek()? == Some(b'{') {
+            self.copy(&mut json, &Rule::Whole, 0)?;
+        }
         Ok(self.has_changed.then_some(self.out))
     }
 

@@ -4,12 +4,13 @@
 //! stacks interned over raw frame indices. Rules are applied when all of it is known.
 
 mod events;
+mod exporters;
 mod frames;
 mod samples;
 mod stacks;
 mod thread;
 
-use flameline_model::{FrameId, LineMeaning, Profile, StackId};
+use flameline_model::{FrameId, Profile, StackId};
 
 use crate::json::{Json, Scalar};
 use crate::{Error, Input, Options, Profiles, Result};
@@ -57,22 +58,13 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let mut tables = Tables::resolve(frames, stacks);
     let threads = threads.into_iter().enumerate().map(|(index, thread)| thread.check(index, &mut tables));
     let (threads, durations): (Vec<_>, Vec<_>) = threads.collect::<Result<_>>()?;
-    Ok(Profile {
-        line_meaning: line_meaning(&exporter),
-        repeats_samples: matches!(&exporter, Scalar::Text(name) if name.starts_with("py-spy")),
+    let mut profile = Profile {
         active_thread,
         duration_ms: durations.into_iter().flatten().reduce(f64::max),
         ..tables.frames.builder.finish("speedscope", threads)
-    }
-    .into())
-}
-
-/// The format does not say which line a frame has, so only the exporter can.
-fn line_meaning(exporter: &Scalar) -> LineMeaning {
-    match exporter {
-        Scalar::Text(name) if name.starts_with("pyinstrument") => LineMeaning::Definition,
-        _ => LineMeaning::AsWritten,
-    }
+    };
+    exporters::adjust(&mut profile, if let Scalar::Text(name) = &exporter { name } else { "" });
+    Ok(profile.into())
 }
 
 fn active_thread(index: &Scalar, threads: usize) -> Result<Option<usize>> {

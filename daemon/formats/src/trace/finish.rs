@@ -22,7 +22,7 @@ impl Trace {
             })?;
             threads.extend((!thread.stacks.is_empty()).then_some((key, thread)));
         }
-        let has_definitions = !threads.is_empty();
+        let has_definitions = !threads.is_empty() || self.stack_frames.has_definitions;
         let (mut evented, mut flaws) = (Vec::new(), Flaws::default());
         for (key, Events { spans, samples, .. }) in &mut self.threads.rows {
             if !samples.is_empty() {

@@ -2,6 +2,7 @@
 
 mod event;
 mod finish;
+mod hermes;
 mod sampled;
 mod spans;
 

@@ -1,10 +1,12 @@
 //! The sampled profiles in a trace: V8's, and `samples` that point into `stackFrames`.
 
+use std::collections::BTreeMap;
+
 use flameline_model::{Builder, Column, Counts, FrameId, StackId, Strings, Thread, Timing, Unit};
 use rustc_hash::FxHashMap;
 
 use super::event::{Event, Id, ThreadKey, read_text};
-use super::{Keyed, frame_named};
+use super::{Keyed, frame_named, hermes};
 use crate::error::quoted;
 use crate::folded::names::locate;
 use crate::json::Json;
@@ -52,20 +54,42 @@ impl Embedded {
         Ok(())
     }
 
+    /// A thread can be sampled for the browser and for `console.profile()` at once. Of profiles that overlap, the
+    /// one is kept that DevTools keeps: the browser's, then the inspector's, then the first.
     pub fn into_profiles(self) -> impl Iterator<Item = (ThreadKey, v8::Samples)> {
-        self.profiles.rows.into_iter().map(|(_, Parts { thread, mut parts })| {
+        let profiles = self.profiles.rows.into_iter().map(|(_, Parts { thread, mut parts })| {
             parts.sort_by_key(|&(time, _)| time);
             let mut whole = v8::Samples::default();
             parts.into_iter().for_each(|(_, part)| whole.append(part));
             (thread.unwrap_or_default(), whole)
-        })
+        });
+        let profiles: Vec<_> = profiles.collect();
+        let mut order: Vec<usize> = (0..profiles.len()).collect();
+        order.sort_by_key(|&at| match profiles[at].1.source.as_deref() {
+            Some("Internal") => 0,
+            Some("Inspector") => 1,
+            _ => 2,
+        });
+        // By thread and end, the start of each profile that is kept.
+        let (mut spans, mut is_kept) =
+            (FxHashMap::<_, BTreeMap<i64, i64>>::default(), vec![true; profiles.len()]);
+        for at in order {
+            let Some((first, last)) = profiles[at].1.span() else { continue };
+            let (spans, first, last) = (spans.entry(profiles[at].0).or_default(), first as i64, last as i64);
+            is_kept[at] =
+                spans.range(first.saturating_add(1)..).next().is_none_or(|(_, &start)| start >= last);
+            spans.extend(is_kept[at].then_some((last, first)));
+        }
+        profiles.into_iter().zip(is_kept).filter_map(|(profile, is_kept)| is_kept.then_some(profile))
     }
 }
 
 #[derive(Default)]
 pub(super) struct StackFrames {
-    /// Each one's frame and parent.
-    nodes: FxHashMap<Id, (FrameId, Id)>,
+    /// Each one's frame, unless it is no function, and its parent.
+    nodes: FxHashMap<Id, (Option<FrameId>, Id)>,
+    /// The lines of its functions are those of their definitions.
+    pub has_definitions: bool,
     stacks: FxHashMap<Id, StackId>,
 }
 
@@ -76,16 +100,25 @@ impl StackFrames {
         while let Some(key) = json.key()? {
             let id = Id::of(&String::from_utf8_lossy(key), texts);
             let (mut name, mut category, mut parent) = (String::new(), String::new(), Id::Absent);
+            let mut place = hermes::Place::default();
             json.object()?;
             while let Some(key) = json.key()? {
                 match key {
+                    b"line" => place.line = Id::read(json, texts)?.number(),
+                    b"column" => place.column = Id::read(json, texts)?.number(),
+                    b"funcLine" => place.function_line = Id::read(json, texts)?.number(),
+                    b"funcColumn" => place.function_column = Id::read(json, texts)?.number(),
                     b"name" => read_text(json, &mut name)?,
                     b"category" => read_text(json, &mut category)?,
                     b"parent" => parent = Id::read(json, texts)?,
                     _ => json.skip()?,
                 }
             }
-            frames.nodes.insert(id, (frame_named(locate(&name), &category, builder), parent));
+            frames.has_definitions |= place.function_line.is_some();
+            let frame = (!hermes::is_root(&name, &category)).then(|| {
+                place.frame(&name, builder).unwrap_or_else(|| frame_named(locate(&name), &category, builder))
+            });
+            frames.nodes.insert(id, (frame, parent));
         }
         Ok(frames)
     }
@@ -124,7 +157,7 @@ impl StackFrames {
         }
         let mut stack = self.stacks.get(&id).copied().unwrap_or(StackId::EMPTY);
         for (id, frame) in path.into_iter().rev() {
-            stack = builder.stack(stack, frame);
+            stack = frame.map_or(stack, |frame| builder.stack(stack, frame));
             self.stacks.insert(id, stack);
         }
         Ok(stack)

@@ -1,5 +1,6 @@
 //! V8's CPU and sampling heap profiles, as Node, Chrome and Deno save them and as Chrome traces embed them.
 
+mod bun;
 mod call_frame;
 mod nodes;
 mod samples;
@@ -29,5 +30,6 @@ pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     thread.name = "main".into();
     let mut profile = builder.finish(format, vec![thread]);
     (profile.duration_ms, profile.line_ticks) = (duration_ms, line_ticks);
+    bun::mend(&mut profile);
     Ok(profile.into())
 }

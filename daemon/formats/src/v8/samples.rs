@@ -12,6 +12,10 @@ use crate::{Error, Result};
 pub(crate) struct Samples {
     pub start: Option<f64>,
     pub end: Option<f64>,
+    /// In a trace, who asked for the profile: `Internal`, `Inspector` or `SelfProfiling`.
+    pub source: Option<String>,
+    /// How far the clock of the parts' own `startTime` and `endTime` is ahead. Rspack starts the whole at 0.
+    clock_offset: Option<f64>,
     nodes: Nodes,
     /// The nodes were under `head`. In a CPU profile that old, `start` and `end` are in seconds.
     nested: bool,
@@ -39,6 +43,7 @@ impl Samples {
                 Some(b"timestamps") => samples.timestamps = Some(json.list(time)?),
                 Some(b"startTime") => samples.start = Some(time(json)?),
                 Some(b"endTime") => samples.end = Some(time(json)?),
+                Some(b"source") => samples.source = json.scalar()?.into_text(),
                 Some(_) => json.skip()?,
             }
         }
@@ -51,7 +56,12 @@ impl Samples {
 
     /// Adds the part that follows.
     pub fn append(&mut self, part: Self) {
-        (self.start, self.end) = (self.start.or(part.start), part.end.or(self.end));
+        if let (Some(start), Some(own_start), None) = (self.start, part.start, self.clock_offset) {
+            self.clock_offset = Some(own_start - start - self.deltas.iter().flatten().sum::<f64>());
+        }
+        self.start = self.start.or(part.start);
+        self.end = part.end.map(|end| end - self.clock_offset.unwrap_or(0.0)).or(self.end);
+        self.source = self.source.take().or(part.source);
         self.nodes.append(part.nodes);
         if let Some(ids) = part.node_ids {
             self.node_ids.get_or_insert_default().extend(ids);
@@ -68,6 +78,12 @@ impl Samples {
 
     pub fn is_heap(&self) -> bool {
         self.nodes.has_sizes
+    }
+
+    /// When the first and the last sample were taken.
+    pub fn span(&self) -> Option<(f64, f64)> {
+        let (start, deltas) = (self.start.unwrap_or_default(), self.deltas.as_ref()?);
+        Some((start + deltas.first()?, start + deltas.iter().sum::<f64>()))
     }
 
     pub fn duration_ms(&self) -> Option<f64> {

@@ -68,12 +68,12 @@ fn another_version_says_what_to_do() {
     let as_version =
         |version: &str| processed(70).replace(r#"Version":70"#, &format!(r#"Version":{version}"#));
     assert_refused(
-        as_version("48"),
-        "older than the versions 49 to 70 that Flameline reads; record it again",
+        as_version("46"),
+        "older than the versions 47 to 70 that Flameline reads; record it again",
     );
     assert_refused(
         as_version("71"),
-        "newer than the versions 49 to 70 that Flameline reads; update Flameline",
+        "newer than the versions 47 to 70 that Flameline reads; update Flameline",
     );
     assert_refused(
         fixture_text("firefox/gecko.json").replacen(r#""version": 33"#, r#""version": 37"#, 1),

@@ -16,6 +16,7 @@ mod otlp;
 mod perf;
 mod pprof;
 mod prefixes;
+mod producers;
 mod scrub;
 mod speedscope;
 mod trace;

@@ -47,13 +47,14 @@ fn assert_all_scrub(folder: &Path) {
 #[test]
 fn every_fixture_reads_the_same_when_scrubbed() {
     assert_all_scrub(&fixtures());
+    assert_all_scrub(&fixtures().join("../field"));
 }
 
 #[test]
 #[ignore = "needs the corpus"]
 fn other_projects_files_read_the_same_when_scrubbed() {
     let corpus = std::env::var_os("FLAMELINE_CORPUS").expect("FLAMELINE_CORPUS is set");
-    ["field", "public"].iter().for_each(|part| assert_all_scrub(&Path::new(&corpus).join(part)));
+    assert_all_scrub(&Path::new(&corpus).join("public"));
 }
 
 #[test]

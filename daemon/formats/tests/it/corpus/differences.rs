@@ -11,6 +11,8 @@ pub const REFUSALS: &[(&str, &str)] = &[
 ];
 
 pub const DIFFERENCES: &[(&str, Answer)] = &[
+    // The 20,770 µs on Hermes's `[root]` are idle time, of speedscope's 34,096.
+    ("chrome-trace/speedscope-multi-thread-with-samples.json", (13326.0, "function1", 13326.0)),
     // The last sample lasts until the end. speedscope gives it no time.
     ("cpuprofile/speedscope-Chrome-65-simple.cpuprofile", (34345.0 + 1972.0, "d", 33285.0 + 1972.0)),
     (
