@@ -105,6 +105,7 @@ impl Spec {
             network: self.network,
             pipes: self.pipes,
             keep: self.keep,
+            compares: self.baseline_use == Baseline::Required,
             known,
             progress: progress.clone(),
             ..Loader::new(&self.start, &self.settings)

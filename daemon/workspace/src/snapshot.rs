@@ -17,7 +17,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::atomic::{self, WriteError};
-use crate::load::{Cause, Kept, Original};
+use crate::load::{Cause, Kept, Original, Parts};
 use crate::sides::Loaded;
 use crate::{Choices, Loader, Runs, Sides};
 
@@ -60,7 +60,8 @@ struct StoredSide {
 }
 
 /// The codes of the warnings that a side keeps.
-const KEPT_WARNINGS: [&str; 5] = ["left-out-run", "mixed-runs", "skipped-files", "clipped-range", "cut-tree"];
+const KEPT_WARNINGS: [&str; 6] =
+    ["negative-weights", "left-out-run", "mixed-runs", "skipped-files", "clipped-range", "cut-tree"];
 
 #[derive(Serialize, Deserialize)]
 struct StoredRun {
@@ -188,10 +189,10 @@ fn read_header(bytes: &mut impl BufRead) -> Result<Header, Cause> {
     Ok(serde_json::from_slice(&line).map_err(damaged)?)
 }
 
-fn restored_side(side: StoredSide, inputs: &[(Option<Loaded>, Loaded)]) -> Result<Runs, Cause> {
+fn restored_side(side: StoredSide, inputs: &[Parts]) -> Result<Runs, Cause> {
     let run = |stored: &StoredRun| match (inputs.get(stored.input)?, stored.part) {
-        ((baseline, _), Some(Which::Baseline)) => baseline.clone(),
-        ((_, current), _) => Some(current.clone()),
+        (Parts { baseline, .. }, Some(Which::Baseline)) => baseline.clone(),
+        (Parts { current, .. }, _) => Some(current.clone()),
     };
     let runs = side.runs.iter().map(run).collect::<Option<Vec<_>>>().filter(|runs| !runs.is_empty());
     let mut runs = runs.ok_or_else(|| damaged("a side lists runs that are not in it"))?;

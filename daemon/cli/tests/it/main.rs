@@ -5,6 +5,7 @@ mod check;
 mod contract;
 mod delta;
 mod faults;
+mod field;
 mod json_reference;
 mod log;
 mod overwriting;

@@ -9,6 +9,7 @@ mod perf_data;
 mod pyroscope;
 mod screening;
 mod stream;
+mod symbol_file;
 mod walk;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
@@ -25,6 +26,7 @@ pub(crate) use error::Cause;
 pub use error::LoadError;
 pub use flameline_source::Stamp;
 pub use input::Input;
+pub(crate) use input::Parts;
 pub(crate) use original::{Kept, Original, sha256};
 
 use crate::recording::{BASELINE, CURRENT, SideFolders};
@@ -48,6 +50,9 @@ pub struct Loader {
     /// Whether standard input and named pipes may be read. A language server must not.
     pub pipes: bool,
     pub keep: Keep,
+    /// Whether the command needs two sides. Only then is a lone pprof file with negative values a difference
+    /// without being labelled as one.
+    pub compares: bool,
     /// Inputs of earlier loads. A URL among them is not fetched again, nor an unchanged file read.
     pub known: Vec<Arc<Input>>,
     pub progress: Arc<Progress>,
@@ -84,6 +89,7 @@ impl Loader {
             network: false,
             pipes: false,
             keep: Keep::Nothing,
+            compares: false,
             known: Vec::new(),
             progress: Arc::default(),
         }
@@ -145,7 +151,10 @@ impl Loader {
         let is_glob = matches!(argument, Argument::Glob { .. });
         let (sources, by_chance) = match argument.list().transpose()? {
             None => (vec![argument], false),
-            Some(files) if !files.is_empty() => (files.into_iter().map(Argument::Path).collect(), !is_glob),
+            Some(mut files) if files.iter().any(|file| !symbol_file::is_named_so(file)) => {
+                files.retain(|file| !symbol_file::is_named_so(file));
+                (files.into_iter().map(Argument::Path).collect(), !is_glob)
+            }
             Some(_) if is_glob => return Err(Cause::Missing("no file matches")),
             Some(_) => return Err(Cause::Missing("the folder holds no files")),
         };
@@ -166,6 +175,7 @@ impl Loader {
             few => few.join(" and "),
         };
         let (mut inputs, mut skipped) = (Vec::new(), Vec::new());
+        let alone = alone && plan.len() == 1;
         for (planned, result) in
             plan.iter().zip(in_parallel(plan, cores(), |planned| self.read_guarded(planned)))
         {
@@ -174,7 +184,7 @@ impl Loader {
                 Ok(input) if planned.by_chance && plan.len() > 1 && input.is_saved_comparison() => {
                     skipped.push(&*planned.label)
                 }
-                Ok(input) if input.sides.baseline.is_some() && !(alone && plan.len() == 1) => {
+                Ok(input) if !alone && input.sides(false).baseline.is_some() => {
                     return Err(LoadError::new(
                         &planned.label,
                         "it holds both sides of a comparison, so give it alone",
@@ -185,11 +195,11 @@ impl Loader {
         }
         let mut sides = match &inputs[..] {
             [] => return Err(LoadError::new(&label, Cause::Missing("there is no profile in it"))),
-            [only] => only.sides.clone(),
+            [only] => only.sides(alone && self.compares),
             several => {
-                let runs = several.iter().flat_map(|input| input.sides.current.runs.clone()).collect();
-                let warnings =
-                    several.iter().flat_map(|input| input.sides.current.warnings.clone()).collect();
+                let sides = || several.iter().map(|input| input.sides(false).current);
+                let runs = sides().flat_map(|side| side.runs).collect();
+                let warnings = sides().flat_map(|side| side.warnings).collect();
                 let current = Runs { warnings, ..Runs::new(label.clone(), runs) };
                 Sides { baseline: None, current, saved: None }
             }
