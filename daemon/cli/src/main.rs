@@ -1,6 +1,7 @@
 //! The `flameline` binary: arguments in, text out.
 
 mod commands;
+mod console;
 mod load;
 mod log;
 mod options;

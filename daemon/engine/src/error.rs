@@ -34,7 +34,7 @@ pub enum Error {
 
     #[error("--root {}: no such folder", .0.display())]
     NoRoot(PathBuf),
-    #[error("no profile was given, and {FILE_NAME} names no `current`")]
+    #[error("no profile was given, and {FILE_NAME} names no `current`; `flameline record` makes one")]
     NoProfile,
     #[error("{0} profiles were given for two sides. For several runs, put a glob in quotes")]
     MoreThanTwo(usize),

@@ -7,6 +7,7 @@ use std::time::Instant;
 use flameline_analysis::{Comparison, Matching};
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
+use flameline_workspace::recording::{DEFAULT_FOLDER, SideFolders};
 use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides, settings};
 use serde_json::{Map, Value};
 
@@ -66,6 +67,9 @@ impl Spec {
     /// Lays `given`, which are flags or a client's options, over the settings of the `file` in `root`.
     pub(crate) fn new(root: &Path, given: &Settings, file: &Settings) -> Self {
         let mut settings = given.over(file);
+        if settings.current.as_ref().is_none_or(Vec::is_empty) && SideFolders::last(root).is_some() {
+            settings.current = Some(vec![DEFAULT_FOLDER.to_owned()]);
+        }
         let previous = settings.baseline_is_previous();
         let mut chosen = keys_of(&given.choices);
         chosen.retain(|_, value| !value.is_null());

@@ -50,6 +50,11 @@ impl CommandLine {
         })
     }
 
+    /// The program, with no arguments yet.
+    pub fn launch(&self) -> Result<Command, Error> {
+        Ok(self.beside(self.program()?))
+    }
+
     pub fn variable(&self, name: &str) -> Option<OsString> {
         self.env.get(name).cloned().or_else(|| env::var_os(name))
     }

@@ -29,7 +29,8 @@ pub(crate) fn copy_named_files(
     command: &CommandLine,
     worktree: &Worktree,
     observer: &dyn Observer,
-) -> Result<(), Error> {
+) -> Result<Vec<PathBuf>, Error> {
+    let mut copied = Vec::new();
     for word in &command.words {
         let name = split_option(word).1;
         let from = command.folder.join(name);
@@ -45,8 +46,9 @@ pub(crate) fn copy_named_files(
         fs::create_dir_all(to.parent().unwrap_or(&to)).at(&to)?;
         fs::copy(&from, &to).at(&from)?;
         observer.note(&format!("{name} is not in the baseline's revision, so both sides use your copy"));
+        copied.push(to);
     }
-    Ok(())
+    Ok(copied)
 }
 
 /// The command as the baseline runs it: paths into the working tree lead into the checkout instead.
@@ -79,26 +81,6 @@ pub(crate) fn for_baseline(command: &CommandLine, worktree: &Worktree) -> Comman
 /// there, and must do so in the checkout too, or that work would look like a regression.
 pub(crate) fn has_bytecode(worktree: &Worktree) -> Result<bool, Error> {
     Ok(worktree.repository.untracked()?.iter().any(|path| path.contains("__pycache__/")))
-}
-
-/// Fails if a baseline profile names an edited file of the working tree, as after `pip install -e`.
-pub(crate) fn require_own_code(profile: &Path, worktree: &Worktree) -> Result<(), Error> {
-    let recorded = fs::read(profile).at(profile)?;
-    for file in worktree.repository.changed_files()? {
-        let path: PathBuf = worktree.repository.root.join(&file).components().collect();
-        // With the closing quote, `main.js` is not found in `main.json`.
-        let quoted = serde_json::to_string(&path.to_string_lossy()).at(&path)?;
-        let is_named = memchr::memmem::find(&recorded, &quoted.as_bytes()[1..]).is_some();
-        if is_named && fs::read(&path).ok() != fs::read(worktree.root.join(&file)).ok() {
-            return Err(Error::Refused(format!(
-                "the baseline ran {} from your working tree, so both sides would measure the same code. \
-                 For a Python package installed with `pip install -e`, start the command with \
-                 PYTHONPATH set to the folder that holds it, such as `PYTHONPATH=src python3 -m app`",
-                path.display()
-            )));
-        }
-    }
-    Ok(())
 }
 
 /// `--input=a.txt` is `--input=` and `a.txt`.

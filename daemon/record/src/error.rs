@@ -4,6 +4,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
+use flameline_workspace::atomic::WriteError;
+
+use crate::Profiler;
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cancelled; earlier results are unchanged")]
@@ -26,11 +30,35 @@ pub enum Error {
     Git { action: &'static str, message: String },
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Write(#[from] WriteError),
     #[error(
-        "in the checkout of {revision}: {cause}\nThat checkout holds only committed files. \
+        "{profiler} sampled no code of the repository in {side}. The command may end too soon, do its work in a \
+         program that {profiler} cannot see (choose another with --profiler), or run a copy that is installed \
+         or built elsewhere"
+    )]
+    NoOwnCode { side: String, profiler: Profiler },
+    #[error(
+        "{side} ran {}, which is the other side's, so both would measure the same code. \
+         Let each side run what is in its own folder, or what --build makes there",
+        file.display()
+    )]
+    OtherSide { side: String, file: PathBuf },
+    #[error(
+        "in the checkout of {revision}: {cause}\nIt works in your working tree, but that checkout holds only committed files. \
          Use --build to make or copy whatever else the command needs."
     )]
     InBaseline { revision: String, cause: Box<Error> },
+}
+
+impl Error {
+    pub(crate) fn unreadable(profiler: Profiler, cause: impl std::fmt::Display) -> Self {
+        Self::Profiler(format!(
+            "the profile that {profiler} wrote cannot be read: {cause}. Is {} full, or the size of a file limited? \
+             Earlier results are unchanged",
+            std::env::temp_dir().display()
+        ))
+    }
 }
 
 /// Names the path in an I/O error.

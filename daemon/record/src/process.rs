@@ -12,7 +12,7 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 use crate::error::At;
 use crate::{Error, Observer};
 
-const POLL: Duration = Duration::from_millis(10);
+pub(crate) const POLL: Duration = Duration::from_millis(4);
 /// How long a child may take to end when asked, and its output to drain.
 const GRACE: Duration = Duration::from_secs(2);
 const KEPT_LINES: usize = 20;
@@ -27,6 +27,15 @@ pub(crate) struct Child {
     observer: Arc<dyn Observer>,
     last_lines: Arc<Mutex<VecDeque<String>>>,
     reader: JoinHandle<()>,
+    cpu: Option<Duration>,
+}
+
+/// How a child is ended, from gently to at once. Windows has only the last.
+#[derive(Clone, Copy)]
+pub(crate) enum Ending {
+    Interrupt,
+    Terminate,
+    Kill,
 }
 
 /// Whether the user sees what a child writes.
@@ -40,6 +49,8 @@ pub(crate) struct Exit {
     pub status: ExitStatus,
     /// The end of what it wrote, to tell why it failed.
     pub last_lines: String,
+    /// Its own, and that of the descendants that were waited for.
+    pub cpu: Option<Duration>,
 }
 
 impl Child {
@@ -69,7 +80,7 @@ impl Child {
         let last_lines = Arc::default();
         let (kept, shown_to) = (Arc::clone(&last_lines), (output == Output::Shown).then(|| observer.clone()));
         let reader = thread::spawn(move || read_lines(pipe, &kept, shown_to.as_deref()));
-        Ok(Self { group, observer: observer.clone(), last_lines, reader })
+        Ok(Self { group, observer: observer.clone(), last_lines, reader, cpu: None })
     }
 
     pub fn id(&self) -> u32 {
@@ -77,36 +88,60 @@ impl Child {
     }
 
     pub fn is_running(&mut self) -> bool {
-        matches!(self.group.inner_mut().try_wait(), Ok(None))
+        // A child's time is added to this count at the moment that it is found to have ended.
+        let before = cpu_of_children();
+        let is_running = matches!(self.group.inner_mut().try_wait(), Ok(None));
+        if !is_running && self.cpu.is_none() {
+            self.cpu = cpu_of_children().zip(before).map(|(after, before)| after.saturating_sub(before));
+        }
+        is_running
     }
 
-    /// Waits for the process itself, then ends whatever it left behind.
+    /// Signalling fails once the group is empty, which is the aim.
+    pub fn end(&mut self, ending: Ending) {
+        let _ = match ending {
+            #[cfg(unix)]
+            Ending::Interrupt => self.group.signal(rustix::process::Signal::INT.as_raw()),
+            #[cfg(unix)]
+            Ending::Terminate => self.group.signal(rustix::process::Signal::TERM.as_raw()),
+            _ => self.group.start_kill(),
+        };
+    }
+
+    /// They have ended when nothing holds their output open.
+    pub fn wait_for_descendants(&self, patience: Duration) {
+        wait_at_most(patience, || self.reader.is_finished() || self.observer.is_cancelled());
+    }
+
+    /// Waits for the process itself, unless the user wants the recording stopped.
     pub fn wait(mut self) -> Result<Exit, Error> {
         while self.is_running() {
-            if self.observer.is_cancelled() {
+            if self.observer.is_cancelled() || self.observer.is_interrupted() {
                 return Err(Error::Cancelled);
             }
             thread::sleep(POLL);
         }
+        self.into_exit()
+    }
+
+    /// Waits for the process itself, then ends whatever it left behind.
+    pub fn into_exit(mut self) -> Result<Exit, Error> {
         let status = self.group.inner_mut().wait().at("a child process")?;
-        let last_lines = Arc::clone(&self.last_lines);
+        let (last_lines, cpu) = (Arc::clone(&self.last_lines), self.cpu);
         drop(self);
         let last_lines = last_lines.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect();
-        Ok(Exit { status, last_lines })
+        Ok(Exit { status, last_lines, cpu })
     }
 }
 
 impl Drop for Child {
     fn drop(&mut self) {
-        // Signalling fails once the group is empty, which is the aim.
-        #[cfg(unix)]
-        if self.group.signal(rustix::process::Signal::TERM.as_raw()).is_ok() {
-            wait_briefly(|| !self.is_running() && self.reader.is_finished());
-        }
-        let _ = self.group.start_kill();
+        self.end(Ending::Terminate);
+        wait_at_most(GRACE, || !self.is_running() && self.reader.is_finished());
+        self.end(Ending::Kill);
         let _ = self.group.inner_mut().wait();
         // A daemon that left the group may hold the pipe open for ever, so the reader is never joined.
-        wait_briefly(|| self.reader.is_finished());
+        wait_at_most(GRACE, || self.reader.is_finished());
     }
 }
 
@@ -125,8 +160,22 @@ impl Exit {
     }
 }
 
-fn wait_briefly(mut is_done: impl FnMut() -> bool) {
-    let deadline = Instant::now() + GRACE;
+#[cfg(unix)]
+fn cpu_of_children() -> Option<Duration> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN).ok()?;
+    Some(Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds().try_into().ok()?))
+}
+
+#[cfg(not(unix))]
+fn cpu_of_children() -> Option<Duration> {
+    None
+}
+
+pub(crate) fn wait_at_most(patience: Duration, mut is_done: impl FnMut() -> bool) {
+    let deadline = Instant::now() + patience;
     while !is_done() && Instant::now() < deadline {
         thread::sleep(POLL);
     }

@@ -1,57 +1,104 @@
 //! The output folder, whose earlier results stay until the new ones are whole.
+//!
+//! Nothing is ever removed from it but files that a recording wrote.
 
+use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use flameline_workspace::atomic;
+use flameline_workspace::recording::{
+    CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, is_first_release_run,
+};
 use tempfile::TempDir;
 
 use crate::Error;
 use crate::error::At;
 
-const RUN_PREFIX: &str = "run-";
+/// Where replaced sides go when they are kept.
+const EARLIER: &str = "earlier";
 
 pub(crate) struct Results {
     folder: PathBuf,
     sides: Vec<&'static str>,
     /// Inside `folder`, so that publishing is a rename.
     staging: TempDir,
-    /// Declared last: it can remove the folder only once `staging` has gone.
-    created: Option<RemovedIfEmpty>,
+    /// Declared last: they can remove folders only once `staging` has gone. The innermost is first.
+    created: Vec<RemovedIfEmpty>,
+}
+
+/// What becomes of the runs that are replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Earlier {
+    Removed,
+    SetAside,
 }
 
 struct RemovedIfEmpty(PathBuf);
 
 impl Results {
     /// Fails now, and not after minutes of recording, if the sides could not be replaced.
-    pub fn prepare(folder: &Path, sides: &[&'static str]) -> Result<Self, Error> {
+    pub fn prepare(start: &Path, out: Option<&Path>, sides: &[&'static str]) -> Result<Self, Error> {
+        let folder = start.join(out.unwrap_or(DEFAULT_FOLDER.as_ref()));
         if folder.is_file() {
             return Err(Error::Refused(format!("{} is a file, and --out names a folder", folder.display())));
         }
-        let created = (!folder.exists()).then(|| RemovedIfEmpty(folder.to_owned()));
-        fs::create_dir_all(folder).at(folder)?;
-        let staging = tempfile::Builder::new().prefix(".recording-").tempdir_in(folder).at(folder)?;
+        let missing = folder.ancestors().take_while(|folder| !folder.exists());
+        let created = missing.map(|folder| RemovedIfEmpty(folder.to_owned())).collect();
+        match out {
+            Some(_) => fs::create_dir_all(&folder).at(&folder)?,
+            None => drop(atomic::own_folder(start, DEFAULT_FOLDER)?),
+        }
+        let staging = tempfile::Builder::new().prefix(".recording-").tempdir_in(&folder).at(&folder)?;
+        fs::write(staging.path().join(".gitignore"), "*\n").at(staging.path())?;
         for side in sides {
             require_only_runs(&folder.join(side))?;
             fs::create_dir(staging.path().join(side)).at(staging.path())?;
         }
-        Ok(Self { folder: folder.to_owned(), sides: sides.to_vec(), staging, created })
+        Ok(Self { folder, sides: sides.to_vec(), staging, created })
     }
 
-    /// Where to write a run, numbered so that names sort in order.
-    pub fn path(&self, side: &str, run: usize, runs: usize, extension: &str) -> PathBuf {
-        let digits = runs.to_string().len();
-        self.staging.path().join(side).join(format!("{RUN_PREFIX}{run:0digits$}.{extension}"))
+    /// Where a side's new runs are until they are published.
+    pub fn staged(&self, side: &str) -> PathBuf {
+        self.staging.path().join(side)
     }
 
-    /// Replaces every side, or none.
-    pub fn publish(self) -> Result<(), Error> {
+    /// Writes a side's description and copies, and numbers its runs so that their names sort in order.
+    pub fn describe(
+        &self,
+        side: &str,
+        description: &mut Description,
+        copies: &BTreeMap<String, Vec<u8>>,
+    ) -> Result<(), Error> {
+        let (folder, digits) = (self.staged(side), description.runs.len().to_string().len());
+        for run in &mut description.runs {
+            let extension = run.file.split_once('.').unwrap_or_default().1;
+            let name = format!("run-{:0digits$}.{extension}", run.turn + 1);
+            fs::rename(folder.join(std::mem::replace(&mut run.file, name)), folder.join(&run.file))
+                .at(&folder)?;
+        }
+        for (name, bytes) in copies {
+            let path = folder.join(SOURCES).join(name);
+            fs::create_dir_all(folder.join(SOURCES)).and_then(|()| fs::write(&path, bytes)).at(&path)?;
+        }
+        let path = folder.join(DESCRIPTION);
+        fs::write(&path, serde_json::to_vec_pretty(description).at(&path)?).at(&path)
+    }
+
+    /// Replaces every side, or none. Gives the folder of what was set aside, if anything was.
+    pub fn publish(self, earlier: Earlier) -> Result<Option<PathBuf>, Error> {
+        // Unlike `staging`, it is never removed whole.
+        let replaced =
+            tempfile::Builder::new().prefix(".replaced-").tempdir_in(&self.folder).at(&self.folder)?;
+        let replaced = RemovedIfEmpty(replaced.keep());
         let mut moves = Vec::new();
         for side in &self.sides {
             let place = self.folder.join(side);
-            if place.exists() {
-                moves.push((place.clone(), self.staging.path().join(format!("earlier-{side}"))));
+            if place.symlink_metadata().is_ok() {
+                moves.push((place.clone(), replaced.0.join(side)));
             }
-            moves.push((self.staging.path().join(side), place));
+            moves.push((self.staged(side), place));
         }
         for (done, (from, to)) in moves.iter().enumerate() {
             if let Err(cause) = fs::rename(from, to) {
@@ -61,11 +108,25 @@ impl Results {
                 return Err(cause).at(from);
             }
         }
-        if self.created.is_some() {
+        if !self.created.is_empty() {
             // A folder of our own making stays out of `git status`.
-            fs::write(self.folder.join(".gitignore"), "*\n").at(&self.folder)?;
+            let _ = fs::rename(self.staging.path().join(".gitignore"), self.folder.join(".gitignore"));
         }
-        Ok(())
+        for side in &self.sides {
+            clear(&replaced.0.join(side), &self.folder.join(side), earlier);
+        }
+        match fs::read_dir(&replaced.0).at(&replaced.0)?.next() {
+            Some(_) => self.set_aside(&replaced.0).map(Some),
+            None => Ok(None),
+        }
+    }
+
+    fn set_aside(&self, replaced: &Path) -> Result<PathBuf, Error> {
+        let earlier = atomic::own_folder(&self.folder, EARLIER)?;
+        let mut places = (1..).map(|number| earlier.join(number.to_string()));
+        let place = places.find(|place| place.symlink_metadata().is_err()).expect("numbers do not run out");
+        fs::rename(replaced, &place).at(&place)?;
+        Ok(if place.join(CURRENT).exists() { place.join(CURRENT) } else { place })
     }
 }
 
@@ -75,66 +136,70 @@ impl Drop for RemovedIfEmpty {
     }
 }
 
-/// With `-o .`, a folder named `current` may well be the user's own.
-fn require_only_runs(side: &Path) -> Result<(), Error> {
-    if !side.exists() {
-        return Ok(());
+/// Empties a replaced side. What was put there during the recording moves on to the `new` side, unless its name
+/// is taken there. Whatever cannot be moved or removed stays, to be set aside.
+fn clear(old: &Path, new: &Path, earlier: Earlier) {
+    if old.is_symlink() {
+        return;
     }
-    for entry in fs::read_dir(side).at(side)? {
-        let entry = entry.at(side)?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if !entry.path().is_file() || !(name.starts_with(RUN_PREFIX) || name == ".DS_Store") {
-            return Err(Error::Refused(format!(
-                "{} would be replaced, but holds `{name}`, which is not a recorded run; \
-                 move that away or choose another --out",
-                side.display()
-            )));
-        }
+    let Ok(Contents { recorded, others }) = Contents::of(old) else { return };
+    for name in others.iter().filter(|name| new.join(name).symlink_metadata().is_err()) {
+        let _ = fs::rename(old.join(name), new.join(name));
     }
-    Ok(())
+    for file in recorded.iter().filter(|_| earlier == Earlier::Removed) {
+        let _ = fs::remove_file(file);
+    }
+    let _ = fs::remove_dir(old.join(SOURCES));
+    let _ = fs::remove_dir(old);
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn names(folder: &Path) -> Vec<String> {
-        let entries = fs::read_dir(folder).unwrap();
-        let mut names: Vec<_> =
-            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
-        names.sort();
-        names
+/// With `-o .`, a folder named `current` may well be the user's own.
+fn require_only_runs(side: &Path) -> Result<(), Error> {
+    let refusal = |fault: String| {
+        let advice = "move that away or choose another --out";
+        Err(Error::Refused(format!("{} would be replaced, but {fault}; {advice}", side.display())))
+    };
+    match side.symlink_metadata() {
+        Err(_) => Ok(()),
+        Ok(found) if !found.is_dir() => refusal("it is a file or a link".into()),
+        Ok(_) => match Contents::of(side)?.others.iter().find(|name| *name != ".DS_Store") {
+            Some(name) => refusal(format!("holds `{}`, which is not a recorded run", name.display())),
+            None => Ok(()),
+        },
     }
+}
 
-    fn staged(folder: &Path, runs: usize) -> Results {
-        let results = Results::prepare(folder, &["current"]).unwrap();
-        (1..=runs).for_each(|run| fs::write(results.path("current", run, runs, "txt"), "a 1").unwrap());
-        results
-    }
+/// A side's folder, parted into the files that a recording wrote and the names of all else.
+struct Contents {
+    recorded: Vec<PathBuf>,
+    others: Vec<OsString>,
+}
 
-    #[test]
-    fn only_publishing_replaces_earlier_runs() {
-        let root = tempfile::tempdir().unwrap();
-        let out = root.path().join("out");
-        drop(staged(&out, 2));
-        assert!(!out.exists());
-
-        staged(&out, 2).publish().unwrap();
-        drop(staged(&out, 1));
-        assert_eq!(names(&out), [".gitignore", "current"]);
-        assert_eq!(names(&out.join("current")), ["run-1.txt", "run-2.txt"]);
-
-        staged(&out, 1).publish().unwrap();
-        assert_eq!(names(&out.join("current")), ["run-1.txt"]);
-    }
-
-    #[test]
-    fn a_folder_of_other_files_is_never_replaced() {
-        let root = tempfile::tempdir().unwrap();
-        fs::create_dir(root.path().join("current")).unwrap();
-        fs::write(root.path().join("current/main.c"), "").unwrap();
-        let error = Results::prepare(root.path(), &["current"]).err().unwrap();
-        assert!(error.to_string().contains("`main.c`"), "{error}");
-        assert_eq!(names(root.path()), ["current"]);
+impl Contents {
+    fn of(side: &Path) -> Result<Self, Error> {
+        let description = Description::read(side).at(side)?;
+        let (mut recorded, mut others) = (Vec::new(), Vec::new());
+        for entry in fs::read_dir(side).at(side)? {
+            let entry = entry.at(side)?;
+            let (name, path, kind) = (entry.file_name(), entry.path(), entry.file_type().at(side)?);
+            match &description {
+                None if kind.is_file() && is_first_release_run(&name.to_string_lossy()) => {
+                    recorded.push(path)
+                }
+                Some(it) if kind.is_file() && (name == DESCRIPTION || it.run(&path).is_some()) => {
+                    recorded.push(path)
+                }
+                Some(it) if kind.is_dir() && name == SOURCES => {
+                    let copies = fs::read_dir(&path).at(&path)?.flatten();
+                    let is_listed = |copy: &fs::DirEntry| {
+                        let state = FileState::Copied(copy.file_name().to_string_lossy().into_owned());
+                        it.source.files.values().any(|listed| *listed == state)
+                    };
+                    recorded.extend(copies.filter(is_listed).map(|copy| copy.path()));
+                }
+                _ => others.push(name),
+            }
+        }
+        Ok(Self { recorded, others })
     }
 }

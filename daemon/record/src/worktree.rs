@@ -8,44 +8,54 @@ use crate::error::At;
 use crate::process::{Child, Output};
 use crate::{Error, Observer};
 
-/// The user's working tree, and the commit to compare it with.
+/// The user's working tree.
+#[derive(Clone)]
 pub(crate) struct Repository {
     pub root: PathBuf,
-    commit: String,
 }
 
 /// Removed, and forgotten by git, when dropped.
 pub(crate) struct Worktree {
     pub repository: Repository,
+    pub commit: String,
     pub root: PathBuf,
 }
 
 impl Repository {
-    pub fn find(folder: &Path, revision: &str) -> Result<Self, Error> {
-        let root = ask(folder, "rev-parse", &["--show-toplevel"]).map_err(|cause| {
-            Error::Refused(format!("--against needs a git repository at {}: {cause}", folder.display()))
-        })?;
-        let root = dunce::canonicalize(root.trim_end_matches(['\r', '\n'])).at(folder)?;
+    /// The error says what is missing.
+    pub fn find(folder: &Path) -> Result<Self, Error> {
+        let root = ask(folder, "rev-parse", &["--show-toplevel"])
+            .map_err(|cause| Error::Refused(format!("a git repository at {}: {cause}", folder.display())))?;
+        Ok(Self { root: dunce::canonicalize(root.trim_end_matches(['\r', '\n'])).at(folder)? })
+    }
+
+    /// The full hash.
+    pub fn commit(&self, revision: &str) -> Result<String, Error> {
         let commit = format!("{revision}^{{commit}}");
-        let commit = ask(&root, "rev-parse", &["--verify", "--end-of-options", &commit]).map_err(|_| {
+        let commit = ask(&self.root, "rev-parse", &["--verify", "--end-of-options", &commit]).map_err(|_| {
             Error::Refused(format!(
                 "`{revision}` is not a commit of the repository at {}; in a shallow clone, fetch it first",
-                root.display()
+                self.root.display()
             ))
         })?;
-        Ok(Self { root, commit: commit.trim().to_owned() })
+        Ok(commit.trim().to_owned())
     }
 
     /// Checks the commit out under `scratch`, in a folder named like the user's.
-    pub fn check_out(self, scratch: &Path, observer: &Arc<dyn Observer>) -> Result<Worktree, Error> {
+    pub fn check_out(
+        &self,
+        commit: &str,
+        scratch: &Path,
+        observer: &Arc<dyn Observer>,
+    ) -> Result<Worktree, Error> {
         let root = scratch.join("baseline").join(self.root.file_name().unwrap_or("checkout".as_ref()));
         let mut add = git(&self.root);
         // A post-checkout hook is written for the user's own tree, and may change it.
         add.arg("-c").arg(format!("core.hooksPath={}", scratch.join("no-hooks").display()));
-        add.args(["worktree", "add", "--quiet", "--detach"]).arg(&root).arg(&self.commit);
+        add.args(["worktree", "add", "--quiet", "--detach"]).arg(&root).arg(commit);
 
         // Made first, so that a checkout which stops half-way is removed too.
-        let worktree = Worktree { repository: self, root };
+        let worktree = Worktree { repository: self.clone(), commit: commit.to_owned(), root };
         let exit = Child::spawn(add, Output::Hidden, observer)?.wait()?;
         if !exit.status.success() {
             return Err(Error::Git { action: "worktree add", message: exit.last_lines.trim().to_owned() });
@@ -53,10 +63,20 @@ impl Repository {
         Ok(worktree)
     }
 
-    /// Files that differ between the commit and the working tree, relative to the root.
-    pub fn changed_files(&self) -> Result<Vec<String>, Error> {
+    /// Tracked files that differ between the commit and the working tree, relative to the root.
+    pub fn changed_files(&self, commit: &str) -> Result<Vec<String>, Error> {
         // Unlike `git diff`, this never rewrites the index. In return it lists files that were only touched.
-        self.list("diff-index", &["-z", "--name-only", &self.commit, "--"])
+        self.list("diff-index", &["-z", "--name-only", "--ignore-submodules", commit, "--"])
+    }
+
+    /// Files that git neither tracks nor ignores, relative to the root.
+    pub fn new_files(&self) -> Result<Vec<String>, Error> {
+        self.list("ls-files", &["-z", "--others", "--exclude-standard"])
+    }
+
+    /// Files that git does not ignore, relative to the root.
+    pub fn files(&self) -> Result<Vec<String>, Error> {
+        self.list("ls-files", &["-z", "--cached", "--others", "--exclude-standard"])
     }
 
     /// Files and whole folders that git does not track, ignored or not, relative to the root.

@@ -130,7 +130,7 @@ impl Runs {
                 .filter(|_| is_new && path.parent() == folder)
                 .and_then(|it| it.run(path));
             (run.recorded, run.is_link) = (entry.cloned(), path.is_symlink());
-            run.is_vouched_for |= entry.is_some();
+            run.is_vouched_for |= entry.is_some_and(|entry| !entry.is_interrupted);
             run.may_repeat = is_new && description.is_none() && !run.is_link && is_of_first_release(path);
         }
         self.recording = description.map(Arc::new);

@@ -1,181 +1,116 @@
 //! `flameline record`.
 
-use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::process::{self, ExitCode};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::thread;
+use std::process::ExitCode;
+use std::time::Duration;
 
+use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, ValueEnum};
-use flameline_engine::Matching;
-use flameline_engine::record::{Error, Observer, Profiler, Recorded};
-use flameline_render::format::{self, printable};
-use serde_json::json;
+use flameline_engine::record::{self, Profiler, Recorded};
+use flameline_engine::{Export, Matching};
+use flameline_render::format;
 
 use super::delta;
+use crate::console::ConsoleOptions;
 use crate::load::{Baseline, Request};
-use crate::options::ComparisonOptions;
+use crate::options::{ComparisonOptions, Output};
 use crate::{Result, terminal};
-
-/// As a shell reports a program that Ctrl-C ended.
-const CANCELLED: u8 = 130;
-const RUNS_TO_COMPARE: NonZeroUsize = NonZeroUsize::new(5).unwrap();
 
 /// Run a command under its ecosystem's profiler, and compare it with another git revision
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  flameline record -o runs -- node main.js
-  flameline record --against HEAD -o runs -- python3 -m app
-  flameline record --against main -o runs -- go test -run '^$' -bench . -benchtime 500x
-  flameline record --against HEAD --build 'cargo build --release' -o runs -- target/release/app")]
+  flameline record -- node main.js
+  flameline record --against main -- npm test
+  flameline record --against HEAD --build 'cc -O2 -g app.c -o app' -- ./app
+  flameline record --against main --load 'node requests.js' -- node server.js")]
 pub struct Record {
-    /// The folder that receives current/ and baseline/
+    /// The folder that receives current/ and baseline/ [default: .flameline/runs]
     #[arg(short, long, value_name = "DIR")]
-    out: PathBuf,
+    out: Option<PathBuf>,
     /// Also record this git revision, in a temporary worktree, and print the comparison
     #[arg(long, value_name = "REV")]
     against: Option<String>,
-    /// Runs of each side [default: 5 with --against, else 1]
+    /// Runs of each side [default: 5 or more with --against, else 1]
     #[arg(long, value_name = "N")]
     runs: Option<NonZeroUsize>,
-    /// A shell command to run once on each side before recording
-    #[arg(long, value_name = "COMMAND")]
-    build: Option<String>,
-    /// The profiler to use [default: told from the command]
-    #[arg(long, value_parser = profilers(), ignore_case = true)]
-    profiler: Option<Profiler>,
-    /// How steps and errors are written to standard error
-    #[arg(long, value_enum, value_name = "FORMAT", default_value_t = Steps::Text, ignore_case = true)]
-    progress: Steps,
-    /// Cancel when standard input closes, for a program that runs this one
-    #[arg(long)]
-    cancel_on_stdin_close: bool,
     /// Rows of the comparison; 0 is all
     #[arg(long, value_name = "N", default_value_t = 20)]
     top: usize,
-    /// The program and its arguments, after any NAME=value for its environment
-    #[arg(required = true, trailing_var_arg = true)]
-    command: Vec<String>,
+    /// Print the comparison as `delta --json` does
+    #[arg(long, requires = "against")]
+    json: bool,
+    #[command(flatten)]
+    workload: Workload,
+    #[command(flatten)]
+    console: ConsoleOptions,
     #[command(flatten)]
     options: ComparisonOptions,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Steps {
-    Text,
-    Json,
-}
-
-/// Tells standard error how the recording goes, and hears of its cancelling.
-struct Console {
-    steps: Steps,
-    is_recording: AtomicBool,
-    is_cancelled: AtomicBool,
+/// What is run, and how.
+#[derive(Args)]
+pub struct Workload {
+    /// A shell command to run once on each side before recording
+    #[arg(long, value_name = "COMMAND")]
+    build: Option<String>,
+    /// The profiler to use [default: told from what the command runs]
+    #[arg(long, value_parser = profilers(), ignore_case = true)]
+    profiler: Option<Profiler>,
+    /// End each run after this long, such as 10s
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    duration: Option<Duration>,
+    /// A shell command that gives a server its work; each run ends when it does
+    #[arg(long, value_name = "COMMAND")]
+    load: Option<String>,
+    /// The program and its arguments, after any NAME=value for its environment
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<String>,
 }
 
 impl Record {
     pub fn run(self) -> Result {
-        let console =
-            Arc::new(Console { steps: self.progress, is_recording: true.into(), is_cancelled: false.into() });
-        let outcome = self.record(&console).and_then(|recorded| self.report(recorded));
-        match outcome {
-            Err(_) if console.is_cancelled() => {
-                console.note(&Error::Cancelled.to_string());
-                Ok(ExitCode::from(CANCELLED))
-            }
-            Err(error) if self.progress == Steps::Json => {
-                tell(json!({ "event": "error", "message": error.to_string() }));
-                Ok(ExitCode::from(2))
-            }
-            outcome => outcome,
-        }
+        let (against, out) = (self.against.clone(), self.out.clone());
+        let request = record::Request { against, out, runs: self.runs, ..self.workload.request()? };
+        self.console.run(|observer| Ok(record::record(&request, observer)?), |recorded| self.report(recorded))
     }
 
-    fn record(&self, console: &Arc<Console>) -> Result<Recorded> {
-        let interrupted = console.clone();
-        ctrlc::set_handler(move || interrupted.cancel())?;
-        if self.cancel_on_stdin_close {
-            let abandoned = console.clone();
-            thread::spawn(move || {
-                let _ = io::copy(&mut io::stdin(), &mut io::sink());
-                abandoned.cancel();
-            });
-        }
-        let request = flameline_engine::record::Request {
-            command: self.command.clone(),
-            folder: std::env::current_dir()?,
-            profiler: self.profiler,
-            build: self.build.clone(),
-            against: self.against.clone(),
-            runs: self.runs(),
-            out: self.out.clone(),
-        };
-        let recorded = flameline_engine::record::record(&request, console.clone())?;
-        console.is_recording.store(false, Relaxed);
-        Ok(recorded)
-    }
-
-    fn report(&self, Recorded { baseline, current }: Recorded) -> Result {
+    fn report(&self, Recorded { baseline, current, runs }: Recorded) -> Result {
         let Some(baseline) = baseline else {
-            terminal::note(&format!(
-                "wrote {} to {}",
-                format::count(self.runs().get(), "run"),
-                current.display()
-            ));
+            terminal::note(&format!("wrote {} to {}", format::count(runs, "run"), current.display()));
             return Ok(ExitCode::SUCCESS);
         };
         // The sides ran in different folders, so no other pairing in flameline.toml can suit them.
         let mut options = self.options.clone();
         options.profile.matching.get_or_insert(Matching::Follow);
         let sides = [baseline, current].map(|side| side.to_string_lossy().into_owned());
-        delta::print_text(Request::new(sides.into(), options, Baseline::Required).load()?, self.top)
-    }
-
-    fn runs(&self) -> NonZeroUsize {
-        self.runs.unwrap_or(if self.against.is_some() { RUNS_TO_COMPARE } else { NonZeroUsize::MIN })
-    }
-}
-
-impl Console {
-    /// While recording there is cleaning up to do. After it, there is nothing to wait for.
-    fn cancel(&self) {
-        self.is_cancelled.store(true, Relaxed);
-        if !self.is_recording.load(Relaxed) {
-            process::exit(CANCELLED.into());
+        let outcome =
+            Request::new(sides.into(), options, Baseline::Required).keeping_inputs(self.json).load()?;
+        match self.json {
+            true => Output { out: None }.export(outcome, &Export::Json),
+            false => delta::print_text(outcome, self.top),
         }
     }
 }
 
-impl Observer for Console {
-    fn step(&self, done: usize, total: usize, message: &str) {
-        match self.steps {
-            Steps::Text => tell(format_args!("[{}/{total}] {}", done + 1, printable(message))),
-            Steps::Json => {
-                tell(json!({ "event": "progress", "done": done, "total": total, "message": message }))
-            }
-        }
-    }
-
-    fn note(&self, message: &str) {
-        terminal::note(&message);
-    }
-
-    fn output(&self, line: &[u8]) {
-        let _ = io::stderr().write_all(line);
-    }
-
-    fn is_cancelled(&self) -> bool {
-        self.is_cancelled.load(Relaxed)
+impl Workload {
+    pub fn request(&self) -> Result<record::Request> {
+        Ok(record::Request {
+            profiler: self.profiler,
+            build: self.build.clone(),
+            duration: self.duration,
+            load: self.load.clone(),
+            ..record::Request::new(self.command.clone(), std::env::current_dir()?)
+        })
     }
 }
 
-/// Unlike `eprintln!`, it does not panic when the terminal has gone.
-fn tell(line: impl std::fmt::Display) {
-    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+/// A number alone is seconds.
+fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    let time = seconds.or_else(|| humantime::parse_duration(&text.to_lowercase()).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a time such as 500ms, 10s or 2m")
 }
 
 fn profilers() -> impl TypedValueParser<Value = Profiler> {

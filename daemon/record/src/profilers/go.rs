@@ -4,24 +4,25 @@ use std::ffi::OsString;
 
 use super::Run;
 use crate::Error;
+use flameline_workspace::recording::Times;
 
-pub(super) fn record(run: &Run) -> Result<(), Error> {
-    let arguments = run.command.arguments();
+pub(super) fn record(run: &Run) -> Result<Times, Error> {
+    let arguments = run.side.command.arguments();
     let (before, after) = arguments.split_at(flag_position(arguments)?);
-    let mut command = run.program()?;
+    let mut command = run.side.command.launch()?;
     command.args(before).arg("-cpuprofile").arg(run.profile);
     // Otherwise profiling leaves the test binary in the user's folder.
     command.arg("-o").arg(run.scratch.join("test.exe")).args(after);
     // On a busy machine the signal that preempts a goroutine takes its samples, as `runtime.asyncPreempt`.
     // The last setting wins, so the user's own does.
     let mut settings = OsString::from("asyncpreemptoff=1,");
-    settings.extend(run.command.variable("GODEBUG"));
+    settings.extend(run.side.command.variable("GODEBUG"));
     command.env("GODEBUG", settings);
-    run.finish(command)?;
+    let times = run.finish(command, &mut ())?;
     if !run.profile.exists() {
         return Err(Error::Profiler("`go test` wrote no profile; name one package that has tests".into()));
     }
-    Ok(())
+    Ok(times)
 }
 
 /// Where our flags go: after `test`, and after `-C DIR`, which must come first.

@@ -5,17 +5,18 @@ mod node;
 mod perf;
 mod py_spy;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::str::FromStr;
-use std::sync::Arc;
 use std::{env, fmt};
 
+use flameline_workspace::recording::Times;
+
+use crate::Error;
 use crate::command::{CommandLine, program_name};
-use crate::process::{Child, Output};
-use crate::{Error, Observer};
+use crate::error::At;
+use crate::run::Run;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profiler {
@@ -23,18 +24,6 @@ pub enum Profiler {
     PySpy,
     Go,
     Perf,
-}
-
-/// One run of one side.
-pub(crate) struct Run<'a> {
-    pub command: &'a CommandLine,
-    /// Whether an interpreter may write compiled code beside the sources. Never so in the working tree.
-    pub may_cache: bool,
-    /// An empty folder, removed after the run.
-    pub scratch: &'a Path,
-    /// The file to write.
-    pub profile: &'a Path,
-    pub observer: &'a Arc<dyn Observer>,
 }
 
 impl Profiler {
@@ -88,13 +77,23 @@ impl Profiler {
         }
     }
 
-    pub(crate) fn record(self, run: &Run) -> Result<(), Error> {
+    pub(crate) fn record(self, run: &Run) -> Result<Times, Error> {
         match self {
             Self::Node => node::record(run),
             Self::PySpy => py_spy::record(run),
             Self::Go => go::record(run),
             Self::Perf => perf::record(run),
         }
+    }
+
+    /// Copies a run, with the paths of a checkout changed to the repository's, so that they outlive it.
+    pub(crate) fn keep(self, written: &Path, kept: &Path, [from, to]: [&Path; 2]) -> Result<(), Error> {
+        if from == to || self == Self::Go {
+            return fs::copy(written, kept).map(drop).at(kept);
+        }
+        let text = String::from_utf8_lossy(&fs::read(written).at(written)?).into_owned();
+        let changes = spellings(from).into_iter().zip(spellings(to));
+        fs::write(kept, changes.fold(text, |text, (from, to)| text.replace(&from, &to))).at(kept)
     }
 
     fn for_program(name: &str) -> Option<Self> {
@@ -122,16 +121,12 @@ impl FromStr for Profiler {
     }
 }
 
-impl Run<'_> {
-    /// The user's program, with no arguments yet.
-    fn program(&self) -> Result<Command, Error> {
-        Ok(self.command.beside(self.command.program()?))
-    }
-
-    /// Runs the user's command, dressed for a profiler, to a successful end.
-    fn finish(&self, command: Command) -> Result<(), Error> {
-        Child::spawn(command, Output::Shown, self.observer)?.wait()?.require_success(self.command.text())
-    }
+/// A path as a profile may spell it: as it is, in JSON, and in a `file:` URL.
+fn spellings(folder: &Path) -> [String; 3] {
+    let plain = format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR);
+    let quoted = serde_json::Value::from(plain.as_str()).to_string();
+    let url = url::Url::from_directory_path(folder).map_or_else(|()| plain.clone(), String::from);
+    [url, quoted[1..quoted.len() - 1].to_owned(), plain]
 }
 
 /// Whether a profiler would show this interpreter or build tool, and not the user's functions.

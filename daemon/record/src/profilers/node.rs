@@ -9,34 +9,41 @@ use serde_json::{Map, Value};
 use super::Run;
 use crate::Error;
 use crate::error::At;
+use flameline_workspace::recording::Times;
 
-pub(super) fn record(run: &Run) -> Result<(), Error> {
-    let mut command = run.program()?;
-    if matches!(run.command.program_name().as_str(), "node" | "nodejs") {
+pub(super) fn record(run: &Run) -> Result<Times, Error> {
+    let mut command = run.side.command.launch()?;
+    if matches!(run.side.command.program_name().as_str(), "node" | "nodejs") {
         command.args(flags_against_inlining(run)?).args(["--cpu-prof", "--cpu-prof-dir"]).arg(run.scratch);
+        command.arg(format!(
+            "--cpu-prof-interval={}",
+            run.interval(std::time::Duration::from_millis(1)).as_micros()
+        ));
     } else {
         let preload = run.scratch.join("flameline-preload.cjs");
         fs::write(&preload, include_str!("node-preload.cjs")).at(&preload)?;
-        let mut options = run.command.variable("NODE_OPTIONS").unwrap_or_default();
+        let mut options = run.side.command.variable("NODE_OPTIONS").unwrap_or_default();
         options.push(format!(" --require {}", quoted(&preload)));
         command.env("NODE_OPTIONS", options);
     }
-    command.args(run.command.arguments());
-    run.finish(command)?;
+    command.args(run.side.command.arguments());
+    let times = run.finish(command, &mut ())?;
 
     match profiles_in(run.scratch)?.as_slice() {
         [] => Err(Error::Profiler(format!(
             "`{}` left no Node profile; it must start Node, and Node must exit and not be killed",
-            run.command.text()
+            run.side.command.text()
         ))),
         [only] => fs::copy(only, run.profile).map(drop).at(run.profile),
         several => join(several, run.profile),
-    }
+    }?;
+    Ok(times)
 }
 
 /// V8 charges the time of an inlined function to its caller. Node refuses a flag that its V8 lacks.
 fn flags_against_inlining(run: &Run) -> Result<Vec<String>, Error> {
-    let listed = run.program()?.arg("--v8-options").output().at(&run.command.words[0])?.stdout;
+    let listed =
+        run.side.command.launch()?.arg("--v8-options").output().at(&run.side.command.words[0])?.stdout;
     let listed = String::from_utf8_lossy(&listed);
     let known = ["turbo-inlining", "maglev-inlining"].into_iter();
     Ok(known
@@ -64,7 +71,10 @@ fn profiles_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
 fn join(paths: &[PathBuf], out: &Path) -> Result<(), Error> {
     let mut whole = CpuProfile::default();
     for path in paths {
-        whole.append(serde_json::from_slice(&fs::read(path).at(path)?).at(path)?);
+        whole.append(
+            serde_json::from_slice(&fs::read(path).at(path)?)
+                .map_err(|cause| Error::unreadable(crate::Profiler::Node, cause))?,
+        );
     }
     fs::write(out, serde_json::to_vec(&whole).at(out)?).at(out)
 }

@@ -7,6 +7,7 @@ use super::{Run, find_tool};
 use crate::Error;
 use crate::error::At;
 use crate::process::{Child, Exit, Output};
+use flameline_workspace::recording::Times;
 
 /// The CPU clock works in virtual machines too, and gives weights in time. DWARF unwinding needs no frame
 /// pointers, which optimised builds omit. The odd rate avoids falling in step with timers.
@@ -27,30 +28,30 @@ pub(super) fn locate() -> Result<PathBuf, Error> {
     })
 }
 
-pub(super) fn record(run: &Run) -> Result<(), Error> {
+pub(super) fn record(run: &Run) -> Result<Times, Error> {
     let (perf, data) = (locate()?, run.scratch.join("perf.data"));
-    let mut record = run.command.beside(&perf);
+    let mut record = run.side.command.beside(&perf);
     record.args(RECORD).arg("--output").arg(&data).arg("--");
-    record.arg(run.command.program()?).args(run.command.arguments());
-    let exit = Child::spawn(record, Output::Shown, run.observer)?.wait()?;
-    if !exit.status.success() && !fs::metadata(&data).is_ok_and(|file| file.len() > 0) {
-        return Err(refusal(&exit));
+    record.arg(run.side.command.program()?).args(run.side.command.arguments());
+    let finished = run.watch(record, &mut ())?;
+    if let Some(exit) = finished.failure().filter(|_| !fs::metadata(&data).is_ok_and(|file| file.len() > 0)) {
+        return Err(refusal(exit));
     }
-    exit.require_success(run.command.text())?;
+    let times = run.require_success(finished)?;
 
     // Symbols must be read now, while the baseline's binary exists. Resolving inlined frames would take
     // minutes on a large binary.
-    let mut script = run.command.beside(&perf);
+    let mut script = run.side.command.beside(&perf);
     script.args(["script", "--no-inline", "--input"]).arg(&data);
     let text = File::create(run.profile).at(run.profile)?;
-    let exit = Child::spawn_to(script, Some(text.into()), Output::Hidden, run.observer)?.wait()?;
+    let exit = Child::spawn_to(script, Some(text.into()), Output::Hidden, run.observer)?.into_exit()?;
     if !exit.status.success() {
         return Err(Error::Profiler(format!("`perf script` failed: {}", exit.last_lines.trim())));
     }
     if fs::metadata(run.profile).at(run.profile)?.len() == 0 {
         return Err(Error::Profiler("the command ended before perf took a sample; give it more work".into()));
     }
-    Ok(())
+    Ok(times)
 }
 
 /// Why perf did not start the command.

@@ -14,6 +14,7 @@ use crate::Error;
 use crate::command::CommandLine;
 use crate::error::At;
 use crate::process::{Child, Exit, Output};
+use flameline_workspace::recording::Times;
 
 /// At the default 100 samples a second, a short run has too few for a verdict. Subprocesses cover
 /// `multiprocessing` and launchers.
@@ -34,28 +35,31 @@ pub(super) fn locate(command: &CommandLine) -> Result<PathBuf, Error> {
     })
 }
 
-pub(super) fn record(run: &Run) -> Result<(), Error> {
-    let mut command = run.program()?;
-    command.args(run.command.arguments());
-    if !run.may_cache {
+pub(super) fn record(run: &Run) -> Result<Times, Error> {
+    let mut command = run.side.command.launch()?;
+    command.args(run.side.command.arguments());
+    if !run.side.worktree.as_ref().map_or(Ok(false), crate::dependencies::has_bytecode)? {
         command.env("PYTHONDONTWRITEBYTECODE", "1");
     }
     allow_tracing(&mut command);
+    let start = std::time::Instant::now();
     let mut program = Child::spawn(command, Output::Shown, run.observer)?;
 
     // On Windows, a virtual environment's python.exe only starts the real one.
-    if !cfg!(windows) && Profiler::for_command(run.command).is_ok_and(|found| found == Profiler::PySpy) {
+    if !cfg!(windows) && Profiler::for_command(&run.side.command).is_ok_and(|found| found == Profiler::PySpy)
+    {
         // A recording that starts before Python is up, as behind pyenv's shim, loses a second to retries.
         let probe = ["dump", "--nonblocking"].map(OsStr::new);
         attach_until(run, &mut program, &probe, |exit| exit.status.success())?;
     }
     let arguments: Vec<_> = RECORD.map(OsStr::new).into_iter().chain([run.profile.as_os_str()]).collect();
     let spied = attach_until(run, &mut program, &arguments, |_| run.profile.exists())?;
-    program.wait()?.require_success(run.command.text())?;
+    program.wait()?.require_success(run.side.command.text())?;
 
     let recorded = fs::read(run.profile).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let profile = recorded.and_then(without_process_frames).ok_or_else(|| no_samples(&spied))?;
-    fs::write(run.profile, profile.to_string()).at(run.profile)
+    fs::write(run.profile, profile.to_string()).at(run.profile)?;
+    Ok(Times { wall_ms: crate::run::milliseconds(start.elapsed()), ..Times::default() })
 }
 
 /// Runs py-spy on the program again and again, until it has worked or the program has ended.
@@ -66,7 +70,7 @@ fn attach_until(
     has_worked: impl Fn(&Exit) -> bool,
 ) -> Result<Exit, Error> {
     loop {
-        let mut attach = run.command.beside(locate(run.command)?);
+        let mut attach = run.side.command.beside(locate(&run.side.command)?);
         attach.args(arguments).args(["--pid", &program.id().to_string()]);
         let exit = Child::spawn(attach, Output::Hidden, run.observer)?.wait()?;
         if has_worked(&exit) || !program.is_running() {

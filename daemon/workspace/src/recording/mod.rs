@@ -51,6 +51,9 @@ pub struct RecordedRun {
     pub turn: usize,
     /// From 0, among the runs of both sides.
     pub order: usize,
+    /// The user ended it, so it may be shorter than the others.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_interrupted: bool,
     #[serde(flatten)]
     pub times: Times,
 }

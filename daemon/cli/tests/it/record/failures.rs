@@ -33,7 +33,8 @@ fn a_failing_command_or_build_changes_nothing() {
     for (committed, edited, options, message) in [
         ("", fails, "", "out of ink\nerror: `node main.js` failed (exit status: 3)"),
         (fails, "", "", "in the checkout of HEAD: `node main.js` failed"),
-        ("", "", "--build 'exit 4'", "`exit 4` failed (exit status: 4)"),
+        (fails, fails, "", "out of ink\nerror: `node main.js` failed"),
+        ("", "", "--build 'exit 4'", "error: `exit 4` failed (exit status: 4)"),
     ] {
         let project = with_earlier_results(committed, edited);
         let before = project.state();
@@ -68,7 +69,7 @@ fn assert_cancels_cleanly(options: &str, cancel: impl FnOnce(&Project, &mut Chil
 
 #[test]
 fn ctrl_c_and_termination_leave_no_worktree_or_child() {
-    for signal in ["INT", "TERM"] {
+    for signal in ["INT", "TERM", "HUP", "QUIT"] {
         assert_cancels_cleanly("", |project, recorder| {
             project.run(&format!("kill -{signal} {}", recorder.id())).text();
         });

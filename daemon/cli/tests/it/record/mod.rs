@@ -3,12 +3,17 @@
 
 mod ecosystems;
 mod failures;
+mod results;
+mod servers;
 mod sides;
 
 use std::fs;
 use std::process::Command;
 
 use crate::support::{Outcome, Sandbox};
+
+/// Long enough for the profiler to see the file.
+const BUSY: &str = "for (let i = 0, sum = 0; i < 3e7; i++) sum = (sum * 31 + i) & 0xffff;\n";
 
 /// A repository in `repo/` with one commit, and the `tmp/` that recordings of it use.
 struct Project {
@@ -39,6 +44,10 @@ impl Project {
 
     fn run(&self, line: &str) -> Outcome {
         Outcome::of(&mut self.shell(line))
+    }
+
+    fn description(&self, side: &str) -> serde_json::Value {
+        self.run(&format!("cat {side}/.recording.json")).json()
     }
 
     /// The working tree's files with their checksums, git's view of it, and what recordings left in `tmp/`.

@@ -1,6 +1,6 @@
 //! What each side runs, in which order, and where its runs go.
 
-use super::Project;
+use super::{BUSY, Project};
 use crate::support::{Outcome, tool};
 
 /// The words that the recorded command printed after `says`.
@@ -13,9 +13,10 @@ fn said(outcome: Outcome) -> Vec<String> {
 #[test]
 fn both_sides_are_built_and_then_take_turns_five_times() {
     let Some(_) = tool("node") else { return };
-    let project = Project::commit(&[("app/source.js", "console.log('says old')")]);
-    project.write("app/source.js", "console.log('says new')");
-    let record = "flameline record --against HEAD --build 'cp source.js built.js' -o runs -- node built.js";
+    let project = Project::commit(&[("app/source.js", &format!("{BUSY}console.log('says old')"))]);
+    project.write("app/source.js", &format!("{BUSY}console.log('says new')"));
+    let record =
+        "flameline record --against HEAD --runs 5 --build 'cp source.js built.js' -o runs -- node built.js";
     assert_eq!(said(project.run(&format!("cd app && {record}"))), ["old", "new"].repeat(5));
 
     let runs = |side| (1..=5).map(|run| format!("{side}/run-{run}.cpuprofile\n")).collect::<String>();
@@ -38,7 +39,7 @@ fn the_baseline_borrows_packages_and_a_new_benchmark_but_runs_its_own_code() {
     let project = Project::commit(&[("own/index.js", "exports.age = 'old'"), (".gitignore", "node_modules")]);
     project.write("own/index.js", "exports.age = 'new'");
     project.write("node_modules/say/index.js", "module.exports = (word) => console.log('says', word)");
-    project.write("bench.js", "require('say')(require('own').age)");
+    project.write("bench.js", &format!("{BUSY}require('say')(require('own').age)"));
     let record = r#"flameline record --against HEAD --runs 1 -o runs -- node "$PWD/bench.js""#;
     assert_eq!(said(project.run(&format!("ln -s ../own node_modules/own && {record}"))), ["old", "new"]);
 }

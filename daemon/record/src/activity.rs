@@ -1,0 +1,100 @@
+//! What a command's processes are doing, as Linux tells it in `/proc`. Elsewhere nothing is known.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A profiler's own threads, which work while the program waits. Linux cuts a name at 15 bytes.
+const PROFILING: [&str; 5] = ["perf", "perf-exec", "v8:ProfEvntProc", "JFR Thread Samp", "JFR Sampler Thr"];
+
+/// Watches some processes, with all that they start.
+#[derive(Default)]
+pub(crate) struct Activity {
+    /// The thread that was last seen running. It nearly always still is, which spares a look at the others.
+    last_running: Option<PathBuf>,
+}
+
+#[derive(PartialEq)]
+enum State {
+    Running,
+    Waiting,
+}
+
+impl Activity {
+    pub fn is_known() -> bool {
+        Path::new("/proc/thread-self/children").exists()
+    }
+
+    /// Whether there are threads, and none of them could run even if it had a core.
+    pub fn is_waiting(&mut self, roots: &[u32]) -> bool {
+        if self.last_running.as_deref().and_then(state) == Some(State::Running) {
+            return false;
+        }
+        let mut is_waiting = false;
+        for thread in processes(roots).into_iter().flat_map(threads) {
+            match state(&thread) {
+                Some(State::Running) => {
+                    self.last_running = Some(thread);
+                    return false;
+                }
+                state => is_waiting |= state.is_some(),
+            }
+        }
+        is_waiting
+    }
+}
+
+/// `roots` and their descendants, parents first.
+pub(crate) fn processes(roots: &[u32]) -> Vec<u32> {
+    let (mut found, mut next) = (roots.to_vec(), 0);
+    while let Some(&process) = found.get(next) {
+        for children in threads(process).filter_map(|thread| fs::read_to_string(thread.join("children")).ok())
+        {
+            found.extend(children.split_whitespace().filter_map(|child| child.parse::<u32>().ok()));
+        }
+        next += 1;
+    }
+    found
+}
+
+/// Whether `root` or a descendant accepts connections.
+pub(crate) fn is_listening(root: u32) -> bool {
+    // For each table: the column that tells a listening socket, its value there, and the inode's column.
+    const TABLES: [(&str, usize, &str, usize); 3] =
+        [("tcp", 3, "0A", 9), ("tcp6", 3, "0A", 9), ("unix", 3, "00010000", 6)];
+    let mut listening = Vec::new();
+    for (table, column, value, inode) in TABLES {
+        for row in fs::read_to_string(format!("/proc/{root}/net/{table}")).unwrap_or_default().lines() {
+            let row: Vec<_> = row.split_whitespace().collect();
+            if row.len() > inode && row[column] == value {
+                listening.push(PathBuf::from(format!("socket:[{}]", row[inode])));
+            }
+        }
+    }
+    let mut files = processes(&[root]).into_iter().flat_map(|process| entries(process, "fd"));
+    files.any(|file| fs::read_link(file).is_ok_and(|target| listening.contains(&target)))
+}
+
+fn threads(process: u32) -> impl Iterator<Item = PathBuf> {
+    entries(process, "task")
+}
+
+fn entries(process: u32, folder: &str) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(format!("/proc/{process}/{folder}"))
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+}
+
+/// `None` for a thread that has ended, or is a profiler's.
+fn state(thread: &Path) -> Option<State> {
+    let stat = fs::read(thread.join("stat")).ok()?;
+    let stat = String::from_utf8_lossy(&stat);
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
+    match rest.chars().next().filter(|_| !PROFILING.contains(&name))? {
+        // `t` is a thread that py-spy holds while it reads the stack.
+        'R' | 't' => Some(State::Running),
+        'Z' | 'X' => None,
+        _ => Some(State::Waiting),
+    }
+}

@@ -1,0 +1,190 @@
+//! One run of one side: the program's life from its start to its end, and what that took.
+
+use std::path::Path;
+use std::process::Command;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use flameline_workspace::recording::Times;
+
+use crate::activity::{self, Activity};
+use crate::command::CommandLine;
+use crate::process::{Child, Ending, Exit, Output, POLL};
+use crate::side::Side;
+use crate::{Error, Observer, Request};
+
+/// How long a program may take to write its profile once it is asked to end.
+const PATIENCE: Duration = Duration::from_secs(20);
+/// A program that has listened nowhere gets its load after it has been idle for this long.
+const IDLE_UNTIL_LOAD: Duration = Duration::from_secs(3);
+
+pub(crate) struct Run<'a> {
+    pub request: &'a Request,
+    pub side: &'a Side,
+    /// From 0.
+    pub turn: usize,
+    /// An empty folder, removed after the run.
+    pub scratch: &'a Path,
+    /// The file to write.
+    pub profile: &'a Path,
+    pub observer: &'a Arc<dyn Observer>,
+}
+
+/// What a profiler does while the program runs.
+pub(crate) trait Companion {
+    /// Called many times a second. Gives whether the program is being held, which is no waiting of its own.
+    fn attend(&mut self, _program: &Child) -> Result<bool, Error> {
+        Ok(false)
+    }
+
+    /// The program is about to be ended from outside.
+    fn before_ending(&mut self) {}
+}
+
+impl Companion for () {}
+
+pub(crate) struct Finished {
+    pub times: Times,
+    exit: Exit,
+    /// We ended it, so its exit status says nothing.
+    was_ended: bool,
+}
+
+impl Finished {
+    /// How it failed, if it did.
+    pub fn failure(&self) -> Option<&Exit> {
+        (!self.was_ended && !self.exit.status.success()).then_some(&self.exit)
+    }
+}
+
+impl Run<'_> {
+    /// The time between samples, near `usual`. A loop whose round is as long as the interval gets the wrong weight,
+    /// so it differs from turn to turn.
+    pub fn interval(&self, usual: Duration) -> Duration {
+        const GOLDEN: f64 = 0.618_033_988_749_895;
+        usual.mul_f64(0.85 + 0.3 * (0.51 + GOLDEN * self.turn as f64).fract())
+    }
+
+    /// Runs the user's command, dressed for a profiler, to a successful end.
+    pub fn finish(&self, command: Command, companion: &mut dyn Companion) -> Result<Times, Error> {
+        self.require_success(self.watch(command, companion)?)
+    }
+
+    pub fn require_success(&self, finished: Finished) -> Result<Times, Error> {
+        finished.failure().map_or(Ok(()), |exit| exit.require_success(self.side.command.text()))?;
+        Ok(finished.times)
+    }
+
+    /// Runs it until it ends, or its time is up, or its load has ended, or the user interrupts it.
+    pub fn watch(&self, command: Command, companion: &mut dyn Companion) -> Result<Finished, Error> {
+        let start = Instant::now();
+        let mut program = Child::spawn(command, Output::Shown, self.observer)?;
+        let mut load = self.request.load.as_deref().map(|text| Load::new(text, &self.side.command));
+        let (mut activity, mut waiting, mut last_look) = (Activity::default(), Duration::ZERO, start);
+        let (mut ended_at, mut held) = (None::<Instant>, Duration::ZERO);
+        while program.is_running() {
+            let is_interrupted = self.observer.is_interrupted();
+            if self.observer.is_cancelled() || (is_interrupted && self.request.against.is_some()) {
+                return Err(Error::Cancelled);
+            }
+            let is_held = companion.attend(&program)?;
+            let since = std::mem::replace(&mut last_look, Instant::now()).elapsed();
+            // A server that waits for its load's next request has not become slower.
+            let roots: Vec<_> = load.iter().flat_map(Load::id).chain([program.id()]).collect();
+            let is_waiting = !is_held && ended_at.is_none() && activity.is_waiting(&roots);
+            if is_held {
+                held += since;
+            } else if is_waiting && load.as_ref().is_none_or(|load| load.started.is_some()) {
+                waiting += since;
+            }
+            match ended_at {
+                Some(time) if time.elapsed() > PATIENCE => program.end(Ending::Kill),
+                Some(_) => {}
+                None => {
+                    let is_served = match &mut load {
+                        Some(load) => load.has_ended(&program, is_waiting, self.observer)?,
+                        None => false,
+                    };
+                    let clock = load.as_ref().map_or(Some(start + held), |load| load.started);
+                    let is_due =
+                        clock.zip(self.request.duration).is_some_and(|(at, limit)| at.elapsed() >= limit);
+                    if is_interrupted || is_served || is_due {
+                        load = None;
+                        companion.before_ending();
+                        program.end(if is_interrupted { Ending::Interrupt } else { Ending::Terminate });
+                        ended_at = Some(Instant::now());
+                    }
+                }
+            }
+            thread::sleep(POLL);
+        }
+        let wall = ended_at.unwrap_or_else(Instant::now).duration_since(start).saturating_sub(held);
+        if ended_at.is_some() {
+            // A launcher ends at once, while its program is still writing the profile.
+            program.wait_for_descendants(PATIENCE);
+        }
+        let exit = program.into_exit()?;
+        if let Some(load) = load.filter(|_| exit.status.success()) {
+            load.finish(&self.side.command)?;
+        }
+        let times = Times {
+            wall_ms: milliseconds(wall),
+            cpu_ms: exit.cpu.map(milliseconds),
+            profiled_cpu_ms: None,
+            waiting_ms: Activity::is_known().then(|| milliseconds(waiting)),
+        };
+        Ok(Finished { times, exit, was_ended: ended_at.is_some() })
+    }
+}
+
+/// The command that gives a server its work.
+struct Load<'a> {
+    text: &'a str,
+    server: &'a CommandLine,
+    child: Option<Child>,
+    started: Option<Instant>,
+    last_busy: Instant,
+}
+
+impl<'a> Load<'a> {
+    fn new(text: &'a str, server: &'a CommandLine) -> Self {
+        Self { text, server, child: None, started: None, last_busy: Instant::now() }
+    }
+
+    fn id(&self) -> Option<u32> {
+        self.child.as_ref().map(Child::id)
+    }
+
+    /// Starts it as soon as the server is ready.
+    fn has_ended(
+        &mut self,
+        server: &Child,
+        is_idle: bool,
+        observer: &Arc<dyn Observer>,
+    ) -> Result<bool, Error> {
+        if self.started.is_none() {
+            if !is_idle && Activity::is_known() {
+                self.last_busy = Instant::now();
+            }
+            if activity::is_listening(server.id()) || self.last_busy.elapsed() > IDLE_UNTIL_LOAD {
+                self.child = Some(Child::spawn(self.server.shell(self.text), Output::Shown, observer)?);
+                self.started = Some(Instant::now());
+            }
+        }
+        let Some(ended) = self.child.take_if(|child| !child.is_running()) else { return Ok(false) };
+        ended.into_exit()?.require_success(self.text).map(|()| true)
+    }
+
+    /// The server ended by itself, which its load may have asked of it.
+    fn finish(self, server: &CommandLine) -> Result<(), Error> {
+        let Some(child) = self.child else {
+            return Err(Error::Refused(format!("`{}` ended before it was ready for --load", server.text())));
+        };
+        child.wait()?.require_success(self.text)
+    }
+}
+
+pub(crate) fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
+}
