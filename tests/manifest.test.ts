@@ -4,6 +4,7 @@ import path from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "../scripts/lib/paths";
 import manifest from "../vscode-extension/package.json";
+import { PROFILES } from "../vscode-extension/src/sides/patterns";
 
 const { commands, configuration, colors, customEditors } = manifest.contributes;
 const manual = read("docs/vscode.md");
@@ -26,6 +27,13 @@ test("the manual names every colour, and every kind of file that opens on a clic
   for (const name of [...colors.map(({ id }) => id), ...claimed.map((ending) => `.${ending}`)]) {
     expect(manual).toContain(`\`${name}\``);
   }
+});
+
+test("every kind of file that opens on a click is offered as a side", () => {
+  const patterns = customEditors.flatMap(({ selector }) => selector).map((each) => each.filenamePattern);
+  const claimed = patterns.flatMap((pattern) => /^\*\.\{(.*)\}/.exec(pattern)?.[1]?.split(",") ?? []);
+  expect(claimed).toContain("speedscope.json.gz");
+  expect(PROFILES.split(/[{,}]/)).toEqual(expect.arrayContaining(claimed.map((ending) => `*.${ending}`)));
 });
 
 test("the names that users rely on are kept", () => {

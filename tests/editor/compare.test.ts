@@ -79,7 +79,7 @@ describeInEditor("comparing two profiles", () => {
     const { editor, folder } = window;
     await editor.command("Flameline: Toggle Hints");
     await expect.poll(() => editor.hints()).toEqual([]);
-    await editor.command("Flameline: Toggle Hints");
+    await editor.page.locator(".statusbar").getByText("Hints off").click();
     await editor.expectHint(CULPRIT, /^▲/);
     const lenses = editor.page.locator(".codelens-decoration a", { hasText: "▲" });
     expect(await lenses.count()).toBe(0);

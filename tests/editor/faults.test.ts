@@ -45,6 +45,11 @@ describeInEditor("a faulty daemon", () => {
     await editor.command("View: Toggle Panel Visibility");
   });
 
+  test("a command says that the daemon is stopped", async () => {
+    await window.editor.explorerMenu(["flameline.toml"], "Set as Baseline Profile");
+    await window.editor.notification(/Nothing was done, because the daemon is stopped/);
+  });
+
   test("a daemon that is missing is named", async () => {
     await setDaemonPath("./absent");
     await window.editor.notification(/absent does not exist/);

@@ -49,7 +49,7 @@ describeInEditor("Compare with HEAD", () => {
     const { editor } = window;
     await editor.open("main.js");
     await compareWithHead("node main.js");
-    await editor.status.getByText(/baseline.* → current/).waitFor();
+    await editor.expectStatus("HEAD → working tree");
     await editor.expectHint("function pricing", /▲ \+/);
     await expect.poll(() => editor.graph.hueOf("pricing")).toBe("red");
     expectUntouched();

@@ -12,7 +12,11 @@ folder: string,
 /**
  * Whether this is the folder's active comparison, or a tab that shows it.
  */
-active: boolean, baseline: SideStatus | null, current: SideStatus | null, 
+active: boolean, 
+/**
+ * What is compared, for a status bar: `main → working tree`.
+ */
+title: string, baseline: SideStatus | null, current: SideStatus | null, 
 /**
  * Whether the baseline is `previous`, and so can be pinned.
  */

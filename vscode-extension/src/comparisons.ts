@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import type { ComparisonStatus } from "../generated/ComparisonStatus";
 import type { Daemon } from "./daemon/daemon";
+import { Refusal } from "./notify";
 
 const OVERRIDES = "overrides";
 const IN_USE = "inUse";
@@ -10,6 +11,8 @@ const IN_USE = "inUse";
 export class Comparisons {
   private readonly statuses = new Map<string, ComparisonStatus>();
   private lastChanged: string | undefined;
+  /** The id of the graph that has the focus. */
+  private inFront: string | undefined;
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onChange = this.changed.event;
 
@@ -38,11 +41,19 @@ export class Comparisons {
     return [...this.statuses.values()].filter(({ id, folder }) => id === folder);
   }
 
-  /** The active comparison that the user is working with: of the file being edited, or else the latest. */
+  /** The active comparison that the user is working with: of the graph or file in front, or else the latest. */
   inFocus(): ComparisonStatus | undefined {
+    const graph = this.inFront === undefined ? undefined : this.get(this.inFront);
+    if (graph) return this.get(graph.folder);
     const edited = vscode.window.activeTextEditor?.document.uri;
     const candidates = [edited && this.holding(edited), this.get(this.lastChanged ?? ""), ...this.folders()];
     return candidates.find((status) => status && hasSides(status)) ?? candidates.find(Boolean);
+  }
+
+  focusOn(id: string | undefined): void {
+    if (id === this.inFront) return;
+    this.inFront = id;
+    this.changed.fire();
   }
 
   /** The active comparison that a command on `uri` acts on. It starts the daemon. */
@@ -56,8 +67,10 @@ export class Comparisons {
   /** The comparison in focus, which must have a profile. */
   async chosen(): Promise<ComparisonStatus> {
     const status = await this.target();
-    if (!hasSides(status)) throw new Error("No profile is open. Run “Open with Flameline” on one first.");
-    return status;
+    if (hasSides(status)) return status;
+    throw new Refusal("No profile is open.", {
+      "Open a Profile": () => vscode.commands.executeCommand("flameline.open"),
+    });
   }
 
   /** Takes a status from a response. A notification may have overtaken it, so a known status stays. */
@@ -107,6 +120,11 @@ export class Comparisons {
 
 export function hasSides(status: ComparisonStatus): boolean {
   return status.current !== null || status.baseline !== null;
+}
+
+/** Whether its one file has the baseline too, as a snapshot does. */
+export function holdsBothSides({ baseline, current, result }: ComparisonStatus): boolean {
+  return result?.compared === true && (baseline === null || current === null);
 }
 
 /** A comparison's workspace folder. A window without one has none. */

@@ -8,6 +8,16 @@ export type Buttons = Record<string, () => unknown>;
 /** A failure that the user has been told about already. */
 export class Reported extends Error {}
 
+/** A failure that the user can mend with a click. */
+export class Refusal extends Error {
+  constructor(
+    message: string,
+    readonly buttons: Buttons,
+  ) {
+    super(message);
+  }
+}
+
 export function notify(level: "info" | "warning" | "error", message: string, buttons: Buttons = {}): void {
   const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
   const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
@@ -23,7 +33,8 @@ export async function reporting(work: () => unknown): Promise<void> {
   try {
     await work();
   } catch (error) {
-    if (!(error instanceof Reported)) notify("error", `Flameline: ${messageOf(error)}`);
+    if (error instanceof Refusal) notify("warning", error.message, error.buttons);
+    else if (!(error instanceof Reported)) notify("error", `Flameline: ${messageOf(error)}`);
   }
 }
 

@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import * as vscode from "vscode";
 import type { ComparisonStatus } from "../../generated/ComparisonStatus";
 import type { DaemonRequests } from "../../generated/DaemonRequests";
-import { notify, Reported } from "../notify";
+import { notify, Refusal, Reported } from "../notify";
 import { setting } from "../settings";
 import { messageOf } from "../text";
 import type { Client } from "./client";
@@ -90,10 +90,16 @@ export class Daemon {
   }
 
   private async client(): Promise<Client> {
+    if (this.state.kind === "failed") {
+      throw new Refusal(`Nothing was done, because the daemon is stopped. ${this.state.reason}`, {
+        Restart: () => this.restart(),
+      });
+    }
     for (;;) {
       this.start();
-      if (this.state.kind === "failed") throw new Reported(this.state.reason);
-      if (this.state.kind === "running" && this.connection) return this.connection.client;
+      const state = this.state as DaemonState;
+      if (state.kind === "failed") throw new Reported(state.reason);
+      if (state.kind === "running" && this.connection) return this.connection.client;
       await new Promise((resolve) => {
         const listener = this.onState(() => resolve(listener.dispose()));
       });

@@ -1,5 +1,4 @@
 /** One notification for each pair of sides whose functions moved, offering to follow them. */
-import { sidesLabel } from "../../shared/describe";
 import { notify } from "../notify";
 import type { Feature } from "../services";
 
@@ -18,7 +17,7 @@ export const followOffer: Feature = ({ comparisons, daemon, context: { workspace
       const key = `${OFFERED}:${id}`;
       if (!moved || loading || workspaceState.get(key) === pair) continue;
       void workspaceState.update(key, pair);
-      notify("info", `${sidesLabel(status)}: ${moved.message}`, {
+      notify("info", `${status.title}: ${moved.message}`, {
         "Follow Moved Functions": () =>
           daemon.request("flameline/setOptions", { id, options: { match: "follow" } }),
       });

@@ -1,4 +1,5 @@
 /** Keeps the hints in every visible editor up to date, and turns them on and off. */
+import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
 import { Decorations } from "../decorations";
 import { commands } from "../notify";
@@ -22,6 +23,7 @@ export const hints: Feature = (services) => {
     vscode.window.onDidChangeVisibleTextEditors(redraw),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (document.uri.scheme !== "file" || contentChanges.length === 0) return;
+      if (contentChanges.some(({ range }) => range.end.line - range.start.line > 1)) painter.erase(document);
       clearTimeout(typing);
       typing = setTimeout(redraw, TYPING_PAUSE_MS);
     }),
@@ -37,8 +39,16 @@ class Painter implements vscode.Disposable {
   private decorations: Decorations | undefined;
   /** Counts redraws, so that a slow answer never paints over a newer one. */
   private round = 0;
+  private readonly reminder = vscode.window.createStatusBarItem("hintsOff", vscode.StatusBarAlignment.Left);
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly services: Services) {
+    Object.assign(this.reminder, {
+      name: "Flameline's hints",
+      text: "$(eye-closed) Hints off",
+      tooltip: "Show Flameline's hints",
+      command: "flameline.toggleHints",
+    });
+  }
 
   get shown(): boolean {
     return !this.services.context.workspaceState.get(HIDDEN, false);
@@ -53,6 +63,8 @@ class Painter implements vscode.Disposable {
     const { daemon, log } = this.services;
     if (daemon.state.kind === "idle" && !this.decorations) return;
     this.round += 1;
+    if (this.shown) this.reminder.hide();
+    else this.reminder.show();
     daemon.showLenses(this.shown && setting("codeLens"));
     for (const editor of vscode.window.visibleTextEditors) {
       if (!this.shown || daemon.state.kind !== "running") this.decorations?.draw(editor, []);
@@ -62,7 +74,15 @@ class Painter implements vscode.Disposable {
     }
   }
 
+  /** The editor piles the hints of replaced lines up on one, as when a file changes on the disk. */
+  erase(document: vscode.TextDocument): void {
+    for (const editor of vscode.window.visibleTextEditors) {
+      if (editor.document === document) this.decorations?.draw(editor, []);
+    }
+  }
+
   dispose(): void {
+    this.reminder.dispose();
     this.decorations?.dispose();
   }
 
@@ -73,7 +93,12 @@ class Painter implements vscode.Disposable {
     const { version, annotations } = await daemon.request("flameline/annotations", {
       uri: document.uri.toString(),
     });
-    if (round !== this.round || (version !== null && version !== document.version)) return;
+    if (round !== this.round) return;
+    if (version !== null && version !== document.version) {
+      await pause(TYPING_PAUSE_MS);
+      if (round === this.round && !document.isClosed) await this.paint(editor);
+      return;
+    }
     const lineHeat = setting("lineHeat", document.uri);
     this.decorations ??= new Decorations(context.extensionUri);
     this.decorations.draw(

@@ -1,10 +1,13 @@
 /** The commands that choose what is compared. */
 import path from "node:path";
 import * as vscode from "vscode";
+import type { ComparisonStatus } from "../../generated/ComparisonStatus";
 import type { SetSidesParams } from "../../generated/SetSidesParams";
-import { commands } from "../notify";
+import { hasSides, holdsBothSides } from "../comparisons";
+import { commands, Refusal } from "../notify";
 import type { Feature, Services } from "../services";
 import { pickSide, pickSplit } from "../sides/pick";
+import { runAction } from "../viewer/actions";
 import { onlyFile, showComparison, showFile } from "../viewer/show";
 
 type Sides = Omit<SetSidesParams, "id">;
@@ -13,16 +16,19 @@ export const sideCommands: Feature = (services) => {
   const { daemon, comparisons, tabs } = services;
   /** The comparison in the focused graph, or else the active one. */
   const inFront = async () => tabs.focused()?.id ?? (await comparisons.chosen()).id;
-  const active = async () => (await comparisons.chosen()).id;
+  const active = async () => (await activeInFront(services)).id;
+  const setBaseline = async (baseline: string[]) => {
+    refuseBothSides(comparisons.get(await inFront()));
+    await daemon.request("flameline/setSides", { id: await active(), baseline });
+  };
   return commands({
     open: onSelection((selected) => open(services, selected)),
     setBaseline: onSelection((selected) => setSide(services, "baseline", selected)),
     setCurrent: onSelection((selected) => setSide(services, "current", selected)),
     compare: onSelection((selected) => compare(services, selected)),
-    compareWithPrevious: async () =>
-      daemon.request("flameline/setSides", { id: await active(), baseline: ["previous"] }),
-    clearBaseline: async () => daemon.request("flameline/setSides", { id: await active(), baseline: [] }),
-    clear: async () => daemon.request("flameline/clear", { id: (await comparisons.target()).id }),
+    compareWithPrevious: () => setBaseline(["previous"]),
+    clearBaseline: () => setBaseline([]),
+    clear: async () => daemon.request("flameline/clear", { id: await active() }),
     pin: async () => daemon.request("flameline/pin", { id: await active(), pinned: true }),
     unpin: async () => daemon.request("flameline/pin", { id: await active(), pinned: false }),
     swap: async () => daemon.request("flameline/swap", { id: await inFront() }),
@@ -30,6 +36,21 @@ export const sideCommands: Feature = (services) => {
     cancel: async () => daemon.request("flameline/cancel", { id: await inFront() }),
   });
 };
+
+/** The active comparison in focus. A command must not reach it from behind the graph of another. */
+async function activeInFront(services: Services): Promise<ComparisonStatus> {
+  const [status, tab] = [await services.comparisons.target(), services.tabs.focused()];
+  if (!tab || services.comparisons.get(tab.id)?.active !== false) return status;
+  throw new Refusal("This graph stands alone: it is not the comparison that the hints come from.", {
+    "Use as Current": () => runAction(services, tab, "useAsCurrent"),
+    ...(hasSides(status) && { "Show That Comparison": () => showComparison(services, status) }),
+  });
+}
+
+function refuseBothSides(status: ComparisonStatus | undefined): void {
+  if (status && holdsBothSides(status))
+    throw new Error(`${(status.current ?? status.baseline)?.label ?? ""} holds both sides of a comparison.`);
+}
 
 /** The Explorer passes the clicked file and the whole selection, a tab its file, and the palette nothing. */
 function onSelection(run: (selected: vscode.Uri[]) => Promise<void>) {
@@ -56,7 +77,11 @@ async function setSide(
 ): Promise<void> {
   const taken = side === "baseline" ? services.comparisons.inFocus()?.current?.sources : [];
   const sources = selected.length > 0 ? pathsOf(selected) : await pickSide(side, taken);
-  if (sources) await setSides(services, { [side]: sources });
+  if (!sources) return;
+  const open = [...services.tabs.all].find(({ file }) => file?.fsPath === sources[0]);
+  const own = open && services.comparisons.get(open.id);
+  if (side === "baseline") refuseBothSides(own);
+  await setSides(services, { ...(own && holdsBothSides(own) && { baseline: [] }), [side]: sources });
 }
 
 async function compare(services: Services, selected: vscode.Uri[]): Promise<void> {

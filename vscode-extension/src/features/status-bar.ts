@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import type { ComparisonStatus } from "../../generated/ComparisonStatus";
 import { hasSides } from "../comparisons";
 import type { DaemonState } from "../daemon/daemon";
-import { problemOf, sidesLabel } from "../../shared/describe";
+import { problemOf } from "../../shared/describe";
 import { commands, setContext } from "../notify";
 import type { Feature } from "../services";
 import { findProfiles, onProfileCreated } from "../sides/profile-files";
@@ -46,7 +46,7 @@ function render(item: vscode.StatusBarItem, daemon: DaemonState, status: Compari
   const problem = daemon.kind === "failed" ? daemon.reason : status && problemOf(status);
   const busy = daemon.kind === "starting" || status?.loading;
   const icon = busy ? "loading~spin" : problem ? "warning" : "flame";
-  const subject = status && hasSides(status) ? sidesLabel(status) : undefined;
+  const subject = status && hasSides(status) ? status.title : undefined;
   const label = daemon.kind === "failed" ? "Flameline stopped" : (subject ?? "Flameline");
   item.text = `$(${icon}) ${inert(label)}`;
   item.backgroundColor = problem ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;

@@ -1,9 +1,8 @@
-/** Finds the files in the workspace that look like profiles. Only the daemon knows what they really hold. */
+/** Finds the files in the workspace that look like profiles. */
 import * as vscode from "vscode";
+import { PROFILES } from "./patterns";
 import type { Candidate } from "./split";
 
-const PROFILES =
-  "**/*.{cpuprofile,heapprofile,speedscope.json,folded,folded.txt,collapsed,pprof,pb.gz,prof,pstats,jfr,otlp,perf.txt,trace.json,flameline}";
 const SKIPPED = "**/{node_modules,.git,.venv,target}/**";
 
 export interface ProfileFile extends Candidate {

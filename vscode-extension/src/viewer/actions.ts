@@ -1,6 +1,7 @@
 /** What the buttons in a graph do. */
 import * as vscode from "vscode";
 import type { Action } from "../../shared/messages";
+import { holdsBothSides } from "../comparisons";
 import { exportComparison } from "../export";
 import type { Services } from "../services";
 import { pickSide } from "../sides/pick";
@@ -13,7 +14,11 @@ export async function runAction(services: Services, tab: Tab, action: Action): P
   const own = file ? [file.fsPath] : status?.current?.sources;
   switch (action) {
     case "useAsCurrent":
-      return daemon.request("flameline/setSides", { id, current: own });
+      return daemon.request("flameline/setSides", {
+        id,
+        current: own,
+        baseline: status && holdsBothSides(status) ? [] : undefined,
+      });
     case "useAsBaseline":
       return daemon.request("flameline/setSides", { id, baseline: own });
     case "pickBaseline": {

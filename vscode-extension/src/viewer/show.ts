@@ -33,7 +33,9 @@ export async function showComparison(
   status: ComparisonStatus,
   column?: vscode.ViewColumn,
 ): Promise<Tab | undefined> {
-  const open = services.tabs.showing(status.folder);
+  // After a change of sides, the news that a tab has left the comparison may still be on its way.
+  const statuses = await services.daemon.request("flameline/comparisons", {});
+  const open = services.tabs.showing(status.folder, statuses);
   if (open) {
     open.panel.reveal(open.panel.visible ? undefined : column);
     return open;

@@ -44,11 +44,10 @@ export class Tab {
       services.comparisons.onChange(() => this.update()),
     ];
     panel.onDidDispose(() => {
-      services.tabs.all.delete(this);
       this.sent = undefined;
       for (const listener of listeners) listener.dispose();
     });
-    services.tabs.all.add(this);
+    services.tabs.add(this);
     loadPage(panel.webview, services.context.extensionUri);
   }
 

@@ -66,6 +66,17 @@ fn making_the_current_side_the_baseline_leaves_room_for_the_next_profile() {
 }
 
 #[test]
+fn the_profile_opened_last_takes_the_place_of_one_that_becomes_the_baseline() {
+    let (project, mut client) = three_profiles();
+    for name in ["a", "c", "b"] {
+        open(&mut client, &project, name);
+    }
+    assert_eq!(client.active("flameline/setSides", json!({ "baseline": ["a"] }))["title"], "a → b");
+    client.await_status("b", |status| status["result"]["compared"] == true);
+    assert_eq!(client.totals("b"), (Some(100.0), 200.0));
+}
+
+#[test]
 fn a_tab_never_shows_the_result_of_another_profile() {
     let (project, mut client) = three_profiles();
     project.write("broken", "{");

@@ -174,6 +174,7 @@ impl Session {
         matching: Option<Matching>,
     ) -> Result<ComparisonStatus> {
         self.change_comparison(id, |state| {
+            let current = current.or_else(|| state.next_current(id, baseline.as_deref()?));
             let folder = state.folder_mut(id)?;
             folder.set_sides(baseline, current)?;
             if let Some(matching) = matching {

@@ -97,6 +97,20 @@ impl State {
         outcome.ok_or_else(|| error.map_or(Error::NotLoaded, Error::LastLoad))
     }
 
+    /// When the current side becomes the `baseline`, the profile that was opened last takes its place.
+    pub fn next_current(&self, id: &str, baseline: &[String]) -> Option<Vec<String>> {
+        let Folder { root, live, .. } = self.folder(id).ok()?;
+        let (spec, current) = (live.spec(), live.spec().named_sides()[1]);
+        let is_one_side = |tab: &Tab| {
+            let outcome = tab.own.as_ref().map(Live::outcome);
+            outcome.is_some_and(|outcome| outcome.is_none_or(|it| it.sides.baseline.is_none()))
+        };
+        let is_free = !baseline.is_empty() && (current.is_empty() || spec.is_same_side(baseline, current));
+        let mut tabs = self.tabs.iter().rev().filter(|tab| is_free && tab.folder == root.id);
+        tabs.find(|tab| is_one_side(tab) && !spec.is_same_side(&tab.current, baseline))
+            .map(|tab| tab.current.clone())
+    }
+
     /// Has every comparison follow its settings, and every tab join or leave the active comparison.
     pub fn reconcile(&mut self, shared: &Arc<Shared>) {
         for (index, folder) in self.folders.iter_mut().enumerate() {

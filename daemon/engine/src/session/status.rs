@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use flameline_analysis::Matching;
 use flameline_model::Warning;
-use flameline_workspace::Argument;
 use flameline_workspace::settings::{FILE_NAME, Problem};
+use flameline_workspace::{Argument, Runs};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -27,6 +27,8 @@ pub struct ComparisonStatus {
     pub folder: String,
     /// Whether this is the folder's active comparison, or a tab that shows it.
     pub active: bool,
+    /// What is compared, for a status bar: `main → working tree`.
+    pub title: String,
     pub baseline: Option<SideStatus>,
     pub current: Option<SideStatus>,
     /// Whether the baseline is `previous`, and so can be pinned.
@@ -120,6 +122,7 @@ impl State {
             id: tab.map_or(&folder.root.id, |tab| &tab.id).clone(),
             folder: folder.root.id.clone(),
             active: tab.is_none_or(|tab| tab.overrides.attached),
+            title: title([&baseline, &current], spec, condition.outcome.as_deref()),
             loading: current.as_ref().and_then(|current| loading(&condition, current)),
             baseline,
             current,
@@ -174,6 +177,21 @@ fn side(spec: &Spec, arguments: &[String]) -> Option<SideStatus> {
         _ => text.clone(),
     };
     Some(SideStatus { label, sources: parsed.iter().zip(arguments).map(source).collect() })
+}
+
+/// A recording knows better names for its sides than its folders'.
+fn title([baseline, current]: [&Option<SideStatus>; 2], spec: &Spec, outcome: Option<&Outcome>) -> String {
+    let named = |spec: &Spec| (spec.baseline.clone(), spec.current.clone(), spec.swapped);
+    let sides = outcome.filter(|outcome| named(&outcome.spec) == named(spec)).map(|outcome| &outcome.sides);
+    let name = |runs: Option<&Runs>, side: &Option<SideStatus>| {
+        let recorded = runs.filter(|_| !spec.previous).and_then(|runs| runs.recording.as_ref());
+        recorded.map(|it| it.name.clone()).or_else(|| Some(side.as_ref()?.label.clone()))
+    };
+    let current = name(sides.map(|sides| &sides.current), current).unwrap_or("no profile".to_owned());
+    match name(sides.and_then(|sides| sides.baseline.as_ref()), baseline) {
+        Some(baseline) => format!("{baseline} → {current}"),
+        None => current,
+    }
 }
 
 fn result(outcome: &Outcome) -> ResultStatus {
