@@ -27,7 +27,7 @@ describeInEditor("comparing two profiles", () => {
     await editor.dismissNotifications();
     await editor.explorerMenu(["old.cpuprofile"], "Set as Baseline Profile");
     await editor.expectStatus("old.cpuprofile → new.cpuprofile");
-    await editor.expectHint(CULPRIT, /^▲ \+\d+\.\d pp · \d+\.\d% · \+\d+ ms$/);
+    await editor.expectHint(CULPRIT, /^▲ [\d.]+× slower · \+\d+ ms · \+\d+\.\d pp$/);
     await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("red");
     const [red, , blue] = (await editor.hintOn(CULPRIT))?.color ?? [0, 0, 0];
     expect(red).toBeGreaterThan(blue + 50);
@@ -91,10 +91,10 @@ describeInEditor("comparing two profiles", () => {
   test("swapping turns the regression into an improvement, which survives a reload", async () => {
     const { editor } = window;
     await editor.command("Flameline: Swap Baseline and Current");
-    await editor.expectHint(CULPRIT, /^▼ -/);
+    await editor.expectHint(CULPRIT, /^▼/);
     await editor.reload();
     await editor.expectStatus("new.cpuprofile → old.cpuprofile");
-    await editor.expectHint(CULPRIT, /^▼ -/);
+    await editor.expectHint(CULPRIT, /^▼/);
     await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("blue");
   });
 
@@ -113,7 +113,7 @@ describeInEditor("comparing two profiles", () => {
     await editor.command("Flameline: Compare Each Run with the Previous One");
     await editor.expectHint(CULPRIT, /^\d+\.\d%/);
     await folder.copy(BEFORE, "new.cpuprofile");
-    await editor.expectHint(CULPRIT, /^▼ -/);
+    await editor.expectHint(CULPRIT, /^▼/);
     await editor.command("Flameline: Pin Baseline");
     await editor.expectStatus("pinned");
     await folder.copy(AFTER, "new.cpuprofile");

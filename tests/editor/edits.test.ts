@@ -10,18 +10,18 @@ describeInEditor("a real edit", () => {
     await rm(folder.path(".vscode"), { recursive: true });
     await folder.write(
       "flameline.toml",
-      '# Ours.\nbaseline = "profiles/before.cpuprofile"\ncurrent = "profiles/after.cpuprofile"\n',
+      '# Ours.\nbaseline = "profiles/before.cpuprofile"\ncurrent = "profiles/after.cpuprofile"\nmatch = "exact"\n',
     );
   });
 
-  test("moved functions say so, until one click follows them", async () => {
+  test("under exact, moved functions say so, until one click follows them", async () => {
     const { editor, folder } = window;
     await editor.expectStatus("before.cpuprofile → after.cpuprofile");
     await editor.open("src/pricing.js");
     await editor.expectHint("function bestDiscount", /moved/);
     await editor.pressInNotification("before.cpuprofile → after.cpuprofile", "Follow Moved Functions");
     await editor.expectHint("function bestDiscount", /^▲/);
-    await editor.expectHint("function fraudScore", /^newly observed/);
+    await editor.expectHint("function fraudScore", /newly observed/);
     expect(await folder.read("flameline.toml")).toMatch(/^# Ours\.\n[^]*match = "follow"/);
   });
 

@@ -50,7 +50,7 @@ describeInEditor("Compare with HEAD", () => {
     await editor.open("main.js");
     await compareWithHead("node main.js");
     await editor.expectStatus("HEAD → working tree");
-    await editor.expectHint("function pricing", /▲ \+/);
+    await editor.expectHint("function pricing", /^▲/);
     await expect.poll(() => editor.graph.hueOf("pricing")).toBe("red");
     expectUntouched();
   });
@@ -66,7 +66,7 @@ describeInEditor("Compare with HEAD", () => {
     await expect.poll(() => isRunning(child)).toBe(false);
     await expect.poll(() => git(folder, "worktree", "list").trim().split("\n")).toHaveLength(1);
     expectUntouched();
-    await editor.expectHint("function pricing", /▲ \+/);
+    await editor.expectHint("function pricing", /^▲/);
   });
 
   test("a failing command is reported", async () => {

@@ -30,7 +30,7 @@ describeInEditor("repeated runs", () => {
     await expect.poll(() => editor.webview.getByText("mean of 3 runs").count()).toBe(2);
     await expect.poll(() => editor.graph.hueOf("normalize_path")).toBe("red");
     await editor.graph.doubleClick("normalize_path");
-    await editor.expectHint("def normalize_path", /▲ \+/);
+    await editor.expectHint("def normalize_path", /^▲/);
   });
 
   test("each folder keeps its own comparison, and the status bar names that of the file being edited", async () => {

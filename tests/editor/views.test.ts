@@ -71,7 +71,7 @@ describeInEditor("the viewer", () => {
   test("the hints follow the metric that the graph chooses", async () => {
     const { editor } = window;
     await editor.webview.getByRole("combobox", { name: "Metric" }).selectOption("absolute");
-    await editor.expectHint("function bestDiscount", /^▲ \+\d+ ms · /);
+    await editor.expectHint("function priceOrder", /^~ \S+ m?s · /);
   });
 
   test("a snapshot opens with the originals gone", async () => {

@@ -22,15 +22,14 @@ describeViewer("a comparison", (open) => {
     await expect.poll(leaves).toBe("faster 33, same 30, slower 25, gone 10, fresh 3");
     const hues = await Promise.all(["slower", "faster", "same"].map((name) => graph.hueOf(name)));
     expect(hues).toEqual(["red", "blue", "grey"]);
-    expect((await graph.frame("slower")).label).toBe("slower ▲ +30.0 pp");
-    expect((await graph.frame("fresh")).label).toBe("▲");
-    expect(await page.getByRole("img", { name: "Legend" }).innerText()).toMatch(/-10.0 pp.*\+10.0 pp/s);
+    expect((await graph.frame("slower")).label).toBe("slower ▲ +30.0%");
+    expect(await page.getByRole("img", { name: "Legend" }).innerText()).toMatch(/-10.0%.*\+10.0%/s);
     expect(await page.getByLabel("Status").innerText()).toMatch(
       /Diff.*Baseline\s+before.*Current\s+after.*exact/s,
     );
 
     await graph.hover("slower");
-    const figures = /10,000\s+10.0%\s+40,000\s+40.0%\s+\+30,000\s+▲ \+30.0 pp/;
+    const figures = /10,000\s+10.0%\s+40,000\s+40.0%\s+\+30,000\s+\+30.0 pp/;
     expect(await page.getByRole("tooltip").innerText()).toMatch(figures);
     await graph.click("slower", ["Shift"]);
     const details = await page.getByRole("region", { name: "Selected frame" }).innerText();
@@ -42,7 +41,7 @@ describeViewer("a comparison", (open) => {
     await page.getByRole("combobox", { name: "Widths" }).selectOption("current");
     await expect.poll(leaves).toBe("slower 40, same 30, faster 25, fresh 5");
     await page.getByRole("combobox", { name: "Metric" }).selectOption("absolute");
-    await expect.poll(async () => (await graph.frame("slower")).label).toBe("slower ▲ +30,000");
+    await expect.poll(async () => (await graph.frame("same")).label).toBe("same 0");
   });
 
   test("a share that only others moved is quiet, and the sandwich shows which caller grew", async () => {
@@ -69,7 +68,7 @@ describeViewer("a comparison", (open) => {
     const { rows, names } = tableOf(page);
     await page.getByRole("button", { name: "Table" }).click();
     await expect.poll(async () => (await names()).slice(0, 4)).toEqual(["slower", "gone", "faster", "fresh"]);
-    expect(await rows.first().innerText()).toMatch(/\+30,000\s+▲ \+30.0 pp\s+increased/);
+    expect(await rows.first().innerText()).toMatch(/▲ \+30.0%.*\+30,000\s+\+30.0 pp\s+increased/s);
 
     await rows.filter({ hasText: "gone" }).click();
     await expect.poll(() => graph.selected()).toEqual(["gone"]);
@@ -81,7 +80,7 @@ describeViewer("a comparison", (open) => {
     await page.getByRole("button", { name: "Function", exact: true }).click();
     await expect.poll(names).toEqual(["faster", "fresh", "gone", "main", "same", "slower"]);
     const filters = {
-      increased: ["fresh", "slower"],
+      increased: ["slower"],
       decreased: ["faster", "gone"],
       newly: ["fresh"],
       noLonger: ["gone"],
@@ -95,13 +94,16 @@ describeViewer("a comparison", (open) => {
     await expect.poll(names).toEqual(["faster", "slower"]);
   });
 
-  test("after a real edit, the banner's button pairs what moved, and the table leads to the source", async () => {
+  test("after a real edit, what moved is paired unless the user says exact, and the table leads to the source", async () => {
     const { tab, page, graph } = await open({
       baseline: recorded("node/profiles/before.noinline.cpuprofile"),
       current: recorded("node/profiles/after.noinline.cpuprofile"),
       source: "node/after",
     });
     const orders = () => graph.names((frame) => frame.name === "priceOrder");
+    await expect.poll(orders).toHaveLength(1);
+    expect(await page.locator(".banner.moved").count()).toBe(0);
+    await page.getByRole("combobox", { name: "Matching" }).selectOption("exact");
     await expect.poll(orders).toHaveLength(2);
     expect(await graph.hueOf("priceOrder")).toBe("grey");
     expect(await page.locator(".banner.moved").innerText()).toMatch(/moved.*\d\.\d%/);

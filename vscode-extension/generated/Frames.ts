@@ -16,10 +16,6 @@ label: Array<number>, current: Array<RoundedWeight>, currentSelf: Array<RoundedW
  */
 baseline: Array<RoundedWeight>, baselineSelf: Array<RoundedWeight>, 
 /**
- * The indices of the frames whose delta is noise, or only an effect of others' changes.
+ * The index and the cost of each frame whose own function changed there.
  */
-quiet: Array<number>, 
-/**
- * The same for their self weight.
- */
-quietSelf: Array<number>, chains: Array<FrameChain>, };
+costs: Array<[number, RoundedWeight]>, chains: Array<FrameChain>, };

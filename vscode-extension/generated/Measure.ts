@@ -3,4 +3,8 @@
 /**
  * One basis on both sides. A share is in per cent, and null when its total is 0.
  */
-export type Measure = { baseline: number, current: number, delta: number, baselineShare: number | null, currentShare: number | null, shareDelta: number | null, quiet: boolean, };
+export type Measure = { baseline: number, current: number, delta: number, baselineShare: number | null, currentShare: number | null, shareDelta: number | null, 
+/**
+ * In per cent of the baseline's total. Null unless the function itself changed.
+ */
+cost: number | null, };

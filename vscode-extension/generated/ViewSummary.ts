@@ -22,7 +22,7 @@ normalize: Normalize | null, headline: string | null, warnings: Array<Warning>,
  */
 time: Span | null, 
 /**
- * The delta at which colour saturates, in the metric's unit.
+ * The cost at which colour saturates, in per cent of the baseline's total.
  */
 saturation: number, 
 /**

@@ -49,23 +49,31 @@ export function points(value: number | null): string {
   return value === null ? UNAVAILABLE : withPlus(value, `${oneDecimal(value)} pp`);
 }
 
+/** A cost, in per cent of the baseline's total: `+42.0%`. */
+export function cost(percent: number): string {
+  return withPlus(percent, share(percent));
+}
+
 export interface Change {
   delta: number;
   shareDelta: number | null;
-  quiet: boolean;
+  /** Null unless the function itself changed. */
+  cost: number | null;
 }
 
-/** The chosen delta behind a mark, so that colour is never the only signal: `▲ +12.4 pp`, `~ -0.3 pp`. */
+/**
+ * A function that changed shows its cost behind a mark, so that colour is never the only signal: `▲ +42.0%`.
+ * Any other shows the chosen delta: `~ -0.3 pp`.
+ */
 export function change(of: Change, metric: Metric, dimension: Dimension): string {
+  if (of.cost) return `${MARKS[tone(of)]} ${cost(of.cost)}`;
   const text = metric === "share" ? points(of.shareDelta) : delta(of.delta, dimension);
-  const mark = MARKS[tone(of, metric)];
-  return /^[+-]/.test(text) ? `${mark} ${text}` : text;
+  return /^[+-]/.test(text) ? `${MARKS.quiet} ${text}` : text;
 }
 
-export function tone(of: Change, metric: Metric): "more" | "less" | "quiet" {
-  const value = metric === "share" ? of.shareDelta : of.delta;
-  if (of.quiet || !value) return "quiet";
-  return value > 0 ? "more" : "less";
+export function tone({ cost }: Pick<Change, "cost">): "more" | "less" | "quiet" {
+  if (!cost) return "quiet";
+  return cost > 0 ? "more" : "less";
 }
 
 export function count(number: number, singular: string, plural = `${singular}s`): string {

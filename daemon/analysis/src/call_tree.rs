@@ -81,6 +81,10 @@ pub struct CallNode {
     pub weight: Weights,
     /// The part of `weight` that no child has. Where `row` is `None`, it is the unattributed weight.
     pub self_weight: Weights,
+    /// How much of the causes' cost passes through it, in per cent of the baseline's total, and how much of that
+    /// is in its self weight. They are 0 where nothing changed beyond noise. Colours follow these.
+    pub cost: f64,
+    pub self_cost: f64,
     cursors: Range<u32>,
     children: Option<Range<u32>>,
 }
@@ -92,6 +96,7 @@ pub struct CallTree {
     comparison: Arc<Comparison>,
     shape: Shape,
     width: Width,
+    is_compared: bool,
     sources: Vec<Source>,
     nodes: Vec<CallNode>,
     cursors: Vec<Cursor>,
@@ -104,7 +109,12 @@ struct Source {
     side: Which,
     run: usize,
     tree: Arc<StackTree>,
+    /// By node, for its self and its inclusive weight. Empty if nothing changed.
+    changed: Vec<[Changed; 2]>,
 }
+
+/// Of some weight, what counts towards the causes that rose, and towards those that fell.
+type Changed = [f32; 2];
 
 /// A place in a source that a node stands for, and the weight that it carries from there.
 #[derive(Clone, Copy, Debug)]
@@ -112,6 +122,7 @@ struct Cursor {
     source: u32,
     at: u32,
     weight: f64,
+    changed: Changed,
 }
 
 impl CallTree {
@@ -122,6 +133,7 @@ impl CallTree {
             comparison,
             shape: options.shape,
             width: options.width,
+            is_compared: options.only.is_none(),
             nodes: Vec::new(),
             cursors: Vec::new(),
             steps: Vec::new(),
@@ -130,6 +142,7 @@ impl CallTree {
             source: index as u32,
             at: 0,
             weight: source.tree.nodes[0].inclusive,
+            changed: source.changed(0)[1],
         };
         tree.cursors = tree.sources.iter().enumerate().map(root_of).collect();
         let mut root = tree.make_node(None, NodeId::ROOT, 0, 0..tree.cursors.len() as u32);
@@ -180,8 +193,10 @@ impl CallTree {
         for (index, source) in self.sources.iter().enumerate() {
             let calls =
                 source.tree.outermost(|node| source.row_of(&self.comparison, node.function) == Some(row));
-            let weight = |at: u32| source.tree.nodes[at as usize].inclusive;
-            cursors.extend(calls.map(|at| Cursor { source: index as u32, at, weight: weight(at) }));
+            cursors.extend(calls.map(|at| {
+                let (weight, changed) = (source.tree.nodes[at as usize].inclusive, source.changed(at)[1]);
+                Cursor { source: index as u32, at, weight, changed }
+            }));
         }
         cursors
     }
@@ -226,16 +241,22 @@ impl CallTree {
     fn step(&self, cursor: Cursor, steps: &mut Vec<(RowId, Cursor)>) {
         let source = &self.sources[cursor.source as usize];
         let nodes = &source.tree.nodes;
-        let mut go = |at: u32, weight: f64| {
+        let mut go = |at: u32, weight: f64, changed: Changed| {
             let row = source.row_of(&self.comparison, nodes[at as usize].function);
-            steps.extend(row.filter(|_| weight > 0.0).map(|row| (row, Cursor { at, weight, ..cursor })));
+            steps.extend(
+                row.filter(|_| weight > 0.0).map(|row| (row, Cursor { at, weight, changed, ..cursor })),
+            );
         };
         if !self.goes_up() {
-            source.tree.children(cursor.at).for_each(|child| go(child, nodes[child as usize].inclusive));
+            source
+                .tree
+                .children(cursor.at)
+                .for_each(|child| go(child, nodes[child as usize].inclusive, source.changed(child)[1]));
         } else if cursor.at == 0 {
-            (1..nodes.len()).for_each(|leaf| go(leaf as u32, nodes[leaf].self_weight));
+            (1..nodes.len())
+                .for_each(|leaf| go(leaf as u32, nodes[leaf].self_weight, source.changed(leaf as u32)[0]));
         } else if nodes[cursor.at as usize].parent != 0 {
-            go(nodes[cursor.at as usize].parent, cursor.weight);
+            go(nodes[cursor.at as usize].parent, cursor.weight, cursor.changed);
         }
     }
 
@@ -249,22 +270,50 @@ impl CallTree {
                 node if node.parent == 0 => cursor.weight,
                 _ => 0.0,
             };
-            weight.add(*side, tree.convert(group.iter().map(|cursor| cursor.weight).sum()));
-            self_weight.add(*side, tree.convert(group.iter().map(left_here).sum()));
+            weight.add_to(*side, tree.convert(group.iter().map(|cursor| cursor.weight).sum()));
+            self_weight.add_to(*side, tree.convert(group.iter().map(left_here).sum()));
         }
         let [weight, self_weight] = [weight, self_weight].map(|sums| self.comparison.side_weights(sums));
-        CallNode { row, parent, depth, weight, self_weight, cursors, children: None }
+        let [cost, self_cost] = self.costs(row, all);
+        CallNode { row, parent, depth, weight, self_weight, cost, self_cost, cursors, children: None }
+    }
+
+    fn costs(&self, row: Option<RowId>, cursors: &[Cursor]) -> [f64; 2] {
+        let Some(changes) = self.comparison.changes().filter(|_| self.is_compared) else { return [0.0; 2] };
+        if row.is_none() {
+            let waiting =
+                changes.causes.iter().find(|cause| cause.function.is_none()).map(|cause| cause.difference);
+            return [Some(changes.whole), waiting]
+                .map(|it| it.filter(|it| it.stands_out).map_or(0.0, |it| it.cost.percent));
+        }
+        if changes.causes.is_empty() {
+            return [0.0; 2];
+        }
+        let mut sums = [[Weights::default(); 2]; 2];
+        for cursor in cursors {
+            let source = &self.sources[cursor.source as usize];
+            let own = if self.goes_up() { cursor.changed } else { source.changed(cursor.at)[0] };
+            for (sum, &weight) in sums.iter_mut().flatten().zip([cursor.changed, own].iter().flatten()) {
+                sum.add_to(source.side, f64::from(weight));
+            }
+        }
+        let function = row.filter(|_| !self.goes_up());
+        sums.map(|sums| changes.of_path(sums.map(|sum| self.comparison.side_weights(sum)), function))
     }
 }
 
 impl Source {
+    fn changed(&self, node: u32) -> [Changed; 2] {
+        self.changed.get(node as usize).copied().unwrap_or_default()
+    }
+
     fn row_of(&self, comparison: &Comparison, function: FunctionId) -> Option<RowId> {
         comparison.row_of(self.side, self.run, function)
     }
 }
 
 fn sources(comparison: &Comparison, options: &TreeOptions) -> Vec<Source> {
-    let runs = comparison.sides.all_runs().filter(|&(side, ..)| options.only.is_none_or(|only| only == side));
+    let runs = comparison.all_runs().filter(|&(side, ..)| options.only.is_none_or(|only| only == side));
     runs.map(|(side, index, run)| {
         let mut tree = options.span.map_or_else(|| run.tree.clone(), |span| Arc::new(run.tree_within(span)));
         if let Some(keep) = &options.keep {
@@ -272,7 +321,28 @@ fn sources(comparison: &Comparison, options: &TreeOptions) -> Vec<Source> {
                 |function| comparison.row_of(side, index, function).is_some_and(|row| keep[row.index()]);
             tree = Arc::new(tree.retain(is_kept));
         }
-        Source { side, run: index, tree }
+        let changes = comparison.changes().filter(|_| options.only.is_none());
+        let parts = changes.and_then(|changes| changes.parts(comparison, side, index, &tree));
+        Source {
+            side,
+            run: index,
+            changed: parts.map(|parts| changed(&tree, &parts)).unwrap_or_default(),
+            tree,
+        }
     })
     .collect()
+}
+
+fn changed(tree: &StackTree, parts: &[f32]) -> Vec<[Changed; 2]> {
+    let unit = tree.convert(1.0);
+    let own = tree.nodes.iter().zip(parts).map(|(node, part)| {
+        let weight = (node.self_weight * unit) as f32 * part;
+        [[weight.max(0.0), (-weight).max(0.0)]; 2]
+    });
+    let mut changed: Vec<_> = own.collect();
+    for (at, node) in tree.nodes.iter().enumerate().skip(1).rev() {
+        let (below, above) = (changed[at][1], &mut changed[node.parent as usize][1]);
+        *above = [above[0] + below[0], above[1] + below[1]];
+    }
+    changed
 }

@@ -1,256 +1,87 @@
-//! Two sides, or one, as rows of paired functions.
+//! Two sides, or one: their numbers, what changed between them, and what to beware of.
 
-use std::cmp::Reverse;
+use std::ops::Deref;
 
-use flameline_model::{Dimension, FunctionId, Identity, Profile, Warning};
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
+use flameline_model::Warning;
 
+use crate::cost::{Change, Changes, ConfidenceInterval, Evidence, Judgement, Verdict};
 use crate::pairing::Pairing;
-use crate::side::{Sides, same_dimension};
-use crate::verdict::Verdicts;
-use crate::weights::{settle, sort_key};
-use crate::{
-    Basis, Error, Member, Metric, Normalize, Options, RowId, Run, Side, Totals, Weights, Which, warnings,
-};
+use crate::side::Sides;
+use crate::{Basis, Error, Metric, Numbers, Options, RowId, Side, warnings};
 
-/// Immutable once made. With no baseline it describes the current side alone, and baseline weights are 0.
+/// Immutable once made. It derefs to its [`Numbers`].
 #[derive(Debug)]
 pub struct Comparison {
-    pub options: Options,
-    pub totals: Weights,
-    /// Part of `totals`.
-    pub unattributed: Weights,
-    /// What every baseline weight was multiplied by: 1 unless the options normalize.
-    pub baseline_scale: f64,
     pub warnings: Vec<Warning>,
-    pub(crate) sides: Sides,
-    pub(crate) pairing: Pairing,
-    pub(crate) verdicts: Verdicts,
-    rows: Vec<Row>,
-    /// By side, run and row.
-    run_totals: [Vec<Vec<Totals>>; 2],
-}
-
-/// One function on both sides.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Row {
-    pub self_weight: Weights,
-    pub inclusive: Weights,
-    pub observed: Observed,
-    /// The row has one side only, and `follow` would pair it.
-    pub moved: bool,
-    /// The row may hold several distinct functions, which the matching cannot tell apart.
-    pub merged: bool,
-}
-
-/// Which profiles have a function with positive weight. It says nothing about the source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(rename_all = "kebab-case")]
-#[ts(export)]
-pub enum Observed {
-    /// Also every row of a comparison with no baseline.
-    Both,
-    Newly,
-    NoLonger,
-}
-
-impl Row {
-    pub fn weights(&self, basis: Basis) -> Weights {
-        match basis {
-            Basis::SelfWeight => self.self_weight,
-            Basis::Inclusive => self.inclusive,
-        }
-    }
+    numbers: Numbers,
+    changes: Option<Changes>,
 }
 
 impl Comparison {
     pub fn new(baseline: Option<Side>, current: Side, options: Options) -> Result<Self, Error> {
-        let mut baseline_scale = 1.0;
-        if let Some(baseline) = &baseline {
-            same_dimension(&baseline.runs()[0], &current.runs()[0])?;
-            baseline_scale = scale(baseline, &current, options.normalize)?;
-        }
-        let sides = Sides { baseline, current };
+        let sides = Sides::new(baseline, current)?;
         let pairing = Pairing::new(&sides, options.matching);
-        let run_totals = [Which::Baseline, Which::Current].map(|which| {
-            let totals = |(index, run): (usize, &std::sync::Arc<Run>)| {
-                run.totals(pairing.len(), |function| pairing.row_of(which, index, function).map(RowId::index))
-            };
-            sides.runs(which).par_iter().enumerate().map(totals).collect()
-        });
-        let mut comparison = Self {
-            options,
-            totals: Weights::default(),
-            unattributed: Weights::default(),
-            baseline_scale,
-            warnings: Vec::new(),
-            sides,
-            pairing,
-            verdicts: Verdicts::default(),
-            rows: Vec::new(),
-            run_totals,
-        };
-        comparison.totals = comparison.mean(|which, run| comparison.sides.runs(which)[run].total);
-        comparison.unattributed =
-            comparison.mean(|which, run| comparison.sides.runs(which)[run].unattributed);
-        comparison.rows =
-            (0..comparison.pairing.len()).map(|row| comparison.make_row(RowId::new(row))).collect();
-        comparison.warnings = warnings::about(&comparison);
-        comparison.warnings.extend(comparison.evidence().warning());
-        Ok(comparison)
+        let numbers = Numbers::new(sides, pairing, options.normalize)?;
+        let changes = Changes::new(&numbers);
+        let is_strict = options.matching.is_some_and(|matching| matching != crate::Matching::Follow);
+        Ok(Self { warnings: warnings::about(&numbers, changes.as_ref(), is_strict), numbers, changes })
     }
 
-    pub fn baseline(&self) -> Option<&Side> {
-        self.sides.baseline.as_ref()
+    /// The cost and its causes. `None` unless both sides have stacks.
+    pub fn changes(&self) -> Option<&Changes> {
+        self.changes.as_ref()
     }
 
-    pub fn current(&self) -> &Side {
-        &self.sides.current
-    }
-
-    pub fn side(&self, which: Which) -> Option<&Side> {
-        self.sides.get(which)
-    }
-
-    pub fn dimension(&self) -> Dimension {
-        self.current().dimension()
-    }
-
-    /// Indexed by [`RowId`], in no particular order.
-    pub fn rows(&self) -> &[Row] {
-        &self.rows
-    }
-
-    pub fn row(&self, row: RowId) -> &Row {
-        &self.rows[row.index()]
-    }
-
-    pub fn row_ids(&self) -> impl ExactSizeIterator<Item = RowId> + Clone + use<> {
-        (0..self.rows.len()).map(RowId::new)
-    }
-
-    /// The current side's identity, or the baseline's when the row has no other. Of several, the lowest line.
-    pub fn identity(&self, row: RowId) -> Identity<'_> {
-        self.identity_of(self.representative(row))
-    }
-
-    /// The baseline's identity, when the row pairs two that differ.
-    pub fn paired_with(&self, row: RowId) -> Option<Identity<'_>> {
-        let baseline = self.identity_of(self.members(row, Which::Baseline).next()?);
-        (baseline != self.identity(row)).then_some(baseline)
-    }
-
-    pub fn module(&self, row: RowId) -> Option<&str> {
-        let member = self.representative(row);
-        self.profile_of(member).module(member.function)
-    }
-
-    pub fn kind(&self, row: RowId) -> Option<&str> {
-        let member = self.representative(row);
-        self.profile_of(member).kind(member.function)
-    }
-
-    /// The distinct identities that one side has in a row, lowest line first.
-    pub fn members(&self, row: RowId, side: Which) -> impl Iterator<Item = Member> + '_ {
-        self.pairing.members(row).iter().copied().filter(move |member| member.side == side)
-    }
-
-    pub fn identity_of(&self, member: Member) -> Identity<'_> {
-        member.identity(&self.sides)
-    }
-
-    pub fn profile_of(&self, member: Member) -> &Profile {
-        member.profile(&self.sides)
-    }
-
-    /// The row of a function of one run, or `None` if that run did not observe it.
-    #[inline]
-    pub fn row_of(&self, side: Which, run: usize, function: FunctionId) -> Option<RowId> {
-        self.pairing.row_of(side, run, function)
-    }
-
-    /// By run and then by row, as recorded: `baseline_scale` is not applied.
-    pub fn run_totals(&self, side: Which) -> &[Vec<Totals>] {
-        &self.run_totals[side as usize]
-    }
-
-    /// Every row, by the magnitude of its change, or by its weight when there is no baseline. Ties go to the
-    /// larger absolute delta, the heavier row and then the identity, so the order of a file never shows.
-    pub fn ranked(&self, basis: Basis, metric: Metric) -> Vec<RowId> {
-        let key = |id: RowId| {
-            let row = self.row(id);
-            let weights = row.weights(basis);
-            let change = weights.change(metric, self.totals).unwrap_or(0.0);
-            let sizes = [change, weights.delta(), weights.combined(), row.inclusive.combined()];
-            (Reverse(sizes.map(|size| sort_key(settle(size.abs())))), id)
-        };
-        let mut keyed: Vec<_> = self.row_ids().map(key).collect();
-        keyed.par_sort_unstable_by_key(|&(sizes, _)| sizes);
-        keyed.par_chunk_by_mut(|a, b| a.0 == b.0).for_each(|ties| self.sort_by_identity(ties, |tie| tie.1));
-        keyed.into_iter().map(|(_, id)| id).collect()
-    }
-
-    /// A total order of rows that does not depend on the order of anything in the files.
-    pub fn compare_identities(&self, a: RowId, b: RowId) -> std::cmp::Ordering {
-        self.order_key(a).cmp(&self.order_key(b))
-    }
-
-    /// Sorts as by [`Self::compare_identities`], but finds each identity only once.
-    pub(crate) fn sort_by_identity<T>(&self, items: &mut [T], row_of: impl Fn(&T) -> RowId) {
-        items.sort_by_cached_key(|item| self.order_key(row_of(item)));
-    }
-
-    fn order_key(&self, row: RowId) -> (Identity<'_>, u8) {
-        (self.identity(row), self.row(row).observed as u8)
-    }
-
-    /// Turns sums over each side's runs into the sides' weights: their means, normalized.
-    pub(crate) fn side_weights(&self, sums: Weights) -> Weights {
-        let baseline = self.baseline().map_or(0.0, |side| side.mean(sums.baseline));
-        let scaled =
-            if self.baseline_scale == 1.0 { baseline } else { settle(baseline * self.baseline_scale) };
-        Weights { baseline: scaled, current: self.current().mean(sums.current) }
-    }
-
-    /// The sides' weights of anything that has a weight in each run.
-    pub fn mean(&self, weight_in_run: impl Fn(Which, usize) -> f64) -> Weights {
-        let mut sums = Weights::default();
-        self.sides.all_runs().for_each(|(side, run, _)| sums.add(side, weight_in_run(side, run)));
-        self.side_weights(sums)
-    }
-
-    fn representative(&self, row: RowId) -> Member {
-        self.members(row, Which::Current).next().unwrap_or_else(|| self.pairing.members(row)[0])
-    }
-
-    fn make_row(&self, row: RowId) -> Row {
-        let has = |side| self.members(row, side).next().is_some();
-        let observed = match (has(Which::Baseline), has(Which::Current)) {
-            (true, false) => Observed::NoLonger,
-            (false, true) if self.baseline().is_some() => Observed::Newly,
-            _ => Observed::Both,
-        };
-        let totals = |side, run: usize| self.run_totals(side)[run][row.index()];
-        Row {
-            self_weight: self.mean(|side, run| totals(side, run).self_weight),
-            inclusive: self.mean(|side, run| totals(side, run).inclusive),
-            observed,
-            moved: self.pairing.moved[row.index()],
-            merged: self.pairing.merged[row.index()],
+    /// What happened to a function. Tables, graphs and hints all show this.
+    pub fn change(&self, row: RowId) -> Change {
+        match self.changes.as_ref().map(|changes| (changes.of(row), changes.evidence().can_judge())) {
+            _ if self.row(row).moved => Change::Moved,
+            Some((Some(change), _)) => change,
+            Some((None, true)) => Change::Noise,
+            _ => Change::Unknown,
         }
+    }
+
+    pub fn verdict(&self, row: RowId, basis: Basis) -> Verdict {
+        match (self.change(row), &self.changes) {
+            (Change::Noise, _) => Verdict::Noise,
+            (Change::Own(_) | Change::Via(_), Some(changes)) => {
+                changes.judgement(self, row, basis, false).verdict
+            }
+            _ => Verdict::Unknown,
+        }
+    }
+
+    pub fn judgement(&self, row: RowId, basis: Basis) -> Judgement {
+        match self.changes.as_ref().filter(|_| !self.row(row).moved) {
+            Some(changes) => changes.judgement(self, row, basis, true),
+            None => Judgement { verdict: Verdict::Unknown, share_interval: None, cost: None },
+        }
+    }
+
+    /// The verdict on the totals as recorded, and the interval of their delta in per cent.
+    pub fn total_judgement(&self) -> (Verdict, Option<ConfidenceInterval>) {
+        self.changes.as_ref().map_or((Verdict::Unknown, None), |changes| changes.of_totals(self))
+    }
+
+    pub fn evidence(&self) -> Evidence {
+        Evidence::new(self)
+    }
+
+    /// The order of a table for people: the culprits, what got faster, and then the rest as ranked.
+    pub fn causes_first(&self, basis: Basis, metric: Metric) -> Vec<RowId> {
+        let mut rows = self.ranked(basis, metric);
+        let causes =
+            self.changes.iter().flat_map(|changes| changes.in_order()).filter_map(|cause| cause.function);
+        rows.retain(|&row| self.change(row).own().is_none());
+        causes.chain(rows).collect()
     }
 }
 
-fn scale(baseline: &Side, current: &Side, normalize: Option<Normalize>) -> Result<f64, Error> {
-    let duration =
-        |side: &Side| side.duration_ms().ok_or_else(|| Error::NoDuration { side: side.label.clone() });
-    Ok(match normalize {
-        Some(Normalize::Duration) => duration(current)? / duration(baseline)?,
-        Some(Normalize::Total) if baseline.total() > 0.0 && current.total() > 0.0 => {
-            current.total() / baseline.total()
-        }
-        _ => 1.0,
-    })
+impl Deref for Comparison {
+    type Target = Numbers;
+
+    fn deref(&self) -> &Numbers {
+        &self.numbers
+    }
 }

@@ -4,7 +4,7 @@ use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
 use crate::weights::heaviest_first;
-use crate::{Comparison, RowId, Weights, Which};
+use crate::{Numbers, RowId, Weights, Which};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Relation {
@@ -19,7 +19,7 @@ pub struct Neighbour {
     pub weight: Weights,
 }
 
-impl Comparison {
+impl Numbers {
     /// For each row, whether its recorded or tidied name contains `pattern`.
     pub fn rows_named(&self, pattern: &str) -> Vec<bool> {
         self.row_ids().map(|row| names::contains(self.identity(row).name, pattern)).collect()
@@ -29,7 +29,7 @@ impl Comparison {
     pub fn inclusive_of(&self, is_member: &[bool]) -> Weights {
         self.mean(|side, index| {
             let group_of = |function| self.row_of(side, index, function).filter(|row| is_member[row.index()]);
-            self.sides.runs(side)[index].totals(1, |function| group_of(function).map(|_| 0))[0].inclusive
+            self.runs(side)[index].totals(1, |function| group_of(function).map(|_| 0))[0].inclusive
         })
     }
 
@@ -37,10 +37,10 @@ impl Comparison {
     /// and a neighbour counts once in a stack.
     pub fn neighbours(&self, is_target: &[bool], relation: Relation) -> Vec<Neighbour> {
         let mut sums: FxHashMap<RowId, Weights> = FxHashMap::default();
-        for (side, run, _) in self.sides.all_runs() {
+        for (side, run, _) in self.all_runs() {
             let weights = self.neighbours_in_run(side, run, is_target, relation);
             for (row, weight) in weights.into_iter().enumerate().filter(|&(_, weight)| weight > 0.0) {
-                sums.entry(RowId::new(row)).or_default().add(side, weight);
+                sums.entry(RowId::new(row)).or_default().add_to(side, weight);
             }
         }
         let neighbour = |(row, sums)| Neighbour { row, weight: self.side_weights(sums) };
@@ -59,7 +59,7 @@ impl Comparison {
         is_target: &[bool],
         relation: Relation,
     ) -> Vec<f64> {
-        let run = &self.sides.runs(side)[index];
+        let run = &self.runs(side)[index];
         let neighbour = |caller, callee| {
             let (caller, callee) = (self.row_of(side, index, caller)?, self.row_of(side, index, callee)?);
             let (target, neighbour) =

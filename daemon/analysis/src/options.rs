@@ -10,7 +10,8 @@ use ts_rs::TS;
 /// The choices that change a comparison's rows. Basis and metric only pick among a row's numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Options {
-    pub matching: Matching,
+    /// `None` is `exact`, or `follow` where the code moved.
+    pub matching: Option<Matching>,
     pub normalize: Option<Normalize>,
 }
 
@@ -62,9 +63,7 @@ macro_rules! choice {
 
 choice! {
     /// How baseline functions are paired with current ones.
-    #[derive(Default)]
     Matching {
-        #[default]
         Exact = "exact",
         NameFile = "name-file",
         Follow = "follow",

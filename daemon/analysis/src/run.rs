@@ -1,10 +1,12 @@
 //! One profile, narrowed to some threads and one value type.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use flameline_model::{
     Column, Counts, Dimension, FunctionId, MAX_WEIGHT, Profile, Recording, Thread, Unit, Warning,
 };
+use rustc_hash::FxHashMap;
 
 use crate::{Error, Selection, Span, StackTree, Totals, timing};
 
@@ -81,9 +83,34 @@ impl Run {
         self.columns().any(|(thread, _)| thread.recording == recording)
     }
 
+    /// Whether chance has no part in its weights.
+    pub fn is_exact(&self) -> bool {
+        self.total > 0.0 && self.columns().all(|(_, column)| self.profile.is_exact(column))
+    }
+
     /// The stacks of the samples within `span`.
     pub fn tree_within(&self, span: Span) -> StackTree {
         sum_stacks(&self.profile, &self.columns().collect::<Vec<_>>(), Some(span))
+    }
+
+    /// The [`Self::totals`] of the groups that this run observed.
+    pub fn totals_by<Group: Copy + Eq + Hash>(
+        &self,
+        group_of: impl Fn(FunctionId) -> Option<Group>,
+    ) -> Vec<(Group, Totals)> {
+        let mut groups = Vec::new();
+        let mut known = FxHashMap::with_capacity_and_hasher(self.function_totals.len(), Default::default());
+        let mut indices = vec![None; self.function_totals.len()];
+        for function in self.observed() {
+            indices[function.index()] = group_of(function).map(|group| {
+                *known.entry(group).or_insert_with(|| {
+                    groups.push(group);
+                    groups.len() - 1
+                })
+            });
+        }
+        let totals = self.totals(groups.len(), |function| indices[function.index()]);
+        groups.into_iter().zip(totals).collect()
     }
 
     /// Totals of groups of functions, each counted once in a stack.

@@ -17,12 +17,30 @@ pub enum Which {
     Current,
 }
 
+impl Which {
+    pub const BOTH: [Self; 2] = [Self::Baseline, Self::Current];
+}
+
+/// What the recorder noted of a run. What it could not tell is `None`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RunTimes {
+    /// The other side's run of the same turn was taken right before or after it.
+    pub turn: usize,
+    pub wall_ms: f64,
+    /// The CPU time that the profile stands for.
+    pub cpu_ms: Option<f64>,
+    /// For how long none of its threads could run.
+    pub waiting_ms: Option<f64>,
+}
+
 /// One or more runs of one dimension. Its weights are the mean of its runs'.
 #[derive(Clone, Debug)]
 pub struct Side {
     /// What the user called it: a path, a folder, a glob or a URL.
     pub label: String,
     runs: Vec<Arc<Run>>,
+    /// What names the recording, and the times of each run.
+    recording: Option<(String, Vec<RunTimes>)>,
 }
 
 impl Side {
@@ -30,7 +48,24 @@ impl Side {
         let label = label.into();
         let Some(first) = runs.first() else { return Err(Error::NoRuns { side: label }) };
         runs.iter().try_for_each(|run| same_dimension(first, run))?;
-        Ok(Self { label, runs })
+        Ok(Self { label, runs, recording: None })
+    }
+
+    /// `times` has an entry for each run. Two sides of one `recording` were taken in turns.
+    pub fn recorded(self, recording: impl Into<String>, times: Vec<RunTimes>) -> Self {
+        assert_eq!(times.len(), self.runs.len());
+        Self { recording: Some((recording.into(), times)), ..self }
+    }
+
+    pub(crate) fn times(&self) -> Option<&[RunTimes]> {
+        self.recording.as_ref().map(|(_, times)| &times[..])
+    }
+
+    /// Whether each run has its partner at the same index of the other side.
+    pub(crate) fn took_turns_with(&self, other: &Self) -> bool {
+        self.recording.as_ref().zip(other.recording.as_ref()).is_some_and(|((ours, a), (theirs, b))| {
+            ours == theirs && a.iter().map(|run| run.turn).eq(b.iter().map(|run| run.turn))
+        })
     }
 
     /// Never empty.
@@ -42,7 +77,7 @@ impl Side {
         self.runs[0].dimension
     }
 
-    /// As recorded. [`Comparison::totals`](crate::Comparison::totals) has it after normalizing.
+    /// As recorded. [`Numbers::totals`](crate::Numbers::totals) has it after normalizing.
     pub fn total(&self) -> f64 {
         self.mean(self.runs.iter().map(|run| run.total).sum())
     }
@@ -63,7 +98,7 @@ impl Side {
     }
 }
 
-pub(crate) fn same_dimension(first: &Run, second: &Run) -> Result<(), Error> {
+fn same_dimension(first: &Run, second: &Run) -> Result<(), Error> {
     if first.dimension == second.dimension {
         return Ok(());
     }
@@ -83,6 +118,11 @@ pub(crate) struct Sides {
 }
 
 impl Sides {
+    pub fn new(baseline: Option<Side>, current: Side) -> Result<Self, Error> {
+        baseline.iter().try_for_each(|baseline| same_dimension(&baseline.runs[0], &current.runs[0]))?;
+        Ok(Self { baseline, current })
+    }
+
     pub fn get(&self, which: Which) -> Option<&Side> {
         match which {
             Which::Baseline => self.baseline.as_ref(),

@@ -52,11 +52,19 @@ impl Weights {
         }
     }
 
-    pub(crate) fn add(&mut self, side: Which, weight: f64) {
+    pub fn add_to(&mut self, side: Which, weight: f64) {
         match side {
             Which::Baseline => self.baseline += weight,
             Which::Current => self.current += weight,
         }
+    }
+}
+
+impl std::ops::Add for Weights {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { baseline: self.baseline + other.baseline, current: self.current + other.current }
     }
 }
 

@@ -34,7 +34,7 @@ or a quoted glob. The format is told from the content.
 Examples:
   flameline cpu.pb.gz -o flame.svg
   flameline hotspots app.cpuprofile
-  flameline delta before.cpuprofile after.cpuprofile --match follow
+  flameline delta before.cpuprofile after.cpuprofile
   flameline check runs/main runs/branch --max-increase 5
 
 Exit codes: 0 done, 1 `check` found a regression, 2 bad input or usage."

@@ -88,7 +88,7 @@ pub struct ProfileOptions {
 #[derive(Args, Clone, Copy, Debug)]
 pub struct TableOptions {
     /// Rows of text; 0 is all. JSON is always complete
-    #[arg(long, value_name = "N", default_value_t = 20, allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", default_value_t = flameline_render::report::text::USUAL_TOP, allow_negative_numbers = true)]
     pub top: usize,
     /// Print JSON
     #[arg(long)]

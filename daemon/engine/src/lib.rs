@@ -36,7 +36,7 @@ pub use session::{
 pub use spec::{Baseline, Keys, Spec};
 pub use stacks::Stacks;
 
-pub use flameline_analysis::{Basis, Matching, Metric, Normalize, Relation, Width};
+pub use flameline_analysis::{Basis, Decision, Matching, Metric, Normalize, Relation, Verdict, Width};
 pub use flameline_model::{Dimension, Progress, Unit, Warning};
 pub use flameline_record as record;
 pub use flameline_source::{Position, Range};

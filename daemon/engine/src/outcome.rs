@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use flameline_analysis::{Comparison, Gate, Limits, Relation, RowId};
 use flameline_model::{Progress, Warning};
+use flameline_render::answer;
 use flameline_render::format::shorten;
 use flameline_render::report::{Hashes, Neighbours, Ranking};
 use flameline_render::svg;
@@ -58,9 +59,9 @@ impl Spec {
 }
 
 impl Outcome {
-    /// How the total moved and which functions explain it, in a sentence.
+    /// What the change cost and which functions explain it, in a sentence.
     pub fn headline(&self) -> &str {
-        self.headline.get_or_init(|| self.comparison.headline())
+        self.headline.get_or_init(|| answer::headline(&self.comparison))
     }
 
     /// The rows in the order of a table.
@@ -68,10 +69,9 @@ impl Outcome {
         export::ranking(&self.comparison, &self.choices)
     }
 
-    /// Whether the change stays within the limits.
+    /// Whether the change stays within the limits, or the default one if neither is given.
     pub fn gate(&self, max_increase: Option<f64>, max_total_increase: Option<f64>) -> Result<Gate> {
-        let Ranking { basis, metric, .. } = self.ranking();
-        Ok(self.comparison.gate(Limits { max_increase, max_total_increase, basis, metric })?)
+        Ok(Gate::new(&self.comparison, Limits::new(max_increase, max_total_increase))?)
     }
 
     /// The hashes of the baseline and of the current side.

@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use flameline_analysis::Matching;
 use flameline_workspace::settings::{self, FILE_NAME, Problem};
 use flameline_workspace::{Keep, Settings};
 
@@ -19,8 +18,6 @@ pub struct Request {
     pub root: Option<PathBuf>,
     /// They win over `flameline.toml`, and over a snapshot's choices.
     pub flags: Settings,
-    /// Applies when no flag, snapshot or setting chooses.
-    pub default_matching: Matching,
     /// Whether the command will report hashes or save the inputs.
     pub needs_inputs: bool,
     /// Whether standard input and named pipes may be read. A server on standard input must not.
@@ -35,7 +32,6 @@ impl Request {
             baseline,
             root: None,
             flags: Settings::default(),
-            default_matching: Matching::Exact,
             needs_inputs: false,
             pipes: true,
             network: true,
@@ -52,7 +48,6 @@ impl Request {
         let mut spec = Spec {
             is_checkout: self.root.is_some() || root.join(FILE_NAME).exists(),
             baseline_use: self.baseline,
-            default_matching: Some(self.default_matching),
             network: self.network,
             pipes: self.pipes,
             keep: if self.needs_inputs { Keep::Streams } else { Keep::Nothing },

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use flameline_analysis::{Comparison, Matching};
+use flameline_analysis::Comparison;
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
 use flameline_workspace::recording::{DEFAULT_FOLDER, SideFolders};
@@ -38,8 +38,6 @@ pub struct Spec {
     pub(crate) settings: Settings,
     /// The choices that win over a snapshot's.
     pub(crate) chosen: Keys,
-    /// Applies when no layer chooses.
-    pub(crate) default_matching: Option<Matching>,
     pub(crate) network: bool,
     pub(crate) pipes: bool,
     pub(crate) keep: Keep,
@@ -85,7 +83,6 @@ impl Spec {
             baseline_use: Baseline::Optional,
             settings,
             chosen,
-            default_matching: None,
             network: false,
             pipes: false,
             keep: Keep::Everything,
@@ -97,8 +94,7 @@ impl Spec {
         let lower = saved.unwrap_or(&self.settings.choices);
         let mut keys = keys_of(lower);
         keys.extend(self.chosen.clone());
-        let choices: Choices = serde_json::from_value(keys.into()).unwrap_or_else(|_| lower.clone());
-        Choices { matching: choices.matching.or(self.default_matching), ..choices }
+        serde_json::from_value(keys.into()).unwrap_or_else(|_| lower.clone())
     }
 
     /// Blocks. An input that is `known` is not read again unless its file has changed.

@@ -10,6 +10,7 @@
 //! assert_eq!(format::delta(310.2, Dimension::Milliseconds), "+310 ms");
 //! ```
 
+pub mod answer;
 pub mod format;
 pub mod palette;
 pub mod report;

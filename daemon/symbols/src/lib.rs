@@ -9,7 +9,7 @@
 //!
 //! assert_eq!(names::tidy("_Z4betav"), "beta()");
 //! let loads = Identity { file: Some("/usr/lib/python3.11/json/__init__.py"), ..Identity::named("loads") };
-//! assert_eq!(Role::of(loads, None, None), Role::Library);
+//! assert_eq!(Role::of(loads, None, None, None), Role::Library);
 //! ```
 
 /// Defines a regular expression that is compiled when it is first used.

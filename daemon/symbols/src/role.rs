@@ -1,6 +1,6 @@
 //! Whose code a function is, as far as its name and path tell.
 
-use flameline_model::Identity;
+use flameline_model::{Activity, Identity};
 
 use crate::{library, names};
 
@@ -20,15 +20,20 @@ pub enum Role {
 }
 
 impl Role {
-    /// `module` and `kind` are what the profile recorded of the function, if anything.
-    pub fn of(identity: Identity<'_>, module: Option<&str>, kind: Option<&str>) -> Self {
+    /// `module`, `kind` and `activity` are what the profile recorded of the function, if anything.
+    pub fn of(
+        identity: Identity<'_>,
+        module: Option<&str>,
+        kind: Option<&str>,
+        activity: Option<Activity>,
+    ) -> Self {
+        match activity {
+            Some(Activity::GarbageCollection) => return Self::GarbageCollection,
+            Some(Activity::Engine) => return Self::Engine,
+            Some(Activity::Waiting) => return Self::Waiting,
+            None => {}
+        }
         match (identity.name, identity.file.filter(|file| !file.is_empty())) {
-            ("(garbage collector)" | "[gc]" | "GC_active" | "GC Thread" | "(marking)" | "(sweeping)", _)
-            | ("runtime.gcBgMarkWorker" | "runtime.bgsweep" | "runtime.bgscavenge" | "runtime._GC", _) => {
-                Self::GarbageCollection
-            }
-            ("(program)", None) => Self::Engine,
-            ("(idle)" | "(waiting)", None) => Self::Waiting,
             _ if kind == Some("kernel") => Self::Library,
             (_, Some(file)) if library::is_library(file) || is_bare_python_library(file) => Self::Library,
             (_, Some(_)) => Self::Own,

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use flameline_analysis::{Comparison, Error, Options, Run, Selection, Side, ThreadChoice, Which};
+use flameline_analysis::{Comparison, Error, Options, Run, RunTimes, Selection, Side, ThreadChoice, Which};
 use flameline_model::{Profile, Warning};
 use flameline_render::report::{Hashes, InputHash};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,6 +29,8 @@ pub struct Runs {
     pub label: String,
     /// Present when `record` wrote all of the runs, as one side.
     pub recording: Option<Arc<Description>>,
+    /// When that recording began. A snapshot keeps this and the runs' times, and no more of the description.
+    pub(crate) started: Option<String>,
     pub(crate) runs: Vec<Loaded>,
     pub(crate) inputs: Vec<Arc<Input>>,
     pub(crate) warnings: Vec<Warning>,
@@ -76,8 +78,7 @@ impl Sides {
         let sides = in_parallel(&wanted, 2, |(runs, selections)| runs.select(selections));
         let mut sides = sides.into_iter().collect::<Result<Vec<_>, _>>()?;
         let current = sides.pop().expect("there is always a current side");
-        let options =
-            Options { matching: choices.matching.unwrap_or_default(), normalize: choices.normalize };
+        let options = Options { matching: choices.matching, normalize: choices.normalize };
         let mut comparison = Comparison::new(sides.pop(), current, options)?;
         comparison.warnings.extend(wanted.iter().flat_map(|(runs, _)| runs.warnings.clone()));
         let threads = comparison.different_threads().filter(|_| choices.baseline_thread.is_none());
@@ -114,7 +115,7 @@ impl Sides {
 
 impl Runs {
     pub(crate) fn new(label: String, runs: Vec<Loaded>) -> Self {
-        Self { label, recording: None, runs, inputs: Vec::new(), warnings: Vec::new() }
+        Self { label, recording: None, started: None, runs, inputs: Vec::new(), warnings: Vec::new() }
     }
 
     /// Notes what the disk says of each run: whether it is a link, and its entry in the description beside it.
@@ -143,7 +144,10 @@ impl Runs {
         if self.runs.iter().any(|run| run.recorded.is_none()) {
             self.runs.iter_mut().for_each(|run| run.recorded = None);
             self.recording = None;
-        } else if self.runs.len() == recording.runs.len() {
+            return;
+        }
+        self.started = Some(recording.started.clone());
+        if self.runs.len() == recording.runs.len() {
             self.label.clone_from(&recording.name);
         }
     }
@@ -186,7 +190,11 @@ impl Runs {
     fn select(&self, selections: &[Selection]) -> Result<Side, Error> {
         let wanted: Vec<_> = self.runs.iter().zip(selections).collect();
         let runs = in_parallel(&wanted, cores(), |(run, selection)| run.select(selection));
-        Side::new(&self.label, runs.into_iter().collect::<Result<_, _>>()?)
+        let side = Side::new(&self.label, runs.into_iter().collect::<Result<_, _>>()?)?;
+        Ok(match self.started.as_ref().zip(self.runs.iter().map(Loaded::times).collect()) {
+            Some((started, times)) => side.recorded(started, times),
+            None => side,
+        })
     }
 }
 
@@ -218,6 +226,16 @@ impl Loaded {
             Some(Which::Baseline) => format!("{} (baseline part)", self.original.label),
             _ => self.original.label.clone(),
         }
+    }
+
+    fn times(&self) -> Option<RunTimes> {
+        let &RecordedRun { turn, times, .. } = self.recorded.as_ref()?;
+        Some(RunTimes {
+            turn,
+            wall_ms: times.wall_ms,
+            cpu_ms: times.profiled_cpu_ms,
+            waiting_ms: times.waiting_ms,
+        })
     }
 
     fn select(&self, selection: &Selection) -> Result<Arc<Run>, Error> {

@@ -7,7 +7,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use flameline_analysis::Which;
+use flameline_analysis::{Matching, Which};
 use flameline_formats::decode;
 use flameline_formats::secrets::mask_urls;
 use flameline_model::{Progress, Unit, Warning};
@@ -18,11 +18,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::atomic::{self, WriteError};
 use crate::load::{Cause, Kept, Original, Parts};
+use crate::recording::RecordedRun;
 use crate::sides::Loaded;
 use crate::{Choices, Loader, Runs, Sides};
 
 /// Raised only by a change that an older release would misread. Every earlier version stays readable.
-pub const VERSION: u64 = 1;
+pub const VERSION: u64 = 2;
 
 /// How a snapshot of any version starts, apart from spaces.
 const MAGIC: &[u8] = br#"{"flameline":"snapshot""#;
@@ -54,6 +55,9 @@ struct StoredInput {
 struct StoredSide {
     path: String,
     runs: Vec<StoredRun>,
+    /// When `record` began it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    started: Option<String>,
     /// By code and message, what loading found out that the inputs no longer show.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<(String, String)>,
@@ -68,6 +72,8 @@ struct StoredRun {
     input: usize,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     part: Option<Which>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    recorded: Option<RecordedRun>,
 }
 
 /// Saves atomically. Sides that were loaded from a stream must have been [kept](crate::Keep).
@@ -119,10 +125,15 @@ fn stored_side<'a>(side: &'a Runs, inputs: &mut Vec<&'a Loaded>) -> StoredSide {
             inputs.push(run);
             inputs.len() - 1
         });
-        StoredRun { input, part: run.part }
+        StoredRun { input, part: run.part, recorded: run.recorded.clone() }
     };
     let warnings = side.warnings.iter().map(|it| (it.code.to_owned(), it.message.clone())).collect();
-    StoredSide { path: side.label.clone(), runs: side.runs.iter().map(stored).collect(), warnings }
+    StoredSide {
+        path: side.label.clone(),
+        runs: side.runs.iter().map(stored).collect(),
+        started: side.started.clone(),
+        warnings,
+    }
 }
 
 /// Whether these first bytes are a snapshot's.
@@ -186,7 +197,12 @@ fn read_header(bytes: &mut impl BufRead) -> Result<Header, Cause> {
         )
         .into());
     }
-    Ok(serde_json::from_slice(&line).map_err(damaged)?)
+    let mut header: Header = serde_json::from_slice(&line).map_err(damaged)?;
+    if version == 1 {
+        // That was the default when it was saved.
+        header.choices.matching.get_or_insert(Matching::Exact);
+    }
+    Ok(header)
 }
 
 fn restored_side(side: StoredSide, inputs: &[Parts]) -> Result<Runs, Cause> {
@@ -196,12 +212,14 @@ fn restored_side(side: StoredSide, inputs: &[Parts]) -> Result<Runs, Cause> {
     };
     let runs = side.runs.iter().map(run).collect::<Option<Vec<_>>>().filter(|runs| !runs.is_empty());
     let mut runs = runs.ok_or_else(|| damaged("a side lists runs that are not in it"))?;
-    runs.iter_mut().for_each(|run| run.is_vouched_for = true);
+    for (run, stored) in runs.iter_mut().zip(side.runs) {
+        (run.is_vouched_for, run.recorded) = (true, stored.recorded);
+    }
     let warning = |(code, message): (String, String)| {
         Some(Warning::new(KEPT_WARNINGS.into_iter().find(|known| *known == code)?, message))
     };
     let warnings = side.warnings.into_iter().filter_map(warning).collect();
-    Ok(Runs { warnings, ..Runs::new(mask_urls(&side.path).into_owned(), runs) })
+    Ok(Runs { warnings, started: side.started, ..Runs::new(mask_urls(&side.path).into_owned(), runs) })
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {

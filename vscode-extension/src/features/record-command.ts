@@ -43,7 +43,7 @@ async function compareWithHead(services: Services): Promise<void> {
   const recording = { program: daemon.program, folder: folder.fsPath, output, command, build, runs };
   if (!(await recordWithProgress(services, recording))) return;
   const [baseline, current] = [[path.join(output, "baseline")], [path.join(output, "current")]];
-  const status = await daemon.request("flameline/setSides", { id, baseline, current, match: "follow" });
+  const status = await daemon.request("flameline/setSides", { id, baseline, current });
   await vscode.commands.executeCommand("flameline.toggleHints", true);
   await showComparison(services, status, graphColumn());
 }

@@ -111,12 +111,12 @@ function describe(
   { name, instance, differential, address, chain, upward }: FrameDetails,
   { dimension }: ViewSummary,
 ): string {
-  const { current, currentShare, delta, shareDelta, quiet } = instance.inclusive;
+  const { current, currentShare, delta, shareDelta, cost } = instance.inclusive;
   const parts = [
     name,
     `${format.weight(current, dimension)}, ${format.share(currentShare)}`,
-    differential &&
-      `changed by ${format.points(shareDelta)}, ${format.delta(delta, dimension)}${quiet ? ", quiet" : ""}`,
+    differential && `changed by ${format.points(shareDelta)}, ${format.delta(delta, dimension)}`,
+    cost !== null && `costs ${format.cost(cost)}`,
     !upward && `self ${format.weight(instance.self.current, dimension)}`,
     `depth ${address.path.length}`,
     chain?.folded && `folded chain of ${chain.length}`,

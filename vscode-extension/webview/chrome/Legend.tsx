@@ -27,31 +27,24 @@ export function Legend({ summary }: { summary: ViewSummary }): JSX.Element | nul
 /** It keeps its room in the other views, so that the graph does not jump. */
 export function Scale({ summary }: { summary: ViewSummary }): JSX.Element {
   const { picture } = useStore(stage);
-  const { saturation, metric, dimension, basis } = summary;
-  const end = (delta: number): string =>
-    metric === "share" ? format.points(delta) : format.delta(delta, dimension);
+  const { saturation } = summary;
   return (
     <div
       class="scale"
       style={{ visibility: picture?.differential ? "" : "hidden" }}
       role="img"
+      title="Colour is the cost that passes through a frame, in per cent of the baseline's total. ▲ and ▼ mark the function that changed."
       aria-label="Legend: blue is less, grey unchanged, red more"
     >
       <span>less</span>
-      <span class="faint">{end(-saturation)}</span>
+      <span class="faint">{format.cost(-saturation)}</span>
       <span class="ramp">
         {STEPS.map((step) => (
           <span key={step} style={{ background: deltaFill(step) }} />
         ))}
       </span>
-      <span class="faint">{end(saturation)}</span>
+      <span class="faint">{format.cost(saturation)}</span>
       <span>more</span>
-      <span
-        class="faint"
-        title="A frame is quiet, and marked ~, when its change is noise or only its share moved."
-      >
-        · {basis ?? "inclusive"} · ~ quiet
-      </span>
     </div>
   );
 }

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Measure } from "../../generated/Measure";
 import type { ViewSummary } from "../../generated/ViewSummary";
-import type { Weighed } from "../graph/picture";
+import * as format from "../format";
 import { useStore } from "../state/store";
 import { pointer, stage } from "../state/stores";
 import { placeNear } from "./place";
@@ -18,22 +18,28 @@ export function Tooltip({ summary }: { summary: ViewSummary }): JSX.Element | nu
       placeNear(element.current, { x: origin.x + over.at.x, y: origin.y + over.at.y }, 14);
   });
   if (!over || !picture) return null;
-  const { label, chain, inclusive, self, row } = over.box;
-  const measure = (weights: Weighed): Measure => ({
-    ...weights,
-    ...picture.changeOf(weights),
-    baselineShare: picture.shareOf(weights, "baseline"),
-    currentShare: picture.shareOf(weights, "current"),
+  const { label, chain, cost, self, row } = over.box;
+  const measure = (basis: "self" | "inclusive"): Measure => ({
+    ...over.box[basis],
+    ...picture.changeOf(over.box, basis),
+    baselineShare: picture.shareOf(over.box[basis], "baseline"),
+    currentShare: picture.shareOf(over.box[basis], "current"),
   });
   return (
     <div ref={element} class="tooltip" role="tooltip">
       <strong>{label.name}</strong>
       {label.recorded !== null && <div class="faint">{label.recorded}</div>}
       {label.place !== null && <div class="faint">{label.place}</div>}
+      {cost !== null && (
+        <div class={format.tone({ cost })}>
+          {format.MARKS[format.tone({ cost })]} {cost > 0 ? "Costs" : "Saves"} {format.share(Math.abs(cost))}{" "}
+          of the baseline's total
+        </div>
+      )}
       <Weights
         groups={[
           {
-            measures: { inclusive: measure(inclusive), self: measure(self) },
+            measures: { inclusive: measure("inclusive"), self: measure("self") },
             upward: row < 0 || (picture.isBottomUp && row > 0),
           },
         ]}

@@ -55,12 +55,8 @@ function Line(props: { name: string; measure: Measure } & Columns): JSX.Element 
       {differential && <td class="faint">{format.share(measure.baselineShare)}</td>}
       <td>{format.weight(measure.current, dimension)}</td>
       <td class="faint">{format.share(measure.currentShare)}</td>
-      {differential && (
-        <td class={format.tone(measure, "absolute")}>{format.delta(measure.delta, dimension)}</td>
-      )}
-      {differential && (
-        <td class={format.tone(measure, "share")}>{format.change(measure, "share", dimension)}</td>
-      )}
+      {differential && <td class={format.tone(measure)}>{format.delta(measure.delta, dimension)}</td>}
+      {differential && <td class="faint">{format.points(measure.shareDelta)}</td>}
     </tr>
   );
 }

@@ -79,10 +79,9 @@ export class Painter {
     return format.share(this.picture.shareOf(box.inclusive, "current"));
   }
 
-  /** `▲` or `▼` for a frame whose colour says that it changed, and otherwise nothing. */
+  /** `▲` or `▼` for a frame whose own function changed, and otherwise nothing. */
   mark(box: Box): string {
-    const tone = this.picture.differential ? format.tone(this.changeOf(box), this.summary.metric) : "quiet";
-    return tone === "quiet" || box.label.row === null ? "" : format.MARKS[tone];
+    return box.cost ? format.MARKS[format.tone(box)] : "";
   }
 
   record(box: Box, label: string, point: Point, rectangle: DrawnFrame["rectangle"]): void {
@@ -99,7 +98,7 @@ export class Painter {
   }
 
   private changeOf(box: Box): format.Change {
-    return this.picture.changeOf(box[this.summary.basis ?? "inclusive"]);
+    return this.picture.changeOf(box, this.summary.basis ?? "inclusive");
   }
 
   private fillOf({ colour }: Shape): string {

@@ -19,13 +19,11 @@ export interface Shape {
 
 export interface Box extends Shape {
   label: Label;
-  inclusive: Weighed;
-  self: Weighed;
+  inclusive: BothSides;
+  self: BothSides;
+  /** Null unless its own function changed here. */
+  cost: number | null;
   chain: { length: number; folded: boolean; last: string } | null;
-}
-
-export interface Weighed extends BothSides {
-  quiet: boolean;
 }
 
 export interface Label {
@@ -86,10 +84,11 @@ export class Picture {
     return this.totals[side] > 0 ? (100 * weights[side]) / this.totals[side] : null;
   }
 
-  changeOf(weights: Weighed): Change {
+  changeOf(box: Box, basis: "self" | "inclusive"): Change {
+    const weights = box[basis];
     const [baseline, current] = [this.shareOf(weights, "baseline"), this.shareOf(weights, "current")];
     const shareDelta = baseline === null || current === null ? null : current - baseline;
-    return { delta: weights.current - weights.baseline, shareDelta, quiet: weights.quiet };
+    return { delta: weights.current - weights.baseline, shareDelta, cost: box.cost };
   }
 }
 
@@ -114,7 +113,7 @@ function boxesOf({ frames, labels }: Viewport, window: ViewWindow): Box[] {
       place: file ? file + (line ? `:${line}` : "") : null,
     };
   });
-  const [quiet, quietSelf] = [new Set(frames.quiet), new Set(frames.quietSelf)];
+  const costs = new Map(frames.costs);
   const chains = new Map(frames.chains.map((chain) => [chain.frame, chain]));
   return shapesOf(frames.shapes, window).flatMap((shape, index) => {
     const [label, chain] = [named[frames.label[index] ?? -1], chains.get(index)];
@@ -125,13 +124,12 @@ function boxesOf({ frames, labels }: Viewport, window: ViewWindow): Box[] {
       inclusive: {
         baseline: frames.baseline[index] ?? 0,
         current: frames.current[index] ?? 0,
-        quiet: quiet.has(index),
       },
       self: {
         baseline: frames.baselineSelf[index] ?? 0,
         current: frames.currentSelf[index] ?? 0,
-        quiet: quietSelf.has(index),
       },
+      cost: costs.get(index) ?? null,
       chain: chain ? { ...chain, last: labels.name[chain.last] ?? "" } : null,
     };
   });

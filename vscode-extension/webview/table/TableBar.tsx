@@ -15,7 +15,7 @@ export function TableBar({
   total: number | undefined;
 }): JSX.Element {
   const { search, filter, sort } = settings.value.table;
-  const ranking = summary.baseline ? "size of change" : `${summary.basis ?? "self"} weight`;
+  const ranking = summary.baseline ? "cost" : `${summary.basis ?? "self"} weight`;
   return (
     <header>
       <input

@@ -43,6 +43,14 @@ export function columnsFor(summary: ViewSummary): Column[] {
   return [
     ...identity,
     {
+      id: "cost",
+      title: "Cost",
+      cell: (row) =>
+        of(row).cost !== null && (
+          <span class={format.tone(of(row))}>{format.change(of(row), "share", dimension)}</span>
+        ),
+    },
+    {
       id: "baseline",
       title: "Baseline",
       cell: (row) => weightAndShare(of(row).baseline, of(row).baselineShare),
@@ -51,22 +59,18 @@ export function columnsFor(summary: ViewSummary): Column[] {
     {
       id: "delta",
       title: "Delta",
-      cell: (row) => (
-        <span class={format.tone(of(row), "absolute")}>{format.delta(of(row).delta, dimension)}</span>
-      ),
+      cell: (row) => <span class={format.tone(of(row))}>{format.delta(of(row).delta, dimension)}</span>,
     },
     {
       id: "shareDelta",
       title: "Share delta",
-      cell: (row) => (
-        <span class={format.tone(of(row), "share")}>{format.change(of(row), "share", dimension)}</span>
-      ),
+      cell: (row) => <span class="faint">{format.points(of(row).shareDelta)}</span>,
     },
     {
       id: "verdict",
       title: "Verdict",
       isText: true,
-      cell: (row) => <span class={of(row).quiet ? "faint" : ""}>{row.verdict}</span>,
+      cell: (row) => <span class={of(row).cost === null ? "faint" : ""}>{row.verdict}</span>,
     },
   ];
 }

@@ -5,12 +5,12 @@
 mod catalog;
 mod follow;
 
-use flameline_model::{FunctionId, Identity, Profile, index_type};
-use rustc_hash::FxHashMap;
+use flameline_model::{FunctionId, Identity, LineMeaning, Profile, index_type};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::catalog::Catalog;
 use crate::side::Sides;
-use crate::{Matching, Which};
+use crate::{Matching, Run, Which};
 
 index_type!(
     /// A row of one [`Comparison`](crate::Comparison). It means nothing in another.
@@ -37,6 +37,8 @@ impl Member {
 
 #[derive(Debug)]
 pub(crate) struct Pairing {
+    /// The one that applied.
+    pub matching: Matching,
     /// By row.
     pub moved: Vec<bool>,
     /// By row.
@@ -58,23 +60,35 @@ struct Grouping {
 }
 
 impl Pairing {
-    pub fn new(sides: &Sides, matching: Matching) -> Self {
+    /// With no `matching`, exact identity holds unless `follow` shows that code moved.
+    pub fn new(sides: &Sides, matching: Option<Matching>) -> Self {
         let catalog = Catalog::new(sides);
-        let grouping = match matching {
-            Matching::Exact => exact(&catalog),
-            Matching::NameFile => name_file(&catalog),
-            Matching::Follow => follow::group(&catalog),
+        let has_lines_as_rows = || sides.all_runs().any(|(_, _, run)| has_executing_lines(run));
+        let (mut applied, mut grouping) = match matching {
+            Some(Matching::NameFile) => (Matching::NameFile, name_file(&catalog)),
+            Some(Matching::Follow) => (Matching::Follow, follow::group(&catalog)),
+            None if has_lines_as_rows() => (Matching::Follow, follow::group(&catalog)),
+            Some(Matching::Exact) | None => (Matching::Exact, exact(&catalog)),
         };
-        let can_have_moved = sides.baseline.is_some() && matching != Matching::Follow;
-        let moved =
-            if can_have_moved { moved(&catalog, &grouping) } else { vec![false; grouping.merged.len()] };
+        let paired = grouping.paired(&catalog);
+        let mut moved = vec![false; paired.len()];
+        if applied != Matching::Follow && sides.baseline.is_some() && paired.contains(&false) {
+            let followed = follow::group(&catalog);
+            let paired_by_follow = followed.paired(&catalog);
+            for (row, followed_row) in grouping.rows.iter().zip(&followed.rows) {
+                moved[row.index()] |= !paired[row.index()] && paired_by_follow[followed_row.index()];
+            }
+            if matching.is_none() && moved.contains(&true) {
+                (applied, moved, grouping) = (Matching::Follow, vec![false; followed.merged.len()], followed);
+            }
+        }
         let (members, starts) = members_by_row(&catalog, &grouping);
         let row_of = |entry: &Option<u32>| entry.map(|entry| grouping.rows[entry as usize]);
         let rows = catalog
             .entry_of
             .each_ref()
             .map(|runs| runs.iter().map(|entries| entries.iter().map(row_of).collect()).collect());
-        Self { moved, merged: grouping.merged, rows, members, starts }
+        Self { matching: applied, moved, merged: grouping.merged, rows, members, starts }
     }
 
     pub fn len(&self) -> usize {
@@ -123,18 +137,20 @@ fn name_file(catalog: &Catalog<'_>) -> Grouping {
     Grouping { rows, merged: counts.iter().map(|counts| counts.iter().any(|&count| count > 1)).collect() }
 }
 
-/// For each row, whether it has one side only and `follow` would give it the other.
-fn moved(catalog: &Catalog<'_>, grouping: &Grouping) -> Vec<bool> {
-    let paired = grouping.paired(catalog);
-    let mut moved = vec![false; paired.len()];
-    if paired.contains(&false) {
-        let followed = follow::group(catalog);
-        let paired_by_follow = followed.paired(catalog);
-        for (row, followed_row) in grouping.rows.iter().zip(&followed.rows) {
-            moved[row.index()] |= !paired[row.index()] && paired_by_follow[followed_row.index()];
-        }
-    }
-    moved
+/// Whether a run has one function under several lines, as py-spy writes them.
+fn has_executing_lines(run: &Run) -> bool {
+    let profile = &run.profile;
+    // A speedscope file from anywhere else is taken at its word.
+    let may_be_py_spy = profile.repeats_samples || !profile.spellings.is_empty();
+    let mut seen = FxHashSet::default();
+    let mut in_python = run.observed().map(|function| profile.identity(function)).filter(|identity| {
+        identity.col.is_none()
+            && identity.line.is_some()
+            && identity.file.is_some_and(|file| file.ends_with(".py"))
+    });
+    may_be_py_spy
+        && profile.line_meaning == LineMeaning::AsWritten
+        && in_python.any(|identity| !seen.insert((identity.name, identity.file)))
 }
 
 fn members_by_row(catalog: &Catalog<'_>, grouping: &Grouping) -> (Vec<Member>, Vec<u32>) {

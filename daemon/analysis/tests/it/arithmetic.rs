@@ -109,8 +109,6 @@ fn doubtful_comparisons_warn() {
     assert!(codes(compare_profiles(evented, profile(located), Matching::Exact)).contains(&"mixed-types"));
     assert!(codes(compare_profiles(counts(), counts(), Matching::Exact)).contains(&"unitless"));
     assert!(codes(compare("a 1", "a 1")).contains(&"missing-files"));
-    let collected = "a|a.js 1\n(garbage collector) 1";
-    assert!(!codes(compare(collected, collected)).contains(&"missing-files"));
     assert!(codes(compare(located, located)).iter().all(|&code| code == "few-samples"));
 }
 

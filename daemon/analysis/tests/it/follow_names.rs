@@ -73,7 +73,7 @@ fn a_lambda_inserted_above_does_not_take_anothers_place() {
 #[test]
 fn a_sides_runs_agree_on_a_generated_class() {
     let runs = side([profile("C$$Lambda$1/0x01.run 2"), profile("C$$Lambda$1/0x02.run 4")]);
-    let options = Options { matching: Matching::Follow, normalize: None };
+    let options = Options { matching: Some(Matching::Follow), normalize: None };
     let comparison = Comparison::new(Some(side([profile("C$$Lambda$1/0x03.run 1")])), runs, options).unwrap();
     assert_eq!(pairs(&comparison), [(1, 3)]);
 }

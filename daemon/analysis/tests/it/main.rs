@@ -2,14 +2,16 @@
 
 mod arithmetic;
 mod call_trees;
+mod costs;
 mod follow_names;
 mod follow_paths;
 mod follow_positions;
+mod follow_refactorings;
 mod gate;
 mod pairing;
 mod properties;
 mod recordings;
 mod selection;
+mod simulation;
 mod sketch;
-mod verdict_rates;
 mod verdicts;

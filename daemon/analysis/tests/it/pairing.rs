@@ -41,7 +41,7 @@ fn a_pair_that_is_not_exact_is_disclosed() {
 
 #[test]
 fn follow_gathers_executing_lines_in_a_single_profile_too() {
-    let options = Options { matching: Matching::Follow, normalize: None };
+    let options = Options { matching: Some(Matching::Follow), normalize: None };
     let comparison =
         Comparison::new(None, side([executing("f|a.py|3 5\nf|a.py|3;f|a.py|2 5")]), options).unwrap();
     assert_eq!(comparison.rows().len(), 1);
@@ -50,12 +50,15 @@ fn follow_gathers_executing_lines_in_a_single_profile_too() {
 }
 
 #[test]
-fn namesakes_that_executing_lines_cannot_tell_apart_share_a_row_and_warn() {
+fn namesakes_that_executing_lines_cannot_tell_apart_share_a_row_and_warn_if_it_changed() {
     let lines = || executing("run|a.py|3 1\nrun|a.py|4 2\nrun|a.py|40 4");
     let comparison = compare_profiles(lines(), lines(), Matching::Follow);
     assert_eq!(pairs(&comparison), [(7, 7)]);
     assert!(row(&comparison, "run|a.py|3").merged);
-    assert!(warning(&comparison, "merged-locations").is_some());
+    assert_eq!(warning(&comparison, "merged-locations"), None);
+    let slower = executing("run|a.py|3 100\nrun|a.py|4 2\nrun|a.py|40 4\nrest|a.py|60 50");
+    let before = executing("run|a.py|3 1\nrun|a.py|4 2\nrun|a.py|40 4\nrest|a.py|60 50");
+    assert!(warning(&compare_profiles(before, slower, Matching::Follow), "merged-locations").is_some());
 }
 
 #[test]

@@ -71,7 +71,12 @@ pub fn alone(text: &str) -> Comparison {
 }
 
 pub fn compare_profiles(baseline: Profile, current: Profile, matching: Matching) -> Comparison {
-    Comparison::new(Some(side([baseline])), side([current]), Options { matching, normalize: None }).unwrap()
+    Comparison::new(
+        Some(side([baseline])),
+        side([current]),
+        Options { matching: Some(matching), normalize: None },
+    )
+    .unwrap()
 }
 
 pub fn compare(baseline: &str, current: &str) -> Comparison {

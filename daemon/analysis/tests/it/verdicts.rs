@@ -1,12 +1,11 @@
-//! Verdicts, intervals, the quiet rule and the headline.
+//! Verdicts and intervals.
 
 use flameline_analysis::Basis::{Inclusive, SelfWeight};
-use flameline_analysis::Metric::{Absolute, Share};
 use flameline_analysis::Verdict::{Decreased, Increased, Noise, Unknown};
-use flameline_analysis::{Comparison, ConfidenceInterval, Matching, Verdict};
+use flameline_analysis::{Change, Comparison, ConfidenceInterval, Matching, Verdict};
 use flameline_model::{Counts, Profile};
 
-use crate::sketch::{alone, compare, compare_profiles, compare_runs, counted, id, warning};
+use crate::sketch::{alone, compare_profiles, compare_runs, counted, id, warning};
 
 /// Functions `a`, `b`, … under `main`, with these numbers of samples.
 pub fn flat(samples: &[u32]) -> String {
@@ -36,9 +35,7 @@ fn assert_bounds(interval: Option<ConfidenceInterval>, low: f64, high: f64) {
 fn only_the_function_that_changed_gets_a_verdict() {
     let comparison = once(&[1000; 5], &[3000, 1000, 1000, 1000, 1000]);
     assert_eq!(verdicts(&comparison), [Increased, Noise, Noise, Noise, Noise]);
-    let b = id(&comparison, "b");
-    assert!(comparison.is_quiet(b, SelfWeight, Share));
-    assert!(comparison.explain(b, SelfWeight).starts_with("Noise: its share moved because other functions"));
+    assert_eq!(comparison.change(id(&comparison, "b")), Change::Noise);
     assert_eq!(comparison.verdict(id(&comparison, "main"), Inclusive), Increased);
 }
 
@@ -46,7 +43,7 @@ fn only_the_function_that_changed_gets_a_verdict() {
 fn the_speed_of_the_machine_changes_no_verdict() {
     assert_eq!(verdicts(&once(&[1000; 5], &[2000; 5])), [Noise; 5]);
     assert_eq!(
-        verdicts(&once(&[1000; 5], &[900, 400, 400, 400, 400])),
+        verdicts(&once(&[1000; 5], &[1500, 750, 750, 750, 750])),
         [Increased, Noise, Noise, Noise, Noise]
     );
 }
@@ -54,7 +51,7 @@ fn the_speed_of_the_machine_changes_no_verdict() {
 #[test]
 fn with_few_functions_equal_work_is_assumed() {
     assert_eq!(verdicts(&once(&[5000, 5000], &[5000, 1000])), [Noise, Decreased]);
-    assert_eq!(verdicts(&once(&[5000, 5000], &[7000, 7000])), [Unknown, Unknown]);
+    assert_eq!(verdicts(&once(&[5000, 5000], &[7000, 7000])), [Noise, Noise]);
 }
 
 #[test]
@@ -130,14 +127,14 @@ fn runs_that_disagree_are_not_pooled() {
 fn the_total_needs_repeated_runs() {
     let runs = |totals: [u32; 3]| totals.map(|total| flat(&[total / 5; 5]));
     let slower = compare_runs(&runs([9900, 10_000, 10_100]), &runs([14_900, 15_000, 15_100]));
-    assert_eq!(slower.total_judgement().verdict, Increased);
-    // The standard error is 81.65, or 0.8165% of the baseline, and t(4) is 2.776.
-    assert_bounds(slower.total_judgement().interval, 47.73, 52.27);
-    assert_eq!(slower.headline(), "The total rose 50.0%; no function stands out from noise.");
+    assert_eq!(slower.total_judgement().0, Increased);
+    // The logarithms vary by 1% and 0.667%, so the standard error is 0.694%, with 3.5 degrees of freedom.
+    let interval = slower.total_judgement().1.unwrap();
+    assert!((46.0..48.0).contains(&interval.low) && (52.0..54.0).contains(&interval.high), "{interval:?}");
 
     let erratic = compare_runs(&runs([5000, 10_000, 15_000]), &runs([7000, 12_000, 17_000]));
-    assert_eq!(erratic.total_judgement().verdict, Noise);
-    assert_eq!(once(&[1000], &[9000]).total_judgement().verdict, Unknown);
+    assert_eq!(erratic.total_judgement().0, Noise);
+    assert_eq!(once(&[1000], &[9000]).total_judgement().0, Unknown);
 }
 
 #[test]
@@ -163,52 +160,15 @@ fn under_100_samples_there_is_no_verdict() {
 }
 
 #[test]
-fn without_a_verdict_the_weight_decides_what_is_quiet() {
-    let comparison = compare("p;a 5\np;b 5\nq 10\nr 10", "p;a 15\np;b 15\nq 10\nr 11");
-    let is_quiet = |name, metric| comparison.is_quiet(id(&comparison, name), Inclusive, metric);
-    assert_eq!(["p", "q", "r"].map(|name| is_quiet(name, Share)), [false, true, true]);
-    assert_eq!(["p", "q", "r"].map(|name| is_quiet(name, Absolute)), [false, true, false]);
-}
-
-#[test]
-fn a_function_that_grew_is_quiet_where_its_share_fell() {
+fn a_function_that_grew_rose_though_its_share_fell() {
     let comparison = once(&[1000; 6], &[30_000, 2000, 1000, 1000, 1000, 1000]);
-    let b = id(&comparison, "b");
-    assert_eq!(comparison.verdict(b, SelfWeight), Increased);
-    assert_eq!([Share, Absolute].map(|metric| comparison.is_quiet(b, SelfWeight, metric)), [true, false]);
-}
-
-#[test]
-fn only_the_call_path_that_changed_is_loud() {
-    let rest = flat(&[1000; 4]);
-    let comparison =
-        compare_runs(&[format!("x;f 500\ny;f 500\n{rest}")], &[format!("x;f 2500\ny;f 500\n{rest}")]);
-    let f = id(&comparison, "f");
-    assert!(!comparison.is_node_quiet(f, 500.0, 2500.0, Share));
-    assert!(comparison.is_node_quiet(f, 500.0, 500.0, Share));
-}
-
-#[test]
-fn the_headline_names_what_explains_the_total() {
-    // The total goes from 5,000 to 6,250: `a` from 20% to 48%, and `b` from 20% to 4%.
-    let comparison = once(&[1000; 5], &[3000, 250, 1000, 1000, 1000]);
-    assert_eq!(
-        comparison.headline(),
-        "The total rose 25.0%, which may be noise; a (+28.0 pp) grew, while b (-16.0 pp) shrank."
-    );
-    let explanation = comparison.explain(id(&comparison, "a"), SelfWeight);
-    assert!(explanation.contains("1 run and 5,000 samples against 1 run and 6,250 samples"), "{explanation}");
-    assert!(explanation.contains("not how much runs differ"), "{explanation}");
+    assert!(comparison.change(id(&comparison, "b")).own().unwrap().rose());
 }
 
 #[test]
 fn an_empty_or_absent_side_gets_no_verdict() {
     let empty = compare_runs(&["a 500"], &[""]);
-    assert_eq!(empty.headline(), "The current side has no samples.");
+    assert!(empty.changes().is_none());
     assert_eq!(empty.judgement(id(&empty, "a"), SelfWeight).share_interval, None);
-    assert!(empty.is_quiet(id(&empty, "a"), SelfWeight, Share));
-
-    let single = alone("a 500");
-    assert_eq!((single.headline(), verdicts(&single)), (String::new(), [Unknown]));
-    assert!(!single.is_quiet(id(&single, "a"), SelfWeight, Share));
+    assert_eq!(verdicts(&alone("a 500")), [Unknown]);
 }

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::{Component, Path};
 
 use clap::Args;
-use flameline_engine::{Annotation, Annotations, Kind, Tone};
+use flameline_engine::{Annotation, Annotations, Kind, Tone, Verdict};
 use flameline_render::format::{printable, shorten};
-use flameline_render::report::json;
 use flameline_render::report::text::{self, HOT, LESS, MORE, Page, QUIET, STRONG};
+use flameline_render::report::{Number, json};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
@@ -26,7 +26,7 @@ With one profile, hints give shares and no deltas.
 
 Examples:
   flameline annotate app.cpuprofile
-  flameline annotate before.pb.gz after.pb.gz --match follow --root ~/shop
+  flameline annotate before.pb.gz after.pb.gz --root ~/shop
   flameline annotate review.flameline --json")]
 pub struct Annotate {
     #[command(flatten)]
@@ -50,6 +50,9 @@ struct Entry<'a> {
     name: &'a str,
     label: &'a str,
     tone: Tone,
+    baseline: Option<Number>,
+    current: Number,
+    verdict: Verdict,
 }
 
 impl Annotate {
@@ -90,7 +93,17 @@ impl<'a> Entry<'a> {
     fn new(annotations: &Annotations, hint: &'a Annotation) -> Self {
         let path = annotations.relative(&hint.path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let Annotation { kind, name, label, tone, position, .. } = hint;
-        Self { path, line: position.line + 1, kind: *kind, name, label, tone: *tone }
+        Self {
+            path,
+            line: position.line + 1,
+            kind: *kind,
+            name,
+            label,
+            tone: *tone,
+            baseline: hint.baseline.map(Number),
+            current: Number(hint.current),
+            verdict: hint.verdict,
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Result, terminal};
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  flameline delta before.cpuprofile after.cpuprofile --match follow
+  flameline delta before.cpuprofile after.cpuprofile
   flameline delta 'runs/main-*.pb.gz' 'runs/branch-*.pb.gz' --basis inclusive
   flameline delta review.flameline --json")]
 pub struct Delta {

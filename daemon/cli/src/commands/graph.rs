@@ -27,7 +27,7 @@ pub struct Svg {
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
-  flameline diff before.cpuprofile after.cpuprofile --match follow -o diff.svg
+  flameline diff before.cpuprofile after.cpuprofile -o diff.svg
   flameline diff review.flameline --widths combined -o diff.svg")]
 pub struct Diff {
     #[command(flatten)]

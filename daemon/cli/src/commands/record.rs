@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use flameline_engine::Export;
 use flameline_engine::record::{self, Profiler, Recorded};
-use flameline_engine::{Export, Matching};
 use flameline_render::format;
 
 use super::delta;
@@ -81,12 +81,10 @@ impl Record {
             terminal::note(&format!("wrote {} to {}", format::count(runs, "run"), current.display()));
             return Ok(ExitCode::SUCCESS);
         };
-        // The sides ran in different folders, so no other pairing in flameline.toml can suit them.
-        let mut options = self.options.clone();
-        options.profile.matching.get_or_insert(Matching::Follow);
         let sides = [baseline, current].map(|side| side.to_string_lossy().into_owned());
-        let outcome =
-            Request::new(sides.into(), options, Baseline::Required).keeping_inputs(self.json).load()?;
+        let outcome = Request::new(sides.into(), self.options.clone(), Baseline::Required)
+            .keeping_inputs(self.json)
+            .load()?;
         match self.json {
             true => Output { out: None }.export(outcome, &Export::Json),
             false => delta::print_text(outcome, self.top),

@@ -13,7 +13,7 @@ use crate::{Result, terminal};
 #[derive(Args)]
 #[command(after_help = "\
 Example:
-  flameline snapshot runs/main runs/branch --match follow -o review.flameline
+  flameline snapshot runs/main runs/branch -o review.flameline
   flameline delta review.flameline")]
 pub struct Snapshot {
     /// The file to write

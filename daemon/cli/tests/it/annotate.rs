@@ -35,10 +35,10 @@ fn text_has_each_line_with_its_hint() {
         [
             "",
             "shop/src/app.py",
-            "1 def main(): 0.0 pp · 100.0% · +1 s · via parse",
-            "5 def parse(): ▲ +40.0 pp · 60.0% · +1 s",
+            "1 def main(): ~ 0.0 pp · 100.0% · via parse",
+            "5 def parse(): ▲ 6× slower · +1 s · +40.0 pp",
             "7 loads() ▪ 60.0% · 1.2 s",
-            "9 def draw(): ▼ -40.0 pp · 40.0% · 0 ms",
+            "9 def draw(): ~ -40.0 pp · 40.0%",
             "10 pass ▪ 40.0% · 800 ms",
         ]
     );
@@ -48,11 +48,12 @@ fn text_has_each_line_with_its_hint() {
 fn json_is_complete_and_starts_with_the_culprit() {
     let report = project().run("annotate a b --root shop --unit ms --json --top 1").json();
     let hints = report["annotations"].as_array().unwrap();
-    let hint = |line, kind, label, tone| json!({ "path": "src/app.py", "line": line, "kind": kind, "name": "parse", "label": label, "tone": tone });
-    assert_eq!(
-        hints[..2],
-        [hint(5, "function", "▲ +40.0 pp · 60.0% · +1 s", "more"), hint(7, "line", "▪ 60.0% · 1.2 s", "hot")]
-    );
+    let expected = json!({
+        "path": "src/app.py", "line": 5, "kind": "function", "name": "parse", "tone": "more",
+        "label": "▲ 6× slower · +1 s · +40.0 pp", "baseline": 200, "current": 1200, "verdict": "unknown",
+    });
+    assert_eq!(hints[0], expected);
+    assert_eq!(json!([hints[1]["line"], hints[1]["kind"], hints[1]["current"]]), json!([7, "line", 1200]));
     assert_eq!(hints.len(), 5);
 }
 
@@ -61,7 +62,7 @@ fn top_keeps_the_culprit() {
     let lines = squeezed(&project().run("annotate a b --root shop --unit ms --top 1").text());
     assert_eq!(
         lines[4..],
-        ["5 def parse(): ▲ +40.0 pp · 60.0% · +1 s", "", "… 4 more rows; --top 0 shows all"]
+        ["5 def parse(): ▲ 6× slower · +1 s · +40.0 pp", "", "… 4 more rows; --top 0 shows all"]
     );
 }
 
@@ -78,7 +79,7 @@ fn another_checkout_is_moved_until_follow_pairs_it() {
         labels(&project().run(&line).json()).into_iter().find(|label| label.starts_with("5 ")).unwrap()
     };
     assert_eq!(label("exact"), "5 moved · 60.0% · 1.2 s");
-    assert_eq!(label("follow"), "5 ▲ +40.0 pp · 60.0% · +1 s");
+    assert_eq!(label("follow"), "5 ▲ 6× slower · +1 s · +40.0 pp");
 }
 
 #[test]
@@ -89,7 +90,7 @@ fn a_snapshot_a_difference_or_the_settings_stand_for_both_sides() {
     sandbox.write("shop/flameline.toml", "baseline = '../a'\ncurrent = '../b'\nunit = 'ms'\n");
     for sides in ["saved.flameline", "difference", ""] {
         let report = sandbox.run(&format!("annotate {sides} --root shop --json")).json();
-        assert_eq!(labels(&report)[0], "5 ▲ +40.0 pp · 60.0% · +1 s", "{sides}");
+        assert_eq!(labels(&report)[0], "5 ▲ 6× slower · +1 s · +40.0 pp", "{sides}");
     }
 }
 

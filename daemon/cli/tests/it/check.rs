@@ -34,19 +34,19 @@ fn assert_says(text: &str, expected: &str) {
 fn the_same_code_passes_even_a_limit_of_0() {
     let report = repeats("check before-* control-* --max-increase 0 --max-total-increase 0").text();
     assert!(report.starts_with("Passed"), "{report}");
-    assert_says(&report, "no function stands out from noise");
+    assert_says(&report, "No change beyond noise");
     assert!(!report.contains("Record three"), "{report}");
 }
 
 #[test]
 fn a_planted_regression_fails_and_is_named_first() {
     let report = failed(repeats("check before-* after-* --max-increase 5"));
-    assert!(report.starts_with("Failed: normalize_path grew"), "{report}");
+    assert!(report.starts_with("Failed: `normalize_path` costs"), "{report}");
 
     let report = failed(repeats("check before-* after-* --max-increase 5 --json"));
     let report: Value = serde_json::from_str(&report).unwrap();
     let names: Vec<_> = report["regressions"].as_array().unwrap().iter().map(|row| &row["name"]).collect();
-    assert_eq!(names, ["normalize_path", "redact_query"]);
+    assert_eq!(names, ["normalize_path"]);
     assert_eq!([&report["passed"], &report["match"]], [&json!(false), &json!("follow")]);
 }
 
@@ -54,52 +54,58 @@ fn a_planted_regression_fails_and_is_named_first() {
 fn one_run_a_side_decides_too_and_advises_more() {
     for run in 1..=5 {
         let check = |side| repeats(&format!("check before-{run}.* {side}-{run}.* --max-increase 5"));
-        assert_says(&check("control").text(), "Record three or more runs a side");
-        assert!(failed(check("after")).starts_with("Failed: normalize_path"));
+        let control = check("control");
+        assert!(control.code != Some(1) && control.stdout.contains("Record "), "{control:?}");
+        assert!(failed(check("after")).starts_with("Failed: `normalize_path`"));
     }
 }
 
 #[test]
-fn the_limit_is_in_points_or_in_per_cent_of_the_baselines_total() {
+fn the_limit_is_in_per_cent_of_the_baselines_total() {
     // `a` goes from 20% to 36%, and gains a quarter of the baseline's total.
     let sandbox = sides(&[1000; 5], &[2250, 1000, 1000, 1000, 1000]);
     let check = |options| sandbox.run(&format!("check baseline current --max-increase {options}"));
-    assert_says(&failed(check("15.9")), "a grew by 16.0 pp, over the limit of 15.9 pp");
-    assert_says(&check("16").text(), "no function grew by more than 16 pp");
-    assert_says(&failed(check("24 --metric absolute")), "a grew by 25.0%, over the limit of 24% of the");
-    assert_says(&check("25 --metric absolute").text(), "Passed");
+    assert_says(&failed(check("24.9")), "`a` costs 25.0%, over the limit of 24.9%");
+    assert_says(&check("25").text(), "Passed: nothing costs more than 25%");
+    assert_says(&failed(sandbox.run("check baseline current")), "over the limit of 5%");
 }
 
 #[test]
 fn a_share_that_rose_because_others_got_faster_passes() {
-    let report = sides(&[5000, 5000], &[5000, 1000]).run("check baseline current --max-increase 5").text();
-    assert_says(&report, "+33.3 pp");
-    assert_says(&report, "did not grow that much itself");
+    let report = sides(&[5000, 5000], &[5000, 1000]).run("check baseline current").text();
+    assert_says(&report, "40% faster");
+    assert_says(&report, "`b` takes 80% less time");
 }
 
 #[test]
 fn without_sample_counts_the_threshold_alone_decides() {
-    let sandbox = sides(&[30; 5], &[45, 30, 30, 30, 30]);
+    let sandbox = sides(&[30; 5], &[42, 30, 30, 30, 30]);
     assert_says(&sandbox.run("check baseline current --max-increase 5").text(), "~ noise");
     let report = failed(sandbox.run("check baseline current --max-increase 5 --unit ms"));
-    assert_says(&report, "the threshold alone decides");
+    assert_says(&report, "The threshold alone decides");
 }
 
 #[test]
 fn the_total_catches_everything_slowing_together() {
     let sandbox = Sandbox::with(&[]);
     for (side, runs) in
-        [("base", [990, 1000, 1010]), ("slow", [1190, 1200, 1210]), ("erratic", [700, 1200, 1700])]
+        [("base", [990, 1000, 1010]), ("slow", [1190, 1200, 1210]), ("erratic", [900, 1700, 2500])]
     {
         runs.iter().for_each(|&run| sandbox.write(&format!("{side}/{run}"), flat(&[run; 5])));
     }
-    let check = |words| sandbox.run(&format!("check --max-increase 1 {words}"));
-    assert_says(&check("base slow").text(), "The total rose 20.0%");
-    let report = failed(check("base slow --max-total-increase 10"));
-    assert!(report.starts_with("Failed: the total grew by 20.0%, over the limit of 10%"), "{report}");
+    let check = |words| sandbox.run(&format!("check {words}"));
+    let report = failed(check("base slow"));
+    assert!(report.starts_with("Failed: the change costs 20.0%, over the limit of 5%"), "{report}");
+    assert_says(&report, "everything rose by one factor, as it would on another machine");
     assert_says(&check("base slow --max-total-increase 20").text(), "Passed");
-    assert_says(&check("base erratic --max-total-increase 10").text(), "20.0%, but within noise");
-    assert_says(&failed(check("base/1000 slow/1200 --max-total-increase 10")), "threshold alone decides");
+
+    let erratic = check("base erratic --json");
+    let report: Value = serde_json::from_str(&erratic.stdout).unwrap();
+    assert_eq!(
+        (erratic.code, &report["passed"], &report["total_finding"]),
+        (Some(2), &json!(false), &json!("undecided"))
+    );
+    assert!(report["runs_needed"].as_u64().unwrap() > 3);
 }
 
 #[test]
@@ -119,14 +125,13 @@ fn normalizing_compares_windows_of_different_lengths() {
         Sandbox::with(&[("short", &window(10, 10)), ("long", &window(30, 10)), ("busier", &window(30, 40))]);
     let check = |words| sandbox.run(&format!("check --metric absolute --max-increase 10 short {words}"));
 
-    assert_says(&failed(check("long --max-total-increase 10")), "the total grew by 200.0%");
+    assert_says(&check("long --max-total-increase 10").stdout, "Undecided: the change may cost 200.0%");
     assert_says(&check("long --max-total-increase 10 --normalize duration").text(), "ran for 30 s");
     // Each second had 500 ms of work, and `a` adds 150 ms.
     let report = failed(check("busier --normalize duration --format markdown"));
-    assert_says(&report, "a grew by 30.0%");
+    assert_says(&report, "costs 30.0%");
     assert_says(&report, "Total: 15 s (scaled) → 19.5 s. Ran for: 10 s → 30 s.");
-    // From a tenth of the total to four thirteenths.
-    assert_says(&failed(check("busier --normalize total")), "a grew by 20.8%");
+    assert_says(&failed(check("busier --normalize total")), "`a` costs 30.0%");
     check("long --normalize total --max-total-increase 10").assert_refused("could never fail");
 }
 
@@ -136,8 +141,8 @@ fn markdown_keeps_a_name_as_text() {
     let sandbox = Sandbox::with(&[("baseline", &side(1000)), ("current", &side(4000))]);
     let report = failed(sandbox.run("check baseline current --max-increase 5 --format markdown"));
     let name = r"&lt;img src=x&gt;\|\*b\* \[c\](d) @&#8203;e \`f\`";
-    assert_says(&report, &format!("**Failed:** {name} grew by 30.0 pp"));
-    assert_says(&report, &format!("\n| {name} | +30.0 pp | "));
+    assert_says(&report, &format!("**Failed:** {} costs 60.0%", name.replace(r"\`", "'")));
+    assert_says(&report, &format!("\n| {name} | +60.0% | "));
     assert_eq!(
         failed(sandbox.run("check baseline current --max-increase 5 --format markdown -o out.md")),
         ""
@@ -150,9 +155,8 @@ fn markdown_keeps_a_name_as_text() {
 fn what_cannot_be_checked_exits_with_2() {
     let sandbox = sides(&[9, 90], &[900, 90]);
     sandbox.run("check baseline current --max-increase 5").assert_refused("1 run and 99 samples");
-    sandbox.run("check current current").assert_refused("--max-increase");
     sandbox.run("check current absent --max-increase 5").assert_refused("absent");
-    for limit in ["-1", "5%", "nan"] {
+    for limit in ["-1", "5pp", "nan"] {
         sandbox.run(&format!("check current current --max-increase {limit}")).assert_refused("0 or more");
     }
 }

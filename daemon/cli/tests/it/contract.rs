@@ -42,9 +42,9 @@ fn the_defaults_stay() {
     let picture = "--width 1400 --max-depth 32 --min-width 0.1 --font-size 12 --palette hot --widths current";
     let defaults = [
         ("svg b", picture),
-        ("diff a b", "--match exact --basis inclusive --metric share --widths current"),
-        ("delta a b --json", "--match exact --basis self --metric share --unit count"),
-        ("check a b --max-increase 99 --json", "--match follow --basis self"),
+        ("diff a b", "--basis inclusive --metric share --widths current"),
+        ("delta a b --json", "--basis self --metric share --unit count"),
+        ("check a b --max-increase 99 --json", "--basis self"),
     ];
     for (line, spelled_out) in defaults {
         assert_eq!(sandbox.run(line).text(), sandbox.run(&format!("{line} {spelled_out}")).text(), "{line}");

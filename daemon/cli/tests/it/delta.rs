@@ -63,10 +63,11 @@ fn an_empty_side_has_no_shares() {
 #[test]
 fn a_moved_function_is_never_called_new() {
     let sandbox = Sandbox::with(&[("a", "f (x.py:1) 5\n"), ("b", "f (x.py:8) 5\n")]);
-    let exact = sandbox.run("delta a b");
+    let exact = sandbox.run("delta a b --match exact");
     assert!(exact.stderr.contains("--match follow"), "{exact:?}");
     assert!(exact.stdout.contains("f (moved)") && !exact.stdout.contains("observed"), "{exact:?}");
-    let followed = sandbox.run("delta a b --match follow --json").json();
+    let followed = sandbox.run("delta a b --json").json();
+    assert_eq!(followed["match"], "follow");
     assert_eq!(
         column(&followed, "paired_with"),
         json!([{ "name": "f", "file": "x.py", "line": 1, "col": null }])
@@ -80,12 +81,13 @@ fn text_names_both_sides_and_stops_at_top() {
         lines[0].starts_with("baseline a · 200 ms") && lines[1].starts_with("current b · 250 ms"),
         "{lines:?}"
     );
-    let table = lines.iter().position(|line| line.starts_with("Δ share")).unwrap();
+    let table = lines.iter().position(|line| line.contains("Δ share")).unwrap();
     assert_eq!(
-        lines[table + 1..table + 4],
+        lines[table + 1..table + 5],
         [
-            "▲ +20.0 pp +60 ms 40 ms 100 ms 40.0% parse src/parse.js:12",
-            "▼ -16.0 pp -15 ms 100 ms 85 ms 34.0% draw",
+            "▲ +35.0% +20.0 pp +60 ms 40 ms 100 ms 40.0% parse src/parse.js:12",
+            "▲ +5.0% +10 ms 0 ms 10 ms (waiting)",
+            "▼ -7.5% -16.0 pp -15 ms 100 ms 85 ms 34.0% draw",
             "… 4 more rows; --top 0 shows all"
         ]
     );

@@ -105,7 +105,7 @@ fn each_side_keeps_its_thread() {
 
 #[test]
 fn a_snapshot_from_a_newer_version_says_so() {
-    let sandbox = Sandbox::with(&[("s", "{\"flameline\": \"snapshot\", \"version\": 2, \"inputs\": 0}\n")]);
+    let sandbox = Sandbox::with(&[("s", "{\"flameline\": \"snapshot\", \"version\": 99, \"inputs\": 0}\n")]);
     sandbox.run("delta s").assert_refused("s: this snapshot is from a newer version of Flameline");
 }
 

@@ -159,9 +159,9 @@ fn the_warm_palette_runs_from_dark_red_to_yellow() {
 #[test]
 fn a_diff_says_when_functions_only_moved() {
     let sandbox = Sandbox::with(&[("a", "f (x.py:1) 5\n"), ("b", "f (x.py:8) 5\n")]);
-    let exact = sandbox.run("diff a b").text();
+    let exact = sandbox.run("diff a b --match exact").text();
     assert!(exact.contains("Some functions only moved") && frames(&exact)[1].title.contains("\nmoved:"));
-    assert!(!sandbox.run("diff a b --match follow").text().contains("moved"));
+    assert!(!sandbox.run("diff a b").text().contains("moved"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use crate::project::{PARSE_LINE, Project};
+use crate::project::{MAIN_LINE, PARSE_LINE, Project};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_flameline");
 pub const PATIENCE: Duration = Duration::from_secs(90);
@@ -175,26 +175,43 @@ impl Client {
 
     /// The hint of the project's `parse`, or "" when it has none.
     pub fn parse_hint(&mut self) -> String {
+        self.hint_at(PARSE_LINE)
+    }
+
+    fn hint_at(&mut self, line: u64) -> String {
         let result =
             self.request("flameline/annotations", json!({ "uri": format!("{}/app.py", self.folder) }));
-        let found = result["annotations"].as_array().unwrap().iter().find(|hint| hint["line"] == PARSE_LINE);
+        let found = result["annotations"].as_array().unwrap().iter().find(|hint| hint["line"] == line);
         found.map(|hint| text(&hint["label"])).unwrap_or_default()
+    }
+
+    /// `words` are the hint's first word, and then any part of it.
+    #[track_caller]
+    pub fn await_parse_hint(&mut self, words: &str) {
+        self.await_hint(PARSE_LINE, words);
+    }
+
+    /// Only under the absolute metric does the hint of `main`, which did not change itself, give a weight.
+    #[track_caller]
+    pub fn await_metric(&mut self, metric: &str) {
+        self.await_hint(MAIN_LINE, if metric == "absolute" { "~ 0 ms" } else { "~ ~ 0.0 pp" });
     }
 
     /// Asks only when told to, as an editor does, so a refresh that is not sent fails the test.
     #[track_caller]
-    pub fn await_parse_hint(&mut self, start: &str) {
+    fn await_hint(&mut self, line: u64, words: &str) {
+        let (start, part) = words.split_once(' ').unwrap_or((words, ""));
         let is_refresh = |message: &Value| {
             ["workspace/inlayHint/refresh", "flameline/annotationsChanged"]
                 .iter()
                 .any(|name| message["method"] == *name)
         };
         loop {
-            let hint = self.parse_hint();
-            if hint.starts_with(start) && hint.is_empty() == start.is_empty() {
+            let hint = self.hint_at(line);
+            if hint.starts_with(start) && hint.contains(part) && hint.is_empty() == start.is_empty() {
                 return;
             }
-            self.take(&format!("refresh from `{hint}` to `{start}`"), is_refresh);
+            self.take(&format!("refresh from `{hint}` to `{words}`"), is_refresh);
         }
     }
 

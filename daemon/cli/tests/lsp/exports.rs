@@ -44,7 +44,7 @@ fn csv_has_every_function_and_svg_the_graph_that_was_asked_for() {
 fn a_snapshot_opens_with_its_choices_once_the_originals_are_gone() {
     let (project, mut client) = loaded();
     client.active("flameline/setOptions", json!({ "options": { "metric": "absolute" } }));
-    client.await_parse_hint("▲ +200 ms");
+    client.await_metric("absolute");
     for gone in ["before.folded", "after.folded"] {
         fs::remove_file(project.path(gone)).unwrap();
     }
@@ -53,7 +53,7 @@ fn a_snapshot_opens_with_its_choices_once_the_originals_are_gone() {
     project.write("flameline.toml", "metric = 'share'");
     let mut client = Client::editor(&project);
     client.request("flameline/open", json!({ "id": "tab", "current": [project.uri("kept.flameline")] }));
-    client.await_parse_hint("▲ +200 ms · 50.0% · +20.0 pp");
+    client.await_metric("absolute");
     client.request("flameline/setOptions", json!({ "id": "tab", "options": { "match": "follow" } }));
     assert_eq!(client.loaded("tab")["result"]["match"], "follow");
     assert_eq!(project.read("flameline.toml"), "metric = 'share'");

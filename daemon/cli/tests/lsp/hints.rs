@@ -11,7 +11,7 @@ fn the_first_answer_already_has_the_hints() {
     let hints = Client::plain(&project).hints(&project.uri("app.py"));
     assert_eq!(
         hints[..2],
-        [(0, "▲ +20.0 pp · 50.0% · +200 ms".into()), (3, "▼ -20.0 pp · 50.0% · -200 ms".into())]
+        [(0, "▲ 67% slower · +200 ms · +20.0 pp".into()), (3, "▼ 29% faster · -200 ms · -20.0 pp".into())]
     );
 }
 
@@ -38,7 +38,7 @@ fn a_lens_and_a_hover_are_on_the_definition() {
     let document = json!({ "uri": project.uri("app.py") });
     let lenses = client.request("textDocument/codeLens", json!({ "textDocument": document }));
     assert_eq!(lenses[0]["range"]["start"], json!({ "line": 0, "character": 4 }));
-    assert_eq!(lenses[0]["command"]["title"], "▲ +20.0 pp · 50.0% · +200 ms");
+    assert_eq!(lenses[0]["command"]["title"], "▲ 67% slower · +200 ms · +20.0 pp");
 
     let at = |line| json!({ "textDocument": document, "position": { "line": line, "character": 6 } });
     let hover = text(&client.request("textDocument/hover", at(0))["contents"]["value"]).replace('\\', "");
@@ -74,7 +74,7 @@ fn hints_follow_a_burst_of_typing() {
         client
             .notify("textDocument/didChange", json!({ "textDocument": document, "contentChanges": changes }));
     }
-    assert_eq!(client.hints(&uri)[0], (500, "▲ +20.0 pp · 50.0% · +200 ms".into()));
+    assert_eq!(client.hints(&uri)[0], (500, "▲ 67% slower · +200 ms · +20.0 pp".into()));
     assert_eq!(client.request("flameline/annotations", json!({ "uri": uri }))["version"], 500);
 
     client.notify("textDocument/didClose", json!({ "textDocument": { "uri": uri } }));
@@ -100,11 +100,11 @@ fn a_real_regression_is_on_its_definition_in_another_checkout() {
 }
 
 #[test]
-fn a_plain_client_is_told_when_functions_moved() {
+fn a_plain_client_is_told_when_functions_moved_under_exact() {
     let project = Project::recorded("node", "after");
     project.write(
         "flameline.toml",
-        "baseline = 'profiles/before.cpuprofile'\ncurrent = 'profiles/after.cpuprofile'",
+        "baseline = 'profiles/before.cpuprofile'\ncurrent = 'profiles/after.cpuprofile'\nmatch = 'exact'",
     );
     assert_eq!(Client::plain(&project).hear_message("follow")["type"], 2);
 }

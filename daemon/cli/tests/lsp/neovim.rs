@@ -29,7 +29,7 @@ fn neovim_shows_the_hints_and_their_refresh() {
         .output()
         .unwrap();
     let shown = String::from_utf8(output.stdout).unwrap();
-    let expected = ["▲ +20.0 pp · 50.0% · +200 ms", "▲ +40.0 pp · 70.0% · +400 ms"];
+    let expected = ["▲ 67% slower · +200 ms · +20.0 pp", "▲ 2.3× slower · +400 ms · +40.0 pp"];
     assert_eq!(Vec::from_iter(shown.lines()), expected, "{}", String::from_utf8_lossy(&output.stderr));
 
     #[cfg(target_os = "linux")]

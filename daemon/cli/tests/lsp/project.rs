@@ -16,6 +16,7 @@ def main():
     render(parse('a b'))
 ";
 pub const PARSE_LINE: u64 = 0;
+pub const MAIN_LINE: u64 = 6;
 
 pub const BOTH_SIDES: &str = "baseline = 'before.folded'\ncurrent = 'after.folded'\nunit = 'ms'\n";
 

@@ -14,7 +14,7 @@ fn settings_are_followed_from_the_moment_the_file_is_made() {
     project.write("flameline.toml", BOTH_SIDES);
     client.await_parse_hint("▲ +20.0 pp");
     project.replace("flameline.toml", format!("{BOTH_SIDES}metric = 'absolute'"));
-    client.await_parse_hint("▲ +200 ms");
+    client.await_metric("absolute");
     std::fs::remove_file(project.path("flameline.toml")).unwrap();
     client.await_parse_hint("");
 }
@@ -28,7 +28,7 @@ fn the_clients_options_win_over_the_file() {
     client.await_parse_hint("▲ +60.0 pp");
     let settings = json!({ "flameline": { "metric": "absolute" } });
     client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
-    client.await_parse_hint("▲ +200 ms");
+    client.await_metric("absolute");
 }
 
 #[test]
@@ -72,7 +72,7 @@ fn follow_is_remembered_in_the_file_with_its_comments() {
     let mut client = Client::editor(&project);
     client.active("flameline/setOptions", json!({ "options": { "match": "follow", "metric": "absolute" } }));
     assert_eq!(client.loaded(&project.uri(""))["result"]["match"], "follow");
-    assert!(client.parse_hint().starts_with("▲ +200 ms"));
+    client.await_metric("absolute");
     assert_eq!(project.read("flameline.toml"), format!("{settings}match = \"follow\"\n"));
 }
 
@@ -93,9 +93,9 @@ fn a_pairing_that_comes_with_the_sides_is_not_written_and_goes_with_them() {
 fn a_null_option_hides_the_files_value() {
     let project = Project::new(&format!("{BOTH_SIDES}metric = 'absolute'"));
     let mut client = Client::editor(&project);
-    client.await_parse_hint("▲ +200 ms");
+    client.await_metric("absolute");
     client.active("flameline/setOptions", json!({ "options": { "metric": null, "baseline_thread": null } }));
-    client.await_parse_hint("▲ +20.0 pp");
+    client.await_metric("share");
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_bad_option_is_refused_and_a_wrong_thread_keeps_the_result() {
     assert!(
         text(&client.await_status(&id, |status| status["error"].is_string())["error"]).contains("worker")
     );
-    assert!(client.parse_hint().starts_with("▲ +20.0 pp"));
+    assert!(client.parse_hint().ends_with("+20.0 pp"));
 }
 
 #[test]
@@ -128,6 +128,7 @@ fn overrides_survive_a_restart_until_the_file_changes_under_them() {
 
     let mut client = restart();
     client.await_parse_hint("▲ +600 ms");
+    client.await_metric("absolute");
     project.write("third.folded", profile(400));
     project.write("flameline.toml", BOTH_SIDES.replace("after", "third"));
     client.await_parse_hint("▲ +100 ms");

@@ -123,7 +123,7 @@ fn a_long_load_shows_progress_holds_up_nothing_and_can_be_cancelled() {
     client.hear("flameline/status", |status| {
         status["loading"]["fraction"].as_f64().is_some_and(|fraction| (0.01..=0.5).contains(&fraction))
     });
-    assert!(client.parse_hint().starts_with("▲ +20.0 pp"));
+    assert!(client.parse_hint().ends_with("+20.0 pp"));
     assert_eq!(client.summary(&id)["current"]["total"], 1000.0);
 
     client.active("flameline/cancel", json!({}));

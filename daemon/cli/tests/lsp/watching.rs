@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::json;
 
 use crate::client::Client;
-use crate::project::{BOTH_SIDES, Project, profile};
+use crate::project::{BOTH_SIDES, Project, profile, profile_of};
 
 #[test]
 fn a_profile_is_written_in_place_renamed_over_and_made_again() {
@@ -21,7 +21,7 @@ fn a_profile_is_written_in_place_renamed_over_and_made_again() {
 
     fs::remove_file(project.path("after.folded")).unwrap();
     client.hear_message("after.folded");
-    assert!(client.parse_hint().starts_with("▲ +60.0 pp"));
+    assert!(client.parse_hint().ends_with("+60.0 pp"));
     project.write("after.folded", profile(800));
     client.await_parse_hint("▲ +70.0 pp");
 }
@@ -33,7 +33,7 @@ fn a_broken_profile_keeps_the_last_good_result_and_says_why() {
     client.await_parse_hint("▲ +20.0 pp");
     project.write("after.folded", r#"{"nodes": [{"id": 1, "callFr"#);
     assert_eq!(client.hear_message("after.folded")["type"], 1);
-    assert!(client.parse_hint().starts_with("▲ +20.0 pp"));
+    assert!(client.parse_hint().ends_with("+20.0 pp"));
     project.write("after.folded", profile(600));
     client.await_parse_hint("▲ +30.0 pp");
 }
@@ -98,7 +98,7 @@ fn runs_are_picked_up_as_they_appear_and_go() {
 #[test]
 fn the_unchanged_side_is_not_read_again() {
     let project = Project::new(BOTH_SIDES);
-    let baseline = profile(300).repeat(20_000);
+    let baseline = profile(300) + &profile_of(0, 0).repeat(20_000);
     project.write("before.folded", &baseline);
     let mut client = Client::editor(&project);
     client.await_parse_hint("▲ +20.0 pp");

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_analysis::Matching;
 use flameline_workspace::settings::{self, Parsed, Problem, Settings};
 
 use super::overrides::{BASELINE, BASELINE_THREAD, CURRENT, MATCH, Overrides, THREAD};
@@ -86,7 +85,6 @@ impl Folder {
         let root = self.root.path.clone().or_else(std::env::home_dir).unwrap_or_default();
         let mut spec = Spec::new(&root, &self.given(), &self.file.settings);
         spec.chosen.extend(self.overrides.choices());
-        spec.default_matching = spec.previous.then_some(Matching::Follow);
         if self.is_pinned() {
             (spec.baseline, spec.pinned) = (Pin::side(), true);
         }

@@ -200,7 +200,7 @@ fn result(outcome: &Outcome) -> ResultStatus {
         baseline: outcome.sides.baseline.as_ref().map(|runs| runs.label.clone()),
         current: outcome.sides.current.label.clone(),
         headline: outcome.headline().to_owned(),
-        matching: outcome.comparison.options.matching,
+        matching: outcome.comparison.matching(),
     }
 }
 

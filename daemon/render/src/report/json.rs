@@ -3,14 +3,15 @@
 use std::io::{self, Write};
 
 use flameline_analysis::{
-    Basis, Comparison, ConfidenceInterval, Matching, Metric, Normalize, Observed, RowId, Verdict, Weights,
-    Which,
+    Basis, Cause, Comparison, ConfidenceInterval, Cost, Matching, Metric, Normalize, Observed, RowId,
+    Verdict, Weights, Which,
 };
 use flameline_model::{Dimension, Identity, Warning};
 use serde::Serialize;
 
 use super::number::Number;
 use super::{Hashes, InputHash, Neighbours, Ranking};
+use crate::answer;
 
 /// Writes any report: indented, and ending in a newline.
 pub fn write(out: &mut dyn Write, report: &impl Serialize) -> io::Result<()> {
@@ -25,25 +26,36 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, hashes: [&Hashes; 2]) ->
 
 pub(super) fn delta_report<'a>(ranking: Ranking<'a>, hashes: [&'a Hashes; 2]) -> impl Serialize + 'a {
     let Ranking { comparison, basis, metric } = ranking;
-    let total = comparison.total_judgement();
+    let (total_verdict, total_interval) = comparison.total_judgement();
     let evidence = comparison.evidence();
     Delta {
-        matching: comparison.options.matching,
+        matching: comparison.matching(),
         basis,
         metric,
         unit: comparison.dimension(),
-        normalize: comparison.options.normalize,
+        normalize: comparison.normalize,
         baseline_scale: Number(comparison.baseline_scale),
         baseline: side(comparison, Which::Baseline, hashes[0], evidence.baseline.samples),
         current: side(comparison, Which::Current, hashes[1], evidence.current.samples),
         total_delta: Number(comparison.totals.delta()),
         total_delta_percent: comparison.totals.delta_percent().map(Number),
-        total_verdict: total.verdict,
-        total_interval: total.interval,
-        headline: comparison.headline(),
+        total_verdict,
+        total_interval,
+        cost: comparison.changes().map(|changes| changes.whole.cost),
+        culprits: culprits(comparison),
+        headline: answer::headline(comparison),
         functions: ranking.rows().into_iter().map(|row| delta_row(comparison, row, basis)).collect(),
         warnings: &comparison.warnings,
     }
+}
+
+/// The dearest first.
+pub fn culprits(comparison: &Comparison) -> Vec<Culprit<'_>> {
+    let culprit = |cause: &Cause| Culprit {
+        identity: cause.function.map_or(Identity::named(answer::WAITING), |row| comparison.identity(row)),
+        cost: cause.difference.cost,
+    };
+    comparison.changes().into_iter().flat_map(|changes| changes.culprits()).map(culprit).collect()
 }
 
 pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
@@ -97,9 +109,18 @@ struct Delta<'a> {
     total_delta_percent: Option<Number>,
     total_verdict: Verdict,
     total_interval: Option<ConfidenceInterval>,
+    cost: Option<Cost>,
+    culprits: Vec<Culprit<'a>>,
     headline: String,
     functions: Vec<DeltaRow<'a>>,
     warnings: &'a [Warning],
+}
+
+#[derive(Serialize)]
+pub struct Culprit<'a> {
+    #[serde(flatten)]
+    identity: Identity<'a>,
+    cost: Cost,
 }
 
 #[derive(Serialize)]
@@ -194,24 +215,44 @@ fn side<'a>(
     })
 }
 
-pub(super) fn delta_row(comparison: &Comparison, id: RowId, basis: Basis) -> DeltaRow<'_> {
-    let change = |weights: Weights| Change {
+/// Waiting has no row, so it gets one with its own weights.
+pub(super) fn cause_row<'a>(comparison: &'a Comparison, cause: &Cause, basis: Basis) -> DeltaRow<'a> {
+    let (cost, weights) = (cause.difference.cost, cause.difference.weights);
+    cause.function.map(|row| delta_row(comparison, row, basis)).unwrap_or_else(|| DeltaRow {
+        identity: Identity::named(answer::WAITING),
+        observed: Observed::Both,
+        moved: false,
+        self_weight: change(comparison, weights),
+        inclusive: change(comparison, weights),
+        paired_with: None,
+        verdict: cost.verdict,
+        share_interval: None,
+        own_change: Some(Number(cost.percent)),
+        own_interval: cost.interval,
+    })
+}
+
+fn change(comparison: &Comparison, weights: Weights) -> Change {
+    Change {
         baseline: Number(weights.baseline),
         current: Number(weights.current),
         delta: Number(weights.delta()),
         share_delta: weights.share_delta(comparison.totals).map(Number),
-    };
+    }
+}
+
+fn delta_row(comparison: &Comparison, id: RowId, basis: Basis) -> DeltaRow<'_> {
     let (row, judgement) = (comparison.row(id), comparison.judgement(id, basis));
     DeltaRow {
         identity: comparison.identity(id),
         observed: row.observed,
         moved: row.moved,
-        self_weight: change(row.self_weight),
-        inclusive: change(row.inclusive),
-        paired_with: comparison.paired_with(id).filter(|_| comparison.options.matching == Matching::Follow),
+        self_weight: change(comparison, row.self_weight),
+        inclusive: change(comparison, row.inclusive),
+        paired_with: comparison.paired_with(id).filter(|_| comparison.matching() == Matching::Follow),
         verdict: judgement.verdict,
         share_interval: judgement.share_interval,
-        own_change: judgement.own_change.map(Number),
-        own_interval: judgement.own_interval,
+        own_change: judgement.cost.map(|cost| Number(cost.percent)),
+        own_interval: judgement.cost.and_then(|cost| cost.interval),
     }
 }

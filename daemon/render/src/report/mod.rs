@@ -11,6 +11,8 @@ pub mod text;
 use flameline_analysis::{Basis, Comparison, Metric, Neighbour, Relation, RowId};
 use serde::Serialize;
 
+pub use number::Number;
+
 /// A comparison, and the order of its rows.
 #[derive(Clone, Copy, Debug)]
 pub struct Ranking<'a> {

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 /// Serializes a whole number with no fraction, and never as `-0`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Number(pub f64);
+pub struct Number(pub f64);
 
 impl Serialize for Number {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

@@ -5,14 +5,15 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use flameline_analysis::{
-    Basis, Comparison, Metric, Observed, Relation, RowId, Side, Verdict, Weights, Which,
+    Basis, Change, Comparison, Difference, Matching, Metric, Observed, Relation, RowId, Side, Weights, Which,
 };
-use flameline_model::Dimension;
-use flameline_symbols::names;
+use flameline_model::{Dimension, Identity};
+use flameline_symbols::{NameKey, Style as NameStyle, names};
 
 use super::table::Kind::{Name, Number, Path, Word};
 use super::table::{self, Cell, Column};
 use super::{Neighbours, Ranking};
+use crate::answer;
 use crate::format::{self, printable};
 
 pub const MORE: Style = AnsiColor::Red.on_default();
@@ -20,6 +21,9 @@ pub const LESS: Style = AnsiColor::Blue.on_default();
 pub const HOT: Style = AnsiColor::Yellow.on_default();
 pub const QUIET: Style = Style::new().dimmed();
 pub const STRONG: Style = Style::new().bold();
+
+/// How many rows a table has unless the user says otherwise.
+pub const USUAL_TOP: usize = 20;
 
 const FUNCTION: Column<'_> = Column::new("function", Name, 0);
 const LOCATION: Column<'_> = Column::new("location", Path, 1);
@@ -39,32 +43,58 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
     let Ranking { comparison, basis, metric } = ranking;
     sides(out, comparison, page)?;
     writeln!(out)?;
-    page.paragraph(out, &comparison.headline(), STRONG)?;
+    page.paragraph(out, &answer::headline(comparison), STRONG)?;
     writeln!(out)?;
     let absolute = format!("Δ {basis}");
     let [first, second] =
         if metric == Metric::Share { ["Δ share", &absolute] } else { [&absolute, "Δ share"] };
     let columns = [
         Column::new("", Word, 0),
+        Column::new("cost", Number, 0),
         Column::new(first, Number, 0),
-        Column::new(second, Number, 0),
+        Column::new(second, Number, 2),
         Column::new("baseline", Number, 4),
         Column::new("current", Number, 3),
         Column::new("share", Number, 5),
         FUNCTION,
         LOCATION,
     ];
-    let rows = ranking.rows();
-    let cells: Vec<_> = page.first(&rows).iter().map(|&row| delta_row(ranking, row, page)).collect();
+    let rows = comparison.causes_first(basis, metric);
+    let notable: Vec<RowId> =
+        rows.iter().copied().filter(|&row| is_notable(ranking, row)).take(page.top).collect();
+    let shown = if page.top == USUAL_TOP && !notable.is_empty() { &notable } else { page.first(&rows) };
+    let mut cells: Vec<_> = shown.iter().map(|&row| delta_row(ranking, row, page)).collect();
+    let mut causes = comparison.changes().into_iter().flat_map(|changes| changes.in_order()).enumerate();
+    if let Some((at, waiting)) = causes.find(|(_, cause)| cause.function.is_none()) {
+        cells.insert(at.min(cells.len()), waiting_row(ranking, &waiting.difference));
+    }
     table::write(out, &columns, &cells, page.width)?;
-    page.rest(out, rows.len())?;
-    let evidence = comparison.evidence();
-    let has_noise = page.first(&rows).iter().any(|&row| comparison.verdict(row, basis) == Verdict::Noise);
-    let mut notes = vec![format!("Functions are paired by `{}`.", comparison.options.matching)];
-    notes.extend(has_noise.then(|| "~ marks a change within noise.".to_owned()));
-    notes.extend(evidence.caveat().map(str::to_owned));
+    Page { top: shown.len(), ..page }.rest(out, rows.len())?;
+    let has = |is_meant: fn(Change) -> bool| shown.iter().any(|&row| is_meant(comparison.change(row)));
+    let notes = [
+        has(|change| change.own().is_some()).then_some(
+            "A cost is for the same work, in per cent of the baseline, and includes the libraries called.",
+        ),
+        has(|change| change == Change::Noise).then_some("~ marks a function that did not change itself."),
+        Some(pairing(comparison)),
+        answer::caveat(comparison),
+    ];
     writeln!(out)?;
-    page.paragraph(out, &notes.join(" "), QUIET)
+    page.paragraph(out, &notes.into_iter().flatten().collect::<Vec<_>>().join(" "), QUIET)
+}
+
+/// A function that did not change itself needs 1% of a side to be listed unasked.
+fn is_notable(Ranking { comparison, basis, .. }: Ranking<'_>, row: RowId) -> bool {
+    let share = |side| comparison.row(row).weights(basis).share(side, comparison.totals).unwrap_or(0.0);
+    comparison.change(row).own().is_some() || Which::BOTH.into_iter().any(|side| share(side) >= 1.0)
+}
+
+pub(super) fn pairing(comparison: &Comparison) -> &'static str {
+    match comparison.matching() {
+        Matching::Exact => "Functions are paired by `exact`.",
+        Matching::NameFile => "Functions are paired by `name-file`.",
+        Matching::Follow => "Functions are paired by `follow`, wherever their code moved.",
+    }
 }
 
 /// Functions with none of the ranking's weight only pass it through, and are left out.
@@ -162,13 +192,12 @@ fn summary(comparison: &Comparison, which: Which, side: &Side) -> String {
 fn delta_row(Ranking { comparison, basis, metric }: Ranking<'_>, id: RowId, page: Page<'_>) -> Vec<Cell> {
     let (row, dimension) = (comparison.row(id), comparison.dimension());
     let weights = row.weights(basis);
-    let change = weights.change(metric, comparison.totals).unwrap_or(0.0);
-    let is_quiet = change == 0.0 || row.moved || comparison.is_quiet(id, basis, metric);
-    let (mark, tone) = match (is_quiet, change > 0.0) {
-        (true, _) if comparison.verdict(id, basis) == Verdict::Noise && change != 0.0 => ("~", QUIET),
-        (true, _) => ("", QUIET),
-        (false, true) => ("▲", MORE),
-        (false, false) => ("▼", LESS),
+    let (change, is_quiet) = (comparison.change(id), comparison.change(id).own().is_none());
+    let has_delta = weights.change(metric, comparison.totals).is_some_and(|delta| delta != 0.0);
+    let [mark, cost] = match change {
+        Change::Own(difference) => mark_and_cost(&difference),
+        Change::Noise | Change::Via(_) if has_delta => [Cell::new("~", QUIET), Cell::plain("")],
+        _ => [Cell::plain(""), Cell::plain("")],
     };
     let points =
         weights.share_delta(comparison.totals).map_or(format::UNAVAILABLE.to_owned(), format::points);
@@ -178,20 +207,46 @@ fn delta_row(Ranking { comparison, basis, metric }: Ranking<'_>, id: RowId, page
         _ if row.moved => " (moved)",
         Observed::Newly => " (newly observed)",
         Observed::NoLonger => " (no longer observed)",
+        Observed::Both if is_renamed(comparison, id) => " (renamed)",
         Observed::Both => "",
     };
     let style = if is_quiet { QUIET } else { Style::new() };
     let [name, location] = page.function(comparison, id, if is_quiet { style } else { STRONG });
     vec![
-        Cell::new(mark, tone),
-        Cell::new(first, tone),
-        Cell::new(second, tone),
+        mark,
+        cost,
+        Cell::new(first, style),
+        Cell::new(second, style),
         Cell::new(format::precise_weight(weights.baseline, dimension), style),
         Cell::new(format::precise_weight(weights.current, dimension), style),
         Cell::new(format::share_of(weights.current, comparison.totals.current), style),
         name.with_note(note),
         location,
     ]
+}
+
+fn is_renamed(comparison: &Comparison, row: RowId) -> bool {
+    let current = NameKey::of(comparison.identity(row));
+    current.style == NameStyle::Named
+        && comparison.paired_with(row).is_some_and(|old| NameKey::of(old) != current)
+}
+
+fn waiting_row(Ranking { comparison, metric, .. }: Ranking<'_>, difference: &Difference) -> Vec<Cell> {
+    let (weights, dimension) = (difference.weights, comparison.dimension());
+    let mut deltas = [String::new(), format::precise_delta(weights.delta(), dimension)];
+    deltas.rotate_left(usize::from(metric == Metric::Absolute));
+    let sides = [weights.baseline, weights.current].map(|weight| format::precise_weight(weight, dimension));
+    let numbers = deltas.into_iter().chain(sides).chain([String::new()]).map(Cell::plain);
+    mark_and_cost(difference)
+        .into_iter()
+        .chain(numbers)
+        .chain([Cell::new(answer::WAITING, STRONG), Cell::plain("")])
+        .collect()
+}
+
+fn mark_and_cost(difference: &Difference) -> [Cell; 2] {
+    let tone = if difference.rose() { MORE } else { LESS };
+    [Cell::new(answer::arrow(difference.rose()), tone), Cell::new(answer::cost(difference.cost), tone.bold())]
 }
 
 fn weight_and_share(comparison: &Comparison, weights: Weights) -> [Cell; 2] {
@@ -237,9 +292,13 @@ impl Page<'_> {
 
     pub(super) fn function(&self, comparison: &Comparison, row: RowId, style: Style) -> [Cell; 2] {
         let identity = comparison.identity(row);
+        [Cell::new(names::tidy(identity.name), style), Cell::new(self.location(identity), QUIET)]
+    }
+
+    /// Empty for a function with no file.
+    pub(super) fn location(&self, identity: Identity<'_>) -> String {
         let file = identity.file.filter(|file| !file.is_empty()).map(self.local_path);
-        let location = file.map(|file| format::location(&file, identity.line)).unwrap_or_default();
-        [Cell::new(names::tidy(identity.name), style), Cell::new(location, QUIET)]
+        file.map(|file| format::location(&file, identity.line)).unwrap_or_default()
     }
 
     /// Drawn only on a terminal, so that piped text stays easy to cut into fields.

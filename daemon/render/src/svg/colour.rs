@@ -63,7 +63,7 @@ enum Scheme {
 pub(super) struct Scale {
     pub basis: Basis,
     pub metric: Metric,
-    /// The size of the change that gets the full colour.
+    /// The cost that gets the full colour.
     pub largest: f64,
 }
 
@@ -78,14 +78,11 @@ impl<'a> Colours<'a> {
         let scheme = match options.palette {
             _ if options.differential => {
                 let scale = Scale { basis, metric, largest: 0.0 };
-                let changes = frames
+                let costs = frames
                     .iter()
                     .filter(|frame| frame.kind != Kind::Root)
-                    .map(|frame| scale.change(comparison, frame));
-                let largest = changes
-                    .filter(|change| !change.is_quiet)
-                    .map(|change| change.size.abs())
-                    .fold(0.0, f64::max);
+                    .map(|frame| scale.cost(frame).abs());
+                let largest = costs.fold(0.0, f64::max);
                 Scheme::Delta(Scale { largest, ..scale })
             }
             Palette::Hot => Scheme::Hot,
@@ -111,10 +108,10 @@ impl<'a> Colours<'a> {
 
     pub fn fill(&self, frame: &Frame) -> Rgb {
         match (&self.scheme, frame.kind) {
-            (Scheme::Delta(scale), _) => match scale.change(self.comparison, frame) {
-                Change { size: 0.0, .. } => red_or_blue(0.0),
-                Change { size, is_quiet: true } => tinted(size, 238),
-                Change { size, .. } => red_or_blue(size / scale.largest.max(size.abs())),
+            (Scheme::Delta(scale), _) => match (scale.cost(frame), scale.delta(self.comparison, frame)) {
+                (0.0, 0.0) => red_or_blue(0.0),
+                (0.0, delta) => tinted(delta, 238),
+                (cost, _) => red_or_blue(cost / scale.largest.max(cost.abs())),
             },
             (Scheme::Hot, Kind::Function(row)) => hot(self.comparison.identity(row).name),
             (Scheme::Module(palette), Kind::Function(row)) => {
@@ -125,24 +122,15 @@ impl<'a> Colours<'a> {
     }
 }
 
-struct Change {
-    size: f64,
-    is_quiet: bool,
-}
-
 impl Scale {
-    fn change(&self, comparison: &Comparison, frame: &Frame) -> Change {
+    fn cost(&self, frame: &Frame) -> f64 {
+        frame.costs[usize::from(self.basis == Basis::SelfWeight)]
+    }
+
+    /// What tints a frame through which no cost passes.
+    fn delta(&self, comparison: &Comparison, frame: &Frame) -> f64 {
         let weights = if self.basis == Basis::Inclusive { frame.weight } else { frame.self_weight };
-        let is_quiet = match frame.kind {
-            Kind::Function(row) | Kind::Deeper(row) => {
-                comparison.is_path_quiet(row, self.basis, weights, self.metric)
-            }
-            Kind::SelfOf(row) => comparison.is_path_quiet(row, Basis::SelfWeight, weights, self.metric),
-            Kind::Root | Kind::Unattributed => weights.delta() == 0.0,
-        };
-        let is_still = is_quiet && weights.delta() == 0.0;
-        let size = weights.change(self.metric, comparison.totals).filter(|_| !is_still).unwrap_or(0.0);
-        Change { size, is_quiet }
+        weights.change(self.metric, comparison.totals).filter(|_| weights.delta() != 0.0).unwrap_or(0.0)
     }
 }
 

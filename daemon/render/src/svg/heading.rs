@@ -1,11 +1,11 @@
 //! The lines above the graph: what was measured, what to beware of, and the legend.
 
-use flameline_analysis::{Comparison, Metric, Side, Width};
+use flameline_analysis::{Comparison, Side, Width};
 use unicode_width::UnicodeWidthStr;
 
 use super::Options;
 use super::colour::{Colours, Rgb, Scale, red_or_blue};
-use crate::format;
+use crate::{answer, format};
 
 /// The columns that a swatch takes, and those between two entries.
 pub(super) const SWATCH: usize = 2;
@@ -28,7 +28,7 @@ pub(super) fn entries(
     columns: usize,
 ) -> Vec<Entry> {
     let legend = match colours.scale() {
-        Some(scale) => delta_legend(comparison, scale, options.widths),
+        Some(scale) => delta_legend(scale, options.widths),
         None => colours.modules().map(|(name, fill)| (Some(fill), name.to_owned())).collect(),
     };
     let sentences = sides(comparison, options, columns).into_iter().chain(cautions(comparison, options));
@@ -72,6 +72,7 @@ fn sides(comparison: &Comparison, options: &Options, columns: usize) -> Vec<Stri
     vec![
         named("baseline", baseline, total(baseline) + &scaled),
         named("current", comparison.current(), total(comparison.current())),
+        answer::headline(comparison).replace('`', ""),
     ]
 }
 
@@ -81,19 +82,16 @@ fn cautions(comparison: &Comparison, options: &Options) -> impl Iterator<Item = 
     let has_moved = options.differential && comparison.rows().iter().any(|row| row.moved);
     [
         (is_estimate, "The call paths are an estimate: this profile records only callers and callees."),
-        (has_moved, "Some functions only moved, and are drawn as changed: --match follow pairs them."),
+        (has_moved, "Some functions only moved, and are drawn twice: --match follow pairs them."),
     ]
     .into_iter()
     .filter(|&(applies, _)| applies)
     .map(|(_, text)| text.to_owned())
 }
 
-fn delta_legend(comparison: &Comparison, Scale { basis, metric, largest }: Scale, widths: Width) -> Legend {
+fn delta_legend(Scale { basis, largest, .. }: Scale, widths: Width) -> Legend {
     let entry = |sign: f64, word: &str| {
-        let size = match metric {
-            Metric::Share => format::points(sign * largest),
-            Metric::Absolute => format::delta(sign * largest, comparison.dimension()),
-        };
+        let size = format::percent_change(sign * largest);
         (Some(red_or_blue(sign)), if largest > 0.0 { format!("{word}, to {size}") } else { word.to_owned() })
     };
     let widths = match widths {
@@ -105,7 +103,7 @@ fn delta_legend(comparison: &Comparison, Scale { basis, metric, largest }: Scale
         entry(1.0, "more"),
         entry(-1.0, "less"),
         (Some(red_or_blue(0.0)), "unchanged; the palest is noise".to_owned()),
-        (None, format!("colour: {basis} {metric} delta")),
+        (None, format!("colour: {basis} cost")),
         (None, format!("width: {widths}")),
     ]
 }

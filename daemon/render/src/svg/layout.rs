@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flameline_analysis::{CallTree, Comparison, NodeId, RowId, TreeOptions, Weights, Which};
+use flameline_analysis::{CallNode, CallTree, Comparison, NodeId, RowId, TreeOptions, Weights, Which};
 use flameline_model::nearly_equal;
 
 use super::Options;
@@ -20,6 +20,8 @@ pub(super) struct Frame {
     pub right: f64,
     pub weight: Weights,
     pub self_weight: Weights,
+    /// The cost that passes through it, and the part of that in its self weight.
+    pub costs: [f64; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,8 +46,16 @@ pub(super) fn frames(comparison: &Arc<Comparison>, options: &Options) -> Vec<Fra
     }
     let right = f64::from(options.width) - MARGIN;
     let scale = (right - MARGIN) / total;
-    let self_weight = tree.node(NodeId::ROOT).self_weight;
-    let root = Frame { kind: Kind::Root, depth: 0, left: MARGIN, right, weight: tree.totals, self_weight };
+    let &CallNode { self_weight, cost, self_cost, .. } = tree.node(NodeId::ROOT);
+    let root = Frame {
+        kind: Kind::Root,
+        depth: 0,
+        left: MARGIN,
+        right,
+        weight: tree.totals,
+        self_weight,
+        costs: [cost, self_cost],
+    };
     let (mut frames, mut pending, mut children) = (Vec::new(), vec![(root, Some(NodeId::ROOT))], Vec::new());
     while let Some((parent, node)) = pending.pop() {
         frames.push(parent);
@@ -71,8 +81,14 @@ fn list_children(
     options: &Options,
     children: &mut Vec<(Frame, Option<NodeId>)>,
 ) {
-    let child =
-        |kind, weight, self_weight| Frame { kind, weight, self_weight, depth: parent.depth + 1, ..parent };
+    let child = |kind, weight, self_weight, costs| Frame {
+        kind,
+        weight,
+        self_weight,
+        costs,
+        depth: parent.depth + 1,
+        ..parent
+    };
     let width = |weight| options.widths.of(weight);
     let (row, own) = (tree.node(node).row, parent.self_weight);
     let called = Weights {
@@ -81,16 +97,23 @@ fn list_children(
     };
     match row {
         Some(_) if width(called) == 0.0 => return,
-        Some(row) if parent.depth == options.max_depth => {
-            children.push((child(Kind::Deeper(row), called, called), None))
-        }
+        Some(row) if parent.depth == options.max_depth => children
+            .push((child(Kind::Deeper(row), called, called, [parent.costs[0] - parent.costs[1]; 2]), None)),
         _ => {
             for id in tree.children(node) {
                 let callee = tree.node(id);
                 let row = callee.row.filter(|_| width(callee.weight) > 0.0);
-                children.extend(
-                    row.map(|row| (child(Kind::Function(row), callee.weight, callee.self_weight), Some(id))),
-                );
+                children.extend(row.map(|row| {
+                    (
+                        child(
+                            Kind::Function(row),
+                            callee.weight,
+                            callee.self_weight,
+                            [callee.cost, callee.self_cost],
+                        ),
+                        Some(id),
+                    )
+                }));
             }
         }
     }
@@ -98,6 +121,9 @@ fn list_children(
         let at = children.partition_point(|(other, _)| {
             width(other.weight) > width(own) || nearly_equal(width(other.weight), width(own))
         });
-        children.insert(at, (child(row.map_or(Kind::Unattributed, Kind::SelfOf), own, own), None));
+        children.insert(
+            at,
+            (child(row.map_or(Kind::Unattributed, Kind::SelfOf), own, own, [parent.costs[1]; 2]), None),
+        );
     }
 }

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use flameline_analysis::{Basis, RowId};
+use flameline_analysis::RowId;
 
 use super::drawing::{Bar, Subject};
 use super::functions::{brief, file_name, measure, place};
 use super::layout::{Heading, Layout, Located};
-use super::viewport::is_quiet;
 use super::{
     Address, ChainMembership, Details, Measures, Scene, StackEntry, Step, Target, ViewError, Viewer,
 };
+use crate::answer;
 
 /// How much of a stack the details list.
 const LONGEST_STACK: usize = 200;
@@ -72,7 +72,15 @@ impl Viewer {
     fn describe(&self, layout: &dyn Layout, Located { bar, path, moment, time }: Located) -> Details {
         let functions = &self.functions;
         let (totals, differential) = (layout.totals(), layout.is_differential());
-        let on = |weights, basis| measure(weights, totals, differential && is_quiet(functions, &bar, basis));
+        let cost = functions.own_cost(&bar);
+        let explain = |(row, basis)| {
+            let comparison = &functions.comparison;
+            format!(
+                "{} {}",
+                answer::of_change(comparison, comparison.change(row)),
+                answer::grounds(comparison, row, basis)
+            )
+        };
         let judged = bar.part_of.or(bar.function().map(|row| (row, functions.graph_basis())));
         let judged = judged.filter(|&(row, _)| differential && Some(row) == bar.function());
         let entry = |&row: &RowId| StackEntry {
@@ -92,12 +100,12 @@ impl Viewer {
             },
             function: bar.function().map(|row| functions.summary(row)),
             instance: Measures {
-                own: on(bar.self_weight, Basis::SelfWeight),
-                inclusive: on(bar.weight, Basis::Inclusive),
+                own: measure(bar.self_weight, totals, cost),
+                inclusive: measure(bar.weight, totals, cost),
             },
             differential,
             upward: bar.part_of.is_some(),
-            explanation: judged.map(|(row, basis)| functions.comparison.explain(row, basis)),
+            explanation: judged.map(explain),
             time,
             chain: bar.link.map(|link| ChainMembership {
                 length: link.length,

@@ -20,6 +20,8 @@ pub struct Bar {
     pub subject: Subject,
     pub weight: Weights,
     pub self_weight: Weights,
+    /// The cost that passes through it, and the part of that in its self weight.
+    pub costs: [f64; 2],
     /// On a path that runs from callee to caller, the function and the basis that its weight is a part of.
     pub part_of: Option<(RowId, Basis)>,
     pub link: Option<Link>,
@@ -106,6 +108,10 @@ impl<'a> Drawing<'a> {
 }
 
 impl Bar {
+    pub fn cost(&self, basis: Basis) -> f64 {
+        self.costs[usize::from(basis == Basis::SelfWeight)]
+    }
+
     pub fn function(&self) -> Option<RowId> {
         match self.subject {
             Subject::Function(row) => Some(row),

@@ -4,11 +4,12 @@ use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 use std::sync::{Arc, OnceLock};
 
-use flameline_analysis::{Basis, Comparison, Metric, Observed, RowId, Weights, Which};
+use flameline_analysis::{Basis, Comparison, Observed, RowId, Weights, Which};
 use flameline_model::Identity;
 use flameline_symbols::names;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::drawing::Bar;
 use super::{Context, FunctionKey, FunctionSummary, Measure, Measures};
 use crate::format;
 use crate::palette::{Palette, module_of};
@@ -18,6 +19,9 @@ const PLACE_BITS: u32 = 21;
 const PLACE_MASK: u64 = (1 << PLACE_BITS) - 1;
 /// The most characters of a name that travel with every box and row. A C++ template can have thousands.
 const LONGEST_NAME: usize = 240;
+
+/// The cost that gets the strongest colour.
+pub const FULL_COST: f64 = 10.0;
 
 pub struct Functions {
     pub comparison: Arc<Comparison>,
@@ -83,22 +87,19 @@ impl Functions {
         self.context.basis.unwrap_or(Basis::Inclusive)
     }
 
-    /// The delta that gets the strongest colour: ten points of share, or a tenth of the larger total.
-    pub fn saturation(&self) -> f64 {
-        let Weights { baseline, current } = self.comparison.totals;
-        match self.context.metric {
-            Metric::Share => 10.0,
-            Metric::Absolute => baseline.max(current) / 10.0,
-        }
+    /// The part of a function's own cost that arose in one frame. `None` unless the function itself changed.
+    pub fn own_cost(&self, bar: &Bar) -> Option<f64> {
+        let own = self.comparison.change(bar.function()?).own()?.cost.percent;
+        let passing = bar.cost(Basis::Inclusive);
+        (passing * own > 0.0).then(|| if passing.abs() < 0.9 * own.abs() { passing } else { own })
     }
 
     pub fn summary(&self, row: RowId) -> FunctionSummary {
         let comparison = &self.comparison;
         let (identity, totals) = (comparison.identity(row), comparison.row(row));
-        let on = |basis| {
-            let quiet = totals.moved || comparison.is_quiet(row, basis, self.context.metric);
-            measure(totals.weights(basis), comparison.totals, quiet)
-        };
+        let change = comparison.change(row);
+        let cost = change.own().map(|own| own.cost.percent);
+        let on = |basis| measure(totals.weights(basis), comparison.totals, cost);
         let describe = |other: Identity<'_>| match place(other) {
             Some(place) if other.name == identity.name => place,
             Some(place) => format!("{} at {place}", brief(&names::tidy(other.name))),
@@ -128,7 +129,7 @@ impl Functions {
     }
 }
 
-pub fn measure(weights: Weights, totals: Weights, quiet: bool) -> Measure {
+pub fn measure(weights: Weights, totals: Weights, cost: Option<f64>) -> Measure {
     Measure {
         baseline: weights.baseline,
         current: weights.current,
@@ -136,7 +137,7 @@ pub fn measure(weights: Weights, totals: Weights, quiet: bool) -> Measure {
         baseline_share: weights.share(Which::Baseline, totals),
         current_share: weights.share(Which::Current, totals),
         share_delta: weights.share_delta(totals),
-        quiet,
+        cost,
     }
 }
 

@@ -2,8 +2,9 @@
 
 use flameline_analysis::Side;
 
-use super::functions::brief;
+use super::functions::{FULL_COST, brief};
 use super::{SideSummary, Summary, Viewer};
+use crate::answer;
 use crate::palette::FILLS;
 
 impl Viewer {
@@ -16,14 +17,14 @@ impl Viewer {
             dimension: comparison.dimension(),
             value_type: run.value_type.clone(),
             value_types: run.profile.value_types().into_iter().map(str::to_owned).collect(),
-            matching: comparison.options.matching,
+            matching: comparison.matching(),
             basis: context.basis,
             metric: context.metric,
-            normalize: comparison.options.normalize,
-            headline: comparison.baseline().map(|_| comparison.headline()),
+            normalize: comparison.normalize,
+            headline: comparison.baseline().map(|_| answer::headline(comparison)),
             warnings: comparison.warnings.iter().chain(&context.extra_warnings).cloned().collect(),
             time: run.time_extent(),
-            saturation: self.functions.saturation(),
+            saturation: FULL_COST,
             fills: FILLS.iter().map(|fill| (fill.light, fill.dark)).collect(),
             modules: self.functions.palette().legend().to_vec(),
         }

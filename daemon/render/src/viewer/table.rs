@@ -34,9 +34,9 @@ impl Viewer {
 
     pub(super) fn ranked(&self) -> &[RowId] {
         let functions = &self.functions;
-        self.table
-            .ranked
-            .get_or_init(|| functions.comparison.ranked(functions.table_basis(), functions.context.metric))
+        self.table.ranked.get_or_init(|| {
+            functions.comparison.causes_first(functions.table_basis(), functions.context.metric)
+        })
     }
 
     /// Rows that tie keep their rank.
@@ -61,14 +61,13 @@ impl Viewer {
     }
 
     fn passes(&self, row: RowId, filter: TableFilter) -> bool {
-        let (functions, comparison) = (&self.functions, &self.functions.comparison);
-        let row = comparison.row(row);
-        let change = row.weights(functions.table_basis()).change(functions.context.metric, comparison.totals);
+        let comparison = &self.functions.comparison;
+        let (own, row) = (comparison.change(row).own(), comparison.row(row));
         match filter {
             _ if comparison.baseline().is_none() => true,
             TableFilter::All => true,
-            TableFilter::Increased => change.is_some_and(|change| change > 0.0),
-            TableFilter::Decreased => change.is_some_and(|change| change < 0.0),
+            TableFilter::Increased => own.is_some_and(|own| own.rose()),
+            TableFilter::Decreased => own.is_some_and(|own| !own.rose()),
             TableFilter::Newly => row.observed == Observed::Newly && !row.moved,
             TableFilter::NoLonger => row.observed == Observed::NoLonger && !row.moved,
         }
@@ -91,6 +90,7 @@ impl Viewer {
             TableColumn::Current => by(&|row| weights(row).current),
             TableColumn::Delta => by(&|row| weights(row).delta()),
             TableColumn::ShareDelta => by(&|row| weights(row).share_delta(comparison.totals).unwrap_or(0.0)),
+            TableColumn::Cost => by(&|row| comparison.change(row).own().map_or(0.0, |own| own.cost.percent)),
             TableColumn::Verdict => {
                 comparison.verdict(a, basis).as_str().cmp(comparison.verdict(b, basis).as_str())
             }

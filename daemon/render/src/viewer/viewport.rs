@@ -1,10 +1,10 @@
 //! Turns a drawing into the columns of a message, of bounded size.
 
-use flameline_analysis::{Basis, Weights};
+use flameline_analysis::Weights;
 use rustc_hash::FxHashMap;
 
 use super::drawing::{Bar, Drawing, Subject};
-use super::functions::{Functions, brief};
+use super::functions::{FULL_COST, Functions, brief};
 use super::layout::Layout;
 use super::{Chain, Frames, Labels, Minimap, Rounded, Scene, Shapes, ViewError, Viewer, Viewport, Window};
 use crate::palette::NEUTRAL;
@@ -12,8 +12,6 @@ use crate::palette::NEUTRAL;
 /// With these a message stays near 100 KB. Frames beyond the widest so many are drawn as dust.
 const MOST_FRAMES: usize = 1200;
 const MOST_DUST: usize = 3000;
-/// How much of its colour a quiet frame keeps.
-const QUIET: f64 = 0.04;
 /// Shapes are cut off this many pixels outside the window.
 const OVERHANG: f64 = 50.0;
 /// The minimap goes twice as deep as the frames that have this much of the width, and a few rows more.
@@ -84,18 +82,6 @@ impl Viewer {
     }
 }
 
-/// Whether a frame's delta on `basis` says nothing true of its function, as when that only moved.
-pub fn is_quiet(functions: &Functions, bar: &Bar, basis: Basis) -> bool {
-    let Some((row, judged)) = bar.part_of.or(bar.function().map(|row| (row, basis))) else { return false };
-    let comparison = &functions.comparison;
-    comparison.row(row).moved
-        || comparison.is_path_quiet(row, judged, weights_on(bar, basis), functions.context.metric)
-}
-
-fn weights_on(bar: &Bar, basis: Basis) -> Weights {
-    if basis == Basis::SelfWeight { bar.self_weight } else { bar.weight }
-}
-
 #[derive(Clone, Copy)]
 struct Shape {
     row: i32,
@@ -163,10 +149,8 @@ impl<'a> Painter<'a> {
         if !self.differential {
             return bar.function().map_or(NEUTRAL, |row| functions.slot(row)) as i8;
         }
-        let basis = functions.graph_basis();
-        let change = bar.function().and(weights_on(bar, basis).change(functions.context.metric, self.totals));
-        let strength = (change.unwrap_or(0.0) / functions.saturation()).clamp(-1.0, 1.0);
-        (100.0 * strength * if is_quiet(functions, bar, basis) { QUIET } else { 1.0 }).round() as i8
+        let cost = bar.function().map_or(0.0, |_| bar.cost(functions.graph_basis()));
+        (100.0 * (cost / FULL_COST).clamp(-1.0, 1.0)).round() as i8
     }
 
     fn frames(&self, drawing: &Drawing<'_>, namer: &mut Namer<'_>) -> Frames {
@@ -179,8 +163,7 @@ impl<'a> Painter<'a> {
             if self.differential {
                 frames.baseline.push(Rounded(bar.weight.baseline));
                 frames.baseline_self.push(Rounded(bar.self_weight.baseline));
-                frames.quiet.extend(is_quiet(self.functions, bar, Basis::Inclusive).then_some(frame));
-                frames.quiet_self.extend(is_quiet(self.functions, bar, Basis::SelfWeight).then_some(frame));
+                frames.costs.extend(self.functions.own_cost(bar).map(|cost| (frame, Rounded(cost))));
             }
             if let Some(link) = bar.link.filter(|link| link.position == 0) {
                 let last = namer.label(&Subject::Function(link.last));

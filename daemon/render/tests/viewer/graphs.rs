@@ -120,7 +120,7 @@ fn a_frame_whose_share_alone_moved_is_quiet() {
     };
     // `a` goes from 30% to 15% at the same weight.
     let share = page(Metric::Share);
-    assert!(share.at(1, 0.5).instance.inclusive.quiet);
+    assert_eq!(share.at(1, 0.5).instance.inclusive.cost, None);
     assert!(colour(&share, "a").abs() < 5);
     assert_eq!(colour(&share, "hot"), 100);
     assert_eq!(colour(&page(Metric::Absolute), "a"), 0);
@@ -130,7 +130,7 @@ fn a_frame_whose_share_alone_moved_is_quiet() {
 fn a_function_that_only_moved_is_quiet_on_both_sides() {
     let page = Page::compared("parse|p.js|1 10", "parse|p.js|2 10");
     assert_eq!(page.rows()[1], "parse 0-50, parse 50-100");
-    assert!([0.2, 0.8].iter().all(|&x| page.at(1, x).instance.inclusive.quiet));
+    assert!([0.2, 0.8].iter().all(|&x| page.at(1, x).instance.inclusive.cost.is_none()));
 }
 
 #[test]

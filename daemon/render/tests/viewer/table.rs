@@ -20,15 +20,15 @@ fn names(change: impl FnOnce(&mut TableQuery)) -> String {
 }
 
 #[test]
-fn the_first_order_is_the_size_of_the_change() {
-    assert_eq!(names(|_| ()), "up gone down New libSame");
+fn the_first_order_is_the_causes_and_then_the_size_of_the_delta() {
+    assert_eq!(names(|_| ()), "up down gone New libSame");
 }
 
 #[test]
 fn every_column_sorts() {
     let by = |sort, ascending| names(|query| (query.sort, query.ascending) = (sort, ascending));
     assert_eq!(by(TableColumn::Name, true), "down gone libSame New up");
-    assert_eq!(by(TableColumn::Place, true), "up New gone down libSame");
+    assert_eq!(by(TableColumn::Place, true), "up New down gone libSame");
     assert_eq!(by(TableColumn::Baseline, false), "down libSame gone up New");
     assert_eq!(by(TableColumn::Current, false), "up libSame down New gone");
     assert_eq!(by(TableColumn::Delta, true), "gone down libSame New up");
@@ -38,12 +38,12 @@ fn every_column_sorts() {
 #[test]
 fn filters_and_the_search_narrow_it() {
     let only = |filter| names(|query| query.filter = filter);
-    assert_eq!(only(TableFilter::Increased), "up New");
-    assert_eq!(only(TableFilter::Decreased), "gone down");
+    assert_eq!(only(TableFilter::Increased), "up");
+    assert_eq!(only(TableFilter::Decreased), "down");
     assert_eq!(only(TableFilter::Newly), "New");
     assert_eq!(only(TableFilter::NoLonger), "gone");
-    assert_eq!(names(|query| query.search = r"b\.js|^new".into()), "gone down New");
-    assert_eq!(names(|query| query.only_my_code = true), "up gone down New");
+    assert_eq!(names(|query| query.search = r"b\.js|^new".into()), "down gone New");
+    assert_eq!(names(|query| query.only_my_code = true), "up down gone New");
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_page_says_where_a_function_outside_it_stands() {
         page.table(TableQuery::default(), TableRange { offset: 1, count: 1, find: Some(page.key("New")) });
     assert_eq!(
         (found.total, found.rows.len(), found.rows[0].name.as_str(), found.found),
-        (5, 1, "gone", Some(3))
+        (5, 1, "down", Some(3))
     );
     let beyond = page.table(TableQuery::default(), TableRange { offset: 99, count: 9, find: None });
     assert!(beyond.rows.is_empty());

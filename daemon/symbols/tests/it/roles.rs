@@ -2,7 +2,7 @@ use flameline_model::Identity;
 use flameline_symbols::Role;
 
 fn of_file(file: &str) -> Role {
-    Role::of(Identity { file: Some(file), ..Identity::named("f") }, None, None)
+    Role::of(Identity { file: Some(file), ..Identity::named("f") }, None, None, None)
 }
 
 #[test]
@@ -46,12 +46,10 @@ fn the_rest_is_the_users_wherever_it_is_checked_out() {
 
 #[test]
 fn without_a_file_the_name_or_the_binary_tells() {
-    let of = |name, module| Role::of(Identity::named(name), module, None);
+    let of = |name, module| Role::of(Identity::named(name), module, None, None);
     for name in ["_ZN4core3fmt5write17h0123456789abcdefE", "java.util.HashMap.get", "sort.Slice", "malloc"] {
         assert_eq!(of(name, None), Role::Library, "{name}");
     }
     assert_eq!(of("exp", Some("/usr/lib/x86_64-linux-gnu/libm.so.6")), Role::Library);
     assert_eq!(of("<tracer::Sphere as core::ops::Add>::add", Some("/app/tracer")), Role::Fileless);
-    assert_eq!(of("(garbage collector)", None), Role::GarbageCollection);
-    assert_eq!(of("(waiting)", None), Role::Waiting);
 }

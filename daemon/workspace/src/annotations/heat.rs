@@ -11,7 +11,7 @@ use flameline_source::{ExecutingLine, Found};
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
-use super::culprit::weight_scale;
+use super::own::{deepest, weight_scale};
 use super::placed::Placed;
 use super::site::{Site, SiteId, Sites};
 
@@ -98,16 +98,11 @@ struct Counter<'a> {
 impl Counter<'_> {
     fn count_frames(&mut self) {
         let (profile, nodes) = (&*self.run.profile, &self.run.tree.nodes);
-        // By node: the nearest node above or at it that has a site.
-        let mut owners = vec![0u32; nodes.len()];
         let mut weights = vec![0.0; profile.frames.len()];
-        for (at, node) in nodes.iter().enumerate().skip(1) {
-            let has_site = self.site_of[node.function.index()].is_some();
-            owners[at] = if has_site { at as u32 } else { owners[node.parent as usize] };
-            if owners[at] != 0 {
-                weights[profile.stacks[nodes[owners[at] as usize].stack.index()].frame.index()] +=
-                    node.self_weight;
-            }
+        for (node, owner) in
+            nodes.iter().zip(deepest(self.run, &self.site_of)).filter(|&(_, owner)| owner != 0)
+        {
+            weights[profile.stacks[nodes[owner as usize].stack.index()].frame.index()] += node.self_weight;
         }
         let scale = weight_scale(self.comparison, Which::Current, self.run);
         for (frame, weight) in profile.frames.iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {

@@ -2,11 +2,10 @@
 
 use flameline_analysis::{Basis, Matching, Side, Weights, Which};
 use flameline_model::Identity;
-use flameline_render::format;
+use flameline_render::{answer, format};
 use flameline_source::Step;
 use flameline_symbols::names;
 
-use super::label::short_name;
 use super::site::{Site, Standing};
 use super::{Annotation, Annotations};
 
@@ -23,11 +22,12 @@ impl Annotations {
         let is_tidied = tidied != annotation.name && !annotation.name.is_empty();
         let paragraphs = [
             Some(code(&tidied)),
+            self.change(site),
             Some(self.table(site)),
             annotation.stale.then(|| "**Stale:** this function was edited after it was profiled.".into()),
             self.standing(site),
-            self.via(site),
-            self.verdict(site),
+            site.has_delta()
+                .then(|| escape(&answer::grounds(&self.comparison, site.row(), self.options.basis))),
             self.pairing(site),
             is_tidied.then(|| format!("Recorded as {}.", code(&annotation.name))),
             Some(self.origin(site)),
@@ -77,26 +77,18 @@ impl Annotations {
         Some(text.into())
     }
 
-    fn via(&self, site: &Site) -> Option<String> {
-        let via = site.hint.via?;
-        let culprit = &self.sites[via.site.index()];
-        let path = self.sources.relative(culprit.found.file.path()).to_string_lossy();
-        let what = if site.has_delta() { "change" } else { "weight" };
-        let others = if via.is_sole() { "" } else { ", and from others that it calls" };
-        Some(format!(
-            "Its {what} comes from {} in {}{others}.",
-            code(&short_name(&self.comparison, culprit)),
-            code(&path)
-        ))
-    }
-
-    fn verdict(&self, site: &Site) -> Option<String> {
-        let (comparison, row) = self.verdicts.of(&self.comparison, site);
-        site.has_delta().then(|| escape(&comparison.explain(row, self.options.basis)))
+    /// Names are the only part of the sentence that stands in backticks.
+    fn change(&self, site: &Site) -> Option<String> {
+        let sentence = answer::of_change(&self.comparison, site.change);
+        let part = |(at, part): (usize, &str)| {
+            if at % 2 == 1 { code(part) } else { escape(&format::printable(part)) }
+        };
+        (site.has_delta() || site.change.own().is_some())
+            .then(|| sentence.split('`').enumerate().map(part).collect())
     }
 
     fn pairing(&self, site: &Site) -> Option<String> {
-        let matching = self.comparison.options.matching;
+        let matching = self.comparison.matching();
         if matching == Matching::Exact {
             return (site.rows.len() > 1)
                 .then(|| format!("The sum of {} of the table.", format::count(site.rows.len(), "row")));

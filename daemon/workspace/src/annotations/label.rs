@@ -2,14 +2,14 @@
 
 use std::cmp::Ordering;
 
-use flameline_analysis::{Basis, Comparison, Metric, Weights, Which};
-use flameline_render::format;
+use flameline_analysis::{Basis, Change, Comparison, Difference, Metric, RowId, Weights, Which};
+use flameline_render::{answer, format};
 use flameline_source::Spot;
 use flameline_symbols::names;
+use rustc_hash::FxHashMap;
 
-use super::culprit::{Via, is_wrapper};
+use super::own::is_wrapper;
 use super::site::{Site, SiteId, Standing};
-use super::verdict::Verdicts;
 use super::{Options, Tone};
 
 pub(super) const SEPARATOR: &str = " · ";
@@ -19,8 +19,8 @@ const LEAST_POINTS: f64 = 0.1;
 const LEAST_SHARE: f64 = 0.5;
 /// With no baseline, a function under this share is quiet.
 const LEAST_HOT_SHARE: f64 = 1.0;
-/// The change in pp, or the share, at which colour is strongest.
-const FULL_POINTS: f64 = 10.0;
+/// The cost, or the share, at which colour is strongest.
+const FULL_COST: f64 = 10.0;
 const FULL_SHARE: f64 = 25.0;
 /// A longer name after `via` is cut, in characters.
 const LONGEST_NAME: usize = 48;
@@ -33,8 +33,6 @@ pub(super) struct Hint {
     pub strength: f64,
     /// Too small a change has a hover only.
     pub is_shown: bool,
-    /// The site to send the reader to.
-    pub via: Option<Via>,
     /// What the list of largest changes is sorted by.
     size: f64,
 }
@@ -45,12 +43,20 @@ impl Hint {
     }
 }
 
-pub(super) fn write_all(comparison: &Comparison, options: &Options, verdicts: &Verdicts, sites: &mut [Site]) {
-    for at in 0..sites.len() {
-        let site = &sites[at];
-        sites[at].hint = match site.has_delta() {
-            true => change_hint(comparison, options, verdicts, site, sites),
-            false => weight_hint(comparison, options.basis, site),
+pub(super) fn write_all(comparison: &Comparison, options: &Options, sites: &mut [Site]) {
+    let causes = sites.iter().filter(|site| site.change.own().is_some());
+    let names: FxHashMap<RowId, String> = causes
+        .flat_map(|site| {
+            site.rows.iter().chain(&site.stands_for).map(|&row| (row, short_name(comparison, site)))
+        })
+        .collect();
+    for site in sites {
+        site.hint = match site.change {
+            Change::Own(difference) if site.standing != Standing::Moved => {
+                loud_hint(comparison, options, site, &difference)
+            }
+            _ if site.has_delta() => quiet_hint(comparison, options, site, &names),
+            _ => weight_hint(comparison, options.basis, site),
         };
     }
 }
@@ -63,9 +69,10 @@ pub(super) fn rank(comparison: &Comparison, sites: &[Site]) -> Vec<SiteId> {
     ranked.into_iter().map(SiteId::new).collect()
 }
 
-/// Loud before quiet, and then the larger first.
+/// Loud before quiet, culprits before what got faster, and then the larger first.
 pub(super) fn compare(comparison: &Comparison, a: &Site, b: &Site) -> Ordering {
     (b.hint.is_loud().cmp(&a.hint.is_loud()))
+        .then((b.hint.tone == Tone::More).cmp(&(a.hint.tone == Tone::More)))
         .then(b.hint.size.total_cmp(&a.hint.size))
         .then(b.inclusive.current.total_cmp(&a.inclusive.current))
         .then_with(|| comparison.compare_identities(a.row(), b.row()))
@@ -78,69 +85,87 @@ pub(super) fn heat_label(comparison: &Comparison, weight: f64) -> (String, f64) 
 }
 
 /// A site as the source names it, which is shorter than a linker's or a JVM's name.
-pub(super) fn short_name(comparison: &Comparison, site: &Site) -> String {
-    let name = match (site.found.spot, site.found.file.outline()) {
-        (Spot::Definition(id), Some(outline)) => outline.qualified_name(id),
-        _ => names::tidy(comparison.identity(site.row()).name).into_owned(),
-    };
-    let cut = name.char_indices().nth(LONGEST_NAME).map(|(at, _)| format!("{}…", &name[..at]));
-    format::printable(cut.as_ref().unwrap_or(&name)).into_owned()
+fn short_name(comparison: &Comparison, site: &Site) -> String {
+    match (site.found.spot, site.found.file.outline()) {
+        (Spot::Definition(id), Some(outline)) if !outline[id].name.is_empty() => {
+            shortened(&outline.qualified_name(id))
+        }
+        _ => recorded_name(comparison, site.row()),
+    }
 }
 
-/// `▲ +12.4 pp · 31.0% · +310 ms`
-fn change_hint(
-    comparison: &Comparison,
-    options: &Options,
-    verdicts: &Verdicts,
-    site: &Site,
-    sites: &[Site],
-) -> Hint {
-    let (totals, weights) = (comparison.totals, site.weights(options.basis));
-    let (points, share) = (weights.share_delta(totals), weights.share(Which::Current, totals));
-    let change = weights.change(options.metric, totals).unwrap_or(0.0);
-    let (judge, row) = verdicts.of(comparison, site);
+fn recorded_name(comparison: &Comparison, row: RowId) -> String {
+    shortened(&names::tidy(comparison.identity(row).name))
+}
 
-    let mut parts = numbers(comparison, options.metric, site.standing, weights);
-    let has_direction = !parts[0].starts_with('0') && change != 0.0;
-    if site.standing == Standing::Compared && has_direction {
-        parts[0].insert_str(0, if change > 0.0 { "▲ " } else { "▼ " });
-    }
-    let is_noise = verdicts.is_noise(comparison, site, options.basis);
-    let is_slight = !has_direction || judge.is_quiet(row, options.basis, options.metric);
-    let via =
-        site.via.filter(|via| if is_noise || via.is_shared { is_slight && via.stands_out() } else { true });
-    parts.extend(is_noise.then(|| "~ noise".into()));
-    if let Some(via) = via {
-        let others = if via.is_sole() { "" } else { " and others" };
-        parts.push(format!("via {}{others}", short_name(comparison, &sites[via.site.index()])));
-    }
-    let is_quiet = is_slight || via.is_some();
-    let absolute_points = 100.0 * weights.delta() / totals.baseline.max(totals.current);
-    let size = if options.metric == Metric::Share { change } else { absolute_points }.abs();
+fn shortened(name: &str) -> String {
+    format::printable(&format::shorten(name, LONGEST_NAME)).into_owned()
+}
+
+/// `▲ 2.4× slower · +310 ms · +12.4 pp`
+fn loud_hint(comparison: &Comparison, options: &Options, site: &Site, difference: &Difference) -> Hint {
+    let delta = format::delta(difference.weights.delta(), comparison.dimension());
+    let factor = answer::factor(comparison, difference).filter(|_| site.standing == Standing::Compared);
+    let within = site.stands_for.map(|row| format!("in {}", recorded_name(comparison, row)));
+    let parts: Vec<String> =
+        [factor, Some(delta), Some(share_delta(comparison, options.basis, site)), within]
+            .into_iter()
+            .flatten()
+            .collect();
+    let size = difference.cost.percent.abs();
     Hint {
-        label: parts.join(SEPARATOR),
-        tone: match () {
-            _ if is_quiet => Tone::Quiet,
-            _ if change > 0.0 => Tone::More,
-            _ => Tone::Less,
-        },
-        strength: (size / FULL_POINTS).min(1.0),
-        is_shown: points.unwrap_or(absolute_points).abs() >= LEAST_POINTS - 1e-9
-            || share.is_some_and(|share| share >= LEAST_SHARE),
-        via,
+        label: format!("{} {}", answer::arrow(difference.rose()), parts.join(SEPARATOR)),
+        tone: if difference.rose() { Tone::More } else { Tone::Less },
+        strength: (size / FULL_COST).min(1.0),
+        is_shown: true,
         size,
     }
 }
 
-fn numbers(comparison: &Comparison, metric: Metric, standing: Standing, weights: Weights) -> Vec<String> {
-    let points = weights.share_delta(comparison.totals).map_or(format::UNAVAILABLE.into(), format::points);
-    let share = format::share_of(weights.current, comparison.totals.current);
-    let delta = format::delta(weights.delta(), comparison.dimension());
-    match (standing, metric) {
-        (Standing::Newly, _) => vec!["newly observed".into(), share, delta],
-        (Standing::NoLonger, _) => vec!["no longer observed".into(), share, delta],
-        (_, Metric::Share) => vec![points, share, delta],
-        (_, Metric::Absolute) => vec![delta, share, points],
+/// `~ -15.2 pp · 8.2%`
+fn quiet_hint(
+    comparison: &Comparison,
+    options: &Options,
+    site: &Site,
+    names: &FxHashMap<RowId, String>,
+) -> Hint {
+    let (totals, weights) = (comparison.totals, site.weights(options.basis));
+    let absolute =
+        (options.metric == Metric::Absolute).then(|| format::delta(weights.delta(), comparison.dimension()));
+    let via = match site.change {
+        Change::Via(via) if !via.is_caller && options.basis == Basis::Inclusive => {
+            let name =
+                names.get(&via.function).cloned().unwrap_or_else(|| recorded_name(comparison, via.function));
+            Some(format!("via {name}{}", if via.is_sole { "" } else { " and others" }))
+        }
+        _ => None,
+    };
+    let share = Some(format::share_of(weights.current, totals.current));
+    let parts: Vec<String> = [absolute, Some(share_delta(comparison, options.basis, site)), share, via]
+        .into_iter()
+        .flatten()
+        .collect();
+    let size = weights.share_delta(totals).unwrap_or(100.0 * weights.delta() / totals.combined()).abs();
+    Hint {
+        label: format!("~ {}", parts.join(SEPARATOR)),
+        tone: Tone::Quiet,
+        strength: 0.0,
+        is_shown: size >= LEAST_POINTS - 1e-9
+            || weights.share(Which::Current, totals).is_some_and(|share| share >= LEAST_SHARE),
+        size,
+    }
+}
+
+/// Or what stands in its place.
+fn share_delta(comparison: &Comparison, basis: Basis, site: &Site) -> String {
+    match site.standing {
+        Standing::Newly => "newly observed".into(),
+        Standing::NoLonger => "no longer observed".into(),
+        Standing::Merged => "merged locations".into(),
+        _ => site
+            .weights(basis)
+            .share_delta(comparison.totals)
+            .map_or(format::UNAVAILABLE.into(), format::points),
     }
 }
 
@@ -163,7 +188,6 @@ fn weight_hint(comparison: &Comparison, basis: Basis, site: &Site) -> Hint {
         tone: if is_hot { Tone::Hot } else { Tone::Quiet },
         strength: (size / FULL_SHARE).min(1.0),
         is_shown: share_of(weights) >= LEAST_SHARE,
-        via: site.via.filter(|via| site.standing == Standing::Alone && !via.is_shared),
         size,
     }
 }

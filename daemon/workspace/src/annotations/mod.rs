@@ -3,21 +3,20 @@
 //! Everything that depends on the size of the profiles is done once, in [`Annotations::new`]. A request
 //! then reads one file and carries that file's hints through its edits.
 
-mod culprit;
 mod heat;
 mod hover;
 mod jump;
 mod label;
+mod own;
 mod placed;
 mod shown;
 mod site;
-mod verdict;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_analysis::{Basis, Comparison, Metric, RowId};
+use flameline_analysis::{Basis, Comparison, Metric, RowId, Verdict};
 use flameline_model::Warning;
 use flameline_source::{Locator, PathMap, Position, Profiled, Range};
 use serde::Serialize;
@@ -29,7 +28,6 @@ pub use jump::Jump;
 use placed::Placed;
 use shown::AnnotatedFile;
 use site::{Site, SiteId, Sites};
-use verdict::Verdicts;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -64,8 +62,12 @@ pub struct Annotation {
     pub position: Position,
     pub label: String,
     pub tone: Tone,
-    /// From 0 to 1, for the colour. A change of 10 pp has 1.
+    /// From 0 to 1, for the colour. A cost of 10% has 1.
     pub strength: f64,
+    /// `None` where the baseline's weight is not known.
+    pub baseline: Option<f64>,
+    pub current: f64,
+    pub verdict: Verdict,
     /// The function was edited after it was profiled.
     pub stale: bool,
     site: SiteId,
@@ -99,7 +101,6 @@ pub struct Annotations {
     profiled: Arc<Profiled>,
     placed: Placed,
     sites: Vec<Site>,
-    verdicts: Verdicts,
     files: BTreeMap<PathBuf, AnnotatedFile>,
     /// The loud sites, the largest change first.
     ranked: Vec<SiteId>,
@@ -121,16 +122,14 @@ impl Annotations {
         let placed = Placed::new(&comparison, &locator);
 
         let mut sites = Sites::new(&comparison, &placed);
-        let verdicts = Verdicts::new(&comparison, sites.list());
-        culprit::trace(&comparison, &options, &verdicts, &mut sites);
         let warnings = heat::measure(&comparison, &placed, &mut sites);
         let mut sites = sites.into_list();
 
-        label::write_all(&comparison, &options, &verdicts, &mut sites);
+        label::write_all(&comparison, &options, &mut sites);
 
         let files = AnnotatedFile::group(&sites);
         let ranked = label::rank(&comparison, &sites);
-        Self { comparison, sources, options, profiled, placed, sites, verdicts, files, ranked, warnings }
+        Self { comparison, sources, options, profiled, placed, sites, files, ranked, warnings }
     }
 
     /// The files that hold profiled functions: absolute, and sorted.

@@ -9,8 +9,6 @@ use flameline_source::{ExecutingLine, Found, Locator, Place, Question, Recorded}
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
-pub(super) const SIDES: [Which; 2] = [Which::Baseline, Which::Current];
-
 pub(super) struct Placed {
     /// The baseline's first. A function that several runs of a side observed is here once.
     pub functions: Vec<PlacedFunction>,
@@ -37,7 +35,7 @@ impl Placed {
             indices: Default::default(),
             representatives,
         };
-        for side in SIDES {
+        for side in Which::BOTH {
             let members = placed.number(comparison, side);
             let places = place(comparison, locator, &members);
             let function = |((member, row), place)| PlacedFunction { member, row, place };
@@ -74,7 +72,7 @@ impl Placed {
 
     /// Gives each distinct function of a side the next index.
     fn number(&mut self, comparison: &Comparison, side: Which) -> Vec<(Member, RowId)> {
-        let runs = runs(comparison, side);
+        let runs = comparison.runs(side);
         let mut members = Vec::new();
         let mut known: FxHashMap<Identity, u32> = FxHashMap::default();
         for (at, run) in runs.iter().enumerate() {
@@ -119,14 +117,9 @@ impl PlacedFunction {
     }
 }
 
-/// Empty for a baseline that is not there.
-pub(super) fn runs(comparison: &Comparison, side: Which) -> &[std::sync::Arc<Run>] {
-    comparison.side(side).map_or(&[], |side| side.runs())
-}
-
 fn place(comparison: &Comparison, locator: &Locator, members: &[(Member, RowId)]) -> Vec<Place> {
     let Some((first, _)) = members.first() else { return Vec::new() };
-    let executing: Vec<_> = runs(comparison, first.side).iter().map(|run| executing_lines(run)).collect();
+    let executing: Vec<_> = comparison.runs(first.side).iter().map(|run| executing_lines(run)).collect();
     let demangled = |name| names::demangle(name).map_or(Cow::Borrowed(name), Cow::Owned);
     let names: Vec<Cow<str>> =
         members.iter().map(|(member, _)| demangled(comparison.identity_of(*member).name)).collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use flameline_analysis::{Change, Verdict};
 use flameline_source::{Carried, Edits, Range, SourceFile, Spot};
 use rustc_hash::FxHashMap;
 
@@ -70,6 +71,7 @@ impl Annotations {
     fn show(&self, id: SiteId, carried: Carried, edits: &Edits, now: &SourceFile, shown: &mut Vec<Shown>) {
         let site = &self.sites[id.index()];
         let Carried { name_range, extent, stale } = carried;
+        let weights = site.weights(self.options.basis);
         let function = Annotation {
             path: now.path().into(),
             kind: Kind::Function,
@@ -84,6 +86,13 @@ impl Annotations {
             },
             tone: site.hint.tone,
             strength: site.hint.strength,
+            baseline: site.has_delta().then_some(weights.baseline),
+            current: weights.current,
+            verdict: match site.change {
+                Change::Own(difference) => difference.cost.verdict,
+                _ if site.has_delta() && self.comparison.evidence().can_judge() => Verdict::Noise,
+                _ => Verdict::Unknown,
+            },
             stale,
             site: id,
         };
@@ -98,6 +107,9 @@ impl Annotations {
                 label,
                 tone: Tone::Hot,
                 strength,
+                baseline: None,
+                current: weight,
+                verdict: Verdict::Unknown,
                 ..function.clone()
             };
             shown.push(Shown { annotation, extent: name_range, has_hint: true });

@@ -6,14 +6,14 @@
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use flameline_analysis::{Basis, Comparison, Observed, RowId, Totals, Weights, Which};
+use flameline_analysis::{Basis, Change, Comparison, Difference, Matching, Observed, RowId, Weights, Which};
 use flameline_model::{FunctionId, index_type};
 use flameline_source::{Found, SourceFile, Spot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::culprit::Via;
 use super::label::Hint;
-use super::placed::{Placed, PlacedFunction, SIDES, runs};
+use super::own;
+use super::placed::{Placed, PlacedFunction};
 
 index_type!(
     /// A definition that holds profiled functions.
@@ -27,10 +27,11 @@ pub(super) struct Site {
     pub standing: Standing,
     pub self_weight: Weights,
     pub inclusive: Weights,
-    /// The weight of the stacks in which this is the deepest site: its self weight, and that of the
-    /// libraries that it calls.
+    /// Its self weight and that of the libraries that it calls.
     pub own: Weights,
-    pub via: Option<Via>,
+    pub change: Change,
+    /// The function whose change it shows as its own, because that one has no definition to stand by.
+    pub stands_for: Option<RowId>,
     /// The slow lines, 0-based, with their current weights.
     pub heat: Vec<(u32, f64)>,
     pub hint: Hint,
@@ -99,6 +100,7 @@ impl<'a> Sites<'a> {
         let spreads = sites.gather_current();
         sites.gather_baseline(&spreads);
         sites.weigh();
+        sites.take_changes();
         sites
     }
 
@@ -112,14 +114,10 @@ impl<'a> Sites<'a> {
 
     /// The site of each function of a run.
     pub fn of_run(&self, side: Which, run: usize) -> Vec<Option<SiteId>> {
-        let functions = 0..runs(self.comparison, side)[run].profile.functions.len();
+        let functions = 0..self.comparison.runs(side)[run].profile.functions.len();
         functions
             .map(|function| self.of_function[self.placed.index_of(side, run, FunctionId::new(function))?])
             .collect()
-    }
-
-    pub fn list(&self) -> &[Site] {
-        &self.list
     }
 
     pub fn into_list(self) -> Vec<Site> {
@@ -228,7 +226,8 @@ impl<'a> Sites<'a> {
                 self_weight: zero,
                 inclusive: zero,
                 own: zero,
-                via: None,
+                change: Change::Unknown,
+                stands_for: None,
                 heat: Vec::new(),
                 hint: Hint::default(),
             });
@@ -249,16 +248,23 @@ impl<'a> Sites<'a> {
             return;
         }
         let comparison = self.comparison;
-        let totals: [Vec<Vec<Totals>>; 2] = SIDES.map(|side| {
-            let of_run = |(at, run): (usize, &Arc<flameline_analysis::Run>)| {
-                let sites = self.of_run(side, at);
-                run.totals(self.len(), |function| sites[function.index()].map(SiteId::index))
-            };
-            runs(comparison, side).iter().enumerate().map(of_run).collect()
-        });
-        for (at, site) in self.list.iter_mut().enumerate() {
-            site.self_weight = comparison.mean(|side, run| totals[side as usize][run][at].self_weight);
-            site.inclusive = comparison.mean(|side, run| totals[side as usize][run][at].inclusive);
+        let mut sums = vec![[Weights::default(); 2]; self.len()];
+        for (side, at, run) in comparison.all_runs() {
+            let sites = self.of_run(side, at);
+            for (site, totals) in run.totals_by(|function| sites[function.index()]) {
+                sums[site.index()][0].add_to(side, totals.self_weight);
+                sums[site.index()][1].add_to(side, totals.inclusive);
+            }
+            let (nodes, scale) = (&run.tree.nodes, own::weight_scale(comparison, side, run));
+            for (node, owner) in nodes.iter().zip(own::deepest(run, &sites)).filter(|&(_, owner)| owner != 0)
+            {
+                if let Some(site) = sites[nodes[owner as usize].function.index()] {
+                    self[site].own.add_to(side, scale * node.self_weight);
+                }
+            }
+        }
+        for (site, sums) in self.list.iter_mut().zip(sums) {
+            [site.self_weight, site.inclusive] = sums.map(|sums| comparison.side_weights(sums));
             let weight =
                 |row: RowId| (comparison.row(row).inclusive.current, comparison.row(row).inclusive.baseline);
             site.rows.sort_by(|&a, &b| {
@@ -267,6 +273,45 @@ impl<'a> Sites<'a> {
                 by_weight.then_with(|| comparison.compare_identities(a, b))
             });
             site.rows.dedup();
+        }
+    }
+
+    /// Gives each site the change of its rows. A cause with no site of its own is shown by its deepest caller.
+    fn take_changes(&mut self) {
+        let comparison = self.comparison;
+        let Some(changes) = comparison.changes() else { return };
+        let mut shown = FxHashSet::default();
+        for site in &mut self.list {
+            // Of the definitions that one row merges, the one with most of its weight speaks for it.
+            let speaks = |row: &RowId| {
+                site.standing != Standing::Merged
+                    || (comparison.matching() == Matching::Follow
+                        && 2.0 * site.inclusive.current > comparison.row(*row).inclusive.current)
+            };
+            let rows = site.rows.iter().copied().filter(speaks);
+            site.change = Change::of_several(rows.clone().map(|row| comparison.change(row)));
+            if site.standing != Standing::Moved && !site.is_top_level() {
+                shown.extend(site.rows.iter().copied());
+            }
+        }
+        for cause in &changes.causes {
+            let Some(function) = cause.function.filter(|row| !shown.contains(row)) else { continue };
+            let carries = |site: &&mut Site| match site.change {
+                Change::Via(via) => {
+                    via.function == function && via.percent / cause.difference.cost.percent > 0.5
+                }
+                _ => false,
+            };
+            let callers =
+                self.list.iter_mut().filter(|site| site.has_delta() && !site.is_top_level()).filter(carries);
+            let grew =
+                |site: &Site| changes.for_same_work(site.own).delta() * cause.difference.weights.delta();
+            if let Some(site) = callers.max_by(|a, b| grew(a).total_cmp(&grew(b))) {
+                let baseline = site.own.baseline.max(-cause.difference.weights.delta());
+                let weights = Weights { baseline, current: baseline + cause.difference.weights.delta() };
+                (site.change, site.stands_for) =
+                    (Change::Own(Difference { weights, ..cause.difference }), Some(function));
+            }
         }
     }
 }

@@ -200,7 +200,8 @@ fn samples(column: &Column) -> Option<f64> {
 /// Stands for a function of the user's in any run: its name up to a generated part, and its file's own name.
 fn key(profile: &Profile, function: FunctionId) -> Option<u64> {
     let identity = profile.identity(function);
-    let role = Role::of(identity, profile.module(function), profile.kind(function));
+    let role =
+        Role::of(identity, profile.module(function), profile.kind(function), profile.activity(function));
     let name = identity.name.split("$$Lambda").next();
     let file = identity.file.and_then(|file| file.rsplit(['/', '\\']).next());
     matches!(role, Role::Own | Role::Fileless).then(|| FxBuildHasher.hash_one((name, file)))

@@ -24,8 +24,11 @@ fn edited(text: &str, edit: impl FnOnce(&Path) -> Result<(), settings::Problem>)
 
 #[test]
 fn the_manual_lists_every_key_and_its_example_is_valid() {
-    let listed: Vec<_> =
-        PAGE.lines().filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0)).collect();
+    let listed: Vec<_> = PAGE
+        .lines()
+        .filter_map(|line| Some(line.strip_prefix("| `")?.split_once('`')?.0))
+        .filter(|key| !key.starts_with("FLAMELINE_"))
+        .collect();
     assert_eq!(listed, KEYS);
     let (example, _) = PAGE.split_once("```toml\n").unwrap().1.split_once("```").unwrap();
     assert_eq!(settings::parse(example).unwrap().warnings, []);

@@ -59,6 +59,12 @@ impl NameSet {
         self.is_empty() || other.is_empty() || self.overlaps(other)
     }
 
+    /// Whether they share at least half of the names of the larger.
+    pub fn is_mostly(self, other: Self) -> bool {
+        self.overlaps(other)
+            && 2 * (self.0 & other.0).count_ones() >= self.0.count_ones().max(other.0.count_ones())
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

@@ -3,7 +3,7 @@
 use flameline_symbols::path_key;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Catalog, roots};
+use super::{Catalog, Evidence, moved_files, roots};
 
 /// The distinct clean paths of each side.
 pub(super) struct Files {
@@ -48,16 +48,17 @@ impl Files {
     }
 
     /// By entry: a number that is equal for the entries of one file, on either side.
-    pub fn pair(mut self, catalog: &Catalog<'_>, names: &[u32]) -> Vec<u32> {
+    pub fn pair(mut self, evidence: &Evidence<'_>, names: &[u32]) -> Vec<u32> {
         pair_equal(&mut self.paths, |path| &path.clean);
         pair_equal(&mut self.paths, |path| &path.key);
-        if catalog.sides.baseline.is_some() {
+        if evidence.catalog.sides.baseline.is_some() {
             for (&path, &name) in self.path_of.iter().zip(names) {
                 if self.paths[path].partner.is_none() {
                     self.paths[path].names.insert(name);
                 }
             }
             roots::pair_across_roots(&mut self.paths);
+            moved_files::pair(evidence, &mut self.paths, &self.path_of, names);
         }
         let number =
             |&path: &usize| self.paths[path].partner.map_or(path, |partner| partner.min(path)) as u32;

@@ -9,6 +9,7 @@ mod calls;
 mod files;
 mod gather;
 mod landmarks;
+mod moved_files;
 mod roots;
 
 use std::cell::OnceCell;
@@ -27,7 +28,7 @@ pub(super) fn group(catalog: &Catalog<'_>) -> Grouping {
     let (keys, files) = rayon::join(|| name_keys(catalog), || files::Files::new(catalog));
     let evidence = Evidence { catalog, keys, calls: OnceCell::new(), own_line_only: OnceCell::new() };
     let names = evidence.name_numbers();
-    let files = files.pair(catalog, &names);
+    let files = files.pair(&evidence, &names);
     let mut order: Vec<u32> = (0..catalog.entries.len() as u32).collect();
     order.sort_by_cached_key(|&entry| (files[entry as usize], names[entry as usize]));
 
@@ -58,6 +59,16 @@ impl<'a> Evidence<'a> {
 
     fn calls(&self, entry: u32) -> Calls {
         self.calls.get_or_init(|| calls::of_entries(self))[entry as usize]
+    }
+
+    /// The part of its side's weight that some entries of one side have, at least.
+    fn share(&self, entries: &[u32]) -> f64 {
+        let of_entry = |&entry: &u32| {
+            let Member { side, run, function } = self.catalog.entries[entry as usize].member;
+            let run = &self.catalog.sides.runs(side)[run as usize];
+            run.function_totals[function.index()].inclusive / run.total
+        };
+        entries.iter().map(of_entry).sum()
     }
 
     /// Whether every frame of the function is at the very line where it is said to start.

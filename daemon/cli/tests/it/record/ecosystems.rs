@@ -19,10 +19,9 @@ fn finds(planted: &str, file: (&str, &str), others: &[(&str, &str)], arguments: 
     }
     let report = outcome.text();
     let lines = squeezed(&report);
-    let mut rows = lines.iter().skip_while(|line| !line.starts_with("Δ share"));
+    let mut rows = lines.iter().skip_while(|line| !line.contains("Δ share"));
     let largest_rise = rows.find(|row| row.trim_start_matches(['▲', '~', ' ']).starts_with('+'));
     assert!(largest_rise.is_some_and(|row| row.split(' ').any(|word| word == planted)), "{report}");
-    assert!(report.contains("paired by `follow`"), "{report}");
     assert_eq!(project.run("rm -f app").code, Some(0));
     assert_eq!(project.state(), before);
 }

@@ -2,14 +2,13 @@
 
 use std::io::{self, Write};
 
-use flameline_analysis::{Comparison, Gate, RowId, Verdict};
+use flameline_analysis::{Cause, Comparison, Decision, Gate};
 use flameline_model::Dimension;
-use rustc_hash::FxHashSet;
 
 use super::wording;
-use crate::format;
 use crate::report::Ranking;
 use crate::report::text::Page;
+use crate::{answer, format};
 
 /// A recorded path is as long as the CI machine made it.
 const LONGEST_LOCATION: usize = 48;
@@ -17,28 +16,23 @@ const LONGEST_LOCATION: usize = 48;
 /// Functions over the limit come first, and then the other changes that are beyond noise.
 pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'_>) -> io::Result<()> {
     let comparison = ranking.comparison;
-    let mark = if gate.passes() { "✅" } else { "❌" };
+    let mark = match gate.decision() {
+        Decision::Passed => "✅",
+        Decision::Failed => "❌",
+        Decision::Undecided { .. } => "❓",
+    };
     writeln!(out, "### {mark} Flameline check\n")?;
-    writeln!(out, "**{}:** {}\n", wording::outcome(gate), escaped(&wording::reason(comparison, gate)))?;
-
-    let mut rows: Vec<_> =
-        gate.functions.iter().map(|&(row, excess)| (row, wording::finding(excess.finding))).collect();
-    let over_limit: FxHashSet<RowId> = rows.iter().map(|&(row, _)| row).collect();
-    for row in ranking.rows().into_iter().filter(|row| !over_limit.contains(row)) {
-        let verdict = comparison.verdict(row, ranking.basis);
-        if matches!(verdict, Verdict::Increased | Verdict::Decreased) {
-            rows.push((row, verdict.as_str()));
-        }
+    writeln!(out, "**{}:** {}\n", wording::outcome(gate), sentence(&wording::reason(comparison, gate)))?;
+    writeln!(out, "{}\n", sentence(&answer::headline(comparison)))?;
+    let listed = wording::listed(comparison, gate);
+    if !listed.is_empty() {
+        table(out, comparison, &listed, page)?;
     }
-    if !rows.is_empty() {
-        table(out, ranking, &rows, page)?;
-    }
-    writeln!(out, "{}\n", escaped(&comparison.headline()))?;
     writeln!(out, "{}\n", totals(comparison))?;
     for warning in &comparison.warnings {
         writeln!(out, "> ⚠️ {}\n", escaped(&warning.message))?;
     }
-    writeln!(out, "_{}_", wording::notes(comparison, gate))
+    writeln!(out, "_{}_", wording::notes(comparison))
 }
 
 /// Such as "Total: 3.79 s → 4.28 s. Ran for: 10 s → 30 s."
@@ -54,21 +48,19 @@ fn totals(comparison: &Comparison) -> String {
 
 fn table(
     out: &mut dyn Write,
-    ranking: Ranking<'_>,
-    rows: &[(RowId, &str)],
+    comparison: &Comparison,
+    rows: &[(Cause, &str, bool)],
     page: Page<'_>,
 ) -> io::Result<()> {
     writeln!(out, "| function | {} | finding | location |", wording::NUMBER_HEADINGS.join(" | "))?;
-    writeln!(out, "|---|--:|--:|--:|--:|---|---|")?;
-    for &(row, finding) in page.first(rows) {
-        let identity = ranking.comparison.identity(row);
-        let file = identity.file.filter(|file| !file.is_empty()).map(page.local_path);
-        let location = file.map(|file| format::location(&file, identity.line)).unwrap_or_default();
+    writeln!(out, "|---|--:|--:|--:|---|---|")?;
+    for (cause, finding, _) in page.first(rows) {
+        let [name, location] = wording::name_and_location(comparison, cause, page);
         writeln!(
             out,
             "| {} | {} | {finding} | {} |",
-            escaped(&wording::name(ranking.comparison, row)),
-            wording::numbers(ranking, row).join(" | "),
+            escaped(&name),
+            wording::numbers(comparison, cause).join(" | "),
             escaped(format::shorten_path(&location, LONGEST_LOCATION)),
         )?;
     }
@@ -76,6 +68,11 @@ fn table(
         0 => writeln!(out),
         more => writeln!(out, "\n… and {}.\n", format::count(more, "more function")),
     }
+}
+
+/// One of our sentences. Its names are escaped like any other text, so they lose their backticks.
+fn sentence(text: &str) -> String {
+    escaped(&text.replace('`', ""))
 }
 
 /// Text that GitHub shows as it is: no markup, table cell, formula, link, mention or emoji comes of it.

@@ -212,6 +212,7 @@ fn bar(tree: &PlacedTree, spot: Spot) -> Bar {
         weight: node.weight,
         // Going up, the whole of a frame is what either basis judges.
         self_weight: if part_of.is_some() { node.weight } else { node.self_weight },
+        costs: [node.cost, node.self_cost],
         part_of,
         link: spot.link,
     }

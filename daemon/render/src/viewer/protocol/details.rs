@@ -128,5 +128,6 @@ pub struct Measure {
     pub baseline_share: Option<f64>,
     pub current_share: Option<f64>,
     pub share_delta: Option<f64>,
-    pub quiet: bool,
+    /// In per cent of the baseline's total. Null unless the function itself changed.
+    pub cost: Option<f64>,
 }

@@ -24,7 +24,7 @@ pub struct Summary {
     pub warnings: Vec<Warning>,
     /// What the timeline covers. Null when the profile has no timing.
     pub time: Option<Span>,
-    /// The delta at which colour saturates, in the metric's unit.
+    /// The cost at which colour saturates, in per cent of the baseline's total.
     pub saturation: f64,
     /// The light and the dark fill of each slot. The last is for frames of no module.
     pub fills: Vec<(&'static str, &'static str)>,

@@ -22,7 +22,7 @@ pub struct TableQuery {
 #[serde(rename_all = "camelCase")]
 #[ts(export)]
 pub enum TableColumn {
-    /// The size of the change or, with no baseline, the weight, on the table's basis.
+    /// The causes, and then the size of the delta or, with no baseline, the weight, on the table's basis.
     #[default]
     Rank,
     Name,
@@ -34,6 +34,7 @@ pub enum TableColumn {
     Current,
     Delta,
     ShareDelta,
+    Cost,
     Verdict,
 }
 

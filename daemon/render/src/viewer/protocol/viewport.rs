@@ -64,10 +64,8 @@ pub struct Frames {
     /// Both are empty unless the graph is differential.
     pub baseline: Vec<Rounded>,
     pub baseline_self: Vec<Rounded>,
-    /// The indices of the frames whose delta is noise, or only an effect of others' changes.
-    pub quiet: Vec<u32>,
-    /// The same for their self weight.
-    pub quiet_self: Vec<u32>,
+    /// The index and the cost of each frame whose own function changed there.
+    pub costs: Vec<(u32, Rounded)>,
     pub chains: Vec<Chain>,
 }
 

@@ -16,22 +16,28 @@ fn the_culprit_is_loud_even_when_a_library_spends_the_time() {
     assert_eq!(
         project(&NAMES).compare(BEFORE, AFTER).text(),
         [
-            "1 Quiet 0.0 pp · 100.0% · +1 s · via parse",
-            "4 Quiet ▲ +25.0 pp · 45.0% · +700 ms · via parse",
-            "7 More ▲ +25.0 pp · 45.0% · +700 ms",
-            "10 Quiet ▼ -30.0 pp · 30.0% · 0 ms",
-            "13 Less no longer observed · 0.0% · -200 ms",
-            "16 More newly observed · 25.0% · +500 ms",
+            "1 Quiet ~ 0.0 pp · 100.0% · via parse",
+            "4 Quiet ~ +25.0 pp · 45.0% · via parse",
+            "7 More ▲ 4.5× slower · +700 ms · +25.0 pp · in json.loads",
+            "10 Quiet ~ -30.0 pp · 30.0%",
+            "13 Quiet ~ no longer observed · 0.0%",
+            "16 More ▲ +300 ms · newly observed",
         ]
     );
 }
 
 #[test]
-fn the_deltas_change_places_under_the_absolute_metric() {
-    let mut project = project(&["f", "g"]);
+fn the_arrow_follows_the_function_and_the_absolute_metric_adds_its_delta_to_the_rest() {
+    let mut project = project(&["f", "g", "h"]);
     project.settings.choices.metric = Some(Metric::Absolute);
-    let hints = project.compare("f 100\ng 300", "f 50\ng 50");
-    assert_eq!(hints.text(), ["1 Less ▼ -50 ms · 50.0% · +25.0 pp", "4 Less ▼ -250 ms · 50.0% · -25.0 pp"]);
+    assert_eq!(
+        project.compare("f 100\ng 300\nh 100", "f 60\ng 40\nh 100").text(),
+        [
+            "1 Less ▼ 40% faster · -40 ms · +10.0 pp",
+            "4 Less ▼ 7.5× faster · -260 ms · -40.0 pp",
+            "7 Quiet ~ 0 ms · +30.0 pp · 50.0%"
+        ]
+    );
 }
 
 #[test]
@@ -39,25 +45,22 @@ fn the_self_basis_has_no_via() {
     let mut project = project(&["f", "g"]);
     project.settings.choices.basis = Some(Basis::SelfWeight);
     let hints = project.compare("f 10\nf;g 10", "f 10\nf;g 30");
-    assert_eq!(hints.text(), ["1 Quiet ▼ -25.0 pp · 25.0% · 0 ms", "4 More ▲ +25.0 pp · 75.0% · +20 ms"]);
+    assert_eq!(hints.text(), ["1 Quiet ~ -25.0 pp · 25.0%", "4 More ▲ 3× slower · +20 ms · +25.0 pp"]);
 }
 
 #[test]
 fn via_names_the_callee_that_changed_under_this_caller() {
     let hints = project(&["p", "q", "a", "b"])
         .compare("p;a 10\np;b 10\nq;b 10\nidle 970", "p;a 30\np;b 10\nq;b 210\nidle 750");
-    assert_eq!(
-        hints.text()[..2],
-        ["1 Quiet ▲ +2.0 pp · 4.0% · +20 ms · via a", "4 Quiet ▲ +20.0 pp · 21.0% · +200 ms · via b"]
-    );
+    assert_eq!(hints.text()[..2], ["1 Quiet ~ +2.0 pp · 4.0% · via a", "4 Quiet ~ +20.0 pp · 21.0% · via b"]);
 }
 
 #[test]
-fn a_change_spread_over_many_callees_is_the_callers() {
+fn a_change_spread_over_many_callees_names_the_first() {
     let leaves = ["a", "b", "c", "d", "e", "f"];
     let profile = |weight| leaves.map(|leaf| format!("p;{leaf} {weight}\n")).concat() + "idle 60";
     let hints = project(&[&["p"], &leaves[..]].concat()).compare(&profile(10), &profile(30));
-    assert_eq!(hints.text()[0], "1 More ▲ +25.0 pp · 75.0% · +120 ms");
+    assert_eq!(hints.text()[0], "1 Quiet ~ +25.0 pp · 75.0% · via a and others");
 }
 
 #[test]
@@ -71,7 +74,7 @@ fn with_one_profile_wrappers_are_quiet() {
 fn a_small_change_in_a_small_function_has_no_hint() {
     let hints =
         project(&["a", "b", "c"]).compare("a 40\nb 20\nc 50\nidle 9890", "a 49\nb 30\nc 50\nidle 9871");
-    assert_eq!(hints.text(), ["4 More ▲ +0.1 pp · 0.3% · +10 ms", "7 Quiet 0.0 pp · 0.5% · 0 ms"]);
+    assert_eq!(hints.text(), ["4 Quiet ~ +0.1 pp · 0.3%", "7 Quiet ~ 0.0 pp · 0.5%"]);
 }
 
 #[test]
@@ -79,15 +82,12 @@ fn noise_is_quiet_and_marked() {
     let mut project = project(&["a", "b"]);
     project.settings.choices.unit = None;
     let hints = project.compare("a 500\nb 500", "a 515\nb 485");
-    assert_eq!(
-        hints.text(),
-        ["1 Quiet ▲ +1.5 pp · 51.5% · +15 · ~ noise", "4 Quiet ▼ -1.5 pp · 48.5% · -15 · ~ noise"]
-    );
+    assert_eq!(hints.text(), ["1 Quiet ~ +1.5 pp · 51.5%", "4 Quiet ~ -1.5 pp · 48.5%"]);
 }
 
 #[test]
 fn an_empty_current_side_is_not_red() {
-    assert_eq!(project(&["a"]).compare("a 5", "a 0").text(), ["1 Quiet no longer observed · n/a · -5 ms"]);
+    assert_eq!(project(&["a"]).compare("a 5", "a 0").text(), ["1 Quiet ~ no longer observed · n/a"]);
 }
 
 #[test]
@@ -101,10 +101,7 @@ fn the_largest_changes_are_the_culprits() {
             .map(|hint| (hint.name, hint.tone))
             .collect::<Vec<_>>()
     };
-    assert_eq!(
-        changes(9),
-        [("parse".into(), Tone::More), ("new".into(), Tone::More), ("old".into(), Tone::Less)]
-    );
+    assert_eq!(changes(9), [("parse".into(), Tone::More), ("new".into(), Tone::More)]);
     assert_eq!(changes(1).len(), 1);
 }
 
@@ -118,14 +115,10 @@ fn libraries_are_not_in_the_workspace() {
 }
 
 #[test]
-fn via_names_a_real_change_before_noise_and_beside_it() {
+fn via_names_a_real_change_and_not_noise() {
     let mut project = project(&["main", "big", "small"]);
     project.settings.choices.unit = None;
     let hints =
         project.compare("main;big 500\nmain;small 1\nidle 499", "main;big 530\nmain;small 26\nidle 444");
-    assert!(hints.text()[0].ends_with("via small and others"), "{:#?}", hints.text());
-
-    let hints =
-        project.compare("main;big 900\nmain;small 10\nidle 90", "main;big 715\nmain;small 200\nidle 85");
-    assert_eq!(hints.text()[0], "1 Quiet ▲ +0.5 pp · 91.5% · +5 · ~ noise · via small");
+    assert!(hints.text()[0].ends_with("via small"), "{:#?}", hints.text());
 }

@@ -25,7 +25,7 @@ fn lines_sampled_on_one_side_only_still_count_in_the_delta() {
     let project = Project::of(&[("a.py", "def f():\n    a()\n    b()\n    c()\n")]);
     let hints =
         project.compare("f (a.py:2) 10\nf (a.py:3) 10\nidle 80", "f (a.py:2) 10\nf (a.py:4) 50\nidle 40");
-    assert_eq!(hints.text()[0], "1 More ▲ +40.0 pp · 60.0% · +40 ms");
+    assert_eq!(hints.text()[0], "1 More ▲ 3× slower · +40 ms · +40.0 pp");
 }
 
 #[test]
@@ -42,14 +42,14 @@ fn a_script_without_functions_gets_heat_alone() {
 }
 
 #[test]
-fn a_moved_function_says_so_until_follow_pairs_it() {
+fn a_moved_function_says_so_only_under_exact() {
     let project = || Project::of(&[("a.py", &functions(&["new", "f"]))]);
     let (before, after) = ("f (a.py:1) 10\nidle 90", "f (a.py:4) 30\nidle 70");
-    assert_eq!(project().compare(before, after).text(), ["4 Quiet moved · 30.0% · 30 ms"]);
     assert_eq!(
-        project().matching(Matching::Follow).compare(before, after).text(),
-        ["4 More ▲ +20.0 pp · 30.0% · +20 ms"]
+        project().matching(Matching::Exact).compare(before, after).text(),
+        ["4 Quiet moved · 30.0% · 30 ms"]
     );
+    assert_eq!(project().compare(before, after).text(), ["4 More ▲ 3× slower · +20 ms · +20.0 pp"]);
 }
 
 #[test]
@@ -62,13 +62,15 @@ fn a_removed_functions_old_line_is_not_its_successors() {
 #[test]
 fn merged_locations_give_each_definition_its_share_and_no_delta() {
     let profile = |b| format!("run (a.py:3) 10\nrun (a.py:4) 10\nrun (a.py:7) {b}\nidle {}", 80 - b);
-    for matching in [Matching::NameFile, Matching::Follow] {
+    for (matching, second) in
+        [(Matching::NameFile, "6 Quiet 30.0% · 30 ms"), (Matching::Follow, "6 More ▲ +20 ms")]
+    {
         let mut hints =
             Project::of(&[("a.py", CLASSES)]).matching(matching).compare(&profile(10), &profile(30)).text();
         hints.retain(|hint| !hint.contains('▪'));
         assert_eq!(
             hints,
-            ["2 Quiet 20.0% · 20 ms · merged locations", "6 Quiet 30.0% · 30 ms · merged locations"],
+            ["2 Quiet 20.0% · 20 ms · merged locations", &format!("{second} · merged locations")],
             "{matching}"
         );
     }

@@ -4,6 +4,7 @@
 //! their distance from the landmarks, and last by their order.
 
 mod positioned;
+mod renamed;
 
 use std::hash::Hash;
 
@@ -38,6 +39,7 @@ pub(super) fn pair(evidence: &Evidence<'_>, file: &mut File<'_>) {
     }
     aligner.part_impossible_moves();
     aligner.pair_positioned(&positioned);
+    aligner.pair_renamed(namesakes);
 }
 
 struct Aligner<'a, 'b> {

@@ -115,6 +115,7 @@ impl Timeline<'_> {
         let weight = lane.weight(&segments) + paused(spot.depth == 0 || is_owner);
         let self_weight = lane.self_weight(&segments, path) + paused(is_owner);
         Bar {
+            costs: [0.0; 2],
             row: first_row + spot.depth as i32,
             left: x(span.start),
             right: x(span.end),

@@ -2,8 +2,7 @@
 import type { ConfidenceInterval } from "./ConfidenceInterval";
 import type { Verdict } from "./Verdict";
 
-export type TotalJudgement = { verdict: Verdict, 
 /**
- * Around the total's delta, in per cent of the baseline.
+ * Extra weight for the same work, in per cent of the baseline's total.
  */
-interval: ConfidenceInterval | null, };
+export type Cost = { percent: number, interval: ConfidenceInterval | null, verdict: Verdict, };

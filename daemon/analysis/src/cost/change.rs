@@ -1,0 +1,127 @@
+//! What happened to a function, or to the whole. Everything that is shown reads these values.
+
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{RowId, Weights};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum Verdict {
+    Increased,
+    Decreased,
+    /// Chance, or the changes of other functions, can explain the delta.
+    Noise,
+    /// The profiles cannot tell.
+    Unknown,
+}
+
+/// A 95% confidence interval.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[ts(export)]
+pub struct ConfidenceInterval {
+    pub low: f64,
+    pub high: f64,
+}
+
+/// Extra weight for the same work, in per cent of the baseline's total.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, TS)]
+#[ts(export)]
+pub struct Cost {
+    pub percent: f64,
+    pub interval: Option<ConfidenceInterval>,
+    pub verdict: Verdict,
+}
+
+/// How one quantity differs between the sides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Difference {
+    pub cost: Cost,
+    /// For the same work on a machine of the same speed.
+    pub weights: Weights,
+    /// It is beyond noise or, where noise cannot be judged, large.
+    pub stands_out: bool,
+}
+
+/// A part of the program that got slower or faster itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cause {
+    /// `None` for time in which nothing ran.
+    pub function: Option<RowId>,
+    /// Who is charged for it. That is `function` itself, unless only one side has that.
+    pub owner: Option<RowId>,
+    pub difference: Difference,
+}
+
+/// What happened to one function.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Change {
+    /// Its own work changed, with that of the libraries that it calls. Only this is loud.
+    Own(Difference),
+    /// Another function's change passes through it.
+    Via(Via),
+    Noise,
+    /// Noise cannot be judged, and it did not change much. So is every function with no baseline.
+    Unknown,
+    /// The baseline has it elsewhere, and the matching does not pair the two.
+    Moved,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Via {
+    /// The function whose own change it is.
+    pub function: RowId,
+    /// How much of that cost passes through.
+    pub percent: f64,
+    /// No other function's change matters here.
+    pub is_sole: bool,
+    /// That function is the caller, and is charged for this one.
+    pub is_caller: bool,
+}
+
+impl Verdict {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Increased => "increased",
+            Self::Decreased => "decreased",
+            Self::Noise => "noise",
+            Self::Unknown => "unknown",
+        }
+    }
+
+    pub(super) fn of(change: f64, is_real: bool) -> Self {
+        match (is_real, change > 0.0) {
+            (false, _) => Self::Noise,
+            (true, true) => Self::Increased,
+            (true, false) => Self::Decreased,
+        }
+    }
+}
+
+impl Difference {
+    pub fn rose(&self) -> bool {
+        self.cost.percent > 0.0
+    }
+}
+
+impl Change {
+    /// Of several rows that are one function in the source, the heaviest first.
+    pub fn of_several(changes: impl Iterator<Item = Self> + Clone) -> Self {
+        let sum = |a: Difference, b: Difference| {
+            let interval = a.cost.interval.zip(b.cost.interval);
+            let interval =
+                interval.map(|(a, b)| ConfidenceInterval { low: a.low + b.low, high: a.high + b.high });
+            let larger = if a.cost.percent.abs() >= b.cost.percent.abs() { a } else { b };
+            let cost = Cost { percent: a.cost.percent + b.cost.percent, interval, ..larger.cost };
+            Difference { cost, weights: a.weights + b.weights, stands_out: true }
+        };
+        let own = changes.clone().filter_map(Self::own).reduce(sum).map(Self::Own);
+        let via = || changes.clone().find(|change| matches!(change, Self::Via(_)));
+        own.or_else(via).or_else(|| changes.clone().next()).unwrap_or(Self::Unknown)
+    }
+
+    pub fn own(self) -> Option<Difference> {
+        if let Self::Own(difference) = self { Some(difference) } else { None }
+    }
+}

@@ -1,0 +1,151 @@
+//! Work that only moved between a caller and its callee, by hand or by a compiler's inlining.
+//!
+//! It shows as a rise in one owner and a fall in the other, and is a change of neither.
+
+use flameline_symbols::Role;
+use rustc_hash::FxHashMap;
+
+use super::charged::Charged;
+use super::judge::{Estimate, Judge};
+use super::owners::Owner;
+use crate::{Numbers, Observed, RowId, Weights};
+
+/// A call is gone, or new, when one side has less than this of the other's weight in it.
+const GONE: f64 = 0.25;
+/// A vanished function was merged into its sibling when each has this much of the other's change.
+const MERGED: f64 = 0.8;
+/// A compiler inlines a callee together with the callee's own. This many levels are followed.
+const INLINED_LEVELS: usize = 3;
+
+/// What `callee` owns where `caller` is the owner above it.
+#[derive(Clone, Copy)]
+struct Call {
+    caller: usize,
+    callee: usize,
+    weights: Weights,
+}
+
+impl Call {
+    fn is_one_sided(&self) -> bool {
+        let Weights { baseline, current } = self.weights;
+        baseline.min(current) < GONE * baseline.max(current)
+    }
+}
+
+/// Takes the work that moved out of `estimates`, which are those of `rows`.
+pub(super) fn cancel(
+    numbers: &Numbers,
+    charged: &Charged,
+    judge: &Judge,
+    rows: &[RowId],
+    estimates: &mut [Estimate],
+) {
+    let before = estimates.to_vec();
+    let has_changed: Vec<bool> = before.iter().map(|it| judge.is_large_enough(it)).collect();
+    if !has_changed.contains(&true) {
+        return;
+    }
+    let (calls, one_sided) = calls(numbers, charged, judge, rows);
+    let mut calls = with_inlined(calls);
+    calls.retain(|call| has_changed[call.caller] || has_changed[call.callee]);
+    calls.sort_by(|a, b| {
+        let by_name = |of: fn(&Call) -> usize| numbers.compare_identities(rows[of(a)], rows[of(b)]);
+        let by_size = b.weights.delta().abs().total_cmp(&a.weights.delta().abs());
+        by_size.then_with(|| by_name(|call| call.callee)).then_with(|| by_name(|call| call.caller))
+    });
+    for call in calls {
+        let [caller, callee] = [call.caller, call.callee].map(|at| estimates[at].delta());
+        if caller * callee >= 0.0 || callee * call.weights.delta() <= 0.0 {
+            continue;
+        }
+        let moved = caller.abs().min(callee.abs()).min(call.weights.delta().abs());
+        let lesser = &before[if caller.abs() < callee.abs() { call.caller } else { call.callee }];
+        let errors = lesser.delta().abs() / lesser.variance().error();
+        let explains_most = moved >= caller.abs().max(callee.abs()) / 2.0;
+        // A function that came or went beside the callee is more likely another edit, unless the amounts agree.
+        // To excuse a function that both sides have takes repeated runs, and a close agreement.
+        let is_merged =
+            judge.noise.evidence.is_repeated() && moved >= MERGED * caller.abs().max(callee.abs());
+        if one_sided[call.caller].delta() / caller >= 0.5
+            && !if callee > 0.0 { is_merged } else { explains_most }
+        {
+            continue;
+        }
+        if errors > 2.0
+            || (errors > 1.0 && explains_most)
+            || (call.is_one_sided() && moved >= callee.abs() / 20.0)
+        {
+            estimates[call.caller] =
+                estimates[call.caller].with_moved(moved.copysign(caller), &before[call.callee]);
+            estimates[call.callee] =
+                estimates[call.callee].with_moved(moved.copysign(callee), &before[call.caller]);
+        }
+    }
+}
+
+/// The calls among `rows`, by index, and what each is charged for functions that only one side has. Both are
+/// for the same work.
+fn calls(numbers: &Numbers, charged: &Charged, judge: &Judge, rows: &[RowId]) -> (Vec<Call>, Vec<Weights>) {
+    let mut indices = vec![None; numbers.rows().len()];
+    rows.iter().zip(0u32..).for_each(|(row, index)| indices[row.index()] = Some(index));
+    let index_of = |owner: Owner| indices[owner.row()?.index()];
+    let mut sums: FxHashMap<(u32, u32), Weights> = FxHashMap::default();
+    let mut one_sided = vec![Weights::default(); rows.len()];
+    // A library that the user's function stops calling is a part of that function's own work.
+    let is_one_sided = |row: RowId, owner: Owner| {
+        let role = |row| charged.owners.role(row);
+        numbers.row(row).observed != Observed::Both
+            && (role(row) == Role::Own || owner.row().map(role) != Some(Role::Own))
+    };
+    for (side, index, run) in numbers.all_runs() {
+        let (owners, unit) = (charged.of_nodes(side, index), run.tree.convert(1.0));
+        let mut is_below_one_sided = vec![false; owners.len()];
+        let mut callers = vec![Owner::NOBODY; owners.len()];
+        for (at, node) in run.tree.nodes.iter().enumerate().skip(1) {
+            let parent = node.parent as usize;
+            callers[at] = if owners[at] == owners[parent] { callers[parent] } else { owners[parent] };
+            is_below_one_sided[at] = owners[at] == owners[parent]
+                && (is_below_one_sided[parent]
+                    || numbers
+                        .row_of(side, index, node.function)
+                        .is_some_and(|row| is_one_sided(row, owners[at])));
+            if let Some(owner) = index_of(owners[at]).filter(|_| is_below_one_sided[at]) {
+                one_sided[owner as usize].add_to(side, unit * node.self_weight);
+            }
+            if node.self_weight > 0.0
+                && let Some(call) = index_of(callers[at]).zip(index_of(owners[at]))
+            {
+                sums.entry(call).or_default().add_to(side, unit * node.self_weight);
+            }
+        }
+    }
+    let for_same_work = |sums| judge.for_same_work(numbers.side_weights(sums));
+    let call = |((caller, callee), sums): ((u32, u32), Weights)| Call {
+        caller: caller as usize,
+        callee: callee as usize,
+        weights: for_same_work(sums),
+    };
+    (sums.into_iter().map(call).collect(), one_sided.into_iter().map(for_same_work).collect())
+}
+
+/// Where a call vanished together with the callee's own calls, their work is now the caller's too.
+fn with_inlined(mut calls: Vec<Call>) -> Vec<Call> {
+    /// Bounds the work where everything calls everything.
+    const MOST: usize = 10_000;
+
+    let mut level: Vec<Call> = calls.iter().copied().filter(Call::is_one_sided).collect();
+    let mut by_caller: FxHashMap<usize, Vec<Call>> = FxHashMap::default();
+    level.iter().for_each(|&call| by_caller.entry(call.caller).or_default().push(call));
+    for _ in 0..INLINED_LEVELS {
+        let deeper = level.iter().flat_map(|&outer| {
+            let inner = by_caller.get(&outer.callee).into_iter().flatten();
+            let inner = inner.filter(move |it| {
+                it.callee != outer.caller && it.weights.delta() * outer.weights.delta() > 0.0
+            });
+            inner.map(move |&inner| Call { caller: outer.caller, ..inner })
+        });
+        level = deeper.take(MOST).collect();
+        calls.extend(&level);
+    }
+    calls
+}

@@ -1,0 +1,150 @@
+//! The gate: whether the change cost more than the user allows.
+
+use serde::Serialize;
+
+use crate::cost::Rise;
+use crate::{Cause, Comparison, Evidence, Normalize, Verdict};
+
+/// In per cent of the baseline's total.
+pub const DEFAULT_LIMIT: f64 = 5.0;
+
+/// Costs, in per cent of the baseline's total.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    /// For any one function and, unless `max_total_increase` is given, for the whole.
+    pub max_increase: Option<f64>,
+    pub max_total_increase: Option<f64>,
+}
+
+/// Everything that is over its limit, whether or not it counts.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gate {
+    pub limits: Limits,
+    /// Those that fail first, then the dearest first.
+    pub functions: Vec<Excess>,
+    pub whole: Option<Excess>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Excess {
+    pub cause: Cause,
+    pub finding: Finding,
+    /// About how many runs a side would settle an undecided one.
+    pub runs_needed: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Finding {
+    /// Beyond noise. It fails the gate.
+    Regression,
+    /// Noise cannot be judged, so the limit alone decides. It fails the gate.
+    Unjudged,
+    /// The runs cannot confirm it, and it is too large to pass as noise.
+    Undecided,
+    /// Chance explains it.
+    Noise,
+    /// It is over the limit only because other functions, or the machine's speed, changed.
+    OthersChanged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    Passed,
+    Failed,
+    Undecided { runs_needed: usize },
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum GateError {
+    #[error("there is no baseline to check against")]
+    NoBaseline,
+    #[error("{0} has no samples, so there is nothing to check")]
+    Empty(String),
+    #[error("too few samples to check: {}, and 100 a side are needed; record for longer, or more runs", .0.summary())]
+    FewSamples(Evidence),
+    #[error(
+        "--normalize total makes the totals equal, so --max-total-increase could never fail; drop one of them"
+    )]
+    EqualTotals,
+}
+
+impl Limits {
+    /// With neither given, the default holds for each function and for the whole.
+    pub fn new(max_increase: Option<f64>, max_total_increase: Option<f64>) -> Self {
+        Self {
+            max_increase: max_increase.or(max_total_increase.is_none().then_some(DEFAULT_LIMIT)),
+            max_total_increase,
+        }
+    }
+
+    pub fn of_whole(self) -> Option<f64> {
+        self.max_total_increase.or(self.max_increase)
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self::new(None, None)
+    }
+}
+
+impl Finding {
+    pub fn fails(self) -> bool {
+        matches!(self, Self::Regression | Self::Unjudged)
+    }
+}
+
+impl Gate {
+    pub fn new(comparison: &Comparison, limits: Limits) -> Result<Self, GateError> {
+        let baseline = comparison.baseline().ok_or(GateError::NoBaseline)?;
+        let Some(changes) = comparison.changes() else {
+            let is_empty = baseline.total() <= baseline.unattributed();
+            return Err(GateError::Empty(
+                if is_empty { baseline } else { comparison.current() }.label.clone(),
+            ));
+        };
+        if limits.max_total_increase.is_some() && comparison.normalize == Some(Normalize::Total) {
+            return Err(GateError::EqualTotals);
+        }
+        if comparison.evidence().has_few_samples() {
+            return Err(GateError::FewSamples(comparison.evidence()));
+        }
+        let mut functions: Vec<_> =
+            changes.rises.iter().filter_map(|rise| excess(rise, limits.max_increase?)).collect();
+        functions.sort_by_key(|excess| !excess.finding.fails());
+        let mut whole = limits.of_whole().and_then(|limit| excess(&changes.whole_rise, limit));
+        if changes.common_factor.is_some_and(|factor| !factor.is_confirmed) {
+            whole
+                .iter_mut()
+                .filter(|it| it.finding == Finding::Unjudged)
+                .for_each(|it| it.finding = Finding::Undecided);
+        }
+        Ok(Self { limits, functions, whole })
+    }
+
+    pub fn decision(&self) -> Decision {
+        let excesses = || self.functions.iter().chain(&self.whole);
+        let undecided = excesses().filter(|excess| excess.finding == Finding::Undecided);
+        match undecided.map(|excess| excess.runs_needed).min() {
+            _ if excesses().any(|excess| excess.finding.fails()) => Decision::Failed,
+            Some(runs_needed) => Decision::Undecided { runs_needed },
+            None => Decision::Passed,
+        }
+    }
+}
+
+/// Exactly at the limit passes, however the rounding falls.
+fn excess(&Rise { cause, is_excused, runs_needed }: &Rise, limit: f64) -> Option<Excess> {
+    let cost = cause.difference.cost;
+    // A limit of 0 asks for every confirmed rise, and would leave every other undecided.
+    let too_large_for_noise = 2.0 * if limit > 0.0 { limit } else { DEFAULT_LIMIT };
+    let finding = match cost.verdict {
+        _ if is_excused => Finding::OthersChanged,
+        Verdict::Increased => Finding::Regression,
+        Verdict::Unknown => Finding::Unjudged,
+        _ if cost.percent > too_large_for_noise + 1e-9 => Finding::Undecided,
+        _ => Finding::Noise,
+    };
+    (cost.percent > limit + 1e-9).then_some(Excess { cause, finding, runs_needed })
+}
