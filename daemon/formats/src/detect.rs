@@ -54,7 +54,11 @@ pub(crate) fn read(readers: &[Reader], input: &mut Input, options: &Options) -> 
         return (reader.read)(input, options);
     }
     if let Some(advice) = unread::advice(head) {
-        return Err(Error::invalid(advice));
+        return Err(if unread::PICTURES.contains(&advice) {
+            Error::Picture(advice)
+        } else {
+            Error::invalid(advice)
+        });
     }
     for start in json_starts(head) {
         if let Some(reader) = input.look_ahead(|input| json_reader(readers, input, start))? {

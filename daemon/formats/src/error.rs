@@ -15,6 +15,9 @@ pub enum Error {
     /// The input breaks a rule of its format, or is of a kind that Flameline knows but does not read.
     #[error("{0}")]
     Invalid(String),
+    /// The input was drawn from a profile, and so often lies beside one. It says what to open instead.
+    #[error("{0}")]
+    Picture(&'static str),
     /// The input is in no format that Flameline knows. It says what was found instead.
     #[error("not a profile: {0}. {FORMATS}")]
     UnknownFormat(String),
@@ -35,8 +38,7 @@ impl Error {
 
     /// Whether the input is something else altogether, as a report or a picture beside the profiles is.
     pub fn is_no_profile(&self) -> bool {
-        matches!(self, Self::UnknownFormat(_))
-            || matches!(self, Self::Invalid(advice) if crate::unread::PICTURES.contains(&&**advice))
+        matches!(self, Self::UnknownFormat(_) | Self::Picture(_))
     }
 
     /// A fault at a place such as `line 12` or `sample 3`.

@@ -86,7 +86,10 @@ impl Document {
         while let Some(key) = json.key()? {
             match key {
                 // Checked at once, since the rest of another version may not even parse.
-                b"meta" => document.meta = Some(json.value().and_then(versions::check)?),
+                b"meta" => {
+                    let meta = document.meta.insert(json.value()?);
+                    versions::check(meta.preprocessed_profile_version, meta.version)?;
+                }
                 b"libs" => {
                     document.libs =
                         if json.peek()? == b'[' { json.value()? } else { json.skip().map(|()| Vec::new())? }

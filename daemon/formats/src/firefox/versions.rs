@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::document::Meta;
 use crate::{Error, Result};
 
 /// Vernier writes 47 or 48. 50 added `timeDeltas`, 56 shared the strings, 58 moved file names to `sources`, 60 shared
@@ -19,13 +18,13 @@ const NEWER: &str = "update Flameline. Meanwhile samply 0.13 writes version 49, 
                      when run with MOZ_PROFILER_STARTUP=1 MOZ_PROFILER_SHUTDOWN=FILE";
 const NEWER_RAW: &str = "update Flameline, or record with an earlier Firefox";
 
-pub(super) fn check(meta: Meta) -> Result<Meta> {
-    let (format, version, known, newer) = match meta.preprocessed_profile_version {
+pub(super) fn check(processed: Option<u32>, raw: Option<u32>) -> Result<()> {
+    let (format, version, known, newer) = match processed {
         Some(version) => ("the Firefox Profiler's processed format", version, PROCESSED, NEWER),
-        None => ("the raw Gecko format", meta.version.unwrap_or(0), RAW, NEWER_RAW),
+        None => ("the raw Gecko format", raw.unwrap_or(0), RAW, NEWER_RAW),
     };
     if known.contains(&version) {
-        return Ok(meta);
+        return Ok(());
     }
     let (first, last) = known.into_inner();
     let (age, advice) = if version < first { ("older", OLDER) } else { ("newer", newer) };

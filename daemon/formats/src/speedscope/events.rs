@@ -2,7 +2,7 @@
 
 use flameline_model::{FrameId, StackId, Thread};
 
-use super::thread::Header;
+use super::header::Header;
 use super::{Checked, RawStacks, Tables, enter_object};
 use crate::Result;
 use crate::error::quoted;

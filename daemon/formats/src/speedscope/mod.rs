@@ -6,6 +6,7 @@
 mod events;
 mod exporters;
 mod frames;
+mod header;
 mod samples;
 mod stacks;
 mod thread;

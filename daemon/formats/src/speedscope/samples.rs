@@ -2,7 +2,7 @@
 
 use flameline_model::{Column, Counts, Dimension, StackId, Thread, Unit, Warning, nearly_equal};
 
-use super::thread::Header;
+use super::header::Header;
 use super::{Checked, Tables, list};
 use crate::Result;
 use crate::intervals::consecutive;
@@ -17,12 +17,12 @@ pub(super) struct Weights {
 impl Weights {
     pub fn read(json: &mut Json) -> Result<Option<Self>> {
         let mut first_other = None;
-        let values = list(json, |json| match json.scalar()? {
-            Scalar::Number(weight) => Ok(weight),
-            other => {
-                first_other.get_or_insert(other);
-                Ok(f64::NAN)
+        let values = list(json, |json| {
+            if matches!(json.peek()?, b'-' | b'0'..=b'9') {
+                return json.number();
             }
+            first_other.get_or_insert(json.scalar()?);
+            Ok(f64::NAN)
         })?;
         Ok(values.map(|values| Self { values, first_other }))
     }

@@ -1,8 +1,9 @@
 //! One entry of `profiles`, which is a thread in the model.
 
-use flameline_model::{Column, Counts, Dimension, MAX_WEIGHT, Recording, StackId, Thread, Unit};
+use flameline_model::{Column, Counts, Dimension, Recording, StackId, Thread, Unit};
 
 use super::events::{self, Event};
+use super::header::Header;
 use super::samples::{self, Weights};
 use super::{Checked, RawStacks, Tables, enter_object, list};
 use crate::json::{Json, Scalar};
@@ -19,28 +20,6 @@ pub(super) struct RawThread {
     samples: Option<Vec<StackId>>,
     weights: Option<Weights>,
     events: Option<Vec<Event>>,
-}
-
-/// A profile's metadata, found valid.
-pub(super) struct Header {
-    pub index: usize,
-    pub unit: Unit,
-    pub start: f64,
-    pub end: f64,
-}
-
-impl Header {
-    /// Profiles of one dimension share a value type, so that they can be selected together.
-    pub fn value_type(&self) -> &'static str {
-        crate::values::value_type_of(self.unit)
-    }
-
-    /// Whether `value` is within ±(2^53 − 1), in the file's unit and converted.
-    #[inline]
-    pub fn is_safe(&self, value: f64) -> bool {
-        value.abs() <= MAX_WEIGHT
-            && (self.unit != Unit::Seconds || self.unit.convert(value).abs() <= MAX_WEIGHT)
-    }
 }
 
 impl RawThread {
