@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::Read;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
-use crate::input::WINDOW;
+use crate::input::{Position, WINDOW};
 use crate::{Input, Result};
 
 /// A chunk is parsed by the core that read it, so it should fit in that core's cache.
@@ -27,10 +27,53 @@ pub(crate) fn for_each<State: Default + Send>(
     input: &mut Input,
     last_boundary: impl Fn(&[u8]) -> Option<usize> + Sync,
     parse: impl Fn(&mut State, &[u8]) + Sync,
-    commit: impl FnMut(&mut State, &[u8]) -> Result<()> + Send,
+    mut commit: impl FnMut(&mut State, &[u8]) -> Result<()> + Send,
 ) -> Result<()> {
-    let workers =
-        if input.window().len() < WINDOW / 2 { 1 } else { rayon::current_num_threads().min(MOST_WORKERS) };
+    let workers = if input.window().len() < WINDOW / 2 { 1 } else { workers() };
+    run(input, workers, last_boundary, parse, |state, chunk| commit(state, chunk).map(|()| chunk.len()))
+        .map(drop)
+}
+
+/// The same for records that something else follows. `commit` says how much of its chunk it took, and `input` goes
+/// on from the first byte that was not taken.
+pub(crate) fn while_taken<State: Default + Send>(
+    input: &mut Input,
+    last_boundary: impl Fn(&[u8]) -> Option<usize> + Sync,
+    parse: impl Fn(&mut State, &[u8]) + Sync,
+    mut commit: impl FnMut(&mut State, &[u8]) -> usize + Send,
+) -> Result<()> {
+    let mut position = input.position();
+    let rest = run(
+        input,
+        workers(),
+        |text| last_boundary(text).filter(|&length| length > 0).or(Some(text.len())),
+        |(state, length): &mut (State, Position), chunk| {
+            *length = Position::default().after(chunk);
+            parse(state, chunk);
+        },
+        |(state, length), chunk| {
+            let taken = commit(state, chunk);
+            position =
+                if taken == chunk.len() { position.plus(*length) } else { position.after(&chunk[..taken]) };
+            Ok(taken)
+        },
+    )?;
+    input.unread(rest, position);
+    Ok(())
+}
+
+fn workers() -> usize {
+    rayon::current_num_threads().min(MOST_WORKERS)
+}
+
+/// Returns what was read and not taken.
+fn run<State: Default + Send>(
+    input: &mut Input,
+    workers: usize,
+    last_boundary: impl Fn(&[u8]) -> Option<usize> + Sync,
+    parse: impl Fn(&mut State, &[u8]) + Sync,
+    commit: impl FnMut(&mut State, &[u8]) -> Result<usize> + Send,
+) -> Result<Vec<u8>> {
     let (cutter, commit) =
         (Mutex::new(Cutter { input, carried: Vec::new(), next: 0, ended: false }), Mutex::new(commit));
     let queue = Queue::with_slots(workers * AHEAD);
@@ -50,7 +93,13 @@ pub(crate) fn for_each<State: Default + Send>(
         }
         work();
     });
-    queue.line.into_inner().unwrap_or_else(PoisonError::into_inner).outcome
+    let Line { outcome, parsed, .. } = queue.line.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut rest = outcome?;
+    for (slot, length) in parsed.into_values() {
+        rest.extend(&slot.buffer[..length?]);
+    }
+    rest.append(&mut lock(&cutter).carried);
+    Ok(rest)
 }
 
 struct Cutter<'i, 'a> {
@@ -85,6 +134,7 @@ impl Cutter<'_, '_> {
         let mut filled = self.carried.len();
         buffer.resize(buffer.len().max(filled), 0);
         buffer[..filled].copy_from_slice(&self.carried);
+        self.carried.clear();
         loop {
             let wanted = CHUNK.max(2 * filled);
             buffer.resize(buffer.len().max(wanted), 0);
@@ -122,7 +172,8 @@ struct Line<State> {
     parsed: BTreeMap<usize, (Slot<State>, Result<usize>)>,
     /// The number of the chunk that is due, or that is being committed.
     next: usize,
-    outcome: Result<()>,
+    /// What was not taken of the chunk at which the commits stopped.
+    outcome: Result<Vec<u8>>,
     is_cutting: bool,
 }
 
@@ -132,7 +183,8 @@ impl<State> Queue<State> {
         State: Default,
     {
         let spare = std::iter::repeat_with(Slot::default).take(count).collect();
-        let line = Line { spare, parsed: BTreeMap::new(), next: 0, outcome: Ok(()), is_cutting: true };
+        let line =
+            Line { spare, parsed: BTreeMap::new(), next: 0, outcome: Ok(Vec::new()), is_cutting: true };
         Self { line: Mutex::new(line), changed: Condvar::new() }
     }
 
@@ -155,7 +207,7 @@ impl<State> Queue<State> {
         number: usize,
         slot: Slot<State>,
         length: Result<usize>,
-        commit: impl Fn(&mut State, &[u8]) -> Result<()>,
+        commit: impl Fn(&mut State, &[u8]) -> Result<usize>,
     ) {
         let mut line = lock(&self.line);
         line.parsed.insert(number, (slot, length));
@@ -163,8 +215,12 @@ impl<State> Queue<State> {
             && let Some((mut slot, length)) = line.parsed.remove(&due)
         {
             drop(line);
-            if let Err(error) = length.and_then(|length| commit(&mut slot.state, &slot.buffer[..length])) {
-                lock(&self.line).outcome = Err(error);
+            let rest = length.and_then(|length| {
+                let chunk = &slot.buffer[..length];
+                Ok(chunk[commit(&mut slot.state, chunk)?..].to_vec())
+            });
+            if !rest.as_ref().is_ok_and(Vec::is_empty) {
+                lock(&self.line).outcome = rest;
                 return self.stop_cutting();
             }
             line = lock(&self.line);

@@ -25,21 +25,24 @@ pub(crate) struct Input<'a> {
 
 /// Counted from 0, the column in bytes.
 #[derive(Clone, Copy, Default)]
-struct Position {
+pub(crate) struct Position {
     offset: u64,
     line: usize,
     column: usize,
 }
 
 impl Position {
-    fn after(self, bytes: &[u8]) -> Self {
+    /// Where a text that starts here ends, given where it would end from the start of a file.
+    pub fn plus(self, length: Self) -> Self {
+        let column = if length.line == 0 { self.column + length.column } else { length.column };
+        Self { offset: self.offset + length.offset, line: self.line + length.line, column }
+    }
+
+    pub fn after(self, bytes: &[u8]) -> Self {
         let breaks = memchr::memchr_iter(b'\n', bytes).count();
         let last_break = if breaks == 0 { None } else { memchr::memrchr(b'\n', bytes) };
-        Self {
-            offset: self.offset + bytes.len() as u64,
-            line: self.line + breaks,
-            column: last_break.map_or(self.column + bytes.len(), |last| bytes.len() - last - 1),
-        }
+        let column = last_break.map_or(bytes.len(), |last| bytes.len() - last - 1);
+        self.plus(Self { offset: bytes.len() as u64, line: breaks, column })
     }
 }
 
@@ -95,6 +98,17 @@ impl<'a> Input<'a> {
             self.ended = count == 0;
         }
         Ok(self.end > kept)
+    }
+
+    /// Where the window starts.
+    pub fn position(&self) -> Position {
+        self.origin.after(&self.buffer[..self.start])
+    }
+
+    /// Takes back bytes that were [read](Read::read), and that start at `position`.
+    pub fn unread(&mut self, mut bytes: Vec<u8>, position: Position) {
+        bytes.extend(self.window());
+        (self.start, self.end, self.buffer, self.origin) = (0, bytes.len(), bytes, position);
     }
 
     /// Lets `look` read on, then goes back to where it started.

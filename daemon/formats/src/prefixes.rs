@@ -52,8 +52,19 @@ impl<const BLOCK: usize> Batch<BLOCK> {
 
     #[inline]
     pub fn add(&mut self, text: &[u8]) {
+        self.add_blocks(text.as_chunks().0.iter());
+    }
+
+    /// For a text that has the outermost frame last. All its offsets then count from its end.
+    #[inline]
+    pub fn add_backwards(&mut self, text: &[u8]) {
+        self.add_blocks(text.as_rchunks().1.iter().rev());
+    }
+
+    #[inline]
+    fn add_blocks<'a>(&mut self, blocks: impl Iterator<Item = &'a [u8; BLOCK]>) {
         let (first, mut prefix) = (self.prefixes.len(), Fingerprint::default());
-        self.prefixes.extend(text.as_chunks::<BLOCK>().0.iter().map(|block| {
+        self.prefixes.extend(blocks.map(|block| {
             prefix = prefix.then(block);
             prefix
         }));

@@ -1,8 +1,9 @@
-//! The part of reading folded stacks that runs on all cores: finding lines, and hashing their prefixes.
+//! The part of reading folded stacks that runs on all cores: finding lines, and hashing their prefixes or names.
 
 use std::ops::Range;
 
-use super::line::Line;
+use super::line::{self, Line};
+use crate::memo::Fingerprint;
 use crate::prefixes::Batch;
 
 #[derive(Default)]
@@ -10,6 +11,10 @@ pub(super) struct Chunk {
     pub samples: Vec<Sample>,
     /// The samples' stacks.
     pub batch: Batch<128>,
+    /// Whether `batch` holds their prefixes. If not, all of their names have been found.
+    pub has_prefixes: bool,
+    /// The frames that no known prefix covers.
+    pub names: Vec<Name>,
     pub lines: usize,
     /// The lines that are no samples, counted from the chunk's start.
     pub skipped: Vec<(usize, Skip)>,
@@ -32,8 +37,16 @@ pub(super) struct Sample {
     pub has_inner_semicolon: bool,
 }
 
+pub(super) struct Name {
+    pub sample: usize,
+    /// Where it stands in the chunk.
+    pub text: Range<usize>,
+    pub key: Fingerprint,
+}
+
 impl Chunk {
-    pub fn parse(&mut self, text: &[u8], terminator: u8) {
+    pub fn parse(&mut self, text: &[u8], terminator: u8, with_prefixes: bool) {
+        self.has_prefixes = with_prefixes;
         self.samples.clear();
         self.batch.clear();
         self.skipped.clear();
@@ -50,13 +63,40 @@ impl Chunk {
                 Line::Other => self.skipped.push((self.lines, Skip::Other)),
                 Line::Sample { stack, weight } => {
                     let start = end - line.trim_ascii_start().len();
-                    self.batch.add(if has_inner_semicolon { &[] } else { stack });
+                    self.batch.add(if has_inner_semicolon || !with_prefixes { &[] } else { stack });
                     let text = start..start + stack.len();
                     self.samples.push(Sample { line: self.lines, weight, text, has_inner_semicolon });
                 }
             }
             self.lines += 1;
             start = end + 1;
+        }
+        if !with_prefixes {
+            self.find_names(text);
+        }
+    }
+
+    pub fn find_names(&mut self, text: &[u8]) {
+        self.names.clear();
+        for (index, sample) in self.samples.iter().enumerate().filter(|(_, sample)| !sample.text.is_empty()) {
+            let Range { start, end } = sample.text;
+            let known = &text[start..start + self.batch.known(index)];
+            let from = start + memchr::memrchr(b';', known).map_or(0, |separator| separator + 1);
+            let mut start = from;
+            let mut add = |end: usize| {
+                self.names.push(Name {
+                    sample: index,
+                    text: start..end,
+                    key: Fingerprint::from(&text[start..end]),
+                });
+                start = end + 1;
+            };
+            if sample.has_inner_semicolon {
+                line::frame_ends(&text[from..end]).into_iter().for_each(|at| add(from + at));
+            } else {
+                memchr::memchr_iter(b';', &text[from..end]).for_each(|at| add(from + at));
+                add(end);
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 use flameline_model::{Profile, StackId};
 
 use super::heading::is_sentence;
-use super::line::{Line, split_weight};
+use super::line::{is_plain_stack, split_weight};
 use crate::{Error, Result, unread};
 
 /// How many samples are looked at.
@@ -19,13 +19,6 @@ pub(super) fn check_head(head: &[u8]) -> Result<()> {
         true => Ok(()),
         false => unread::report_advice(head).map_or(Ok(()), |advice| Err(Error::invalid(advice))),
     }
-}
-
-/// Whether a line is a sample with a caller, written as no table or source code would be.
-pub(super) fn is_plain_stack(line: &[u8]) -> bool {
-    let Line::Sample { stack, .. } = Line::parse(line) else { return false };
-    line.starts_with(stack)
-        && memchr::memchr_iter(b';', stack).any(|at| stack.get(at + 1).is_some_and(|&next| next != b' '))
 }
 
 /// `lines` holds each sample's line number, and `strays` those of the lines that are neither samples nor comments.

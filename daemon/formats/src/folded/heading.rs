@@ -3,8 +3,7 @@
 
 use flameline_model::{Profile, StackId, Warning};
 
-use super::evidence::is_plain_stack;
-use super::line::Line;
+use super::line::{Line, is_plain_stack};
 use crate::error::quoted;
 
 /// How many samples at the top may be a title's lines.

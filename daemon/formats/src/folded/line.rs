@@ -83,3 +83,10 @@ pub(super) fn frame_ends(stack: &[u8]) -> Vec<usize> {
     ends.push(stack.len());
     ends
 }
+
+/// Whether a line is a sample with a caller, written as no table or source code would be.
+pub(super) fn is_plain_stack(line: &[u8]) -> bool {
+    let Line::Sample { stack, .. } = Line::parse(line) else { return false };
+    line.starts_with(stack)
+        && memchr::memchr_iter(b';', stack).any(|at| stack.get(at + 1).is_some_and(|&next| next != b' '))
+}

@@ -9,7 +9,7 @@ mod line;
 pub(crate) mod names;
 
 use std::hint::black_box;
-use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use flameline_model::{
     Builder, Column, Counts, FrameId, LineMeaning, MAX_WEIGHT, Profile, StackId, Thread, Unit, Warning,
@@ -23,6 +23,11 @@ use line::Line;
 
 const CACHE_LINE: usize = 64;
 
+/// Where known prefixes cover less than this part of a chunk, they cost more than they save. So many chunks are
+/// then read without them. Either way gives the same tables.
+const LEAST_KNOWN: f64 = 0.25;
+const CHUNKS_WITHOUT_PREFIXES: usize = 12;
+
 /// Whether the first lines leave no doubt, which saves trying the other text formats.
 pub(crate) fn opens_plainly(head: &[u8]) -> bool {
     const LINES: usize = 4;
@@ -31,7 +36,7 @@ pub(crate) fn opens_plainly(head: &[u8]) -> bool {
         ends.scan(0, |start, end| Some(&head[std::mem::replace(start, end + 1)..end])).collect();
     lines.len() == LINES
         && lines.iter().all(|line| starts_with_sample(line))
-        && lines.iter().any(|line| evidence::is_plain_stack(line))
+        && lines.iter().any(|line| line::is_plain_stack(line))
 }
 
 /// Any text may be folded stacks: a banner or a first line can be longer than the head.
@@ -50,11 +55,21 @@ pub(crate) fn read(input: &mut Input, options: &Options) -> Result<Profiles> {
     evidence::check_head(input.window())?;
     let austin = austin::Header::of(input.window())?;
     let mut file = File { title_lines: heading::title_lines(input.window(), terminator), ..File::default() };
+    let without_prefixes = AtomicUsize::new(0);
+    let uses_prefixes =
+        || without_prefixes.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(1)).is_err();
     chunks::for_each(
         input,
         |text| memchr::memrchr(terminator, text).map(|end| end + 1),
-        |chunk: &mut Chunk, text| chunk.parse(text, terminator),
-        |chunk, text| file.commit(chunk, text),
+        |chunk: &mut Chunk, text| chunk.parse(text, terminator, uses_prefixes()),
+        |chunk, text| {
+            file.commit(chunk, text)?;
+            let known: usize = (0..chunk.samples.len()).map(|index| chunk.batch.known(index)).sum();
+            if chunk.has_prefixes && (known as f64) < LEAST_KNOWN * text.len() as f64 {
+                without_prefixes.store(CHUNKS_WITHOUT_PREFIXES, Relaxed);
+            }
+            Ok(())
+        },
     )?;
     let Some(austin) = austin else { return file.finish(options.unit) };
     file.skipped.retain(|&(_, skip)| skip != Skip::Comment);
@@ -106,15 +121,6 @@ struct File {
     /// By line number.
     skipped: Vec<(usize, Skip)>,
     prefixes: Prefixes,
-    /// The frames of the present chunk that its prefixes do not cover.
-    names: Vec<Name>,
-}
-
-struct Name {
-    sample: usize,
-    /// Where it stands in the chunk.
-    text: Range<usize>,
-    key: Fingerprint,
 }
 
 impl File {
@@ -133,41 +139,25 @@ impl File {
         Ok(())
     }
 
-    fn add_stacks(&mut self, Chunk { samples, batch, .. }: &mut Chunk, text: &[u8]) {
-        self.prefixes.recognise(batch);
-        // Another core may have read the text. These loads fetch all that is needed of it at once.
-        let unknown = |(index, sample): (usize, &Sample)| {
-            &text[sample.text.clone()][batch.known(index).saturating_sub(1)..]
-        };
-        black_box(
-            samples
-                .iter()
-                .enumerate()
-                .flat_map(|sample| unknown(sample).iter().step_by(CACHE_LINE))
-                .fold(0, |bits, byte| bits | byte),
-        );
-        for (index, sample) in samples.iter().enumerate().filter(|(_, sample)| !sample.text.is_empty()) {
-            let Range { start, end } = sample.text;
-            let known = &text[start..start + batch.known(index)];
-            let from = start + memchr::memrchr(b';', known).map_or(0, |separator| separator + 1);
-            let mut start = from;
-            let mut add = |end: usize| {
-                let key = Fingerprint::from(&text[start..end]);
-                self.names.push(Name { sample: index, text: start..end, key });
-                start = end + 1;
+    fn add_stacks(&mut self, chunk: &mut Chunk, text: &[u8]) {
+        if chunk.has_prefixes {
+            self.prefixes.recognise(&mut chunk.batch);
+            // Another core may have read the text. These loads fetch all that is needed of it at once.
+            let unknown = |(index, sample): (usize, &Sample)| {
+                text[sample.text.clone()][chunk.batch.known(index).saturating_sub(1)..]
+                    .iter()
+                    .step_by(CACHE_LINE)
             };
-            if sample.has_inner_semicolon {
-                line::frame_ends(&text[from..end]).into_iter().for_each(|at| add(from + at));
-            } else {
-                memchr::memchr_iter(b';', &text[from..end]).for_each(|at| add(from + at));
-                add(end);
-            }
+            black_box(chunk.samples.iter().enumerate().flat_map(unknown).fold(0, |bits, byte| bits | byte));
+            chunk.find_names(text);
         }
-        self.tables.frames.prefetch(self.names.iter().map(|name| name.key));
-        for name in self.names.drain(..) {
+        let Chunk { samples, batch, names, has_prefixes, .. } = chunk;
+        self.tables.frames.prefetch(names.iter().map(|name| name.key));
+        for name in names.iter() {
             let sample = &samples[name.sample];
-            let end = if sample.has_inner_semicolon { 0 } else { name.text.end - sample.text.start };
-            batch.push(name.sample, end, self.tables.frame(name.key, &text[name.text]));
+            let is_hashed = *has_prefixes && !sample.has_inner_semicolon;
+            let end = if is_hashed { name.text.end - sample.text.start } else { 0 };
+            batch.push(name.sample, end, self.tables.frame(name.key, &text[name.text.clone()]));
         }
         self.stacks.extend(self.prefixes.intern(batch, &mut self.tables.builder));
     }

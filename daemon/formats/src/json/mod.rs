@@ -4,6 +4,7 @@
 //! values, so that a file of any size or depth passes through a small window. It reads plain integers and
 //! strings without escapes itself, and hands every other value to serde_json.
 
+mod bulk;
 mod repeats;
 mod scalar;
 #[cfg(test)]
@@ -15,7 +16,8 @@ use std::io::BufRead;
 
 use serde::de::{DeserializeOwned, IgnoredAny};
 
-pub(crate) use scalar::{Scalar, after_space, plain_integers};
+pub(crate) use bulk::Bulk;
+pub(crate) use scalar::{Scalar, after_space, plain_integer, plain_integers};
 
 use crate::{Error, Input, Result};
 

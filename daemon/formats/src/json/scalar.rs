@@ -172,7 +172,7 @@ pub(super) fn plain_string_end(text: &[u8]) -> Option<usize> {
 
 /// The value and length of the integer that opens `text`, if it surely ends there and `f64` holds it exactly.
 #[inline(always)]
-fn plain_integer(text: &[u8]) -> Option<(i64, usize)> {
+pub(crate) fn plain_integer(text: &[u8]) -> Option<(i64, usize)> {
     const MOST_DIGITS: usize = 15;
     let mut value = 0;
     for (length, &byte) in text.iter().take(MOST_DIGITS + 1).enumerate() {

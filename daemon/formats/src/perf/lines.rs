@@ -72,6 +72,11 @@ impl<'a> Header<'a> {
         })
     }
 
+    /// Whether it stands for a fork, a mapping or the like, and not for a sample.
+    pub fn is_side_band(&self) -> bool {
+        self.event.unwrap_or(self.rest).trim_ascii_start().starts_with("PERF_RECORD_")
+    }
+
     /// The frame on the header's own line. `perf record -d` puts a data address before it.
     pub fn frame(&self) -> Option<FrameRow<'a>> {
         let (first, rest) = first_word(self.rest);

@@ -1,5 +1,6 @@
 //! The text of `perf script`: a header for each sample, then its call chain, innermost frame first.
 
+mod chunk;
 mod events;
 mod lines;
 mod scrub;
@@ -8,8 +9,10 @@ mod symbols;
 use flameline_model::{Profile, StackId, Unit, Warning};
 
 use crate::lines::Skipped;
+use crate::prefixes::Prefixes;
 use crate::recorder::{Counted, Recorder, Sample};
-use crate::{Error, Input, Options, Profiles, Result, decode};
+use crate::{Error, Input, Options, Profiles, Result, chunks, decode};
+use chunk::Chunk;
 use lines::{FrameRow, Header, SourceRow};
 pub(crate) use scrub::scrub;
 use symbols::Chain;
@@ -50,18 +53,18 @@ pub(crate) fn detect(head: &[u8]) -> bool {
 
 pub(crate) fn read(input: &mut Input, _: &Options) -> Result<Profiles> {
     let (mut script, terminator) = (Script::default(), decode::line_terminator(input.window()));
-    loop {
-        let length = memchr::memrchr(terminator, input.window()).map_or(0, |last| last + 1);
-        let (text, mut start) = (input.split_off(length), 0);
-        for end in memchr::memchr_iter(terminator, text) {
-            script.line(&text[start..end])?;
-            start = end + 1;
-        }
-        if !input.grow()? {
-            script.last_line(input.window())?;
-            return Ok(script.finish().into());
-        }
-    }
+    chunks::for_each(
+        input,
+        |text| memchr::memrchr(terminator, text).map(|last| last + 1),
+        |chunk: &mut Chunk, text| chunk.parse(if terminator == b'\n' { text } else { &[] }),
+        |chunk, text| {
+            let start = chunk.samples.first().map_or(0, |first| first.start);
+            script.lines(&text[..start], terminator)?;
+            let end = script.plain_samples(chunk, text)?.unwrap_or(start);
+            script.lines(&text[end..], terminator)
+        },
+    )?;
+    Ok(script.finish().into())
 }
 
 /// perf right-aligns a call chain's addresses in 16 columns after a tab, which a terminal turns into spaces. Older
@@ -80,6 +83,7 @@ fn is_chain_row(line: &[u8]) -> bool {
 #[derive(Default)]
 struct Script {
     chain: Chain,
+    prefixes: Prefixes,
     recorder: Recorder,
     line_number: usize,
     open: Option<Open>,
@@ -106,6 +110,73 @@ struct Open {
 }
 
 impl Script {
+    /// Only the file's last line can lack its `terminator`.
+    fn lines(&mut self, text: &[u8], terminator: u8) -> Result<()> {
+        let mut start = 0;
+        for end in memchr::memchr_iter(terminator, text) {
+            self.line(&text[start..end])?;
+            start = end + 1;
+        }
+        if start == text.len() { Ok(()) } else { self.last_line(&text[start..]) }
+    }
+
+    /// Reads a chunk's samples up to the first with an odd row, and returns where the last one ends.
+    fn plain_samples(&mut self, Chunk { samples, batch }: &mut Chunk, text: &[u8]) -> Result<Option<usize>> {
+        if samples.is_empty() {
+            return Ok(None);
+        }
+        self.close();
+        self.prefixes.recognise(batch);
+        let (mut opened, mut ends) = (Vec::with_capacity(samples.len()), Vec::new());
+        for (index, sample) in samples.iter().enumerate() {
+            if self.new_rows(&text[sample.chain.clone()], batch.known(index), &mut ends).is_none() {
+                self.chain.clear();
+                break;
+            }
+            self.chain.take_frames(ends.len(), |row, frame| batch.push(index, ends[row], frame));
+            self.line_number += 1;
+            self.start(&sample.header(text))?;
+            self.line_number += sample.lines - 1;
+            self.has_chains = true;
+            opened.extend(self.open.take());
+        }
+        batch.truncate(opened.len());
+        for (open, stack) in opened.iter().zip(self.prefixes.intern(batch, &mut self.chain.builder)) {
+            self.record(open, stack);
+        }
+        Ok(samples[..opened.len()].last().map(|last| last.chain.end + 2))
+    }
+
+    /// Pushes the rows of a call chain that do not lie within its last `known` bytes, and notes how far from the end
+    /// each starts. `None` if one is odd.
+    fn new_rows(&mut self, chain: &[u8], known: usize, ends: &mut Vec<usize>) -> Option<()> {
+        ends.clear();
+        let mut start = 0;
+        for end in memchr::memchr_iter(b'\n', chain).chain([chain.len()]) {
+            let line = &chain[start..end];
+            if line.starts_with(b"\t") {
+                let is_known = chain.len() - start < known;
+                // How deep a function is inlined shows only in the rows of its callers.
+                if is_known && !self.chain.ends_inlined() {
+                    break;
+                }
+                let row = FrameRow::parse(line.trim_ascii())?;
+                self.has_modules |= !row.module.is_empty();
+                self.chain.push(&row);
+                ends.extend((!is_known).then_some(chain.len() - start));
+            } else {
+                let text = str::from_utf8(line.strip_prefix(b"  ")?).ok()?.trim_ascii();
+                let is_frame = FrameRow::parse(text.as_bytes()).is_some();
+                if text.is_empty() || is_frame || Header::parse(text).is_some() {
+                    return None;
+                }
+                self.chain.locate(&SourceRow::parse(text));
+            }
+            start = end + 1;
+        }
+        Some(())
+    }
+
     #[inline]
     fn line(&mut self, line: &[u8]) -> Result<()> {
         self.line_number += 1;
@@ -204,8 +275,7 @@ impl Script {
 
     fn start(&mut self, header: &Header) -> Result<()> {
         self.close();
-        let is_side_band = |text: &str| text.trim_ascii_start().starts_with("PERF_RECORD_");
-        if is_side_band(header.event.unwrap_or(header.rest)) {
+        if header.is_side_band() {
             return Ok(());
         }
         let event = header.event.unwrap_or("samples");
@@ -228,14 +298,15 @@ impl Script {
 
     fn close(&mut self) {
         self.unexplained = None;
-        if let Some(Open { thread, time_ms, value_types, weight, .. }) = self.open.take() {
-            let sample = Sample { stack: self.chain.take_stack(), time_ms, count: 1.0 };
-            self.recorder.push(
-                thread,
-                sample,
-                value_types.into_iter().flatten().map(|value_type| (value_type, weight)),
-            );
+        if let Some(open) = self.open.take() {
+            let stack = self.chain.take_stack();
+            self.record(&open, stack);
         }
+    }
+
+    fn record(&mut self, &Open { thread, time_ms, value_types, weight, .. }: &Open, stack: StackId) {
+        let weights = value_types.into_iter().flatten().map(|value_type| (value_type, weight));
+        self.recorder.push(thread, Sample { stack, time_ms, count: 1.0 }, weights);
     }
 
     #[cold]

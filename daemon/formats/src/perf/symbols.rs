@@ -39,7 +39,23 @@ struct Top {
     inline_depth: u16,
 }
 
+impl Row {
+    fn inline_depth(&self, of_caller: u16) -> u16 {
+        if self.inlined { of_caller.saturating_add(1) } else { 0 }
+    }
+
+    #[inline]
+    fn intern(&self, inline_depth: u16, builder: &mut Builder) -> FrameId {
+        let plain = self.plain.filter(|_| !self.inlined);
+        plain.unwrap_or_else(|| builder.frame(Frame { inline_depth, ..self.frame }))
+    }
+}
+
 impl Chain {
+    pub fn ends_inlined(&self) -> bool {
+        self.rows.last().is_some_and(|row| row.inlined)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
@@ -90,13 +106,23 @@ impl Chain {
         let mut top =
             self.previous.last().map_or(Top { stack: StackId::EMPTY, inline_depth: 0 }, |&(_, top)| top);
         for row in self.rows.drain(..).rev().skip(shared) {
-            let inline_depth = if row.inlined { top.inline_depth.saturating_add(1) } else { 0 };
-            let frame = row.plain.filter(|_| !row.inlined);
-            let frame = frame.unwrap_or_else(|| self.builder.frame(Frame { inline_depth, ..row.frame }));
+            let inline_depth = row.inline_depth(top.inline_depth);
+            let frame = row.intern(inline_depth, &mut self.builder);
             top = Top { stack: self.builder.stack(top.stack, frame), inline_depth };
             self.previous.push((row, top));
         }
         top.stack
+    }
+
+    /// Takes the rows so far, and gives `each` the frames of the innermost `count`, outermost first.
+    pub fn take_frames(&mut self, count: usize, mut each: impl FnMut(usize, FrameId)) {
+        let mut inline_depth = 0;
+        for (index, row) in self.rows.drain(..).enumerate().rev() {
+            inline_depth = row.inline_depth(inline_depth);
+            if index < count {
+                each(index, row.intern(inline_depth, &mut self.builder));
+            }
+        }
     }
 
     /// All the unnamed code of one module is one function, since its addresses change with every run.

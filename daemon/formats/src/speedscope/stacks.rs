@@ -7,7 +7,7 @@ use flameline_model::{Builder, FrameId, StackId};
 
 use super::Indices;
 use crate::Result;
-use crate::json::{Json, after_space, plain_integers};
+use crate::json::{Bulk, Json, after_space, plain_integers};
 use crate::memo::{Fingerprint, Memo};
 use crate::prefixes::{Batch, Prefixes};
 
@@ -35,6 +35,26 @@ struct Candidate {
     key: Fingerprint,
 }
 
+#[derive(Default)]
+struct Chunk {
+    candidates: Vec<Candidate>,
+    /// Where the sample after them starts.
+    end: usize,
+}
+
+impl Chunk {
+    fn parse(&mut self, text: &[u8]) {
+        self.candidates.clear();
+        self.candidates.extend(candidates(text));
+        let ends_text =
+            |last: &Candidate| after_comma(&text[last.inside.end + 1..]).is_some_and(<[u8]>::is_empty);
+        self.end = match self.candidates.last() {
+            Some(last) if ends_text(last) => text.len(),
+            _ => self.candidates.pop().map_or(0, |last| last.inside.start - 1),
+        };
+    }
+}
+
 impl RawStacks {
     /// `None` when the value is no array.
     pub fn read_samples(&mut self, json: &mut Json) -> Result<Option<Vec<StackId>>> {
@@ -43,11 +63,14 @@ impl RawStacks {
         }
         // Once a sample is not plain, the rest of its batch is read the general way, not to be hashed again.
         let (mut samples, mut general_until) = (Vec::new(), 0);
+        let mut bulk = Bulk::new(json);
         json.array()?;
         while json.element()? {
+            bulk.read(json, b"[", Chunk::parse, |chunk, text| self.commit(chunk, text, &mut samples))?;
             json.peek()?;
             let (before, window) = (samples.len(), json.input.window());
-            let candidates = if before < general_until { Vec::new() } else { candidates(window) };
+            let candidates =
+                if before < general_until { Vec::new() } else { candidates(window).take(BATCH).collect() };
             general_until = general_until.max(before + candidates.len());
             self.read_plain(window, &candidates, &mut samples);
             match candidates[..samples.len() - before].last() {
@@ -56,6 +79,18 @@ impl RawStacks {
             }
         }
         Ok(Some(samples))
+    }
+
+    /// Returns how much of `text` was read.
+    fn commit(&mut self, chunk: &Chunk, text: &[u8], samples: &mut Vec<StackId>) -> usize {
+        for candidates in chunk.candidates.chunks(BATCH) {
+            let before = samples.len();
+            self.read_plain(text, candidates, samples);
+            if let Some(unread) = candidates.get(samples.len() - before) {
+                return unread.inside.start - 1;
+            }
+        }
+        chunk.end
     }
 
     /// Reads the candidates up to the first that is not plain.
@@ -96,15 +131,16 @@ impl RawStacks {
 }
 
 /// The bracketed texts that `text` starts with, as long as commas part them.
-fn candidates(text: &[u8]) -> Vec<Candidate> {
-    let (mut found, mut rest) = (Vec::with_capacity(BATCH), text);
-    while found.len() < BATCH
-        && let Some(inside) = rest.strip_prefix(b"[")
-        && let Some(length) = memchr::memchr(b']', inside)
-    {
-        let start = text.len() - inside.len();
-        found.push(Candidate { inside: start..start + length, key: Fingerprint::from(&inside[..length]) });
-        rest = after_space(&inside[length + 1..]).strip_prefix(b",").map_or(&[], after_space);
-    }
-    found
+fn candidates(text: &[u8]) -> impl Iterator<Item = Candidate> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let inside = rest.strip_prefix(b"[")?;
+        let (start, length) = (text.len() - inside.len(), memchr::memchr(b']', inside)?);
+        rest = after_comma(&inside[length + 1..]).unwrap_or_default();
+        Some(Candidate { inside: start..start + length, key: Fingerprint::from(&inside[..length]) })
+    })
+}
+
+fn after_comma(text: &[u8]) -> Option<&[u8]> {
+    after_space(text).strip_prefix(b",").map(after_space)
 }

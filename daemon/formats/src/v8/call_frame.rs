@@ -2,9 +2,9 @@
 
 use flameline_model::{Builder, Frame, FrameId, FunctionId, Identity};
 
-use crate::Result;
 use crate::json::Json;
-use crate::memo::Memo;
+use crate::memo::{Fingerprint, Memo};
+use crate::{Input, Result};
 
 /// The call frames seen so far. It belongs with one [`Builder`].
 #[derive(Default)]
@@ -22,15 +22,34 @@ pub(super) enum Callee {
 impl CallFrames {
     #[inline]
     pub(super) fn read(&mut self, json: &mut Json, builder: &mut Builder) -> Result<Callee> {
-        json.memoized(&mut self.0, |json| {
-            let mut fields = Fields::default();
-            json.object()?;
-            while let Some(key) = json.key()?.map(Field::of) {
-                fields.read(key, json)?;
-            }
-            Ok(fields.intern(builder, 0))
+        json.memoized(&mut self.0, |json| parse(json, builder))
+    }
+
+    #[inline]
+    pub(super) fn prefetch(&self, keys: impl Iterator<Item = Fingerprint>) {
+        self.0.prefetch(keys);
+    }
+
+    /// `None` unless `text`, whose fingerprint is `key`, is one whole call frame.
+    #[inline]
+    pub(super) fn of_text(&mut self, key: Fingerprint, text: &[u8], builder: &mut Builder) -> Option<Callee> {
+        self.0.get(key).or_else(|| {
+            // The cursor is quick only where some bytes follow.
+            let mut input = Input::of([text, &[b' '; 8]].concat());
+            let callee = parse(&mut Json::new(&mut input), builder).ok()?;
+            self.0.insert_bounded(key, callee);
+            Some(callee)
         })
     }
+}
+
+fn parse(json: &mut Json, builder: &mut Builder) -> Result<Callee> {
+    let mut fields = Fields::default();
+    json.object()?;
+    while let Some(key) = json.key()?.map(Field::of) {
+        fields.read(key, json)?;
+    }
+    Ok(fields.intern(builder, 0))
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 mod bun;
 mod call_frame;
 mod nodes;
+mod plain;
 mod samples;
 
 use flameline_model::Builder;

@@ -3,9 +3,9 @@
 use flameline_model::{Builder, Frame, FunctionId, Identity, StackId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::LOST;
 use super::call_frame::{CallFrames, Callee, Field, Fields};
-use crate::json::Json;
+use super::{LOST, plain};
+use crate::json::{Bulk, Json};
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -64,8 +64,34 @@ struct Open {
 impl Nodes {
     pub fn read_list(json: &mut Json, frames: &mut CallFrames, builder: &mut Builder) -> Result<Self> {
         let (mut nodes, mut node) = (Self::default(), Open::default());
-        json.list(|json| nodes.read_tree(&mut node, json, frames, builder))?;
+        let mut bulk = Bulk::new(json);
+        json.list(|json| {
+            let commit = |chunk: &mut _, text: &[u8]| nodes.commit(chunk, text, frames, builder);
+            bulk.read(json, plain::OPENING, plain::Chunk::parse, commit)?;
+            nodes.read_tree(&mut node, json, frames, builder)
+        })?;
         Ok(nodes)
+    }
+
+    /// Returns how much of `text` was read.
+    fn commit(
+        &mut self,
+        chunk: &plain::Chunk,
+        text: &[u8],
+        frames: &mut CallFrames,
+        builder: &mut Builder,
+    ) -> usize {
+        frames.prefetch(chunk.nodes.iter().map(|node| node.key));
+        for node in &chunk.nodes {
+            let Some(callee) = frames.of_text(node.key, &text[node.call_frame.clone()], builder) else {
+                return node.start;
+            };
+            self.weigh(self.ids.len(), callee, node.hits.into(), &chunk.ticks[node.ticks.clone()]);
+            self.ids.push(Some(node.id));
+            self.callees.push(callee);
+            self.edges.extend(chunk.children[node.children.clone()].iter().map(|&child| (node.id, child)));
+        }
+        chunk.end
     }
 
     pub fn read_head(json: &mut Json, frames: &mut CallFrames, builder: &mut Builder) -> Result<Self> {
@@ -241,14 +267,20 @@ impl Nodes {
         } else if node.parent.is_some() || !node.children.is_empty() {
             return Err(json.error("the node that ends here has no `id`"));
         }
-        if node.weight > 0.0 {
-            self.weights.push((node.row, std::mem::take(&mut node.weight)));
-        }
-        let ticks = node.ticks.drain(..).filter(|&(line, ticks)| line > 0 && ticks > 0);
-        if let Callee::Function(function, _) = callee {
-            self.ticks.extend(ticks.map(|(line, ticks)| (function, line, ticks)));
-        }
+        self.weigh(node.row, callee, std::mem::take(&mut node.weight), &node.ticks);
+        node.ticks.clear();
         Ok(())
+    }
+
+    #[inline]
+    fn weigh(&mut self, row: usize, callee: Callee, weight: f64, ticks: &[(u32, u64)]) {
+        if weight > 0.0 {
+            self.weights.push((row, weight));
+        }
+        if let Callee::Function(function, _) = callee {
+            let counted = ticks.iter().filter(|&&(line, ticks)| line > 0 && ticks > 0);
+            self.ticks.extend(counted.map(|&(line, ticks)| (function, line, ticks)));
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod support;
 
 mod callgrind;
+mod chunked;
 mod corpus;
 mod cprofile;
 mod decoding;
