@@ -15,7 +15,7 @@ use flameline_render::viewer::{Context, ViewRequest, ViewResponse, Viewer};
 use flameline_source::Sources;
 use flameline_symbols::names;
 use flameline_workspace::annotations::{self, Annotations, Jump};
-use flameline_workspace::{Checkout, Choices, Sides, atomic, export, overwrite, snapshot};
+use flameline_workspace::{Checkout, Choices, Provenance, Sides, atomic, export, overwrite, snapshot};
 
 use crate::error::{Error, Result};
 use crate::memory::TrimOnDrop;
@@ -35,6 +35,7 @@ pub struct Outcome {
     pub comparison: Arc<Comparison>,
     pub(crate) sides: Sides,
     sources: Arc<Sources>,
+    provenance: OnceLock<Arc<Provenance>>,
     annotations: OnceLock<Arc<Annotations>>,
     viewer: OnceLock<Viewer>,
     headline: OnceLock<String>,
@@ -195,6 +196,7 @@ impl Outcome {
             comparison,
             sides,
             sources,
+            provenance: OnceLock::new(),
             annotations: OnceLock::new(),
             viewer: OnceLock::new(),
             headline: OnceLock::new(),
@@ -207,8 +209,14 @@ impl Outcome {
         self.annotations.get_or_init(|| {
             let Self { comparison, choices, spec, sources, .. } = self;
             let options = annotations::Options::of(comparison, choices, &spec.root, &spec.settings);
-            let earlier = last.map(|last| &**last.annotations());
-            Arc::new(Annotations::new(comparison.clone(), sources.clone(), options, earlier))
+            let earlier = last.and_then(|last| last.provenance.get());
+            let provenance =
+                self.provenance.get_or_init(|| Provenance::of(&self.sides.current, &spec.root, spec.network, earlier));
+            let annotations = Annotations::new(comparison.clone(), sources.clone(), options, provenance.profiled.clone());
+            if let Err(error) = provenance.remember() {
+                tracing::warn!("cannot note which source the profile belongs to: {error}");
+            }
+            Arc::new(annotations)
         })
     }
 

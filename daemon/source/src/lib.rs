@@ -19,6 +19,7 @@
 //! ```
 
 mod edits;
+mod evidence;
 mod file;
 mod index;
 mod line_map;
@@ -26,15 +27,18 @@ mod locate;
 mod outline;
 mod outside;
 mod path_map;
+mod profiled;
 mod sources;
 mod stamp;
 
 pub use edits::{Carried, Edits};
+pub use evidence::SampledLine;
 pub use file::{Position, Range, SourceFile};
 pub use line_map::{Hunk, LineMap};
 pub use locate::{ExecutingLine, Found, Locator, Missing, Place, Question, Recorded, Spot, Step};
 pub use outline::{Definition, DefinitionId, Outline};
 pub use outside::Toolchains;
 pub use path_map::{PathMap, path_map_entry};
-pub use sources::{Profiled, Sources};
+pub use profiled::{Certainty, Profiled};
+pub use sources::Sources;
 pub use stamp::Stamp;

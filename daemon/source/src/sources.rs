@@ -1,4 +1,4 @@
-//! The workspace's files as they are now, and as they were profiled.
+//! The workspace's files as they are now.
 
 use std::fs::File;
 use std::io::Read;
@@ -31,15 +31,6 @@ struct LastRead {
     /// Absent if the file was so new that another write might have left it the same.
     stamp: Option<Stamp>,
 }
-
-/// Each file as it was profiled, where that is known, and otherwise as it was first read after the profile arrived.
-#[derive(Default)]
-pub struct Profiled {
-    files: Mutex<FxHashMap<PathBuf, Arc<SourceFile>>>,
-    known: Option<Box<KnownText>>,
-}
-
-type KnownText = dyn Fn(&Path) -> Option<String> + Send + Sync;
 
 #[derive(Debug)]
 struct Root {
@@ -155,7 +146,7 @@ impl Sources {
         Some((String::from_utf8_lossy(&bytes).into_owned(), settled))
     }
 
-    fn saved(&self, path: &Path) -> Option<Arc<SourceFile>> {
+    pub(crate) fn saved(&self, path: &Path) -> Option<Arc<SourceFile>> {
         let last = lock(&self.last_read).get(path).cloned();
         if let Some(LastRead { file, stamp: Some(stamp) }) = last
             && let Some(file) = file.upgrade()
@@ -192,31 +183,7 @@ impl Sources {
     }
 }
 
-impl Profiled {
-    /// `known` gives the text that a file of the workspace had when it was profiled.
-    pub fn with_known(known: impl Fn(&Path) -> Option<String> + Send + Sync + 'static) -> Self {
-        Self { known: Some(Box::new(known)), ..Self::default() }
-    }
-
-    /// The files that have been asked for, in no particular order.
-    pub fn files(&self) -> Vec<Arc<SourceFile>> {
-        lock(&self.files).values().cloned().collect()
-    }
-
-    /// The profiler ran what was saved, so the editor's text is no part of this.
-    pub(crate) fn file(&self, sources: &Sources, path: &Path) -> Option<Arc<SourceFile>> {
-        let known = lock(&self.files).get(path).cloned();
-        known.or_else(|| {
-            let saved = sources.saved(path)?;
-            let text =
-                self.known.as_ref().and_then(|known| known(path)).filter(|text| **saved.text() != *text);
-            let file = text.map_or(saved, |text| Arc::new(SourceFile::new(path.into(), &text)));
-            Some(lock(&self.files).entry(path.into()).or_insert(file).clone())
-        })
-    }
-}
-
 /// These maps are whole after every step, so a panic elsewhere leaves them usable.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -12,5 +12,6 @@ mod previous;
 mod protocol;
 mod settings;
 mod sources;
+mod staleness;
 mod trust;
 mod watching;

@@ -215,7 +215,7 @@ impl Recorded<'_> {
     }
 
     /// Whether the line is surely that of the definition. No profiler gives a column for another.
-    fn gives_definition(&self) -> bool {
+    pub(crate) fn gives_definition(&self) -> bool {
         self.line_meaning == LineMeaning::Definition || self.col.is_some_and(|col| col > 0)
     }
 }

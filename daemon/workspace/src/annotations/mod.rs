@@ -9,6 +9,7 @@ mod jump;
 mod label;
 mod own;
 mod placed;
+mod sampled;
 mod shown;
 mod site;
 
@@ -108,16 +109,14 @@ pub struct Annotations {
 }
 
 impl Annotations {
-    /// Reads the source files of the profiled functions, so it blocks. `previous` is the value that this
-    /// one replaces: while the current side stays the same, it knows what the files held before any edits.
+    /// Reads the source files of the profiled functions, so it blocks. `profiled` knows what they held when
+    /// the current side was recorded.
     pub fn new(
         comparison: Arc<Comparison>,
         sources: Arc<Sources>,
         options: Options,
-        previous: Option<&Self>,
+        profiled: Arc<Profiled>,
     ) -> Self {
-        let same_recording = previous.filter(|previous| previous.is_of_current_side(&comparison));
-        let profiled = same_recording.map(|previous| previous.profiled.clone()).unwrap_or_default();
         let locator = Locator { sources: &sources, path_map: &options.path_map, profiled: &profiled };
         let placed = Placed::new(&comparison, &locator);
 
@@ -220,10 +219,5 @@ impl Annotations {
     /// The text that a file's annotations refer to.
     pub fn text_of(&self, path: &Path) -> Option<Arc<str>> {
         Some(self.sources.current(&self.sources.spelling(path))?.text().clone())
-    }
-
-    fn is_of_current_side(&self, other: &Comparison) -> bool {
-        let (ours, theirs) = (self.comparison.current().runs(), other.current().runs());
-        ours.iter().all(|ours| theirs.iter().any(|theirs| Arc::ptr_eq(&ours.profile, &theirs.profile)))
     }
 }

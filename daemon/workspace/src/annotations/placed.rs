@@ -5,9 +5,11 @@ use std::collections::BTreeSet;
 
 use flameline_analysis::{Comparison, Member, RowId, Run, Which};
 use flameline_model::{FunctionId, Identity, LineMeaning};
-use flameline_source::{ExecutingLine, Found, Locator, Place, Question, Recorded};
+use flameline_source::{ExecutingLine, Found, Locator, Place, Question, Recorded, SampledLine};
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
+
+use super::sampled;
 
 pub(super) struct Placed {
     /// The baseline's first. A function that several runs of a side observed is here once.
@@ -35,9 +37,13 @@ impl Placed {
             indices: Default::default(),
             representatives,
         };
-        for side in Which::BOTH {
-            let members = placed.number(comparison, side);
-            let places = place(comparison, locator, &members);
+        let baseline = placed.number(comparison, Which::Baseline, 0);
+        let current = placed.number(comparison, Which::Current, baseline.len());
+        // The current side goes first, since it decides which version of a file was profiled.
+        let sampled = || placed.sampled_lines(comparison, baseline.len(), current.len());
+        let of_current = with_recorded(comparison, &current, |it| locator.place_sampled(it, sampled));
+        let of_baseline = with_recorded(comparison, &baseline, |it| locator.place(it));
+        for (members, places) in [(baseline, of_baseline), (current, of_current)] {
             let function = |((member, row), place)| PlacedFunction { member, row, place };
             placed.functions.extend(members.into_iter().zip(places).map(function));
         }
@@ -70,8 +76,21 @@ impl Placed {
         self.of_row(row).is_some_and(|function| !matches!(function.place, Place::Elsewhere(_)))
     }
 
-    /// Gives each distinct function of a side the next index.
-    fn number(&mut self, comparison: &Comparison, side: Which) -> Vec<(Member, RowId)> {
+    /// For each of the current side's `count` functions, whose indices start at `first`.
+    fn sampled_lines<'a>(&self, comparison: &'a Comparison, first: usize, count: usize) -> Vec<Vec<SampledLine<'a>>> {
+        let mut lines = vec![Vec::new(); count];
+        for (at, run) in comparison.current().runs().iter().enumerate() {
+            for (function, line) in sampled::lines(run) {
+                if let Some(index) = self.index_of(Which::Current, at, function) {
+                    lines[index - first].push(line);
+                }
+            }
+        }
+        lines
+    }
+
+    /// Gives each distinct function of a side an index, from `first` on.
+    fn number(&mut self, comparison: &Comparison, side: Which, first: usize) -> Vec<(Member, RowId)> {
         let runs = comparison.runs(side);
         let mut members = Vec::new();
         let mut known: FxHashMap<Identity, u32> = FxHashMap::default();
@@ -79,7 +98,7 @@ impl Placed {
             let mut indices = vec![None; run.profile.functions.len()];
             for function in run.observed() {
                 let Some(row) = comparison.row_of(side, at, function) else { continue };
-                let next = (self.functions.len() + members.len()) as u32;
+                let next = (first + members.len()) as u32;
                 let index = if runs.len() == 1 {
                     next
                 } else {
@@ -117,7 +136,7 @@ impl PlacedFunction {
     }
 }
 
-fn place(comparison: &Comparison, locator: &Locator, members: &[(Member, RowId)]) -> Vec<Place> {
+fn with_recorded(comparison: &Comparison, members: &[(Member, RowId)], place: impl FnOnce(&[Recorded]) -> Vec<Place>) -> Vec<Place> {
     let Some((first, _)) = members.first() else { return Vec::new() };
     let executing: Vec<_> = comparison.runs(first.side).iter().map(|run| executing_lines(run)).collect();
     let demangled = |name| names::demangle(name).map_or(Cow::Borrowed(name), Cow::Owned);
@@ -139,7 +158,7 @@ fn place(comparison: &Comparison, locator: &Locator, members: &[(Member, RowId)]
             executing: executing[member.run as usize].get(&member.function).map_or(&[], Vec::as_slice),
         });
     }
-    locator.place(&recorded)
+    place(&recorded)
 }
 
 /// The sampled lines of the functions that have no line of their own to be placed by.

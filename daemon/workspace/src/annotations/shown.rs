@@ -9,7 +9,7 @@ use flameline_source::{Carried, Edits, Range, SourceFile, Spot};
 use rustc_hash::FxHashMap;
 
 use super::label::{SEPARATOR, heat_label};
-use super::site::{Site, SiteId};
+use super::site::{Site, SiteId, Standing};
 use super::{Annotation, Annotations, Kind, Tone};
 
 pub(super) struct AnnotatedFile {
@@ -71,6 +71,7 @@ impl Annotations {
     fn show(&self, id: SiteId, carried: Carried, edits: &Edits, now: &SourceFile, shown: &mut Vec<Shown>) {
         let site = &self.sites[id.index()];
         let Carried { name_range, extent, stale } = carried;
+        let stale = stale || (site.found.was_edited && site.standing != Standing::NoLonger);
         let weights = site.weights(self.options.basis);
         let function = Annotation {
             path: now.path().into(),
@@ -80,7 +81,7 @@ impl Annotations {
             name_range,
             position: now.end_of_line(name_range.start.line),
             label: if stale {
-                format!("{}{SEPARATOR}stale", site.hint.label)
+                format!("stale{SEPARATOR}{}", site.hint.label)
             } else {
                 site.hint.label.clone()
             },

@@ -1,5 +1,5 @@
 use flameline_source::Position;
-use flameline_workspace::annotations::Jump;
+use flameline_workspace::annotations::{Jump, Kind};
 
 use super::project::{Hints, Project, functions};
 
@@ -18,7 +18,7 @@ fn hints_follow_typing_and_return_when_it_is_discarded() {
     project
         .sources
         .set_buffer(&path, &format!("import os\n{}", functions(&["f", "g"]).replacen("two", "three", 1)));
-    assert_eq!(hints.text(), ["2 Hot 25.0% · 25 ms · stale", "5 Hot 75.0% · 75 ms", "7 Hot ▪ 75.0% · 75 ms"]);
+    assert_eq!(hints.text(), ["2 Hot stale · 25.0% · 25 ms", "5 Hot 75.0% · 75 ms", "7 Hot ▪ 75.0% · 75 ms"]);
     project.sources.close_buffer(&path);
     assert_eq!(hints.text(), saved);
 }
@@ -36,12 +36,17 @@ fn hints_follow_a_branch_switch_and_back() {
 }
 
 #[test]
-fn stale_outlives_a_change_of_settings_but_not_a_new_recording() {
-    let (project, hints) = start();
-    project.write("a.py", &functions(&["f", "g"]).replacen("two", "three", 1));
-    assert!(project.annotate(hints.comparison.clone(), Some(&hints)).all()[0].stale);
-    let recorded_again = project.compare("", PROFILE).comparison;
-    assert!(!project.annotate(recorded_again, Some(&hints)).all()[0].stale);
+fn lines_typed_into_a_function_before_it_was_first_read_take_no_other_lines_costs() {
+    let body = "    for row in rows:\n        total += weigh(row)\n    return total\n";
+    let heat = |typed: &str| {
+        let project = Project::of(&[("a.py", &format!("def f(rows):\n    total = 0\n{typed}{body}"))]);
+        let hints = project.compare("", "f (a.py:4) 90\nf (a.py:3) 10");
+        hints.all().iter().filter(|hint| hint.kind == Kind::Line).map(|it| it.position.line + 1).collect::<Vec<_>>()
+    };
+    assert_eq!(heat(""), [3, 4]);
+    for typed in ["    a = 1\n    b = 2\n    c = 3\n    d = 4\n", "    # Why.\n    # And how.\n", "    log(rows)\n    log(total)\n"] {
+        assert_eq!(heat(typed), [0; 0], "{typed}");
+    }
 }
 
 #[test]

@@ -68,14 +68,13 @@ impl Project {
         let sides = Loader::new(&self.root, &self.settings)
             .load(baseline.as_ref().map(|paths| &paths[..]), &[current.into()])
             .unwrap();
-        self.annotate(Arc::new(sides.compare(&self.settings.choices).unwrap()), None)
+        self.annotate(Arc::new(sides.compare(&self.settings.choices).unwrap()))
     }
 
-    pub fn annotate(&self, comparison: Arc<Comparison>, previous: Option<&Hints>) -> Hints {
+    pub fn annotate(&self, comparison: Arc<Comparison>) -> Hints {
         let options = Options::of(&comparison, &self.settings.choices, &self.root, &self.settings);
-        let previous = previous.map(|hints| &hints.annotations);
         Hints {
-            annotations: Annotations::new(comparison.clone(), self.sources.clone(), options, previous),
+            annotations: Annotations::new(comparison.clone(), self.sources.clone(), options, Arc::default()),
             comparison,
             _folder: self.folder.clone(),
         }
