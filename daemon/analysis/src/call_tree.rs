@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::weights::sort_key;
-use crate::{Comparison, RowId, Span, StackTree, Weights, Which};
+use crate::{Comparison, RowId, Span, StackNode, StackTree, Weights, Which};
 
 index_type!(
     /// A node of one [`CallTree`]. It means nothing in another; use [`CallTree::path`] for that.
@@ -64,10 +64,16 @@ pub struct TreeOptions {
     pub width: Width,
     /// Leaves the other side out.
     pub only: Option<Which>,
-    /// Keeps the samples in this span of each run's time axis.
+    /// Keeps only the samples of the current side's first run that lie in this span. Other runs have other clocks.
     pub span: Option<Span>,
     /// By row. The weight of a frame that is not kept goes to its nearest kept caller.
     pub keep: Option<Arc<[bool]>>,
+}
+
+impl TreeOptions {
+    fn is_compared(&self) -> bool {
+        self.only.is_none() && self.span.is_none()
+    }
 }
 
 /// A whole call path.
@@ -97,6 +103,7 @@ pub struct CallTree {
     shape: Shape,
     width: Width,
     is_compared: bool,
+    is_of_span: bool,
     sources: Vec<Source>,
     nodes: Vec<CallNode>,
     cursors: Vec<Cursor>,
@@ -133,7 +140,8 @@ impl CallTree {
             comparison,
             shape: options.shape,
             width: options.width,
-            is_compared: options.only.is_none(),
+            is_compared: options.is_compared(),
+            is_of_span: options.span.is_some(),
             nodes: Vec::new(),
             cursors: Vec::new(),
             steps: Vec::new(),
@@ -182,6 +190,24 @@ impl CallTree {
         }
         rows.reverse();
         rows
+    }
+
+    /// By row, the self and the inclusive weight in what the options take in.
+    pub fn functions(&self) -> Vec<[Weights; 2]> {
+        let mut sums = vec![[Weights::default(); 2]; self.comparison.rows().len()];
+        for source in &self.sources {
+            let row_of = |node: &StackNode| Some(source.row_of(&self.comparison, node.function)?.index());
+            let totals = source.tree.totals(sums.len(), row_of);
+            for ([own, inclusive], totals) in sums.iter_mut().zip(totals) {
+                own.add_to(source.side, totals.self_weight);
+                inclusive.add_to(source.side, totals.inclusive);
+            }
+        }
+        sums.into_iter().map(|sums| sums.map(|sums| self.mean(sums))).collect()
+    }
+
+    fn mean(&self, sums: Weights) -> Weights {
+        if self.is_of_span { sums } else { self.comparison.side_weights(sums) }
     }
 
     fn goes_up(&self) -> bool {
@@ -273,7 +299,7 @@ impl CallTree {
             weight.add_to(*side, tree.convert(group.iter().map(|cursor| cursor.weight).sum()));
             self_weight.add_to(*side, tree.convert(group.iter().map(left_here).sum()));
         }
-        let [weight, self_weight] = [weight, self_weight].map(|sums| self.comparison.side_weights(sums));
+        let [weight, self_weight] = [weight, self_weight].map(|sums| self.mean(sums));
         let [cost, self_cost] = self.costs(row, all);
         CallNode { row, parent, depth, weight, self_weight, cost, self_cost, cursors, children: None }
     }
@@ -314,6 +340,7 @@ impl Source {
 
 fn sources(comparison: &Comparison, options: &TreeOptions) -> Vec<Source> {
     let runs = comparison.all_runs().filter(|&(side, ..)| options.only.is_none_or(|only| only == side));
+    let runs = runs.filter(|&(side, index, _)| options.span.is_none() || (side, index) == (Which::Current, 0));
     runs.map(|(side, index, run)| {
         let mut tree = options.span.map_or_else(|| run.tree.clone(), |span| Arc::new(run.tree_within(span)));
         if let Some(keep) = &options.keep {
@@ -321,7 +348,7 @@ fn sources(comparison: &Comparison, options: &TreeOptions) -> Vec<Source> {
                 |function| comparison.row_of(side, index, function).is_some_and(|row| keep[row.index()]);
             tree = Arc::new(tree.retain(is_kept));
         }
-        let changes = comparison.changes().filter(|_| options.only.is_none());
+        let changes = comparison.changes().filter(|_| options.is_compared());
         let parts = changes.and_then(|changes| changes.parts(comparison, side, index, &tree));
         Source {
             side,

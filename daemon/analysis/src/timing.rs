@@ -48,7 +48,7 @@ impl Run {
     }
 }
 
-/// Each sample's weight inside `span`. A sample that straddles an edge is cut in proportion.
+/// Each sample's weight inside `span`. A sample that straddles an edge is cut in proportion, but a count stays whole.
 pub(crate) fn weights_within<'a>(
     thread: &'a Thread,
     column: &'a Column,
@@ -58,8 +58,14 @@ pub(crate) fn weights_within<'a>(
         if span.start <= own.start && own.start < span.end && own.end <= span.end {
             return Some((stack, weight));
         }
-        let overlap = own.end.min(span.end) - own.start.max(span.start);
-        (overlap > 0.0).then(|| (stack, weight * overlap / (own.end - own.start)))
+        let (start, end) = (own.start.max(span.start), own.end.min(span.end));
+        let is_count = column.unit.dimension() != Dimension::Milliseconds && weight.fract() == 0.0;
+        let within = |from: f64, to: f64| weight * (to - from) / (own.end - own.start);
+        let part = match is_count {
+            true => within(own.start, end).round() - within(own.start, start).round(),
+            false => within(start, end),
+        };
+        (end > start && part > 0.0).then_some((stack, part))
     })
 }
 

@@ -78,3 +78,26 @@ fn a_stamped_sample_does_not_stretch_over_a_pause() {
     let ends: Vec<f64> = run(timed).intervals(0).map(|interval| interval.span.end).collect();
     assert_eq!(ends, [11.0, 21.0, 510.0]);
 }
+
+#[test]
+fn a_span_is_of_the_first_run_whose_timeline_it_was_drawn_on() {
+    let runs = [100.0, 5000.0, 9000.0].map(|start_ms| {
+        let mut timed = profile("a 10\nb 30");
+        timed.threads[0].timing = Timing::Consecutive { start_ms };
+        timed
+    });
+    let comparison = Comparison::new(None, side(runs), Options::default()).unwrap();
+    let span = Some(Span { start: 105.0, end: 125.0 });
+    let tree = draw(comparison, &TreeOptions { span, ..TreeOptions::default() });
+    assert_eq!(tree, [" 20 (0)", "b 15 (15)", "a 5 (5)"]);
+}
+
+#[test]
+fn a_span_holds_whole_samples() {
+    let mut timed = crate::sketch::counted("a 1\nb 1\nc 1", flameline_model::Counts::Weights);
+    timed.threads[0].timing = Timing::At(vec![0.0, 10.0, 20.0]);
+    let comparison = Comparison::new(None, side([timed]), Options::default()).unwrap();
+    let span = Some(Span { start: 3.0, end: 22.0 });
+    let tree = draw(comparison, &TreeOptions { span, ..TreeOptions::default() });
+    assert_eq!(tree, [" 2 (0)", "a 1 (1)", "b 1 (1)"]);
+}

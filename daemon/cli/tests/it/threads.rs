@@ -68,3 +68,24 @@ fn position_decides_only_among_namesakes_and_strangers() {
     assert_eq!(totals(&sandbox, "old new --thread db#2"), json!([2, 20]));
     assert_eq!(totals(&sandbox, "old other"), json!([1, 5]));
 }
+
+#[test]
+fn every_report_names_the_thread() {
+    let sandbox = reordered();
+    for line in [
+        "delta old new",
+        "check old new",
+        "check old new --format markdown",
+        "hotspots new",
+        "callers query new",
+        "annotate old new",
+        "graph old new",
+        "delta old new --json",
+        "check old new --json",
+        "hotspots new --json",
+        "callees query new --json",
+    ] {
+        let report = sandbox.run(line).text();
+        assert!(report.contains("thread db"), "{line}: {report}");
+    }
+}

@@ -66,6 +66,7 @@ pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
         inclusive: Number(comparison.row(row).inclusive.current),
     };
     let report = Hotspots {
+        thread: comparison.current().thread(),
         unit: comparison.dimension(),
         total: Number(comparison.totals.current),
         unattributed: Number(comparison.unattributed.current),
@@ -80,6 +81,7 @@ pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>) -> io::Result<()>
     let weighed =
         |row, weight: Weights| Weighed { identity: comparison.identity(row), weight: Number(weight.current) };
     let report = Related {
+        thread: comparison.current().thread(),
         unit: comparison.dimension(),
         total: Number(comparison.totals.current),
         matched_weight: Number(found.matched_weight),
@@ -128,6 +130,7 @@ struct Side<'a> {
     path: &'a str,
     sha256: &'a str,
     runs: usize,
+    thread: Option<String>,
     total: Number,
     unattributed: Number,
     value_type: &'a str,
@@ -162,6 +165,7 @@ struct Change {
 
 #[derive(Serialize)]
 struct Hotspots<'a> {
+    thread: Option<String>,
     unit: Dimension,
     total: Number,
     unattributed: Number,
@@ -180,6 +184,7 @@ struct Hotspot<'a> {
 
 #[derive(Serialize)]
 struct Related<'a> {
+    thread: Option<String>,
     unit: Dimension,
     total: Number,
     matched_weight: Number,
@@ -206,6 +211,7 @@ fn side<'a>(
         path: &side.label,
         sha256: &hashes.sha256,
         runs: side.runs().len(),
+        thread: side.thread(),
         total: Number(comparison.totals.of(which)),
         unattributed: Number(comparison.unattributed.of(which)),
         value_type: &side.runs()[0].value_type,

@@ -174,6 +174,7 @@ fn summary(comparison: &Comparison, which: Which, side: &Side) -> String {
     let weight = |weight| format::precise_weight(weight, comparison.dimension());
     let total = format!("{} {}", weight(side.total()), side.runs()[0].value_type);
     let mut parts = vec![side.label.clone()];
+    parts.extend(side.thread());
     parts.push(match side.runs().len() {
         1 => total,
         runs => format!("{total}, the mean of {}", format::count(runs, "run")),

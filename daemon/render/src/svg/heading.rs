@@ -53,9 +53,13 @@ pub(super) fn entries(
 
 fn sides(comparison: &Comparison, options: &Options, columns: usize) -> Vec<String> {
     let weight = |weight| format::precise_weight(weight, comparison.dimension());
-    let total = |side: &Side| match side.runs() {
-        [only] => format!("{} {}", weight(side.total()), only.value_type),
-        runs => format!("{} {}, the mean of {} runs", weight(side.total()), runs[0].value_type, runs.len()),
+    let total = |side: &Side| {
+        let thread = side.thread().map(|thread| format!(" in {thread}")).unwrap_or_default();
+        let total = format!("{} {}{thread}", weight(side.total()), side.runs()[0].value_type);
+        match side.runs().len() {
+            1 => total,
+            runs => format!("{total}, the mean of {runs} runs"),
+        }
     };
     let Some(baseline) = comparison.baseline().filter(|_| options.differential) else {
         return vec![total(comparison.current())];

@@ -63,7 +63,7 @@ impl Viewer {
         let is_shown = |row: RowId| Some(row) == centre || own.is_none_or(|own| own[row.index()]);
         let stacks = Stacks {
             comparison: &self.functions.comparison,
-            runs: if scene.view == View::Timeline { 1 } else { usize::MAX },
+            runs: if scene.view == View::Timeline || self.span(scene).is_some() { 1 } else { usize::MAX },
             span: self.span(scene),
             centre,
         };

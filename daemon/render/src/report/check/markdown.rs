@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use flameline_analysis::{Cause, Comparison, Decision, Gate};
+use flameline_analysis::{Cause, Comparison, Decision, Gate, Side};
 use flameline_model::Dimension;
 
 use super::wording;
@@ -43,7 +43,11 @@ fn totals(comparison: &Comparison) -> String {
     let [ran_before, ran_now] = [comparison.baseline(), Some(comparison.current())]
         .map(|side| Some(format::weight(side?.duration_ms()?, Dimension::Milliseconds)));
     let durations = ran_before.zip(ran_now).map(|(before, now)| format!(" Ran for: {before} → {now}."));
-    format!("Total: {baseline}{scaled} → {current}.{}", durations.unwrap_or_default())
+    let threads = match [comparison.baseline().and_then(Side::thread), comparison.current().thread()] {
+        [Some(before), Some(now)] if before != now => format!(" of {before} → {now}"),
+        [before, now] => now.or(before).map(|thread| format!(" of {thread}")).unwrap_or_default(),
+    };
+    format!("Total{}: {baseline}{scaled} → {current}.{}", escaped(&threads), durations.unwrap_or_default())
 }
 
 fn table(
