@@ -49,6 +49,7 @@ describeInEditor("choosing what is compared", () => {
     const { editor } = window;
     await editor.open("a/saved.flameline");
     await expectLeaves("before", "new");
+    expect(await editor.webview.getByRole("button", { name: "Use as baseline" }).count()).toBe(0);
     await editor.command("Flameline: Clear Baseline");
     await editor.notification(/saved\.flameline holds both sides/);
     await editor.command("Flameline: Clear Comparison");

@@ -82,6 +82,21 @@ export class Graph {
     await this.frames();
   }
 
+  /** Chooses from the toolbar's menu. */
+  async menu(item: string): Promise<void> {
+    await this.root.locator(".toolbar").getByRole("button", { name: "More" }).click();
+    await this.root.locator("dialog").getByRole("menuitem", { name: item }).click();
+  }
+
+  /** Sets one of the options behind the menu. */
+  async option(name: string, value: string): Promise<void> {
+    await this.menu("Options");
+    const list = this.root.locator("dialog").getByRole("combobox", { name });
+    await list.selectOption(value);
+    await list.press("Escape");
+    await this.root.locator("dialog").waitFor({ state: "detached" });
+  }
+
   async press(...keys: string[]): Promise<void> {
     for (const key of keys) await this.canvas.press(key);
   }

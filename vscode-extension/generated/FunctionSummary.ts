@@ -4,7 +4,7 @@ import type { Measures } from "./Measures";
 import type { Verdict } from "./Verdict";
 
 /**
- * A function over the whole profile: a row of the table.
+ * All frames of a function together: a row of the table.
  */
 export type FunctionSummary = { row: number, key: FunctionKey, name: string, recorded: string, 
 /**

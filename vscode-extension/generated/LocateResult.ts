@@ -3,6 +3,10 @@ import type { SourcePlace } from "./SourcePlace";
 
 export type LocateResult = { place: SourcePlace | null, 
 /**
+ * The function is not in its file any more, so the place is the file's top.
+ */
+gone: boolean, 
+/**
  * Without a place: the path in the profile, if it has one. Only then can a file be picked.
  */
 recorded: string | null, 

@@ -17,11 +17,11 @@ bottomUp: boolean,
  */
 widths: Width, 
 /**
- * For Aggregated: whether chains fold, other than those that start at an `unfolded` call path.
+ * For Aggregated and Diff: whether chains fold, other than those that start at an `unfolded` call path.
  */
 fold: boolean, unfolded: Array<Array<FunctionKey>>, onlyMyCode: boolean, 
 /**
- * For Aggregated, Sandwich and Radial, which then show the current side's samples in it.
+ * Aggregated, Sandwich, Radial and every function's totals are then of the timeline's samples in it.
  */
 span: Span | null, 
 /**

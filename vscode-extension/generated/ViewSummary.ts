@@ -3,12 +3,14 @@ import type { Basis } from "./Basis";
 import type { Dimension } from "./Dimension";
 import type { Matching } from "./Matching";
 import type { Metric } from "./Metric";
+import type { NamedFunction } from "./NamedFunction";
 import type { Normalize } from "./Normalize";
+import type { Offer } from "./Offer";
 import type { SideSummary } from "./SideSummary";
 import type { Span } from "./Span";
 import type { Warning } from "./Warning";
 
-export type ViewSummary = { baseline: SideSummary | null, current: SideSummary, dimension: Dimension, valueType: string, valueTypes: Array<string>, matching: Matching, 
+export type ViewSummary = { baseline: SideSummary | null, current: SideSummary, dimension: Dimension, valueType: string, valueTypes: Array<Offer>, matching: Matching, 
 /**
  * Null until the user chooses: the table then goes by self weight, and colour by inclusive.
  */
@@ -16,7 +18,11 @@ basis: Basis | null, metric: Metric,
 /**
  * What the baseline is scaled to, if anything.
  */
-normalize: Normalize | null, headline: string | null, warnings: Array<Warning>, 
+normalize: Normalize | null, headline: string | null, 
+/**
+ * The functions that the headline names, in its order.
+ */
+named: Array<NamedFunction>, warnings: Array<Warning>, 
 /**
  * What the timeline covers. Null when the profile has no timing.
  */

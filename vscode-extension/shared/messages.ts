@@ -8,6 +8,7 @@ import type { Basis } from "../generated/Basis";
 import type { Matching } from "../generated/Matching";
 import type { Metric } from "../generated/Metric";
 import type { Normalize } from "../generated/Normalize";
+import type { ViewPicture } from "../generated/ViewPicture";
 import type { ViewRequest } from "../generated/ViewRequest";
 import type { ViewResponse } from "../generated/ViewResponse";
 
@@ -21,7 +22,7 @@ export type ToHost =
   /** Opens a function's source beside the graph. A row means nothing in another generation. */
   | { type: "openSource"; row: number; generation: number }
   | { type: "export"; format: "json" | "csv" }
-  | { type: "export"; format: "svg"; picture: Picture }
+  | { type: "export"; format: "svg"; picture: ViewPicture }
   | { type: "copy"; text: string };
 
 /** Named as in flameline.toml. Null returns a choice to its default. */
@@ -29,10 +30,10 @@ export interface Choices {
   match: Matching;
   basis: Basis | null;
   metric: Metric;
-  /** An index, or `all`. */
-  thread: string;
-  baseline_thread: string;
-  weight: string;
+  /** A name, an index, or `all`. */
+  thread: string | null;
+  baseline_thread: string | null;
+  weight: string | null;
   normalize: Normalize | null;
 }
 
@@ -49,13 +50,8 @@ export type Action =
   | "saveSnapshot"
   | "cancel"
   | "reload"
+  | "openSettings"
   | "openAsText";
-
-/** Which graph an exported SVG shows. */
-export interface Picture {
-  differential: boolean;
-  widths: "current" | "combined";
-}
 
 export type ToWebview =
   /** Sent after `ready`, and again whenever any part of it changes. */
@@ -64,6 +60,8 @@ export type ToWebview =
   | { type: "failure"; id: number; message: string }
   /** Selects a function, for "Show in flame graph". Send it after the `status` that follows `ready`. */
   | { type: "reveal"; row: number }
+  /** Runs one of the viewer's own commands, once there is a graph. */
+  | { type: "run"; command: "diff" | "svg" }
   /** Returns to a state that the viewer once saved, as the browser's Back does. */
   | { type: "restore"; state: unknown };
 
@@ -80,6 +78,8 @@ export interface Status {
   active: boolean;
   /** Whether the baseline is `previous`, so that it can be pinned. */
   canPin: boolean;
+  /** Whether its file has the baseline too, so that none can be set or cleared. */
+  holdsBothSides: boolean;
 }
 
 export interface Loading {

@@ -1,6 +1,6 @@
 import type { ComparisonStatus } from "../generated/ComparisonStatus";
 import type { Status } from "./messages";
-import { problemOf } from "./describe";
+import { holdsBothSides, problemOf } from "./describe";
 
 /** What a tab's page is told, from the daemon's status if there is one yet, or from why there is none. */
 export function viewerStatus(
@@ -10,7 +10,15 @@ export function viewerStatus(
 ): Status {
   if (!comparison || failure !== null) {
     const loading = failure === null ? { message: `Opening ${title}`, fraction: null } : null;
-    return { title, generation: null, loading, error: failure, active: false, canPin: false };
+    return {
+      title,
+      generation: null,
+      loading,
+      error: failure,
+      active: false,
+      canPin: false,
+      holdsBothSides: false,
+    };
   }
   const { generation, loading, active, current, previous, pinned } = comparison;
   return {
@@ -20,5 +28,6 @@ export function viewerStatus(
     error: problemOf(comparison) ?? (current ? null : "No current profile is chosen."),
     active,
     canPin: previous && !pinned,
+    holdsBothSides: holdsBothSides(comparison),
   };
 }

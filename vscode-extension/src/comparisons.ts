@@ -122,11 +122,6 @@ export function hasSides(status: ComparisonStatus): boolean {
   return status.current !== null || status.baseline !== null;
 }
 
-/** Whether its one file has the baseline too, as a snapshot does. */
-export function holdsBothSides({ baseline, current, result }: ComparisonStatus): boolean {
-  return result?.compared === true && (baseline === null || current === null);
-}
-
 /** A comparison's workspace folder. A window without one has none. */
 export function folderUri(status: ComparisonStatus): vscode.Uri | undefined {
   return status.folder === "" ? undefined : vscode.Uri.parse(status.folder);

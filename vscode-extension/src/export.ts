@@ -1,7 +1,7 @@
 /** Asks where to save a comparison, and has the daemon write it. */
 import os from "node:os";
 import * as vscode from "vscode";
-import type { Picture } from "../shared/messages";
+import type { ViewPicture } from "../generated/ViewPicture";
 import { folderUri } from "./comparisons";
 import { notify } from "./notify";
 import type { Services } from "./services";
@@ -19,7 +19,7 @@ export async function exportComparison(
   { daemon, comparisons }: Services,
   id: string,
   format: ExportFormat,
-  picture: Partial<Picture> = {},
+  picture?: ViewPicture,
 ): Promise<void> {
   const status = comparisons.get(id);
   if (!status?.result) throw new Error("Nothing is loaded yet.");
@@ -37,7 +37,7 @@ export async function exportComparison(
   if (file.scheme !== "file") throw new Error("Choose a folder on the machine that holds the workspace.");
   const path = file.fsPath;
   if (format === "snapshot") await daemon.request("flameline/saveSnapshot", { id, path });
-  else await daemon.request("flameline/export", { id, format, path, ...picture });
+  else await daemon.request("flameline/export", { id, format, path, picture });
   notify("info", `Saved ${vscode.workspace.asRelativePath(file)}.`, {
     Open: () => vscode.commands.executeCommand("vscode.open", file),
   });

@@ -1,5 +1,6 @@
 /** Notifications, and commands that report their own failures. All text is shown as plain text. */
 import * as vscode from "vscode";
+import { plain } from "../shared/wording";
 import { inert, messageOf } from "./text";
 
 /** What each button does, by its label. */
@@ -21,7 +22,7 @@ export class Refusal extends Error {
 export function notify(level: "info" | "warning" | "error", message: string, buttons: Buttons = {}): void {
   const { showInformationMessage, showWarningMessage, showErrorMessage } = vscode.window;
   const show = { info: showInformationMessage, warning: showWarningMessage, error: showErrorMessage }[level];
-  show(inert(message), ...Object.keys(buttons)).then(
+  show(inert(plain(message)), ...Object.keys(buttons)).then(
     (chosen) => reporting(() => chosen !== undefined && buttons[chosen]?.()),
     // A closing window fails every notification, and would fail the report of that too, without end.
     () => undefined,

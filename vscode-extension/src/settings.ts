@@ -1,4 +1,5 @@
 /** The extension's settings. Their defaults and descriptions are in package.json. */
+import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 
 interface Settings {
@@ -19,4 +20,13 @@ export function onSettingChanged(key: keyof Settings, listener: () => void): vsc
   return vscode.workspace.onDidChangeConfiguration((event) => {
     if (event.affectsConfiguration(`flameline.${key}`)) listener();
   });
+}
+
+export const SETTINGS_FILE = "flameline.toml";
+
+/** Opens a folder's flameline.toml. One that is not there yet is made when the user saves it. */
+export async function openSettings(folder: vscode.Uri | undefined): Promise<void> {
+  if (!folder) throw new Error(`Open a folder first. Its ${SETTINGS_FILE} holds the settings.`);
+  const file = vscode.Uri.joinPath(folder, SETTINGS_FILE);
+  await vscode.window.showTextDocument(existsSync(file.fsPath) ? file : file.with({ scheme: "untitled" }));
 }

@@ -114,3 +114,17 @@ function oneDecimal(value: number): string {
 function withPlus(value: number, text: string): string {
   return value > 0 && /[1-9]/.test(text) ? `+${text}` : text;
 }
+
+/** Parts a name into its qualifiers and the function's own name. A closure keeps the name of what holds it. */
+export function splitName(name: string): [qualifiers: string, own: string] {
+  const starts = [0];
+  let depth = 0;
+  for (const { 0: sign, index } of name.matchAll(/[(<[]|(?<!-)[)>\]]|::|[./#](?=[\w(<{$])/g)) {
+    if ("(<[".includes(sign)) depth++;
+    else if (")>]".includes(sign)) depth = Math.max(0, depth - 1);
+    else if (depth === 0) starts.push(index + sign.length);
+  }
+  const isNameless = (start: number): boolean => /^(func\d|\d|[{<]|lambda\b)/.test(name.slice(start));
+  const start = starts.findLast((each) => !isNameless(each)) ?? 0;
+  return [name.slice(0, start), name.slice(start)];
+}

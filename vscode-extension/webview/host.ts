@@ -70,12 +70,18 @@ export function ask<T extends RequestType>(request: ViewRequest & { type: T }): 
 
 export function connect(
   to: Host,
-  on: { status: (status: Status) => void; reveal: (row: number) => void; restore: (state: unknown) => void },
+  on: {
+    run: (command: string) => void;
+    status: (status: Status) => void;
+    reveal: (row: number) => void;
+    restore: (state: unknown) => void;
+  },
 ): void {
   host = to;
   host.listen((data) => {
     if (data.type === "status") on.status(data.status);
     else if (data.type === "reveal") on.reveal(data.row);
+    else if (data.type === "run") on.run(data.command);
     else if (data.type === "restore") on.restore(data.state);
     else {
       waiting.get(data.id)?.(data);

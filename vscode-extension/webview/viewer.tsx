@@ -1,6 +1,7 @@
 /** Starts the viewer on a host. State flows one way: actions → stores → requests → stores → canvas and chrome. */
 import { render } from "preact";
 import { App } from "./chrome/App";
+import { runWhenReady } from "./chrome/commands";
 import { listenForKeys } from "./chrome/keys";
 import { followTheme } from "./graph/theme";
 import { connect, post, type Host } from "./host";
@@ -16,7 +17,12 @@ export function startViewer(host: Host): void {
   followTheme();
   restoreState(host.savedState());
   keepState((state) => host.saveState(state));
-  connect(host, { status: (status) => results.set({ status }), reveal: revealRow, restore: restoreState });
+  connect(host, {
+    status: (status) => results.set({ status }),
+    reveal: revealRow,
+    run: runWhenReady,
+    restore: restoreState,
+  });
   startRequests();
   listenForKeys();
   render(<App />, document.getElementById("app") ?? document.body);

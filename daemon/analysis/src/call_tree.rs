@@ -340,7 +340,8 @@ impl Source {
 
 fn sources(comparison: &Comparison, options: &TreeOptions) -> Vec<Source> {
     let runs = comparison.all_runs().filter(|&(side, ..)| options.only.is_none_or(|only| only == side));
-    let runs = runs.filter(|&(side, index, _)| options.span.is_none() || (side, index) == (Which::Current, 0));
+    let runs =
+        runs.filter(|&(side, index, _)| options.span.is_none() || (side, index) == (Which::Current, 0));
     runs.map(|(side, index, run)| {
         let mut tree = options.span.map_or_else(|| run.tree.clone(), |span| Arc::new(run.tree_within(span)));
         if let Some(keep) = &options.keep {

@@ -107,13 +107,13 @@ impl Comparison {
 }
 
 /// A profile's threads by their names, ids aside.
-struct Names {
+pub(crate) struct Names {
     stems: Vec<String>,
     by_stem: rustc_hash::FxHashMap<String, Vec<usize>>,
 }
 
 impl Names {
-    fn of(profile: &Profile) -> Self {
+    pub fn of(profile: &Profile) -> Self {
         let stems: Vec<_> = profile.threads.iter().map(stem_of).collect();
         let mut by_stem = rustc_hash::FxHashMap::<_, Vec<_>>::default();
         stems
@@ -130,7 +130,7 @@ impl Names {
     }
 
     /// Among namesakes, position decides.
-    fn counterparts(&self, threads: &[usize], other: &Self) -> Option<Vec<usize>> {
+    pub fn counterparts(&self, threads: &[usize], other: &Self) -> Option<Vec<usize>> {
         let counterpart = |&thread: &usize| {
             let namesakes = other.by_stem.get(&self.stems[thread].to_lowercase())?;
             namesakes.get(self.rank(thread).0).or(namesakes.last()).copied()

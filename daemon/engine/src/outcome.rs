@@ -11,7 +11,7 @@ use flameline_render::answer;
 use flameline_render::format::shorten;
 use flameline_render::report::{Hashes, Neighbours, Ranking};
 use flameline_render::svg;
-use flameline_render::viewer::{Context, ViewRequest, ViewResponse, Viewer};
+use flameline_render::viewer::{Context, Picture, ViewRequest, ViewResponse, Viewer};
 use flameline_source::Sources;
 use flameline_symbols::names;
 use flameline_workspace::annotations::{self, Annotations, Jump};
@@ -47,6 +47,8 @@ pub enum Export {
     Json,
     Csv,
     Svg(svg::Options),
+    /// What the viewer shows, as SVG.
+    View(Picture),
     Snapshot,
 }
 
@@ -143,7 +145,11 @@ impl Outcome {
 
     /// Answers the viewer: a summary, a viewport, a search, a page of the table.
     pub fn view(&self, request: ViewRequest) -> Result<ViewResponse> {
-        let viewer = self.viewer.get_or_init(|| {
+        Ok(self.viewer().answer(request)?)
+    }
+
+    fn viewer(&self) -> &Viewer {
+        self.viewer.get_or_init(|| {
             let annotations = self.annotations().clone();
             let context = Context {
                 basis: self.choices.basis,
@@ -152,8 +158,7 @@ impl Outcome {
                 extra_warnings: self.source_warnings(),
             };
             Viewer::new(self.comparison.clone(), context)
-        });
-        Ok(viewer.answer(request)?)
+        })
     }
 
     pub fn write(&self, what: &Export, out: &mut dyn Write) -> io::Result<()> {
@@ -162,6 +167,7 @@ impl Outcome {
             Export::Json => export::json(out, sides, comparison, choices),
             Export::Csv => export::csv(out, comparison, choices),
             Export::Svg(options) => export::svg(out, comparison, choices, options),
+            Export::View(picture) => self.viewer().write_svg(out, picture),
             Export::Snapshot => snapshot::export(out, sides, choices),
         }
     }
@@ -210,9 +216,11 @@ impl Outcome {
             let Self { comparison, choices, spec, sources, .. } = self;
             let options = annotations::Options::of(comparison, choices, &spec.root, &spec.settings);
             let earlier = last.and_then(|last| last.provenance.get());
-            let provenance =
-                self.provenance.get_or_init(|| Provenance::of(&self.sides.current, &spec.root, spec.network, earlier));
-            let annotations = Annotations::new(comparison.clone(), sources.clone(), options, provenance.profiled.clone());
+            let provenance = self
+                .provenance
+                .get_or_init(|| Provenance::of(&self.sides.current, &spec.root, spec.network, earlier));
+            let annotations =
+                Annotations::new(comparison.clone(), sources.clone(), options, provenance.profiled.clone());
             if let Err(error) = provenance.remember() {
                 tracing::warn!("cannot note which source the profile belongs to: {error}");
             }

@@ -114,9 +114,9 @@ impl Hinted {
         // VS Code decodes the query twice, which a `%` of the id would not survive.
         let arguments = json!([self.in_graph(annotation)]).to_string().replace('%', r"\u0025");
         let query = utf8_percent_encode(&arguments, NON_ALPHANUMERIC);
-        // Beside the name, since the end of a hover is often out of sight.
-        let (name, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
-        format!("{name} · [Show in flame graph](command:{SHOW_IN_GRAPH}?{query})\n\n{rest}")
+        // After the first sentences, since the end of a hover is often out of sight.
+        let (lead, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
+        format!("{lead} [Show in flame graph](command:{SHOW_IN_GRAPH}?{query})\n\n{rest}")
     }
 
     fn markup(&self, annotation: &Annotation) -> MarkupContent {

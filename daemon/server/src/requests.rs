@@ -176,10 +176,11 @@ impl Handle for PickSourceParams {
 
 impl Handle for ExportParams {
     async fn handle(self, context: &Context) -> Fallible<()> {
-        let what = match self.format {
-            ExportFormat::Json => Export::Json,
-            ExportFormat::Csv => Export::Csv,
-            ExportFormat::Svg => Export::Svg(svg::Options {
+        let what = match (self.format, self.picture) {
+            (ExportFormat::Json, _) => Export::Json,
+            (ExportFormat::Csv, _) => Export::Csv,
+            (ExportFormat::Svg, Some(picture)) => Export::View(picture),
+            (ExportFormat::Svg, None) => Export::Svg(svg::Options {
                 differential: self.differential.unwrap_or(true),
                 widths: match self.widths {
                     Some(ExportWidths::Combined) => Width::Combined,
@@ -214,6 +215,9 @@ fn located(jump: Jump) -> Fallible<LocateResult> {
     let nothing = LocateResult::default();
     Ok(match jump {
         Jump::Found { path, range } => LocateResult { place: Some(place(&path, range.start)?), ..nothing },
+        Jump::Gone { path } => {
+            LocateResult { place: Some(place(&path, Position::default())?), gone: true, ..nothing }
+        }
         Jump::NotFound { recorded, tried } => LocateResult { recorded, tried, ..nothing },
         Jump::Ambiguous { recorded, candidates } => {
             let candidates =

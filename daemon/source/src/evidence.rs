@@ -9,10 +9,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use flameline_symbols::symbol::Symbol;
+use flameline_symbols::symbol::{Symbol, words};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::file::words;
 use crate::{ExecutingLine, Found, Locator, Place, Profiled, Recorded, SourceFile, Spot};
 
 /// A line with less of its function's weight may be a stray tick of inlined code.
@@ -62,7 +61,8 @@ impl Locator<'_> {
 
     /// A profile may first have been opened on another branch. Once the file fits it, that is what was profiled.
     fn adopt_better_fits(&self, functions: &[Recorded], places: &[Place]) -> bool {
-        let newer = |file: &SourceFile| self.sources.saved(file.path()).filter(|now| now.text() != file.text());
+        let newer =
+            |file: &SourceFile| self.sources.saved(file.path()).filter(|now| now.text() != file.text());
         let guessed = misplaced(places).into_values().filter(|file| !self.profiled.is_certain(file.path()));
         let mut better: Vec<_> = guessed.filter_map(newer).collect();
         if !better.is_empty() {
@@ -77,7 +77,8 @@ impl Locator<'_> {
 
 /// The files in which a function is not where the profile has it.
 fn misplaced(places: &[Place]) -> FxHashMap<&Path, &SourceFile> {
-    let found = places.iter().filter_map(|place| if let Place::Workspace(it) = place { Some(it) } else { None });
+    let found =
+        places.iter().filter_map(|place| if let Place::Workspace(it) = place { Some(it) } else { None });
     found
         .filter(|found| found.spot != Spot::Unknown && !found.lines_agree && !found.is_source_mapped())
         .map(|found| (found.file.path(), &*found.file))
@@ -112,7 +113,10 @@ fn misfits(file: &SourceFile, members: &[Member]) -> FxHashSet<Spot> {
             line.callees.extend(sample.callee.map(|name| Symbol::parse(name, file.language()).name));
         }
     }
-    let calls = functions.values().flat_map(|(_, lines)| lines).filter(|(at, line)| line.is_called_in(text(file, **at)));
+    let calls = functions
+        .values()
+        .flat_map(|(_, lines)| lines)
+        .filter(|(at, line)| line.is_called_in(text(file, **at)));
     let lowest_anchor = lowest_anchor.max(calls.map(|(&at, _)| at).max());
     functions.retain(|_, (extent, lines)| !fits(file, extent, lines, lowest_anchor));
     functions.into_keys().collect()
@@ -120,7 +124,9 @@ fn misfits(file: &SourceFile, members: &[Member]) -> FxHashSet<Spot> {
 
 fn fits(file: &SourceFile, extent: &Range<u32>, lines: &Lines, lowest_anchor: Option<u32>) -> bool {
     let total: f64 = lines.values().map(|line| line.weight).sum();
-    let Some((&heaviest, _)) = lines.iter().max_by(|a, b| a.1.weight.total_cmp(&b.1.weight)) else { return true };
+    let Some((&heaviest, _)) = lines.iter().max_by(|a, b| a.1.weight.total_cmp(&b.1.weight)) else {
+        return true;
+    };
     if lowest_anchor >= Some(heaviest) {
         return true;
     }
@@ -133,7 +139,8 @@ fn fits(file: &SourceFile, extent: &Range<u32>, lines: &Lines, lowest_anchor: Op
         return true;
     }
     // Lines that were inserted above the heaviest one would have moved it and all below it alike.
-    let (promise, moved) = (promise(file, extent), lines.range(heaviest..).filter(|(_, it)| it.weight >= STRAY * total));
+    let (promise, moved) =
+        (promise(file, extent), lines.range(heaviest..).filter(|(_, it)| it.weight >= STRAY * total));
     let score = |shift: u32| -> Option<f64> {
         let of = |(at, line): (&u32, &Line)| {
             let own = *promise.get((at + shift - extent.start) as usize)?;

@@ -100,7 +100,7 @@ impl SourceFile {
         Range { start: self.in_line(line, text.len() - text.trim_start().len()), end: self.end_of_line(line) }
     }
 
-    pub(crate) fn language(&self) -> Option<Language> {
+    pub fn language(&self) -> Option<Language> {
         Language::of(&self.path)
     }
 

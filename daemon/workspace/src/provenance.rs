@@ -90,7 +90,8 @@ fn as_recorded(recording: &Description, file: &Path) -> Option<String> {
         Some(_) => file.ancestors().find(|folder| folder.join(".git").exists())?.to_owned(),
         None => fs::canonicalize(&recording.source.root).ok()?,
     };
-    let parts: Vec<_> = file.strip_prefix(&repository).ok()?.iter().map(|part| part.to_string_lossy()).collect();
+    let parts: Vec<_> =
+        file.strip_prefix(&repository).ok()?.iter().map(|part| part.to_string_lossy()).collect();
     let (bytes, mut text) = (recording.source_of(&repository, &parts.join("/")).ok()??, Vec::new());
     DecodeReaderBytesBuilder::new().strip_bom(true).build(&bytes[..]).read_to_end(&mut text).ok()?;
     Some(String::from_utf8_lossy(&text).into_owned())
@@ -104,7 +105,11 @@ fn fingerprint(profile: &Profile) -> u64 {
     profile.frames.hash(&mut hasher);
     for thread in &profile.threads {
         thread.stacks.hash(&mut hasher);
-        thread.columns.iter().flat_map(|column| &column.weights).for_each(|it| hasher.write_u64(it.to_bits()));
+        thread
+            .columns
+            .iter()
+            .flat_map(|column| &column.weights)
+            .for_each(|it| hasher.write_u64(it.to_bits()));
     }
     hasher.finish()
 }

@@ -50,7 +50,9 @@ class ChangesList implements vscode.TreeDataProvider<Change> {
     this.subject = subject;
     this.visited = undefined;
     this.view.title = status?.result?.compared === false ? "Heaviest Functions" : "Largest Changes";
-    this.view.message = status?.result?.headline ? inert(status.result.headline) : undefined;
+    this.view.message = status?.result?.headline
+      ? inert(status.result.headline.replaceAll("`", ""))
+      : undefined;
     this.refresh();
   }
 

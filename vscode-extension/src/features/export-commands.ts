@@ -2,6 +2,8 @@
 import { exportComparison, type ExportFormat } from "../export";
 import { commands } from "../notify";
 import type { Feature } from "../services";
+import { graphColumn } from "../viewer/columns";
+import { showComparison } from "../viewer/show";
 
 export const exportCommands: Feature = (services) => {
   const as = (format: ExportFormat) => async () => {
@@ -11,7 +13,13 @@ export const exportCommands: Feature = (services) => {
   return commands({
     exportJson: as("json"),
     exportCsv: as("csv"),
-    exportSvg: as("svg"),
+    // Only the graph knows what is on the screen.
+    exportSvg: async () => {
+      const tab =
+        services.tabs.focused() ??
+        (await showComparison(services, await services.comparisons.chosen(), graphColumn()));
+      tab?.tell({ type: "run", command: "svg" });
+    },
     saveSnapshot: as("snapshot"),
   });
 };

@@ -27,5 +27,5 @@ async function functionAtCursor({ daemon }: Services): Promise<ShowInGraphArgs |
 async function showFunction(services: Services, { id, generation, row }: ShowInGraphArgs): Promise<void> {
   const status = services.comparisons.get(id);
   if (status?.generation !== generation) throw new Error("The profile has changed since. Try again.");
-  (await showComparison(services, status, graphColumn()))?.select(row);
+  (await showComparison(services, status, graphColumn()))?.tell({ type: "reveal", row });
 }

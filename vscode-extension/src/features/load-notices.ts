@@ -1,9 +1,11 @@
 /** Progress and failures of the loads that feed the hints, for when no graph is in sight to show them. */
 import * as vscode from "vscode";
 import type { ComparisonStatus } from "../../generated/ComparisonStatus";
+import { withoutFlags } from "../../shared/wording";
 import { folderUri } from "../comparisons";
-import { notify, reporting } from "../notify";
+import { notify, reporting, type Buttons } from "../notify";
 import type { Feature, Services } from "../services";
+import { openSettings } from "../settings";
 import { inert } from "../text";
 
 /** A quick load needs no notice, and nor does the error from a file that its profiler is still writing. */
@@ -75,16 +77,18 @@ function showProgress({ comparisons, daemon }: Services, id: string): Thenable<v
   });
 }
 
-function showFailure({ error, result }: ComparisonStatus): void {
-  notify("warning", `Flameline: ${error ?? ""}${result ? " (The hints show the last good result.)" : ""}`);
+function showFailure(status: ComparisonStatus): void {
+  const { text, remedy } = withoutFlags(status.error ?? "", false);
+  const kept = status.result ? " (The hints show the last good result.)" : "";
+  notify("warning", `Flameline: ${text}${kept}`, remedy === "settings" ? settingsButton(status) : {});
 }
 
 function showSettingsError(status: ComparisonStatus): void {
-  const folder = folderUri(status);
-  notify("warning", `Flameline: ${status.settingsError ?? ""}`, {
-    "Open flameline.toml": () =>
-      folder && vscode.window.showTextDocument(vscode.Uri.joinPath(folder, "flameline.toml")),
-  });
+  notify("warning", `Flameline: ${status.settingsError ?? ""}`, settingsButton(status));
+}
+
+function settingsButton(status: ComparisonStatus): Buttons {
+  return { "Open flameline.toml": () => openSettings(folderUri(status)) };
 }
 
 function offerPin({ daemon }: Services, { id, pinSetAside }: ComparisonStatus): void {

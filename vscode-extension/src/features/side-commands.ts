@@ -3,7 +3,8 @@ import path from "node:path";
 import * as vscode from "vscode";
 import type { ComparisonStatus } from "../../generated/ComparisonStatus";
 import type { SetSidesParams } from "../../generated/SetSidesParams";
-import { hasSides, holdsBothSides } from "../comparisons";
+import { holdsBothSides } from "../../shared/describe";
+import { hasSides } from "../comparisons";
 import { commands, Refusal } from "../notify";
 import type { Feature, Services } from "../services";
 import { pickSide, pickSplit } from "../sides/pick";
@@ -86,7 +87,9 @@ async function setSide(
 
 async function compare(services: Services, selected: vscode.Uri[]): Promise<void> {
   const sides = selected.length > 1 ? await splitSelection(selected) : await askForSides(pathsOf(selected));
-  if (sides) await showComparison(services, await setSides(services, sides));
+  if (!sides) return;
+  const tab = await showComparison(services, await setSides(services, sides));
+  tab?.tell({ type: "run", command: "diff" });
 }
 
 async function splitSelection(selected: vscode.Uri[]): Promise<Sides | undefined> {

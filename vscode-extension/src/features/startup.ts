@@ -3,10 +3,8 @@ import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { reporting } from "../notify";
 import type { Feature, Services } from "../services";
-import { setting } from "../settings";
+import { setting, SETTINGS_FILE } from "../settings";
 import { showComparison } from "../viewer/show";
-
-const SETTINGS_FILE = "flameline.toml";
 
 export const startup: Feature = (services) => {
   const { daemon, comparisons } = services;

@@ -4,6 +4,7 @@ import type { ComparisonStatus } from "../../generated/ComparisonStatus";
 import { hasSides } from "../comparisons";
 import type { DaemonState } from "../daemon/daemon";
 import { problemOf } from "../../shared/describe";
+import { plain } from "../../shared/wording";
 import { commands, setContext } from "../notify";
 import type { Feature } from "../services";
 import { findProfiles, onProfileCreated } from "../sides/profile-files";
@@ -51,19 +52,10 @@ function render(item: vscode.StatusBarItem, daemon: DaemonState, status: Compari
   item.text = `$(${icon}) ${inert(label)}`;
   item.backgroundColor = problem ? new vscode.ThemeColor("statusBarItem.warningBackground") : undefined;
   item.tooltip = [problem, ...(status && subject ? details(status) : ["No profile is open."])]
-    .filter(Boolean)
+    .flatMap((line) => (line ? plain(line) : []))
     .join("\n");
 }
 
-function details({ baseline, current, result, loading, warnings }: ComparisonStatus): (string | undefined)[] {
-  const paths = (sources: string[]) =>
-    sources.map((source) => vscode.workspace.asRelativePath(source)).join(", ");
-  return [
-    loading?.message,
-    result?.headline,
-    baseline ? `Baseline: ${paths(baseline.sources)}` : undefined,
-    current ? `Current: ${paths(current.sources)}` : undefined,
-    result?.compared ? `Pairing: ${result.match}` : undefined,
-    ...warnings.map(({ message }) => `Warning: ${message}`),
-  ];
+function details({ result, loading, warnings }: ComparisonStatus): (string | undefined)[] {
+  return [loading?.message, result?.headline, ...warnings.map(({ message }) => `Warning: ${message}`)];
 }

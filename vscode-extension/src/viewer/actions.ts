@@ -1,7 +1,9 @@
 /** What the buttons in a graph do. */
 import * as vscode from "vscode";
+import { holdsBothSides } from "../../shared/describe";
 import type { Action } from "../../shared/messages";
-import { holdsBothSides } from "../comparisons";
+import { openSettings } from "../settings";
+import { folderUri } from "../comparisons";
 import { exportComparison } from "../export";
 import type { Services } from "../services";
 import { pickSide } from "../sides/pick";
@@ -42,6 +44,8 @@ export async function runAction(services: Services, tab: Tab, action: Action): P
       return daemon.request("flameline/cancel", { id });
     case "reload":
       return daemon.state.kind === "failed" ? daemon.restart() : daemon.request("flameline/reload", { id });
+    case "openSettings":
+      return openSettings(status && folderUri(status));
     case "openAsText":
       return file && vscode.commands.executeCommand("vscode.openWith", file, "default");
   }

@@ -14,12 +14,17 @@ export async function openSource(
   graph: vscode.WebviewPanel,
 ): Promise<void> {
   const follow = async (result: LocateResult): Promise<void> => {
-    const { place, recorded, candidates, tried } = result;
+    const { place, gone, recorded, candidates, tried } = result;
     const use = async (file: vscode.Uri | undefined) => {
       if (file)
         await follow(await daemon.request("flameline/pickSource", { ...wanted, uri: file.toString() }));
     };
-    if (place) await showPlace(place, graph);
+    if (place && gone) {
+      const file = vscode.workspace.asRelativePath(vscode.Uri.parse(place.uri));
+      notify("info", `This function is not in ${file} any more. It may have been removed or renamed.`, {
+        "Open the File": () => showPlace(place, graph),
+      });
+    } else if (place) await showPlace(place, graph);
     else if (candidates.length > 0) await use(await pickCandidate(result));
     else if (recorded === null) notify("info", ["Found no source for this function.", ...tried].join(" "));
     else {

@@ -26,7 +26,7 @@ export class Tab {
   private refusal: string | null = null;
   /** What the page was last told, or undefined while there is no page. */
   private sent: Status | undefined;
-  private wantedRow: number | undefined;
+  private untold: ToWebview | undefined;
 
   constructor(
     private readonly services: Services,
@@ -57,9 +57,9 @@ export class Tab {
     this.update();
   }
 
-  /** Selects a function, as soon as the page has a graph. */
-  select(row: number): void {
-    this.wantedRow = row;
+  /** Posts a message as soon as the page has a result. */
+  tell(message: ToWebview): void {
+    this.untold = message;
     this.update();
   }
 
@@ -74,9 +74,9 @@ export class Tab {
     const status = viewerStatus(title, comparisons.get(this.id), failure);
     if (!isDeepStrictEqual(status, this.sent)) this.post({ type: "status", status });
     this.sent = status;
-    if (this.wantedRow !== undefined && status.generation !== null) {
-      this.post({ type: "reveal", row: this.wantedRow });
-      this.wantedRow = undefined;
+    if (this.untold && status.generation !== null) {
+      this.post(this.untold);
+      this.untold = undefined;
     }
   }
 
@@ -100,7 +100,7 @@ export class Tab {
           services,
           id,
           message.format,
-          message.format === "svg" ? message.picture : {},
+          message.format === "svg" ? message.picture : undefined,
         );
       case "copy":
         return vscode.env.clipboard.writeText(message.text);

@@ -26,7 +26,7 @@ export function App(): JSX.Element {
       {!page && <Dock summary={summary} />}
       <StatusStrip summary={summary} />
       <Announcer frame={details} summary={summary} />
-      <Popups />
+      <Popups summary={summary} />
     </>
   );
 }

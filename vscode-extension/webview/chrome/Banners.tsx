@@ -1,35 +1,31 @@
 /** What to know before reading the graph: the headline, why it may be stale, and the warnings. */
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { ViewSummary } from "../../generated/ViewSummary";
 import type { Warning } from "../../generated/Warning";
 import type { Action, Status } from "../../shared/messages";
+import { plain, withoutFlags } from "../../shared/wording";
 import * as format from "../format";
 import { canDo, post } from "../host";
-import { Icon, Prose } from "./controls";
-import { Scale } from "./Legend";
+import { openSource, revealFunction } from "../state/selection";
+import { results, type Summary } from "../state/stores";
+import { CommandButton, Icon, Prose } from "./controls";
 
-export function Banners(props: {
-  status: Status;
-  summary: ViewSummary;
-  failure: string | null;
-}): JSX.Element {
+const IMPORT_PATH = /^[^([< ]*\/(?=.)/;
+
+export function Banners(props: { status: Status; summary: Summary; failure: string | null }): JSX.Element {
   const { status, summary, failure } = props;
   const moved = summary.warnings.find((warning) => warning.code === "moved-functions");
   return (
     <div class="banners">
-      {summary.headline !== null && (
-        <div class="verdict-line">
-          <p class="headline">
-            <Prose text={summary.headline} />
-          </p>
-          <Scale summary={summary} />
-        </div>
-      )}
+      {summary.headline !== null && <Headline text={summary.headline} summary={summary} />}
       {(status.error ?? failure) !== null && (
         <div class="banner error" role="alert">
           <Icon name="warning" />
-          <span>{status.error === null ? failure : `Showing the last good result. ${status.error}`}</span>
+          <span>
+            <Message
+              text={status.error === null ? (failure ?? "") : `Showing the last good result. ${status.error}`}
+            />
+          </span>
           <ActionButton action="reload">Try again</ActionButton>
         </div>
       )}
@@ -37,7 +33,7 @@ export function Banners(props: {
         <div class="banner moved">
           <Icon name="warning" />
           <span>
-            <Prose text={withoutFlag(moved.message)} />
+            <Prose text={withoutFlags(moved.message, true).text} />
           </span>
           <ActionButton action="follow">Follow moved functions</ActionButton>
         </div>
@@ -47,7 +43,7 @@ export function Banners(props: {
         <div class="banner offer">
           <span>The hints in your source come from another profile.</span>
           <ActionButton action="useAsCurrent">Use as current</ActionButton>
-          <ActionButton action="useAsBaseline">Use as baseline</ActionButton>
+          {!status.holdsBothSides && <ActionButton action="useAsBaseline">Use as baseline</ActionButton>}
         </div>
       )}
     </div>
@@ -69,9 +65,43 @@ export function ActionButton({
   );
 }
 
-/** The warning ends by naming a flag of the command line, for which the banner has a button. */
-function withoutFlag(message: string): string {
-  return message.replace(/; `?--match .*/, "");
+/** One of the daemon's messages, with a button in place of the flag that it advises. */
+export function Message({ text }: { text: string }): JSX.Element {
+  const worded = withoutFlags(text, results.value.summary !== null);
+  return (
+    <>
+      <Prose text={worded.text} />{" "}
+      {worded.remedy === "options" && <CommandButton id="options">Choose…</CommandButton>}
+      {worded.remedy === "settings" && <ActionButton action="openSettings">Open flameline.toml</ActionButton>}
+    </>
+  );
+}
+
+/** A click on a function that it names selects that, and a double-click opens its source. */
+function Headline({ text, summary }: { text: string; summary: Summary }): JSX.Element {
+  const parts: ComponentChildren[] = [];
+  let rest = text;
+  for (const { text: name, key, row } of summary.named) {
+    const at = rest.indexOf(name);
+    if (at < 0) continue;
+    parts.push(
+      <Prose text={rest.slice(0, at)} />,
+      <button
+        title="Select it. A double-click opens its source."
+        onClick={() => revealFunction(key)}
+        onDblClick={() => openSource(row, summary.generation)}
+      >
+        {name.replaceAll("`", "").replace(IMPORT_PATH, "")}
+      </button>,
+    );
+    rest = rest.slice(at + name.length);
+  }
+  return (
+    <p class="headline">
+      {parts}
+      <Prose text={rest} />
+    </p>
+  );
 }
 
 /** One line until it is opened, so that warnings stay in sight without crowding out the graph. */
@@ -83,8 +113,8 @@ function Warnings({ warnings }: { warnings: Warning[] }): JSX.Element | null {
       <Icon name="warning" />
       <ul>
         {warnings.map(({ code, message }) => (
-          <li key={message} title={`${code}: ${message}`}>
-            <Prose text={message} />
+          <li key={message} title={`${code}: ${plain(message)}`}>
+            <Message text={message} />
           </li>
         ))}
       </ul>

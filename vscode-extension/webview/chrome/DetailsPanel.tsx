@@ -5,24 +5,23 @@ import type { FrameDetails } from "../../generated/FrameDetails";
 import type { ViewSummary } from "../../generated/ViewSummary";
 import * as format from "../format";
 import { clearSelection, inTurn, show } from "../state/selection";
-import { currentScene } from "../state/scene";
-import { CommandButton, IconButton, Prose, Swatch } from "./controls";
+import { CommandButton, IconButton, Name, Prose, Swatch, Tag } from "./controls";
 import { Weights } from "./Weights";
 
 export function DetailsPanel({ frame, summary }: { frame: FrameDetails; summary: ViewSummary }): JSX.Element {
   const { function: whole, differential } = frame;
-  const { span, onlyMyCode } = currentScene();
   // Where there is no room beside the table, the details are one line until they are asked for.
   const [isExpanded, setExpanded] = useState(false);
   const groups = [{ caption: "This instance", measures: frame.instance, upward: frame.upward }];
-  const caption = span || onlyMyCode ? "All instances, unfiltered" : "All instances";
-  if (whole) groups.push({ caption, measures: whole.measures, upward: false });
+  if (whole) groups.push({ caption: "All instances", measures: whole.measures, upward: false });
   return (
     <section class={isExpanded ? "details expanded" : "details"} aria-label="Selected frame">
       <header>
         {whole && <Swatch summary={summary} slot={whole.slot} />}
-        <strong title={whole?.recorded}>{frame.name}</strong>
-        {summary.baseline && whole?.note && <span class="tag">{whole.note}</span>}
+        <strong>
+          <Name text={frame.name} title={whole?.recorded} />
+        </strong>
+        {differential && whole && <Tag note={whole.note} />}
         <span class="place" title={whole?.place ?? undefined}>
           <CommandButton id="source">{whole?.place ? format.fileName(whole.place) : undefined}</CommandButton>
         </span>
@@ -96,7 +95,7 @@ function Stack({
       {stack.map(({ name, place, slot }, steps) => (
         <li key={steps} onClick={() => goUp(steps)}>
           <Swatch summary={summary} slot={slot} />
-          <span>{name}</span>
+          <Name text={name} />
           <span class="faint">{place}</span>
         </li>
       ))}

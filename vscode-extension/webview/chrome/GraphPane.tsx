@@ -92,8 +92,19 @@ function Scrollbar(): JSX.Element | null {
 function Emptiness(): JSX.Element | null {
   const { picture } = useStore(stage);
   if (picture?.layout !== currentLayout() || picture.topRow < picture.bottomRow || isZoomed()) return null;
-  const { onlyMyCode, span, view } = currentScene();
+  const { onlyMyCode, span, view, widths } = currentScene();
   if (view === "sandwich" && picture.boxesIn(0).length > 0) return null;
+  if (picture.differential && widths !== "combined") {
+    return (
+      <div class="emptiness" role="status">
+        <p>
+          {view === "sandwich" ? "This function has" : "There are"} no samples in the{" "}
+          {widths === "current" ? "current side" : "baseline"}.
+        </p>
+        <button onClick={() => settings.set({ widths: "combined" })}>Show both sides</button>
+      </div>
+    );
+  }
   return (
     <div class="emptiness" role="status">
       {onlyMyCode && <p>No frame here comes from this workspace.</p>}

@@ -24,7 +24,7 @@ export function Legend({ summary }: { summary: ViewSummary }): JSX.Element | nul
   );
 }
 
-/** It keeps its room in the other views, so that the graph does not jump. */
+/** It keeps its room in the other views, so that nothing jumps. */
 export function Scale({ summary }: { summary: ViewSummary }): JSX.Element {
   const { picture } = useStore(stage);
   const { saturation } = summary;
@@ -36,7 +36,6 @@ export function Scale({ summary }: { summary: ViewSummary }): JSX.Element {
       title="Colour is the cost that passes through a frame, in per cent of the baseline's total. ▲ and ▼ mark the function that changed."
       aria-label="Legend: blue is less, grey unchanged, red more"
     >
-      <span>less</span>
       <span class="faint">{format.cost(-saturation)}</span>
       <span class="ramp">
         {STEPS.map((step) => (
@@ -44,7 +43,6 @@ export function Scale({ summary }: { summary: ViewSummary }): JSX.Element {
         ))}
       </span>
       <span class="faint">{format.cost(saturation)}</span>
-      <span>more</span>
     </div>
   );
 }

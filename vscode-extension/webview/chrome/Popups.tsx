@@ -1,14 +1,16 @@
 /** Controls that come when called: the command palette, menus and the help. */
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { ViewSummary } from "../../generated/ViewSummary";
 import { useStore } from "../state/store";
 import { popup, type Point } from "../state/stores";
 import { availableCommands, type Command } from "./commands";
 import { Help } from "./Help";
 import { focusGraph, stepInList } from "./keys";
+import { Options } from "./Options";
 import { placeNear } from "./place";
 
-export function Popups(): JSX.Element {
+export function Popups({ summary }: { summary: ViewSummary }): JSX.Element {
   const { open, toast } = useStore(popup);
   return (
     <>
@@ -20,6 +22,11 @@ export function Popups(): JSX.Element {
       {open?.kind === "menu" && (
         <Dialog kind="menu" title={open.title} at={open.at}>
           <Menu title={open.title} commands={availableCommands(open.commands)} />
+        </Dialog>
+      )}
+      {open?.kind === "options" && (
+        <Dialog kind="options" title="Options">
+          <Options summary={summary} />
         </Dialog>
       )}
       {open?.kind === "help" && (

@@ -1,7 +1,7 @@
 /** What stands in for the whole viewer until there is a result. */
 import type { JSX } from "preact";
 import type { Loading, Status } from "../../shared/messages";
-import { ActionButton } from "./Banners";
+import { ActionButton, Message } from "./Banners";
 
 export function Splash({ status, failure }: { status: Status | null; failure: string | null }): JSX.Element {
   const error = status?.loading ? null : (status?.error ?? failure);
@@ -10,7 +10,9 @@ export function Splash({ status, failure }: { status: Status | null; failure: st
       <div class="splash" role="alert">
         <Silhouette />
         <h1>Flameline could not open {status?.title}</h1>
-        <p class="cause">{error}</p>
+        <p class="cause">
+          <Message text={error} />
+        </p>
         <div class="actions">
           <ActionButton action="reload">Try again</ActionButton>
           <ActionButton action="openAsText">Open as text</ActionButton>

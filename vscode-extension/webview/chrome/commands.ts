@@ -26,6 +26,7 @@ import {
   stepMatch,
   stepSelection,
   stepThread,
+  summaryArrived,
   toggleChain,
 } from "../state/selection";
 import { cropToSpan } from "../state/span";
@@ -46,6 +47,8 @@ export interface Command {
 }
 
 const isCompared = (): boolean => results.value.summary?.baseline != null;
+/** A snapshot can neither take another baseline nor be one. */
+const isOneSide = (): boolean => results.value.status?.holdsBothSides === false;
 const viewHas = (setting: ViewKind["settings"][number]) => (): boolean =>
   currentView().settings.includes(setting);
 const hasLanes = (): boolean =>
@@ -76,6 +79,7 @@ const VIEW_COMMANDS: Command[] = [
   },
   toggle("detailsOpen", "Details of the selection", "I"),
   toggle("legendOpen", "Legend", "L"),
+  { id: "options", title: "Options…", keys: [","], run: () => popup.set({ open: { kind: "options" } }) },
 ];
 
 const FRAME_COMMANDS: Command[] = [
@@ -212,12 +216,12 @@ const FILE_COMMANDS: Command[] = [
   { id: "csv", title: "Export CSV…", run: () => post({ type: "export", format: "csv" }) },
   { id: "svg", title: "Export SVG…", run: exportPicture },
   action("saveSnapshot", "Save snapshot…", () => true),
-  action("pickBaseline", "Choose a baseline…", () => true),
+  action("pickBaseline", "Choose a baseline…", isOneSide),
   action("swap", "Swap baseline and current", isCompared),
-  action("clearBaseline", "Clear the baseline", isCompared),
+  action("clearBaseline", "Clear the baseline", () => isCompared() && isOneSide()),
   action("pin", "Pin the baseline", () => results.value.status?.canPin === true),
   action("useAsCurrent", "Use as current", () => results.value.status?.active === false),
-  action("useAsBaseline", "Use as baseline", () => results.value.status?.active === false),
+  action("useAsBaseline", "Use as baseline", () => results.value.status?.active === false && isOneSide()),
 ];
 
 export const COMMAND_GROUPS: Record<string, Command[]> = {
@@ -233,6 +237,23 @@ export function availableCommands(ids?: string[]): Command[] {
   const all = Object.values(COMMAND_GROUPS).flat();
   const chosen = ids ? ids.flatMap((id) => all.filter((command) => command.id === id)) : all;
   return chosen.filter((command) => command.when?.() ?? true);
+}
+
+/** For the host, which may ask before there is a graph. */
+export function runWhenReady(id: string): void {
+  inTurn(async () => {
+    await summaryArrived();
+    availableCommands([id])[0]?.run();
+  });
+}
+
+export function openMainMenu(at: Point): void {
+  const commands = [
+    ...["bottomUp", "onlyMyCode", "fold", "filterOpen", "legendOpen", "options"],
+    ...["pickBaseline", "swap", "pin", "clearBaseline"],
+    ...["svg", "json", "csv", "saveSnapshot", "palette", "help"],
+  ];
+  popup.set({ open: { kind: "menu", at, title: "More", commands } });
 }
 
 export function openFrameMenu(at: Point): void {
@@ -305,11 +326,6 @@ function retreat(): void {
 }
 
 function exportPicture(): void {
-  const { view, widths } = currentScene();
-  const differential = view === "diff" || (view === "sandwich" && isCompared());
-  post({
-    type: "export",
-    format: "svg",
-    picture: { differential, widths: widths === "current" ? widths : "combined" },
-  });
+  const { left, right } = currentCamera();
+  post({ type: "export", format: "svg", picture: { scene: currentScene(), left, right } });
 }

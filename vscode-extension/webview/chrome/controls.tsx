@@ -2,6 +2,7 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { ViewSummary } from "../../generated/ViewSummary";
+import { splitName } from "../format";
 import { moduleFill } from "../graph/theme";
 import { availableCommands } from "./commands";
 import { focusGraph } from "./keys";
@@ -10,8 +11,6 @@ const ICONS = {
   back: "M7 3.5 2.5 8 7 12.5M2.5 8h11",
   close: "m4 4 8 8m0-8-8 8",
   down: "m3.5 6 4.5 4.5L12.5 6",
-  export: "M8 2v8.5M4.5 7 8 10.5 11.5 7M2.5 13.5h11",
-  help: "M5.75 6a2.25 2.25 0 1 1 3.4 1.9C8.4 8.4 8 8.8 8 9.8M8 11.8v.9",
   more: "M3 8h1M7.5 8h1M12 8h1",
   search: "M11 6.75a4.25 4.25 0 1 1-8.5 0 4.25 4.25 0 0 1 8.5 0ZM10 10l3.75 3.75",
   swap: "M10.5 2.5 13 5l-2.5 2.5M13 5H3m2.5 3.5L3 11l2.5 2.5M3 11h10",
@@ -111,4 +110,26 @@ export function Prose({ text }: { text: string }): JSX.Element {
 
 export function Swatch({ summary, slot }: { summary: ViewSummary; slot: number }): JSX.Element {
   return <span class="swatch" style={{ background: moduleFill(summary, slot) }} />;
+}
+
+/** Where room is short, the qualifiers go first. */
+export function Name({ text, title }: { text: string; title?: string }): JSX.Element {
+  const [qualifiers, own] = splitName(text);
+  return (
+    <span class="qualified" title={title ?? text}>
+      {qualifiers && <span class="qualifiers">{qualifiers}</span>}
+      <span class="own">{own}</span>
+    </span>
+  );
+}
+
+const SHORT_NOTES: Record<string, string> = { "newly observed": "new", "no longer observed": "gone" };
+
+export function Tag({ note }: { note: string | null }): JSX.Element | null {
+  if (note === null) return null;
+  return (
+    <span class="tag" title={note}>
+      {SHORT_NOTES[note] ?? note}
+    </span>
+  );
 }

@@ -15,6 +15,8 @@ const UNLIT = 0.55;
 const ANCESTOR = 0.6;
 /** Dust has no gaps, so it takes less than a frame's opacity to look as strong. */
 const DUST = 0.7;
+/** A frame that only passes a cost on is paler, so that the eye lands on the function that changed. */
+const ON_THE_WAY = 0.25;
 
 export class Painter {
   readonly theme = theme.value;
@@ -36,7 +38,8 @@ export class Painter {
   }
 
   useFill(box: Box): void {
-    this.context.fillStyle = this.fillOf(box);
+    const isOnlyOnTheWay = this.picture.differential && box.cost === null;
+    this.context.fillStyle = isOnlyOnTheWay ? deltaFill(Math.round(ON_THE_WAY * box.colour)) : this.fillOf(box);
     // A step in lightness, by function, tells neighbours of one module apart.
     const step = this.picture.differential || this.theme.isHighContrast ? 0 : shadeOf(box) * 0.05;
     this.context.globalAlpha = this.opacityOf(box) * (1 - step);

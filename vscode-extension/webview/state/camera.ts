@@ -89,29 +89,36 @@ export function panBy(screens: number, rows: number, glides = false): void {
   moveCamera({ left: left + shift, right: right + shift, top: scrolled }, glides);
 }
 
-/** Moves as little as it takes to make a frame visible and wide enough to read. */
-export function bringIntoView(frame: FrameDetails): void {
+/** Moves as little as it takes to make a frame visible, and `least` pixels wide. */
+export function bringIntoView(frame: FrameDetails, least = 8): void {
   const camera = currentCamera();
   const top = currentProjection().topFor(frame.row, "visible");
   const pixels = stage.value.width / (camera.right - camera.left);
   const width = frame.right - frame.left;
   const shown = Math.min(frame.right, camera.right) - Math.max(frame.left, camera.left);
-  if (shown * pixels >= 8) {
-    moveCamera({ top });
-    return;
+  if (width <= 0) return;
+  if (currentView().id === "radial") {
+    if (shown * pixels < least || !currentProjection().shows(frame.row)) centreRings(frame);
+  } else if (shown * pixels >= least) moveCamera({ top });
+  else {
+    const closer = width * Math.min(12, stage.value.width / (1.25 * least));
+    const range = width * pixels >= least ? camera.right - camera.left : closer;
+    const middle = frame.left + width / 2;
+    moveCamera({ left: middle - range / 2, right: middle + range / 2, top, focus: null }, true);
   }
-  const range = width * pixels >= 8 ? camera.right - camera.left : width * 12;
-  const middle = frame.left + width / 2;
-  moveCamera({ left: middle - range / 2, right: middle + range / 2, top, focus: null }, true);
+}
+
+/** A sunburst that is merely scrolled falls apart into sectors, so it zooms until the callers are whole rings. */
+function centreRings(frame: FrameDetails): void {
+  zoomToFrame(frame);
+  moveCamera({ top: Math.max(0, frame.row - 2) }, true);
 }
 
 /** Scrolls after a change of the canvas's size, if that pushed a frame off it, as opening a panel can. */
 export function keepInSight(frame: FrameDetails | null, resize: () => void): void {
   const wasInSight = frame !== null && currentProjection().shows(frame.row);
   resize();
-  if (wasInSight && !currentProjection().shows(frame.row)) {
-    moveCamera({ top: currentProjection().topFor(frame.row, "visible") });
-  }
+  if (wasInSight && !currentProjection().shows(frame.row)) bringIntoView(frame, 0);
 }
 
 /** Carries the camera to where its frame now lies, keeping any panning and zooming done since. */

@@ -7,6 +7,7 @@ import { Query } from "./query";
 import { currentLayout, currentScene, currentView } from "./scene";
 import { carrySpan } from "./span";
 import { cameras, results, settings, stage } from "./stores";
+import { followSubject } from "./subject";
 
 const summary = new Query<"summary">(({ generation, value }) => {
   const compared = value.baseline !== null;
@@ -56,6 +57,7 @@ function request(): void {
   const pattern = settings.value.search ?? "";
   const address = settings.value.selection;
   if (!requestGraph(scene, pattern)) return;
+  followSubject(results.value.summary);
   search.want(pattern ? { type: "search", scene, search: pattern } : null);
   selection.want(address && { type: "details", scene, target: { by: "address", address }, step: null });
 }

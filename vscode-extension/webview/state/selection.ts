@@ -192,7 +192,7 @@ export function toast(text: string): void {
   toastTimer = window.setTimeout(() => popup.set({ toast: null }), TOAST_MS);
 }
 
-async function summaryArrived(): Promise<void> {
+export async function summaryArrived(): Promise<void> {
   while (!results.value.summary || !document.querySelector("canvas"))
     await new Promise(requestAnimationFrame);
 }

@@ -19,7 +19,7 @@ export interface Settings extends Omit<Scene, "view"> {
   search: string | null;
   /** Null until the user chooses: the table is then open in Sandwich only. */
   tableOpen: boolean | null;
-  table: Omit<TableQuery, "onlyMyCode">;
+  table: Omit<TableQuery, "onlyMyCode" | "span">;
   detailsOpen: boolean;
   /** Null until the user drags it. */
   dockHeight: number | null;
@@ -75,7 +75,7 @@ export interface Point {
 }
 
 export type Popup =
-  { kind: "palette" | "help" } | { kind: "menu"; at: Point; title: string; commands: string[] };
+  { kind: "palette" | "help" | "options" } | { kind: "menu"; at: Point; title: string; commands: string[] };
 
 /** Raised when `Saved` changes shape, so that a tab from before an update starts afresh. */
 export const VERSION = 1;
@@ -99,7 +99,7 @@ export const settings = new Store<Settings>({
   selection: null,
   search: null,
   tableOpen: null,
-  table: { sort: "rank", ascending: false, search: "", filter: "all" },
+  table: { sort: "rank", ascending: false, search: "", filter: "all", basis: null },
   detailsOpen: true,
   dockHeight: null,
   legendOpen: false,

@@ -7,9 +7,10 @@ import type { TableQuery } from "../../generated/TableQuery";
 import { stepInList } from "../chrome/keys";
 import { ask } from "../host";
 import { Query, reportFailure } from "../state/query";
+import { currentScene } from "../state/scene";
 import { inTurn, openSource, revealFunction } from "../state/selection";
 import { results, settings, type Summary } from "../state/stores";
-import { columnsFor, type Column } from "./columns";
+import { columnsFor, isCompared, type Column } from "./columns";
 import { ColumnHeader, TableBar } from "./TableBar";
 
 const ROW = 22;
@@ -58,7 +59,7 @@ export function FunctionTable({ summary }: { summary: Summary }): JSX.Element {
   };
 
   return (
-    <section class={summary.baseline ? "functions compared" : "functions"} aria-label="Functions">
+    <section class={isCompared(summary) ? "functions compared" : "functions"} aria-label="Functions">
       <TableBar summary={summary} total={page?.total} />
       <div
         ref={scroller}
@@ -113,7 +114,8 @@ function Cell({ column, row }: { column: Column; row: FunctionSummary }): JSX.El
 }
 
 function currentQuery(): TableQuery {
-  return { ...settings.value.table, onlyMyCode: settings.value.onlyMyCode };
+  const { onlyMyCode, span } = currentScene();
+  return { ...settings.value.table, onlyMyCode, span };
 }
 
 /** The rows round `block`. A new query scrolls to the top, and a new function to `find` to its row. */
@@ -136,7 +138,7 @@ function usePage(
   const query = currentQuery();
   useLayoutEffect(() => {
     scroller.current?.scrollTo(0, 0);
-  }, [table, onlyMyCode]);
+  }, [table, onlyMyCode, query.span]);
   useLayoutEffect(
     () => finder.want(find === null ? null : { type: "table", query, page: { offset: 0, count: 0, find } }),
     [find],

@@ -1,11 +1,10 @@
 /** The controls that choose the table's rows and their order. */
 import type { JSX } from "preact";
 import type { ViewSummary } from "../../generated/ViewSummary";
-import { Choice, CommandButton, Icon, IconButton } from "../chrome/controls";
+import { Choice, Icon, IconButton } from "../chrome/controls";
 import * as format from "../format";
-import { choose } from "../host";
 import { settings, type Settings } from "../state/stores";
-import type { Column } from "./columns";
+import { isCompared, tableBasis, type Column } from "./columns";
 
 export function TableBar({
   summary,
@@ -15,7 +14,7 @@ export function TableBar({
   total: number | undefined;
 }): JSX.Element {
   const { search, filter, sort } = settings.value.table;
-  const ranking = summary.baseline ? "cost" : `${summary.basis ?? "self"} weight`;
+  const ranking = isCompared(summary) ? "cost" : `${tableBasis(summary)} weight`;
   return (
     <header>
       <input
@@ -25,7 +24,7 @@ export function TableBar({
         value={search}
         onInput={(event) => change({ search: event.currentTarget.value })}
       />
-      {summary.baseline && (
+      {isCompared(summary) && (
         <Choice
           label="Filter"
           value={filter}
@@ -39,15 +38,15 @@ export function TableBar({
           onChoose={(chosen) => change({ filter: chosen })}
         />
       )}
-      {summary.baseline && (
+      {isCompared(summary) && (
         <Choice
           label="Weight in the table"
-          value={summary.basis ?? "self"}
+          value={tableBasis(summary)}
           options={[
             ["self", "Self"],
             ["inclusive", "Inclusive"],
           ]}
-          onChoose={(basis) => choose({ basis })}
+          onChoose={(basis) => change({ basis })}
         />
       )}
       <output class="faint">
@@ -57,8 +56,6 @@ export function TableBar({
       {sort !== "rank" && (
         <button onClick={() => change({ sort: "rank", ascending: false })}>By {ranking}</button>
       )}
-      <CommandButton id="csv">CSV</CommandButton>
-      <CommandButton id="json">JSON</CommandButton>
       <IconButton icon="close" title="Close the table" onClick={() => settings.set({ tableOpen: false })} />
     </header>
   );

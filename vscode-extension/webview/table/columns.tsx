@@ -1,17 +1,29 @@
 /** The table's columns, for a single profile and for a comparison. */
 import type { ComponentChildren } from "preact";
+import type { Basis } from "../../generated/Basis";
 import type { FunctionSummary } from "../../generated/FunctionSummary";
 import type { Measure } from "../../generated/Measure";
 import type { TableColumn } from "../../generated/TableColumn";
 import type { ViewSummary } from "../../generated/ViewSummary";
-import { Swatch } from "../chrome/controls";
+import { Name, Swatch, Tag } from "../chrome/controls";
 import * as format from "../format";
+import { currentScene } from "../state/scene";
+import { settings } from "../state/stores";
 
 export interface Column {
   id: TableColumn;
   title: string;
   isText?: true;
   cell: (row: FunctionSummary) => ComponentChildren;
+}
+
+/** A span is a stretch of the current side's time, and has no baseline. */
+export function isCompared(summary: ViewSummary): boolean {
+  return summary.baseline !== null && currentScene().span === null;
+}
+
+export function tableBasis(summary: ViewSummary): Basis {
+  return settings.value.table.basis ?? summary.basis ?? "self";
 }
 
 export function columnsFor(summary: ViewSummary): Column[] {
@@ -31,14 +43,14 @@ export function columnsFor(summary: ViewSummary): Column[] {
     { id: "name", title: "Function", isText: true, cell: (row) => name(row, summary) },
     { id: "place", title: "File", isText: true, cell: place },
   ];
-  if (!summary.baseline) {
+  if (!isCompared(summary)) {
     return [
       ...identity,
       { id: "self", title: "Self", cell: (row) => current(row.measures.self) },
       { id: "inclusive", title: "Inclusive", cell: (row) => current(row.measures.inclusive) },
     ];
   }
-  const basis = summary.basis ?? "self";
+  const basis = tableBasis(summary);
   const of = (row: FunctionSummary): Measure => row.measures[basis];
   return [
     ...identity,
@@ -79,12 +91,8 @@ function name(row: FunctionSummary, summary: ViewSummary): ComponentChildren {
   return (
     <>
       <Swatch summary={summary} slot={row.slot} />
-      <span title={row.recorded}>{row.name}</span>
-      {row.note !== null && (
-        <span class="tag" title={row.note}>
-          {row.note}
-        </span>
-      )}
+      <Name text={row.name} title={row.recorded} />
+      {isCompared(summary) && <Tag note={row.note} />}
     </>
   );
 }
@@ -93,7 +101,7 @@ function place({ place, pairedWith }: FunctionSummary): ComponentChildren {
   return (
     <span class="faint" title={[place, pairedWith && `Paired with ${pairedWith}`].filter(Boolean).join("\n")}>
       {place && format.fileName(place)}
-      {pairedWith && ` ← ${format.fileName(pairedWith)}`}
+      {pairedWith && ` ← ${pairedWith}`}
     </span>
   );
 }

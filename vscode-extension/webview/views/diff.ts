@@ -5,7 +5,7 @@ export const diff: ViewKind = {
   id: "diff",
   name: "Diff",
   description: "Both sides in one graph: red is more, blue is less",
-  settings: ["bottomUp", "widths"],
+  settings: ["bottomUp", "widths", "fold", "unfolded"],
   lights: "path",
   hasMinimap: true,
   isOffered: (summary) => summary.baseline !== null,

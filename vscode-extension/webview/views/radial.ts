@@ -42,7 +42,7 @@ class Sunburst implements Projection {
     this.radius = Math.max(HUB + THINNEST_RING, Math.min(stage.width, stage.height) / 2 - 10);
     this.mostRows = 1 + Math.floor((this.radius - HUB) / THINNEST_RING);
     this.top = Math.min(camera.top ?? 0, bottom);
-    const focusRow = camera.focus?.row ?? 0;
+    const focusRow = Math.min(camera.focus?.row ?? 0, this.hubRow);
     const rings = Math.min(this.mostRows - 1, bottom - this.hubRow, this.lastBroadRow() + 2 - focusRow);
     this.rows = 1 + Math.max(1, rings);
     this.ring = Math.min(THICKEST_RING, (this.radius - HUB) / (this.rows - 1));

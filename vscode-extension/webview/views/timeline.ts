@@ -12,7 +12,7 @@ export const timeline: ViewKind = {
   id: "timeline",
   name: "Timeline",
   description: "Calls in the order of time. Drag along the axis to select a span",
-  settings: [],
+  settings: ["span"],
   lights: "instances",
   hasMinimap: true,
   isOffered: (summary) => summary.time !== null,

@@ -94,7 +94,8 @@ fn a_span_is_of_the_first_run_whose_timeline_it_was_drawn_on() {
 
 #[test]
 fn a_span_holds_whole_samples() {
-    let mut timed = crate::sketch::counted("a 1\nb 1\nc 1", flameline_model::Counts::Weights);
+    let mut timed = profile("a 1\nb 1\nc 1");
+    timed.threads[0].columns[0].unit = flameline_model::Unit::Count;
     timed.threads[0].timing = Timing::At(vec![0.0, 10.0, 20.0]);
     let comparison = Comparison::new(None, side([timed]), Options::default()).unwrap();
     let span = Some(Span { start: 3.0, end: 22.0 });

@@ -77,13 +77,13 @@ fn every_report_names_the_thread() {
         "check old new",
         "check old new --format markdown",
         "hotspots new",
-        "callers query new",
+        "callers new query",
         "annotate old new",
         "graph old new",
         "delta old new --json",
         "check old new --json",
         "hotspots new --json",
-        "callees query new --json",
+        "callees new query --json",
     ] {
         let report = sandbox.run(line).text();
         assert!(report.contains("thread db"), "{line}: {report}");

@@ -62,7 +62,8 @@ fn a_profile_first_opened_on_another_branch_is_fresh_on_its_own() {
 #[test]
 fn a_recording_knows_its_source_though_the_daemon_never_saw_it() {
     let project = Project::new("baseline = 'before.folded'\ncurrent = 'runs'\nunit = 'ms'\n");
-    let (copy, run) = (Sha256::digest(SOURCE).iter().map(|byte| format!("{byte:02x}")).collect::<String>(), profile(500));
+    let (copy, run) =
+        (Sha256::digest(SOURCE).iter().map(|byte| format!("{byte:02x}")).collect::<String>(), profile(500));
     let description = json!({
         "version": 1, "started": "2026-01-01T00:00:00Z", "name": "working tree", "command": [], "profiler": "py-spy",
         "source": { "root": project.path(""), "subfolder": "", "commit": null, "files": { "app.py": { "copied": copy } } },

@@ -325,7 +325,7 @@ impl Session {
             blocking(move || outcome.locate(generation, row)).await
         };
         let recorded = match locate().await? {
-            found @ Jump::Found { .. } => return Ok(found),
+            found @ (Jump::Found { .. } | Jump::Gone { .. }) => return Ok(found),
             Jump::Ambiguous { recorded, .. } => recorded,
             Jump::NotFound { recorded, .. } => recorded.ok_or(Error::NoRecordedPath)?,
         };

@@ -11,7 +11,7 @@ use super::Options;
 use super::colour::Colours;
 use super::heading::{self, Entry, SWATCH};
 use super::labels::{Names, Xml, numbers};
-use super::layout::{Frame, Kind, MARGIN};
+use super::layout::{Frame, Graph, Kind, MARGIN};
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("script.js");
@@ -31,7 +31,7 @@ const PARTS: usize = 32;
 
 pub(super) struct Document<'a> {
     comparison: &'a Comparison,
-    frames: &'a [Frame],
+    graph: &'a Graph,
     colours: Colours<'a>,
     options: &'a Options,
     row_height: f64,
@@ -41,14 +41,14 @@ pub(super) struct Document<'a> {
 impl<'a> Document<'a> {
     pub fn new(
         comparison: &'a Comparison,
-        frames: &'a [Frame],
+        graph: &'a Graph,
         colours: Colours<'a>,
         options: &'a Options,
     ) -> Self {
-        let rows = frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(1);
+        let rows = graph.frames.iter().map(|frame| frame.depth + 1).max().unwrap_or(1);
         Self {
             comparison,
-            frames,
+            graph,
             colours,
             options,
             row_height: (options.font_size + 4.0).ceil().max(16.0),
@@ -59,7 +59,7 @@ impl<'a> Document<'a> {
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
         let Options { width, font_size, .. } = *self.options;
         let columns = self.columns(f64::from(width) - 2.0 * MARGIN);
-        let heading = heading::entries(self.comparison, &self.colours, self.options, columns);
+        let heading = heading::entries(self.comparison, self.graph, &self.colours, self.options, columns);
         let top = self.row_height * (f64::from(heading.last().map_or(0, |entry| entry.line)) + 3.5);
         let background = self.colours.background();
         let height = top + self.row_height * (f64::from(self.rows) + 2.0);
@@ -106,12 +106,12 @@ impl<'a> Document<'a> {
             Px(ADVANCE * font_size),
             Px(baseline)
         )?;
-        for frames in self.frames.chunks(PART * PARTS) {
+        for frames in self.graph.frames.chunks(PART * PARTS) {
             let parts: Vec<_> = frames.par_chunks(PART).map(|part| self.spell(part, top, baseline)).collect();
             parts.into_iter().try_for_each(|part| out.write_all(&part?))?;
         }
         writeln!(out, "</g>")?;
-        if self.frames.is_empty() {
+        if self.graph.frames.is_empty() {
             writeln!(
                 out,
                 r#"<text x="50%" y="{}" text-anchor="middle">No samples</text>"#,
@@ -129,7 +129,7 @@ impl<'a> Document<'a> {
         for frame in frames {
             let names = known
                 .entry(frame.kind)
-                .or_insert_with(|| Names::new(self.comparison, frame.kind, self.options));
+                .or_insert_with(|| Names::new(self.comparison, self.graph, frame.kind, self.options));
             let y = top
                 + self.row_height
                     * f64::from(if inverted { frame.depth } else { self.rows - 1 - frame.depth });
@@ -146,7 +146,7 @@ impl<'a> Document<'a> {
                 out,
                 r#"<g{class}><title>{} ({}){}</title><rect x="{}" y="{}" width="{}" height="{}" fill="{fill}"/>"#,
                 Xml(&names.label),
-                numbers(self.comparison, frame, self.options),
+                numbers(self.comparison, self.graph.totals, frame, self.options),
                 names.details,
                 Px(left),
                 Px(y),

@@ -3,8 +3,8 @@
 use flameline_analysis::{Comparison, Side, Width};
 use unicode_width::UnicodeWidthStr;
 
-use super::Options;
 use super::colour::{Colours, Rgb, Scale, red_or_blue};
+use super::{Graph, Options};
 use crate::{answer, format};
 
 /// The columns that a swatch takes, and those between two entries.
@@ -23,6 +23,7 @@ type Legend = Vec<(Option<Rgb>, String)>;
 /// In reading order, and none wider than `columns`. There is at least one.
 pub(super) fn entries(
     comparison: &Comparison,
+    graph: &Graph,
     colours: &Colours<'_>,
     options: &Options,
     columns: usize,
@@ -31,7 +32,10 @@ pub(super) fn entries(
         Some(scale) => delta_legend(scale, options.widths),
         None => colours.modules().map(|(name, fill)| (Some(fill), name.to_owned())).collect(),
     };
-    let sentences = sides(comparison, options, columns).into_iter().chain(cautions(comparison, options));
+    let sentences = sides(comparison, options, columns)
+        .into_iter()
+        .chain(graph.caption.clone())
+        .chain(cautions(comparison, options));
     let (mut entries, mut line) = (Vec::new(), 0);
     for group in sentences.map(|text| vec![(None, text)]).chain([legend]) {
         let mut column = 0;

@@ -8,7 +8,7 @@ use flameline_symbols::names;
 use unicode_width::UnicodeWidthStr;
 
 use super::Options;
-use super::layout::{Frame, Kind};
+use super::layout::{Frame, Graph, Kind};
 use crate::format::{self, printable};
 
 /// A name is repeated on every frame of its function, so a huge one would multiply the file's size.
@@ -42,10 +42,11 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn new(comparison: &Comparison, kind: Kind, options: &Options) -> Self {
+    pub fn new(comparison: &Comparison, graph: &Graph, kind: Kind, options: &Options) -> Self {
         let label = match kind {
             Kind::Function(row) => return Self::of_function(comparison, row, options),
             Kind::Root => "all",
+            Kind::Thread(at) => &graph.threads[at],
             Kind::SelfOf(_) => "(self)",
             Kind::Deeper(_) => "(deeper)",
             Kind::Unattributed => "(unattributed)",
@@ -80,31 +81,28 @@ impl Names {
 }
 
 /// What follows the name in a tooltip. It holds no parenthesis, so the script can find where the name ends.
-pub(super) fn numbers(comparison: &Comparison, frame: &Frame, options: &Options) -> String {
+pub(super) fn numbers(comparison: &Comparison, totals: Weights, frame: &Frame, options: &Options) -> String {
     let (weights, dimension) = (frame.weight, comparison.dimension());
     let weight = |weight| format::precise_weight(weight, dimension);
-    let current = format!(
-        "{}, {}",
-        weight(weights.current),
-        format::share_of(weights.current, comparison.totals.current)
-    );
+    let current =
+        format!("{}, {}", weight(weights.current), format::share_of(weights.current, totals.current));
     if !options.differential {
         return current;
     }
     let mut text =
-        format!("{current}; {}; baseline {}", deltas(comparison, weights), weight(weights.baseline));
+        format!("{current}; {}; baseline {}", deltas(comparison, totals, weights), weight(weights.baseline));
     if matches!(frame.kind, Kind::Function(_))
         && frame.self_weight != weights
         && frame.self_weight.combined() > 0.0
     {
-        let _ = write!(text, "; self {}", deltas(comparison, frame.self_weight));
+        let _ = write!(text, "; self {}", deltas(comparison, totals, frame.self_weight));
     }
     text
 }
 
-fn deltas(comparison: &Comparison, weights: Weights) -> String {
+fn deltas(comparison: &Comparison, totals: Weights, weights: Weights) -> String {
     let absolute = Some(format::precise_delta(weights.delta(), comparison.dimension()));
-    let points = weights.share_delta(comparison.totals).map(format::points);
+    let points = weights.share_delta(totals).map(format::points);
     let parts = [absolute, points, weights.delta_percent().map(format::percent_change)];
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

@@ -8,12 +8,22 @@ use flameline_model::nearly_equal;
 use super::Options;
 
 /// The margin left and right of the graph, in pixels.
-pub(super) const MARGIN: f64 = 10.0;
+pub(crate) const MARGIN: f64 = 10.0;
+
+pub(crate) struct Graph {
+    /// In preorder.
+    pub frames: Vec<Frame>,
+    /// What shares are of.
+    pub totals: Weights,
+    pub threads: Vec<String>,
+    /// Which part of the comparison it is.
+    pub caption: Option<String>,
+}
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Frame {
+pub(crate) struct Frame {
     pub kind: Kind,
-    /// The root is at 0.
+    /// The first row is 0.
     pub depth: u32,
     /// In pixels.
     pub left: f64,
@@ -25,8 +35,10 @@ pub(super) struct Frame {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     Root,
+    /// The root of a timeline's lane, by its index in [`Graph::threads`].
+    Thread(usize),
     Function(RowId),
     /// The self weight of a function that has callees too.
     SelfOf(RowId),

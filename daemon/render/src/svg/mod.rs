@@ -14,6 +14,7 @@ use std::sync::Arc;
 use flameline_analysis::{Basis, Comparison, Metric, Width};
 
 pub use colour::Palette;
+pub(crate) use layout::{Frame, Graph, Kind, MARGIN};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Options {
@@ -67,6 +68,18 @@ pub fn write(
     let widths = if differential { options.widths } else { Width::Current };
     let options = &Options { differential, widths, ..options.clone() };
     let frames = layout::frames(comparison, options);
-    let colours = colour::Colours::new(comparison, &frames, basis, metric, options);
-    document::Document::new(comparison, &frames, colours, options).write(out)
+    let graph = Graph { frames, totals: comparison.totals, threads: Vec::new(), caption: None };
+    write_graph(out, comparison, &graph, basis, metric, options)
+}
+
+pub(crate) fn write_graph(
+    out: &mut dyn Write,
+    comparison: &Comparison,
+    graph: &Graph,
+    basis: Basis,
+    metric: Metric,
+    options: &Options,
+) -> io::Result<()> {
+    let colours = colour::Colours::new(comparison, &graph.frames, basis, metric, options);
+    document::Document::new(comparison, graph, colours, options).write(out)
 }

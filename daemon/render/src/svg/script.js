@@ -91,7 +91,8 @@
       const isAncestor = frame.level < level;
       show(frame.group, isAncestor);
       if (!isAncestor) continue;
-      level = frame.level;
+      // A thread's root has no ancestor.
+      level = frame.group.classList.contains("extra") ? 0 : frame.level;
       frame.group.setAttribute("opacity", "0.5");
       place(frame, root.x, root.width);
     }
@@ -174,4 +175,6 @@
   });
   show(part("search"), true);
   show(part("ignorecase"), true);
+  // A deep graph's root is far down, and its first screen nearly empty.
+  if (window === window.top && svg === document.documentElement) root.rect.scrollIntoView({ block: "nearest" });
 })();

@@ -8,7 +8,7 @@ use super::drawing::{Bar, Subject};
 use super::functions::{brief, file_name, measure, place};
 use super::layout::{Heading, Layout, Located};
 use super::{
-    Address, ChainMembership, Details, Measures, Scene, StackEntry, Step, Target, ViewError, Viewer,
+    Address, ChainMembership, Details, Measures, Scene, StackEntry, Step, Target, View, ViewError, Viewer,
 };
 use crate::answer;
 
@@ -27,7 +27,7 @@ impl Viewer {
         if let Some(step) = step {
             frame = frame.and_then(|frame| neighbour(&*layout, &frame.bar, step));
         }
-        Ok(frame.map(|frame| self.describe(&*layout, frame)))
+        Ok(frame.map(|frame| self.describe(scene, &*layout, frame)))
     }
 
     pub(super) fn stack(&self, scene: &Scene, address: &Address) -> Result<String, ViewError> {
@@ -69,7 +69,12 @@ impl Viewer {
         layout.widest(&rows)
     }
 
-    fn describe(&self, layout: &dyn Layout, Located { bar, path, moment, time }: Located) -> Details {
+    fn describe(
+        &self,
+        scene: &Scene,
+        layout: &dyn Layout,
+        Located { bar, path, moment, time }: Located,
+    ) -> Details {
         let functions = &self.functions;
         let (totals, differential) = (layout.totals(), layout.is_differential());
         let cost = functions.own_cost(&bar);
@@ -88,6 +93,12 @@ impl Viewer {
             place: place(functions.comparison.identity(row)).map(|place| file_name(&place).to_owned()),
             slot: functions.slot(row),
         };
+        // A sandwich shows its centre, whoever's code that is.
+        let whole = |row: RowId| {
+            let only_my_code = scene.only_my_code && functions.in_workspace()[row.index()];
+            let span = scene.span.filter(|_| scene.view != View::Diff);
+            functions.summary(row, &self.scope(span, only_my_code), functions.table_basis())
+        };
         let keys = path.iter().map(|&row| functions.key(row)).collect();
         Details {
             address: Address { path: keys, callers: bar.row < 0, moment },
@@ -98,7 +109,7 @@ impl Viewer {
                 Subject::Function(row) => functions.name(*row).to_owned(),
                 Subject::Root(name) => name.to_string(),
             },
-            function: bar.function().map(|row| functions.summary(row)),
+            function: bar.function().map(whole),
             instance: Measures {
                 own: measure(bar.self_weight, totals, cost),
                 inclusive: measure(bar.weight, totals, cost),

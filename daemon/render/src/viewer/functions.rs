@@ -6,10 +6,11 @@ use std::sync::{Arc, OnceLock};
 
 use flameline_analysis::{Basis, Comparison, Observed, RowId, Weights, Which};
 use flameline_model::Identity;
-use flameline_symbols::names;
+use flameline_symbols::{Role, names};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::drawing::Bar;
+use super::scope::Scope;
 use super::{Context, FunctionKey, FunctionSummary, Measure, Measures};
 use crate::format;
 use crate::palette::{Palette, module_of};
@@ -79,6 +80,12 @@ impl Functions {
         self.in_workspace.get_or_init(|| self.comparison.row_ids().map(&self.context.in_workspace).collect())
     }
 
+    /// By its name and path alone, so that nothing folds away where the source is not at hand.
+    pub fn is_library(&self, row: RowId) -> bool {
+        let it = &self.comparison;
+        Role::of(it.identity(row), it.module(row), it.kind(row), it.activity(row)) == Role::Library
+    }
+
     pub fn table_basis(&self) -> Basis {
         self.context.basis.unwrap_or(Basis::SelfWeight)
     }
@@ -94,13 +101,14 @@ impl Functions {
         (passing * own > 0.0).then(|| if passing.abs() < 0.9 * own.abs() { passing } else { own })
     }
 
-    pub fn summary(&self, row: RowId) -> FunctionSummary {
+    /// The verdict is for `basis`.
+    pub fn summary(&self, row: RowId, scope: &Scope, basis: Basis) -> FunctionSummary {
         let comparison = &self.comparison;
         let (identity, totals) = (comparison.identity(row), comparison.row(row));
         let change = comparison.change(row);
-        let cost = change.own().map(|own| own.cost.percent);
-        let on = |basis| measure(totals.weights(basis), comparison.totals, cost);
-        let describe = |other: Identity<'_>| match place(other) {
+        let cost = change.own().map(|own| own.cost.percent).filter(|_| scope.is_compared);
+        let on = |basis| measure(scope.weights(row, basis), scope.totals, cost);
+        let describe = |other: Identity<'_>| match place(other).map(|place| file_name(&place).to_owned()) {
             Some(place) if other.name == identity.name => place,
             Some(place) => format!("{} at {place}", brief(&names::tidy(other.name))),
             None => brief(&names::tidy(other.name)),
@@ -120,7 +128,7 @@ impl Functions {
                 Observed::NoLonger => Some("no longer observed"),
             },
             paired_with: comparison.paired_with(row).map(describe),
-            verdict: comparison.baseline().map(|_| comparison.verdict(row, self.table_basis())),
+            verdict: scope.is_compared.then(|| comparison.verdict(row, basis)),
         }
     }
 

@@ -8,7 +8,9 @@ mod details;
 mod drawing;
 mod functions;
 mod layout;
+mod picture;
 mod protocol;
+mod scope;
 mod search;
 mod summary;
 mod table;
@@ -22,6 +24,7 @@ use flameline_model::Warning;
 use self::functions::Functions;
 use self::layout::Layouts;
 pub use self::protocol::*;
+use self::scope::Scopes;
 use self::search::Searches;
 use self::table::Table;
 
@@ -29,6 +32,7 @@ use self::table::Table;
 pub struct Viewer {
     functions: Functions,
     layouts: Layouts,
+    scopes: Scopes,
     searches: Searches,
     table: Table,
 }
@@ -60,6 +64,7 @@ impl Viewer {
         Self {
             functions: Functions::new(comparison, context),
             layouts: Layouts::default(),
+            scopes: Scopes::default(),
             searches: Searches::default(),
             table: Table::default(),
         }

@@ -1,9 +1,9 @@
 //! What is compared.
 
-use flameline_analysis::Side;
+use flameline_analysis::{Offer, RowId, Side, Which};
 
 use super::functions::{FULL_COST, brief};
-use super::{SideSummary, Summary, Viewer};
+use super::{Named, SideSummary, Summary, Viewer};
 use crate::answer;
 use crate::palette::FILLS;
 
@@ -11,17 +11,20 @@ impl Viewer {
     pub(super) fn summary(&self) -> Summary {
         let (comparison, context) = (&self.functions.comparison, &self.functions.context);
         let run = &comparison.current().runs()[0];
+        let describe = |which, side| describe(side, comparison.thread_offers(which));
+        let headline = comparison.baseline().map(|_| answer::headline(comparison));
         Summary {
-            baseline: comparison.baseline().map(describe),
-            current: describe(comparison.current()),
+            baseline: comparison.baseline().map(|side| describe(Which::Baseline, side)),
+            current: describe(Which::Current, comparison.current()),
             dimension: comparison.dimension(),
             value_type: run.value_type.clone(),
-            value_types: run.profile.value_types().into_iter().map(str::to_owned).collect(),
+            value_types: comparison.value_type_offers(),
             matching: comparison.matching(),
             basis: context.basis,
             metric: context.metric,
             normalize: comparison.normalize,
-            headline: comparison.baseline().map(|_| answer::headline(comparison)),
+            named: self.named_in(headline.as_deref().unwrap_or_default()),
+            headline,
             warnings: comparison.warnings.iter().chain(&context.extra_warnings).cloned().collect(),
             time: run.time_extent(),
             saturation: FULL_COST,
@@ -29,10 +32,22 @@ impl Viewer {
             modules: self.functions.palette().legend().to_vec(),
         }
     }
+
+    fn named_in(&self, headline: &str) -> Vec<Named> {
+        let comparison = &self.functions.comparison;
+        let causes = comparison.changes().into_iter().flat_map(|changes| &changes.causes);
+        let named = |row: RowId| {
+            let text = answer::subject(comparison, Some(row));
+            Some((headline.find(&text)?, Named { text, key: self.functions.key(row), row: row.0 }))
+        };
+        let mut found: Vec<_> = causes.filter_map(|cause| named(cause.function?)).collect();
+        found.sort_by_key(|&(at, _)| at);
+        found.into_iter().map(|(_, named)| named).collect()
+    }
 }
 
 /// Of several runs, the first names the format and the threads.
-fn describe(side: &Side) -> SideSummary {
+fn describe(side: &Side, threads: Vec<Offer>) -> SideSummary {
     let run = &side.runs()[0];
     SideSummary {
         label: side.label.clone(),
@@ -41,7 +56,8 @@ fn describe(side: &Side) -> SideSummary {
         total: side.total(),
         unattributed: side.unattributed(),
         duration_ms: side.duration_ms(),
-        threads: run.profile.threads.iter().map(|thread| brief(&thread.name)).collect(),
+        thread: side.thread().map(|thread| brief(&thread)),
+        threads: threads.into_iter().map(|offer| Offer { name: brief(&offer.name), ..offer }).collect(),
         selected_threads: run.threads.clone(),
     }
 }

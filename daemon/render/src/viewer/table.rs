@@ -1,12 +1,14 @@
 //! The function table. A new search or order takes one pass, and each page after that only its rows.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::sync::OnceLock;
 
-use flameline_analysis::{Observed, RowId};
+use flameline_analysis::{Basis, Observed, RowId};
 
 use super::cache::Cache;
 use super::functions::file_name;
+use super::scope::Scope;
 use super::search::Pattern;
 use super::{TableColumn, TableFilter, TablePage, TableQuery, TableRange, Viewer};
 
@@ -14,48 +16,62 @@ const MOST_ROWS: usize = 500;
 
 #[derive(Default)]
 pub struct Table {
-    ranked: OnceLock<Vec<RowId>>,
+    /// By self weight, and by inclusive.
+    ranked: [OnceLock<Vec<RowId>>; 2],
     orders: Cache<TableQuery, Vec<RowId>>,
 }
 
 impl Viewer {
     pub(super) fn table_page(&self, query: TableQuery, range: TableRange) -> TablePage {
-        let order = self.table.orders.get(query.clone(), || self.order(&query));
+        let scope = self.scope(query.span, query.only_my_code);
+        let basis = query.basis.unwrap_or(self.functions.table_basis());
+        let order = self.table.orders.get(query.clone(), || self.order(&query, &scope, basis));
         let offset = range.offset.min(order.len());
         let rows = order[offset..].iter().take(range.count.min(MOST_ROWS));
         let sought = range.find.and_then(|key| self.functions.row(key));
         TablePage {
             total: order.len(),
             offset,
-            rows: rows.map(|&row| self.functions.summary(row)).collect(),
+            rows: rows.map(|&row| self.functions.summary(row, &scope, basis)).collect(),
             found: sought.and_then(|sought| order.iter().position(|&row| row == sought)),
         }
     }
 
-    pub(super) fn ranked(&self) -> &[RowId] {
-        let functions = &self.functions;
-        self.table.ranked.get_or_init(|| {
-            functions.comparison.causes_first(functions.table_basis(), functions.context.metric)
-        })
+    /// The functions that `scope` has: the causes, and then the largest change or weight first.
+    pub(super) fn ranked(&self, scope: &Scope, basis: Basis) -> Cow<'_, [RowId]> {
+        let (comparison, metric) = (&self.functions.comparison, self.functions.context.metric);
+        let whole = self.table.ranked[usize::from(basis == Basis::Inclusive)]
+            .get_or_init(|| comparison.causes_first(basis, metric));
+        if !scope.is_narrowed {
+            return whole.into();
+        }
+        let size = |row| match scope.weights(row, basis) {
+            weights if !scope.is_compared => weights.current,
+            _ if comparison.change(row).own().is_some() => f64::INFINITY,
+            weights => weights.change(metric, scope.totals).unwrap_or(0.0).abs(),
+        };
+        let mut sized: Vec<_> =
+            whole.iter().filter(|&&row| scope.has(row)).map(|&row| (size(row), row)).collect();
+        sized.sort_by(|a, b| b.0.total_cmp(&a.0));
+        sized.into_iter().map(|(_, row)| row).collect()
     }
 
     /// Rows that tie keep their rank.
-    fn order(&self, query: &TableQuery) -> Vec<RowId> {
+    fn order(&self, query: &TableQuery, scope: &Scope, basis: Basis) -> Vec<RowId> {
         let pattern = Pattern::new(&query.search);
         let is_found = |row| {
             let file = self.functions.comparison.identity(row).file;
             self.is_named(row, &query.search, &pattern) || file.is_some_and(|file| pattern.is_match(file))
         };
         let passes = |&row: &RowId| {
-            self.passes(row, query.filter)
-                && (!query.only_my_code || self.functions.in_workspace()[row.index()])
+            (!scope.is_compared || self.passes(row, query.filter))
                 && (query.search.is_empty() || is_found(row))
         };
-        let mut rows: Vec<_> = self.ranked().iter().copied().filter(passes).collect();
+        let mut rows: Vec<_> = self.ranked(scope, basis).iter().copied().filter(passes).collect();
         match (query.sort, query.ascending) {
             (TableColumn::Rank, true) => rows.reverse(),
-            (column, true) => rows.sort_by(|&a, &b| self.compare(column, a, b)),
-            (column, false) => rows.sort_by(|&a, &b| self.compare(column, b, a)),
+            (column, true) => rows.sort_by(|&a, &b| self.compare(column, scope, basis, [a, b])),
+            (column, false) => rows.sort_by(|&a, &b| self.compare(column, scope, basis, [b, a])),
         }
         rows
     }
@@ -64,7 +80,6 @@ impl Viewer {
         let comparison = &self.functions.comparison;
         let (own, row) = (comparison.change(row).own(), comparison.row(row));
         match filter {
-            _ if comparison.baseline().is_none() => true,
             TableFilter::All => true,
             TableFilter::Increased => own.is_some_and(|own| own.rose()),
             TableFilter::Decreased => own.is_some_and(|own| !own.rose()),
@@ -73,10 +88,9 @@ impl Viewer {
         }
     }
 
-    fn compare(&self, column: TableColumn, a: RowId, b: RowId) -> Ordering {
+    fn compare(&self, column: TableColumn, scope: &Scope, basis: Basis, [a, b]: [RowId; 2]) -> Ordering {
         let (functions, comparison) = (&self.functions, &self.functions.comparison);
-        let basis = functions.table_basis();
-        let weights = |row| comparison.row(row).weights(basis);
+        let weights = |row| scope.weights(row, basis);
         let by = |number: &dyn Fn(RowId) -> f64| number(a).total_cmp(&number(b));
         let letters = |row| functions.name(row).chars().flat_map(char::to_lowercase);
         let place = |row| (comparison.identity(row).file.map(file_name), comparison.identity(row).line);
@@ -84,12 +98,12 @@ impl Viewer {
             TableColumn::Rank => Ordering::Equal,
             TableColumn::Name => letters(a).cmp(letters(b)),
             TableColumn::Place => place(a).cmp(&place(b)),
-            TableColumn::Own => by(&|row| comparison.row(row).self_weight.current),
-            TableColumn::Inclusive => by(&|row| comparison.row(row).inclusive.current),
+            TableColumn::Own => by(&|row| scope.weights(row, Basis::SelfWeight).current),
+            TableColumn::Inclusive => by(&|row| scope.weights(row, Basis::Inclusive).current),
             TableColumn::Baseline => by(&|row| weights(row).baseline),
             TableColumn::Current => by(&|row| weights(row).current),
             TableColumn::Delta => by(&|row| weights(row).delta()),
-            TableColumn::ShareDelta => by(&|row| weights(row).share_delta(comparison.totals).unwrap_or(0.0)),
+            TableColumn::ShareDelta => by(&|row| weights(row).share_delta(scope.totals).unwrap_or(0.0)),
             TableColumn::Cost => by(&|row| comparison.change(row).own().map_or(0.0, |own| own.cost.percent)),
             TableColumn::Verdict => {
                 comparison.verdict(a, basis).as_str().cmp(comparison.verdict(b, basis).as_str())

@@ -143,3 +143,16 @@ fn a_view_that_the_profile_cannot_have_is_refused() {
     assert_eq!(refusal(View::Timeline, WHOLE), ViewError::NoTiming);
     assert_eq!(refusal(View::Aggregated, Window { right: f64::NAN, ..WHOLE }), ViewError::BadWindow);
 }
+
+#[test]
+fn a_diff_folds_the_runtime_above_the_users_code_and_nothing_else() {
+    let load = "run|node:internal/main;load|node:internal/modules";
+    let side = format!(
+        "{load};compile|node:internal/modules;main|a.js;work|a.js;sort|node:x;merge|node:x 90\n{load};read|node:fs 10"
+    );
+    let page = Page::compared(&side, &side).with(|scene| scene.fold = true);
+    let rows =
+        ["all 0-100", "run (3) 0-100", "main 0-90, read 90-100", "work 0-90", "sort 0-90", "merge 0-90"];
+    assert_eq!(page.rows(), rows);
+    assert_eq!([page.at(2, 0.5).name, page.at(2, 0.95).name], ["main", "read"]);
+}

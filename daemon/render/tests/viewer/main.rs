@@ -3,6 +3,7 @@
 mod details;
 mod graphs;
 mod numbers;
+mod pictures;
 mod scale;
 mod search;
 #[path = "../../../analysis/tests/it/sketch.rs"]

@@ -1,8 +1,9 @@
 //! The function table's order, filters and pages.
 
-use flameline_render::viewer::{TableColumn, TableFilter, TableQuery, TableRange};
+use flameline_analysis::Span;
+use flameline_render::viewer::{TableColumn, TableFilter, TableQuery, TableRange, View};
 
-use crate::support::Page;
+use crate::support::{Page, timed};
 
 /// Both totals are 100, so a delta is also a share delta: up +30, gone -20, down -15, New +5, libSame 0.
 fn page() -> Page {
@@ -68,4 +69,24 @@ fn a_page_says_where_a_function_outside_it_stands() {
     );
     let beyond = page.table(TableQuery::default(), TableRange { offset: 99, count: 9, find: None });
     assert!(beyond.rows.is_empty());
+}
+
+#[test]
+fn the_table_the_details_and_the_sandwich_have_the_graphs_numbers() {
+    let span = Some(Span { start: 10.0, end: 60.0 });
+    let page = Page::timeline(timed("main;early 10\nmain;mine 10\nmain;mine;libSort 30\nmain;late 50"))
+        .with(|scene| (scene.view, scene.span, scene.only_my_code) = (View::Aggregated, span, true));
+    let query = TableQuery { span, only_my_code: true, ..TableQuery::default() };
+    let rows = page.table(query, TableRange { count: 10, ..TableRange::default() }).rows;
+    let own: Vec<_> = rows
+        .iter()
+        .map(|row| (&*row.name, row.measures.own.current, row.measures.own.current_share))
+        .collect();
+    assert_eq!(own, [("mine", 40.0, Some(80.0)), ("late", 10.0, Some(20.0)), ("main", 0.0, Some(0.0))]);
+    let frame = page.at(2, 0.1);
+    assert_eq!(
+        (&frame.instance.own, &frame.function.unwrap().measures.own),
+        (&rows[0].measures.own, &rows[0].measures.own)
+    );
+    assert_eq!(page.centred_on("early").at(0, 0.5).name, "mine");
 }

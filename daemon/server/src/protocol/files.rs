@@ -1,5 +1,6 @@
 //! Requests that write a file, atomically, from a comparison's last good result.
 
+use flameline_render::viewer::Picture;
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -13,6 +14,8 @@ pub struct ExportParams {
     /// For an SVG. By default it is differential when there are two sides.
     pub differential: Option<bool>,
     pub widths: Option<ExportWidths>,
+    /// For an SVG of what a viewer shows, in place of those two.
+    pub picture: Option<Picture>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, TS)]

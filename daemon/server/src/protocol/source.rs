@@ -100,6 +100,8 @@ pub struct LocateParams {
 #[ts(export)]
 pub struct LocateResult {
     pub place: Option<SourcePlace>,
+    /// The function is not in its file any more, so the place is the file's top.
+    pub gone: bool,
     /// Without a place: the path in the profile, if it has one. Only then can a file be picked.
     pub recorded: Option<String>,
     /// Without a place: what was tried, a sentence each.

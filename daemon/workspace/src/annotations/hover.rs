@@ -1,13 +1,13 @@
 //! Everything behind a hint, as Markdown.
 
-use flameline_analysis::{Basis, Matching, Side, Weights, Which};
+use flameline_analysis::{Basis, Matching, Weights, Which};
 use flameline_model::Identity;
 use flameline_render::{answer, format};
 use flameline_source::Step;
 use flameline_symbols::names;
 
 use super::site::{Site, Standing};
-use super::{Annotation, Annotations};
+use super::{Annotation, Annotations, Kind};
 
 /// A longer name is cut, in characters.
 const LONGEST_NAME: usize = 300;
@@ -21,25 +21,54 @@ impl Annotations {
         let tidied = names::tidy(&annotation.name);
         let is_tidied = tidied != annotation.name && !annotation.name.is_empty();
         let paragraphs = [
-            Some(code(&tidied)),
-            self.change(site),
-            Some(self.table(site)),
+            Some(match annotation.kind {
+                Kind::Function => {
+                    format!("{}: {}", code(&tidied), self.change(site).unwrap_or_else(|| self.weight(site)))
+                }
+                Kind::Line => self.line(annotation, &tidied),
+            }),
             annotation.stale.then(|| "**Stale:** this function was edited after it was profiled.".into()),
+            Some(self.table(site)),
+            self.scaling(site),
             self.standing(site),
             site.has_delta()
                 .then(|| escape(&answer::grounds(&self.comparison, site.row(), self.options.basis))),
             self.pairing(site),
             is_tidied.then(|| format!("Recorded as {}.", code(&annotation.name))),
-            Some(self.origin(site)),
+            doubt(site),
         ];
         paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    }
+
+    fn weight(&self, site: &Site) -> String {
+        let [all, own] = [site.inclusive.current, site.own.current].map(|weight| self.amount(weight));
+        format!("It takes {all} with all that it calls. Its own work, with its libraries, is {own}.")
+    }
+
+    fn line(&self, line: &Annotation, function: &str) -> String {
+        let dimension = self.comparison.dimension();
+        let before = line
+            .baseline
+            .map(|weight| format!(", against {} in the baseline", format::weight(weight, dimension)));
+        format!(
+            "This line of {} takes {}{}.",
+            code(function),
+            self.amount(line.current),
+            before.unwrap_or_default()
+        )
+    }
+
+    /// `775 ms (31.0%)`
+    fn amount(&self, weight: f64) -> String {
+        let share = format::share_of(weight, self.comparison.totals.current);
+        escape(&format!("{} ({share})", format::weight(weight, self.comparison.dimension())))
     }
 
     fn table(&self, site: &Site) -> String {
         let (totals, dimension) = (self.comparison.totals, self.comparison.dimension());
         let side = |weights: Weights, side: Which| {
             let share = format::share_of(weights.of(side), totals.of(side));
-            format!("{} · {share}", format::precise_weight(weights.of(side), dimension))
+            format!("{} · {share}", format::weight(weights.of(side), dimension))
         };
         let row = |(name, basis): (&str, Basis)| {
             let weights = site.weights(basis);
@@ -48,7 +77,7 @@ impl Annotations {
                 return format!("\n| {name} | {GAP}{current} |");
             }
             let points = weights.share_delta(totals).map_or(format::UNAVAILABLE.into(), format::points);
-            let delta = format::precise_delta(weights.delta(), dimension);
+            let delta = format::delta(weights.delta(), dimension);
             format!(
                 "\n| {name} | {GAP}{} | {GAP}{current} | {GAP}{delta} · {points} |",
                 side(weights, Which::Baseline)
@@ -62,13 +91,20 @@ impl Annotations {
         head.to_owned() + &[("self", Basis::SelfWeight), ("inclusive", Basis::Inclusive)].map(row).concat()
     }
 
+    /// Without this, the hint and the table would seem to disagree.
+    fn scaling(&self, site: &Site) -> Option<String> {
+        let (same_work, recorded) = (site.change.own()?.weights.delta(), site.own.delta());
+        ((same_work - recorded).abs() > 0.1 * recorded.abs())
+            .then(|| "The table is as recorded. The hint is for the same work at the same speed of the machine.".into())
+    }
+
     fn standing(&self, site: &Site) -> Option<String> {
         let text = match site.standing {
             Standing::Alone | Standing::Compared => return None,
             Standing::Newly => "Newly observed: the baseline has no samples in this function.",
             Standing::NoLonger => "No longer observed: the current side has no samples in this function.",
             Standing::Moved => {
-                "Moved: the baseline has this function at another place. Match with `follow` to see its delta."
+                "Moved: the baseline has this function at another place, and the chosen matching does not pair them."
             }
             Standing::Merged => {
                 "Merged locations: the matching cannot tell this function from others of its name, so it has no delta."
@@ -93,38 +129,31 @@ impl Annotations {
             return (site.rows.len() > 1)
                 .then(|| format!("The sum of {} of the table.", format::count(site.rows.len(), "row")));
         }
-        let Identity { name, file, line, .. } =
+        // That it moved within its file is no news after an edit.
+        let Identity { name, file, .. } =
             self.comparison.paired_with(site.row()).filter(|_| site.has_delta())?;
-        let line = line.map_or(String::new(), |line| format!(":{line}"));
-        let place = file
-            .filter(|file| !file.is_empty())
-            .map_or(String::new(), |file| format!(" at {}", code(&format!("{file}{line}"))));
-        let name = if name.is_empty() { names::ANONYMOUS } else { name };
-        Some(format!("Paired by `{matching}` with {}{place}.", code(name)))
+        let now = self.comparison.identity(site.row());
+        let other_file = file_name(file).filter(|&file| Some(file) != file_name(now.file));
+        let place = other_file.map(|file| format!(" in {}", code(file))).unwrap_or_default();
+        (name != now.name || other_file.is_some())
+            .then(|| format!("In the baseline it is {}{place}.", code(&names::tidy(name))))
     }
+}
 
-    fn origin(&self, site: &Site) -> String {
-        let side = |side: &Side| match side.runs().len() {
-            1 => code(&side.label),
-            runs => format!("{} (the mean of {runs} runs)", code(&side.label)),
-        };
-        let sides = match self.comparison.baseline() {
-            Some(baseline) => {
-                format!("Baseline {}, current {}.", side(baseline), side(self.comparison.current()))
-            }
-            None => format!("Profile {}.", side(self.comparison.current())),
-        };
-        let step = match site.found.step {
-            Step::PathMap => "the path map",
-            Step::RecordedPath => "its recorded path",
-            Step::Suffix => "the end of its recorded path",
-            Step::Name => "its name",
-        };
-        let map = if site.found.is_source_mapped() { " and a source map" } else { "" };
-        let has_drifted = !site.found.lines_agree && !site.found.is_source_mapped();
-        let drift = if has_drifted { "; the file's lines have changed since the recording" } else { "" };
-        format!("{sides} Found by {step}{map}{drift}.")
-    }
+fn file_name(path: Option<&str>) -> Option<&str> {
+    path?.rsplit(['/', '\\']).next().filter(|name| !name.is_empty())
+}
+
+/// Why the hint may not belong here, or has no figures for its lines.
+fn doubt(site: &Site) -> Option<String> {
+    let has_drifted =
+        !site.found.lines_agree && !site.found.is_source_mapped() && site.standing != Standing::NoLonger;
+    let text = match site.found.step {
+        Step::Name => "The profile has no path for it, so it was found by its name.",
+        _ if has_drifted => "The recorded lines may no longer fit this file, so they have no figures.",
+        _ => return None,
+    };
+    Some(text.into())
 }
 
 /// A code span, in which Markdown, HTML and bare URLs are all plain text.

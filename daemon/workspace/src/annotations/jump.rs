@@ -4,16 +4,21 @@ use std::path::PathBuf;
 
 use flameline_analysis::{RowId, Which};
 use flameline_source::{Edits, Found, Locator, Place, Range, Spot, Toolchains};
+use flameline_symbols::symbol::{Symbol, words};
 
 use super::Annotations;
 use super::placed::PlacedFunction;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Jump {
-    /// The function's name where it was found, else its recorded line, else the top of its file.
+    /// The function's name where it was found, or else its recorded line.
     Found {
         path: PathBuf,
         range: Range,
+    },
+    /// Its file is there, but it is not: it was removed or renamed.
+    Gone {
+        path: PathBuf,
     },
     /// `recorded` is the path that several files fit, or the name when the profile has no path.
     Ambiguous {
@@ -38,10 +43,9 @@ impl Annotations {
             tried,
         };
         match &function.place {
-            Place::Workspace(found) => match self.range_now(function, found) {
-                Some(range) => Jump::Found { path: found.file.path().into(), range },
-                None => not_found(vec![found.file.path().display().to_string()]),
-            },
+            Place::Workspace(found) => self
+                .in_workspace_file(function, found)
+                .unwrap_or_else(|| not_found(vec![found.file.path().display().to_string()])),
             Place::Ambiguous(question) => Jump::Ambiguous {
                 recorded: question.recorded.clone(),
                 candidates: question.candidates.clone(),
@@ -62,7 +66,7 @@ impl Annotations {
     }
 
     /// Absent if the file is gone.
-    fn range_now(&self, function: &PlacedFunction, found: &Found) -> Option<Range> {
+    fn in_workspace_file(&self, function: &PlacedFunction, found: &Found) -> Option<Jump> {
         let now = self.sources.current(found.file.path())?;
         let edits = Edits::between(&found.file, &now);
         let definition =
@@ -72,6 +76,15 @@ impl Annotations {
             function.member.side == Which::Current || (found.spot != Spot::Unknown && found.lines_agree);
         let line =
             || edits.unchanged_line(found.line.filter(|&line| is_meant && found.file.line(line).is_some())?);
-        Some(definition.or_else(|| line().map(Range::at_line)).unwrap_or_default())
+        let path = found.file.path().into();
+        let is_named = || {
+            let name = Symbol::parse(self.comparison.identity_of(function.member).name, now.language()).name;
+            words(now.text()).any(|word| word == name) || !words(&name).eq([&*name])
+        };
+        Some(match definition.or_else(|| line().filter(|_| is_named()).map(Range::at_line)) {
+            Some(range) => Jump::Found { path, range },
+            None if found.is_top_level() => Jump::Found { path, range: Range::default() },
+            None => Jump::Gone { path },
+        })
     }
 }

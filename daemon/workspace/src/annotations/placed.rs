@@ -77,7 +77,12 @@ impl Placed {
     }
 
     /// For each of the current side's `count` functions, whose indices start at `first`.
-    fn sampled_lines<'a>(&self, comparison: &'a Comparison, first: usize, count: usize) -> Vec<Vec<SampledLine<'a>>> {
+    fn sampled_lines<'a>(
+        &self,
+        comparison: &'a Comparison,
+        first: usize,
+        count: usize,
+    ) -> Vec<Vec<SampledLine<'a>>> {
         let mut lines = vec![Vec::new(); count];
         for (at, run) in comparison.current().runs().iter().enumerate() {
             for (function, line) in sampled::lines(run) {
@@ -136,7 +141,11 @@ impl PlacedFunction {
     }
 }
 
-fn with_recorded(comparison: &Comparison, members: &[(Member, RowId)], place: impl FnOnce(&[Recorded]) -> Vec<Place>) -> Vec<Place> {
+fn with_recorded(
+    comparison: &Comparison,
+    members: &[(Member, RowId)],
+    place: impl FnOnce(&[Recorded]) -> Vec<Place>,
+) -> Vec<Place> {
     let Some((first, _)) = members.first() else { return Vec::new() };
     let executing: Vec<_> = comparison.runs(first.side).iter().map(|run| executing_lines(run)).collect();
     let demangled = |name| names::demangle(name).map_or(Cow::Borrowed(name), Cow::Owned);

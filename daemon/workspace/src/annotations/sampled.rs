@@ -15,7 +15,8 @@ pub(super) fn lines(run: &Run) -> Vec<(FunctionId, SampledLine<'_>)> {
         let line = frame.line.or_else(|| u32::try_from(own.line.filter(|_| is_executing)?).ok())?;
         Some((frame.function, ExecutingLine { file: frame.file.map(|file| profile.strings.get(file)), line }))
     };
-    let has_line: Vec<bool> = (0..profile.frames.len()).map(|at| line_of(FrameId::new(at)).is_some()).collect();
+    let has_line: Vec<bool> =
+        (0..profile.frames.len()).map(|at| line_of(FrameId::new(at)).is_some()).collect();
     let mut weights = FxHashMap::<(FrameId, Option<FunctionId>), f64>::default();
     let mut add = |node: usize, callee, weight: f64| {
         let frame = profile.stacks[nodes[node].stack.index()].frame;

@@ -4,6 +4,5 @@ use super::graph::Graph;
 use crate::viewer::{Scene, Viewer};
 
 pub fn layout<'a>(viewer: &'a Viewer, scene: &Scene) -> Graph<'a> {
-    let graph = viewer.current_graph(scene);
-    if scene.fold { graph.folded_except(&scene.unfolded) } else { graph }
+    viewer.current_graph(scene).folded(scene, true)
 }

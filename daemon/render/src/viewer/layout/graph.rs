@@ -9,10 +9,12 @@ use super::tree::PlacedTree;
 use super::{Heading, Layout, Located};
 use crate::viewer::drawing::{Bar, Drawing, Dust, Link, Subject};
 use crate::viewer::functions::Functions;
-use crate::viewer::{Address, FunctionKey};
+use crate::viewer::{Address, FunctionKey, Scene};
 
 /// A frame is in a chain when its only child has this much of the weight of the chain's first frame.
 const NEARLY_ALL: f64 = 0.99;
+/// The runtime's frames fold when this much of their weight goes on into the user's code.
+const MOST: f64 = 0.5;
 
 pub struct Graph<'a> {
     functions: &'a Functions,
@@ -20,6 +22,7 @@ pub struct Graph<'a> {
     differential: bool,
     /// The first frames of the chains that are open. `None` where nothing folds.
     unfolded: Option<FxHashSet<NodeId>>,
+    folds_own_code: bool,
 }
 
 /// A node, with what only the way down to it can tell.
@@ -35,16 +38,20 @@ struct Spot {
 
 impl<'a> Graph<'a> {
     pub fn new(functions: &'a Functions, tree: Arc<Mutex<PlacedTree>>, differential: bool) -> Self {
-        Self { functions, tree, differential, unfolded: None }
+        Self { functions, tree, differential, unfolded: None, folds_own_code: false }
     }
 
-    pub fn folded_except(self, paths: &[Vec<FunctionKey>]) -> Self {
+    /// Folds what the scene asks for. The runtime's frames above the user's code can always fold.
+    pub fn folded(self, scene: &Scene, folds_own_code: bool) -> Self {
+        if !scene.fold {
+            return self;
+        }
         let open = |path: &Vec<FunctionKey>| {
             let tree = &mut self.lock();
             let node = self.follow(tree, path);
             (tree.node(node).depth as usize == path.len()).then_some(node)
         };
-        Self { unfolded: Some(paths.iter().filter_map(open).collect()), ..self }
+        Self { unfolded: Some(scene.unfolded.iter().filter_map(open).collect()), folds_own_code, ..self }
     }
 
     fn lock(&self) -> MutexGuard<'_, PlacedTree> {
@@ -66,7 +73,8 @@ impl<'a> Graph<'a> {
 
     fn enter(&self, tree: &mut PlacedTree, parent: Spot, node: NodeId) -> Spot {
         let origin = parent.origin.or(tree.node(node).row);
-        match parent.link.filter(|link| link.position + 1 < link.length) {
+        let is_widest = tree.children(parent.node).start == node.0;
+        match parent.link.filter(|link| is_widest && link.position + 1 < link.length) {
             Some(link) => {
                 let depth = parent.depth + u32::from(!link.folded);
                 Spot { node, depth, link: Some(Link { position: link.position + 1, ..link }), origin }
@@ -75,16 +83,28 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// A chain ends before a frame that branches or has weight of its own, so that one always has a bar.
     fn chain_from(&self, tree: &mut PlacedTree, first: NodeId) -> Option<Link> {
         let folded = !self.unfolded.as_ref()?.contains(&first);
-        let (mut length, mut last, mut next) = (0, first, first);
+        let plain = |tree: &mut PlacedTree| self.folds_own_code.then(|| plain_chain(tree, first));
+        let (length, last) = self.runtime_chain(tree, first).or_else(|| plain(tree))?;
+        (length > 1).then(|| Link { position: 0, length, last: tree.function(last), folded })
+    }
+
+    /// The library frames that lead to the user's code, such as a module loader's. What else they call stands
+    /// beside that code while they are folded.
+    fn runtime_chain(&self, tree: &mut PlacedTree, first: NodeId) -> Option<(u32, NodeId)> {
+        let is_library =
+            |tree: &PlacedTree, node| tree.node(node).row.is_some_and(|row| self.functions.is_library(row));
+        if !is_library(tree, first) || is_library(tree, tree.node(first).parent) {
+            return None;
+        }
+        let (mut length, mut last) = (1, first);
         loop {
-            let children = tree.children(next);
-            if children.len() != 1 || tree.width(NodeId(children.start)) < NEARLY_ALL * tree.width(first) {
-                return (length > 1).then(|| Link { position: 0, length, last: tree.function(last), folded });
+            let next = tree.children(last).next().map(NodeId);
+            match next.filter(|&next| tree.width(next) >= MOST * tree.width(first))? {
+                next if is_library(tree, next) => (length, last) = (length + 1, next),
+                _ => return Some((length, last)),
             }
-            (length, last, next) = (length + 1, next, NodeId(children.start));
         }
     }
 
@@ -111,9 +131,11 @@ impl Layout for Graph<'_> {
         while let Some(spot) = pending.pop() {
             if drawing.reach(row(tree, spot.depth)) {
                 let is_match = tree.node(spot.node).row.is_some_and(|row| drawing.matches(row));
-                match drawing.bars.last_mut().filter(|_| is_hidden(spot)) {
-                    Some((_, chain_matches)) => *chain_matches |= is_match,
-                    None => drawing.bars.push((bar(tree, spot), is_match)),
+                if !is_hidden(spot) {
+                    drawing.bars.push((bar(tree, spot), is_match));
+                } else if is_match {
+                    let chain = drawing.bars.iter_mut().rfind(|(bar, _)| bar.row == row(tree, spot.depth));
+                    chain.into_iter().for_each(|(_, chain_matches)| *chain_matches = true);
                 }
             }
             let children = tree.children_within(spot.node, drawing.window.left, drawing.window.right);
@@ -180,6 +202,18 @@ impl Layout for Graph<'_> {
         let tree = &mut *self.lock();
         let node = *tree.search(matched).nodes.get(index)?;
         Some(self.located(tree, node))
+    }
+}
+
+/// It ends before a frame that branches or has weight of its own, so that one always has a bar.
+fn plain_chain(tree: &mut PlacedTree, first: NodeId) -> (u32, NodeId) {
+    let (mut length, mut last, mut next) = (0, first, first);
+    loop {
+        let children = tree.children(next);
+        if children.len() != 1 || tree.width(NodeId(children.start)) < NEARLY_ALL * tree.width(first) {
+            return (length, last);
+        }
+        (length, last, next) = (length + 1, next, NodeId(children.start));
     }
 }
 

@@ -27,9 +27,13 @@ impl Viewer {
         if scene.view != View::Sandwich {
             return None;
         }
-        let is_shown = |row: &RowId| !scene.only_my_code || self.functions.in_workspace()[row.index()];
+        let span = self.span(scene);
         let chosen = scene.centre.and_then(|key| self.functions.row(key));
-        chosen.or_else(|| self.ranked().iter().copied().find(is_shown))
+        let first = || {
+            let scope = self.scope(span, scene.only_my_code);
+            self.ranked(&scope, self.functions.table_basis()).first().copied()
+        };
+        chosen.filter(|&row| self.scope(span, false).has(row)).or_else(first)
     }
 }
 

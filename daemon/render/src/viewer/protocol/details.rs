@@ -88,7 +88,7 @@ pub struct StackEntry {
     pub slot: u8,
 }
 
-/// A function over the whole profile: a row of the table.
+/// All frames of a function together: a row of the table.
 #[derive(Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(export)]

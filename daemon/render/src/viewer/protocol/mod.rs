@@ -81,14 +81,24 @@ pub struct Scene {
     pub bottom_up: bool,
     /// For Diff, and a comparison's Sandwich.
     pub widths: Width,
-    /// For Aggregated: whether chains fold, other than those that start at an `unfolded` call path.
+    /// For Aggregated and Diff: whether chains fold, other than those that start at an `unfolded` call path.
     pub fold: bool,
     pub unfolded: Vec<Vec<FunctionKey>>,
     pub only_my_code: bool,
-    /// For Aggregated, Sandwich and Radial, which then show the current side's samples in it.
+    /// Aggregated, Sandwich, Radial and every function's totals are then of the timeline's samples in it.
     pub span: Option<Span>,
     /// For Sandwich. By default, the first function of the table.
     pub centre: Option<FunctionKey>,
+}
+
+/// What is on the screen, for an export.
+#[derive(Clone, Debug, Deserialize, TS)]
+#[ts(export, rename = "ViewPicture")]
+pub struct Picture {
+    pub scene: Scene,
+    /// The part of the plane that the zoom shows.
+    pub left: f64,
+    pub right: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]

@@ -1,9 +1,11 @@
 //! What is compared, and what the viewer can offer for it.
 
-use flameline_analysis::{Basis, Matching, Metric, Normalize, Span};
+use flameline_analysis::{Basis, Matching, Metric, Normalize, Offer, Span};
 use flameline_model::{Dimension, Warning};
 use serde::Serialize;
 use ts_rs::TS;
+
+use super::FunctionKey;
 
 #[derive(Debug, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -13,7 +15,7 @@ pub struct Summary {
     pub current: SideSummary,
     pub dimension: Dimension,
     pub value_type: String,
-    pub value_types: Vec<String>,
+    pub value_types: Vec<Offer>,
     pub matching: Matching,
     /// Null until the user chooses: the table then goes by self weight, and colour by inclusive.
     pub basis: Option<Basis>,
@@ -21,6 +23,8 @@ pub struct Summary {
     /// What the baseline is scaled to, if anything.
     pub normalize: Option<Normalize>,
     pub headline: Option<String>,
+    /// The functions that the headline names, in its order.
+    pub named: Vec<Named>,
     pub warnings: Vec<Warning>,
     /// What the timeline covers. Null when the profile has no timing.
     pub time: Option<Span>,
@@ -42,7 +46,18 @@ pub struct SideSummary {
     pub total: f64,
     pub unattributed: f64,
     pub duration_ms: Option<f64>,
-    pub threads: Vec<String>,
-    /// Indices into `threads`.
+    /// Which threads count, in words. Null if there is only one.
+    pub thread: Option<String>,
+    pub threads: Vec<Offer>,
+    /// Their indices.
     pub selected_threads: Vec<usize>,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[ts(export, rename = "NamedFunction")]
+pub struct Named {
+    /// As the headline spells it.
+    pub text: String,
+    pub key: FunctionKey,
+    pub row: u32,
 }

@@ -1,5 +1,6 @@
 //! The function table, a page at a time.
 
+use flameline_analysis::{Basis, Span};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -16,6 +17,10 @@ pub struct TableQuery {
     pub search: String,
     pub filter: TableFilter,
     pub only_my_code: bool,
+    /// As in a scene.
+    pub span: Option<Span>,
+    /// By default, that of the comparison's options, or else self.
+    pub basis: Option<Basis>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, TS)]

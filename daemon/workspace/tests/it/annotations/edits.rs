@@ -41,10 +41,19 @@ fn lines_typed_into_a_function_before_it_was_first_read_take_no_other_lines_cost
     let heat = |typed: &str| {
         let project = Project::of(&[("a.py", &format!("def f(rows):\n    total = 0\n{typed}{body}"))]);
         let hints = project.compare("", "f (a.py:4) 90\nf (a.py:3) 10");
-        hints.all().iter().filter(|hint| hint.kind == Kind::Line).map(|it| it.position.line + 1).collect::<Vec<_>>()
+        hints
+            .all()
+            .iter()
+            .filter(|hint| hint.kind == Kind::Line)
+            .map(|it| it.position.line + 1)
+            .collect::<Vec<_>>()
     };
     assert_eq!(heat(""), [3, 4]);
-    for typed in ["    a = 1\n    b = 2\n    c = 3\n    d = 4\n", "    # Why.\n    # And how.\n", "    log(rows)\n    log(total)\n"] {
+    for typed in [
+        "    a = 1\n    b = 2\n    c = 3\n    d = 4\n",
+        "    # Why.\n    # And how.\n",
+        "    log(rows)\n    log(total)\n",
+    ] {
         assert_eq!(heat(typed), [0; 0], "{typed}");
     }
 }
@@ -86,4 +95,14 @@ fn an_ambiguous_file_is_a_question_and_has_no_hints() {
         (recorded.as_deref(), tried[0].as_str()),
         (Some("/app/lost.py"), "a workspace file that ends like /app/lost.py")
     );
+}
+
+#[test]
+fn a_function_that_was_removed_or_renamed_is_said_to_be_gone() {
+    let project = Project::of(&[("a.py", &functions(&["f", "g"]))]);
+    let hints = project.compare("removed (a.py:2) 5\nf (a.py:5) 25", PROFILE);
+    let gone = Jump::Gone { path: project.root.join("a.py") };
+    assert_eq!(hints.annotations.jump(hints.row("removed")), gone);
+    project.write("a.py", &functions(&["f", "renamed"]));
+    assert_eq!(hints.annotations.jump(hints.row("g")), gone);
 }
