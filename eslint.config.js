@@ -3,7 +3,14 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import tseslint from "typescript-eslint";
 
 export default defineConfig(
-  globalIgnores(["**/target/", "**/dist/", ".cache/", "fixtures/", "vscode-extension/generated/"]),
+  globalIgnores([
+    "**/target/",
+    "**/dist/",
+    ".cache/",
+    "fixtures/",
+    "vscode-extension/generated/",
+    "daemon/http/assets/",
+  ]),
   js.configs.recommended,
   { rules: { eqeqeq: ["error", "smart"] } },
   {

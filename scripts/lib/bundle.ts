@@ -1,4 +1,4 @@
-/** Bundles the extension's two programs: the host for Node, and the viewer for its webview. */
+/** Bundles the extension host for Node, and the viewer for a webview and for a browser. */
 import path from "node:path";
 import { build, type BuildOptions } from "esbuild";
 import { EXTENSION } from "./paths";
@@ -24,6 +24,16 @@ export async function bundleWebview(folder: string): Promise<void> {
     ...COMMON,
     entryPoints: ["webview/hosts/vscode.ts"],
     outfile: path.join(folder, "webview.js"),
+    target: "es2022",
+  });
+}
+
+/** Writes `viewer.js` and `viewer.css`, the page of `flameline serve`, into `folder`. */
+export async function bundleBrowser(folder: string): Promise<void> {
+  await build({
+    ...COMMON,
+    entryPoints: ["webview/hosts/browser/main.tsx"],
+    outfile: path.join(folder, "viewer.js"),
     target: "es2022",
   });
 }

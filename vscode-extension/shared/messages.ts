@@ -5,6 +5,7 @@
 // to the daemon's `flameline/view` unread.
 
 import type { Basis } from "../generated/Basis";
+import type { Filter } from "../generated/Filter";
 import type { Matching } from "../generated/Matching";
 import type { Metric } from "../generated/Metric";
 import type { Normalize } from "../generated/Normalize";
@@ -26,7 +27,7 @@ export type ToHost =
   | { type: "copy"; text: string };
 
 /** Named as in flameline.toml. Null returns a choice to its default. */
-export interface Choices {
+export interface Choices extends Filter {
   match: Matching;
   basis: Basis | null;
   metric: Metric;
@@ -80,6 +81,8 @@ export interface Status {
   canPin: boolean;
   /** Whether its file has the baseline too, so that none can be set or cleared. */
   holdsBothSides: boolean;
+  /** Which samples and frames the result leaves out. */
+  filter: Filter | null;
 }
 
 export interface Loading {

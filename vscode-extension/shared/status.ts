@@ -18,6 +18,7 @@ export function viewerStatus(
       active: false,
       canPin: false,
       holdsBothSides: false,
+      filter: null,
     };
   }
   const { generation, loading, active, current, previous, pinned } = comparison;
@@ -29,5 +30,6 @@ export function viewerStatus(
     active,
     canPin: previous && !pinned,
     holdsBothSides: holdsBothSides(comparison),
+    filter: comparison.result?.filter ?? null,
   };
 }

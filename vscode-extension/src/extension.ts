@@ -11,6 +11,7 @@ import { followOffer } from "./features/follow-offer";
 import { graphCommands } from "./features/graph-commands";
 import { hints } from "./features/hints";
 import { loadNotices } from "./features/load-notices";
+import { mcpServer } from "./features/mcp-server";
 import { recordCommand } from "./features/record-command";
 import { sideCommands } from "./features/side-commands";
 import { startup } from "./features/startup";
@@ -33,6 +34,7 @@ const FEATURES: Feature[] = [
   loadNotices,
   followOffer,
   associationOffer,
+  mcpServer,
   demo,
   startup,
 ];

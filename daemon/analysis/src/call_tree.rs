@@ -97,7 +97,7 @@ pub struct CallNode {
 
 #[derive(Debug)]
 pub struct CallTree {
-    /// The whole weight of what the options take in, which shares are of.
+    /// The whole weight of what the options take in, which shares are of. It counts what a filter left out.
     pub totals: Weights,
     comparison: Arc<Comparison>,
     shape: Shape,
@@ -154,7 +154,10 @@ impl CallTree {
         };
         tree.cursors = tree.sources.iter().enumerate().map(root_of).collect();
         let mut root = tree.make_node(None, NodeId::ROOT, 0, 0..tree.cursors.len() as u32);
-        tree.totals = root.weight;
+        let is_whole = |side| options.span.is_none() && options.only.is_none_or(|only| only == side);
+        let left_out =
+            |side, run: usize| if is_whole(side) { tree.comparison.runs(side)[run].left_out } else { 0.0 };
+        tree.totals = root.weight + tree.comparison.mean(left_out);
         if let Shape::Callers(row) | Shape::Callees(row) = options.shape {
             tree.cursors = tree.outermost_calls(row);
             root = tree.make_node(Some(row), NodeId::ROOT, 0, 0..tree.cursors.len() as u32);

@@ -7,12 +7,13 @@ use flameline_model::Warning;
 use crate::cost::{Change, Changes, ConfidenceInterval, Evidence, Judgement, Verdict};
 use crate::pairing::Pairing;
 use crate::side::Sides;
-use crate::{Basis, Error, Metric, Numbers, Options, RowId, Side, warnings};
+use crate::{Basis, Error, Filter, Metric, Numbers, Options, RowId, Side, warnings};
 
 /// Immutable once made. It derefs to its [`Numbers`].
 #[derive(Debug)]
 pub struct Comparison {
     pub warnings: Vec<Warning>,
+    pub filter: Filter,
     numbers: Numbers,
     changes: Option<Changes>,
 }
@@ -24,7 +25,20 @@ impl Comparison {
         let numbers = Numbers::new(sides, pairing, options.normalize)?;
         let changes = Changes::new(&numbers);
         let is_strict = options.matching.is_some_and(|matching| matching != crate::Matching::Follow);
-        Ok(Self { warnings: warnings::about(&numbers, changes.as_ref(), is_strict), numbers, changes })
+        let warnings = warnings::about(&numbers, changes.as_ref(), is_strict);
+        Ok(Self { warnings, filter: Filter::default(), numbers, changes })
+    }
+
+    /// The comparison of what `filter` keeps. Shares and costs stay parts of the whole.
+    pub fn filtered(self, filter: &Filter) -> Result<Self, Error> {
+        if filter.is_empty() {
+            return Ok(self);
+        }
+        let (sides, warnings) = filter.apply(&self.numbers)?;
+        let pairing = Pairing::new(&sides, Some(self.matching()));
+        let numbers = Numbers::new(sides, pairing, self.normalize)?;
+        let changes = self.changes.and_then(|whole| whole.of_part(&numbers));
+        Ok(Self { warnings: [self.warnings, warnings].concat(), filter: filter.clone(), numbers, changes })
     }
 
     /// The cost and its causes. `None` unless both sides have stacks.

@@ -4,6 +4,8 @@ use flameline_model::Dimension;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Error {
+    #[error("{key} `{pattern}` is not a regular expression: {cause}")]
+    BadPattern { key: &'static str, pattern: String, cause: String },
     #[error("{profile}: no thread is `{wanted}`; it has {available}")]
     NoSuchThread { profile: String, wanted: String, available: String },
 

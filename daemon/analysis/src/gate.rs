@@ -99,7 +99,7 @@ impl Gate {
     pub fn new(comparison: &Comparison, limits: Limits) -> Result<Self, GateError> {
         let baseline = comparison.baseline().ok_or(GateError::NoBaseline)?;
         let Some(changes) = comparison.changes() else {
-            let is_empty = baseline.total() <= baseline.unattributed();
+            let is_empty = !baseline.has_stacks();
             return Err(GateError::Empty(
                 if is_empty { baseline } else { comparison.current() }.label.clone(),
             ));

@@ -12,6 +12,7 @@ mod call_tree;
 mod comparison;
 mod cost;
 mod error;
+mod filter;
 mod gate;
 mod neighbours;
 mod numbers;
@@ -35,6 +36,7 @@ pub use cost::{
     SideEvidence, Verdict, Via,
 };
 pub use error::Error;
+pub use filter::Filter;
 pub use gate::{Decision, Excess, Finding, Gate, GateError, Limits};
 pub use neighbours::{Neighbour, Relation};
 pub use numbers::{Numbers, Observed, Row};

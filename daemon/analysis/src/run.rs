@@ -23,6 +23,8 @@ pub struct Run {
     pub total: f64,
     /// The weight of empty stacks and gaps. It is part of `total`.
     pub unattributed: f64,
+    /// The weight that a [`Filter`](crate::Filter) left out. It is part of `total`, and of nothing else.
+    pub left_out: f64,
     /// How many equal, independent samples the weights are worth, where that can be known.
     pub samples: Option<f64>,
     pub tree: Arc<StackTree>,
@@ -56,6 +58,7 @@ impl Run {
         Ok(Self {
             total,
             unattributed: tree.convert(root.self_weight),
+            left_out: 0.0,
             samples: effective_samples(&columns),
             function_totals: function_totals(&profile, &tree),
             tree: Arc::new(tree),
@@ -66,6 +69,24 @@ impl Run {
             profile,
             warnings,
         })
+    }
+
+    /// The same run with a filtered copy of its profile. Shares stay those of the whole.
+    pub(crate) fn part(&self, profile: Profile) -> Self {
+        let columns: Vec<_> = columns(&profile, &self.threads, &self.value_type).collect();
+        let tree = sum_stacks(&profile, &columns, None);
+        Self {
+            label: self.label.clone(),
+            threads: self.threads.clone(),
+            value_type: self.value_type.clone(),
+            unattributed: 0.0,
+            left_out: crate::weights::settle(self.total - tree.convert(tree.nodes[0].inclusive)),
+            function_totals: function_totals(&profile, &tree),
+            warnings: self.warnings.clone(),
+            tree: Arc::new(tree),
+            profile: Arc::new(profile),
+            ..*self
+        }
     }
 
     /// The selected threads, each with its column of the selected value type.

@@ -57,6 +57,14 @@ impl Side {
         Self { recording: Some((recording.into(), times)), ..self }
     }
 
+    /// The same side with filtered runs, which the recorder's CPU and waiting times do not describe.
+    pub(crate) fn part(&self, runs: Vec<Arc<Run>>) -> Self {
+        let mut part = Self { runs, ..self.clone() };
+        let times = part.recording.iter_mut().flat_map(|(_, times)| times);
+        times.for_each(|run| (run.cpu_ms, run.waiting_ms) = (None, None));
+        part
+    }
+
     pub(crate) fn times(&self) -> Option<&[RunTimes]> {
         self.recording.as_ref().map(|(_, times)| &times[..])
     }
@@ -85,6 +93,15 @@ impl Side {
     /// As recorded.
     pub fn unattributed(&self) -> f64 {
         self.mean(self.runs.iter().map(|run| run.unattributed).sum())
+    }
+
+    /// What a filter left out of [`Self::total`].
+    pub fn left_out(&self) -> f64 {
+        self.mean(self.runs.iter().map(|run| run.left_out).sum())
+    }
+
+    pub fn has_stacks(&self) -> bool {
+        self.runs.iter().any(|run| run.tree.nodes.iter().skip(1).any(|node| node.inclusive > 0.0))
     }
 
     /// Known when every run's is.

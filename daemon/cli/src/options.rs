@@ -6,11 +6,13 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flameline_engine::{
-    Basis, Choices, Matching, Metric, Normalize, Settings, Unit, parse_size, parse_timeout, parse_word,
+    Basis, Choices, Filter, Matching, Metric, Normalize, Settings, Unit, parse_size, parse_timeout,
+    parse_word,
 };
 use serde::de::DeserializeOwned;
 
 const READING: &str = "Reading";
+const FILTERING: &str = "Filtering";
 const COMPARING: &str = "Comparing";
 
 /// Two profiles, or one that holds both sides.
@@ -83,6 +85,27 @@ pub struct ProfileOptions {
     /// How long a URL may take, such as 5m [default: 60s]
     #[arg(long, value_name = "TIME", value_parser = parse_timeout, help_heading = READING)]
     pub timeout: Option<Duration>,
+    #[command(flatten)]
+    pub filter: FilterOptions,
+}
+
+#[derive(Args, Clone, Debug, Default)]
+pub struct FilterOptions {
+    /// Keep only the stacks in which a function's name, file or binary matches
+    #[arg(long, value_name = "REGEX", help_heading = FILTERING)]
+    focus: Option<String>,
+    /// Drop the stacks in which one matches
+    #[arg(long, value_name = "REGEX", help_heading = FILTERING)]
+    ignore: Option<String>,
+    /// Remove the frames that match, and charge their callers
+    #[arg(long, value_name = "REGEX", help_heading = FILTERING)]
+    hide: Option<String>,
+    /// Keep only the samples with a label, such as route=/cart or bytes=1mb:
+    #[arg(long, value_name = "KEY=VALUE", help_heading = FILTERING)]
+    label: Option<String>,
+    /// Hide libraries and the runtime
+    #[arg(long, help_heading = FILTERING)]
+    only_my_code: bool,
 }
 
 #[derive(Args, Clone, Copy, Debug)]
@@ -105,10 +128,23 @@ pub struct Output {
 impl ComparisonOptions {
     /// The flags as a layer of settings.
     pub fn settings(&self) -> Settings {
-        let ProfileOptions { matching, basis, metric, thread, weight, unit, max_input, timeout, root: _ } =
-            self.profile.clone();
+        let ProfileOptions {
+            matching,
+            basis,
+            metric,
+            thread,
+            weight,
+            unit,
+            max_input,
+            timeout,
+            filter,
+            root: _,
+        } = self.profile.clone();
         let (baseline_thread, normalize) = (self.baseline_thread.clone(), self.normalize);
-        let choices = Choices { matching, basis, metric, thread, baseline_thread, weight, unit, normalize };
+        let FilterOptions { focus, ignore, hide, label, only_my_code } = filter;
+        let filter = Filter { focus, ignore, hide, label, only_my_code: only_my_code.then_some(true) };
+        let choices =
+            Choices { matching, basis, metric, thread, baseline_thread, weight, unit, normalize, filter };
         Settings { choices, max_input, timeout, ..Settings::default() }
     }
 }

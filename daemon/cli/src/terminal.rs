@@ -31,7 +31,7 @@ impl Output {
         self.write(outcome, |out| outcome.write(what, out))
     }
 
-    /// The same for a text report. In a file it has no styles, and nothing is cut to fit.
+    /// The same for a text report. In a file it has no styles, and no width to fit.
     pub fn write_page(
         &self,
         outcome: &Outcome,

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use flameline_analysis::GateError;
 use flameline_render::viewer::ViewError;
 use flameline_workspace::LoadError;
+use flameline_workspace::annotations::NoSource;
 use flameline_workspace::atomic::WriteError;
 use flameline_workspace::settings::{FILE_NAME, Problem};
 
@@ -56,6 +57,8 @@ pub enum Error {
         suggestion(near)
     )]
     NoSuchFunction { side: String, wanted: String, whole: bool, near: Vec<String> },
+    #[error("`{name}`{}: {cause}", recorded.as_ref().map(|file| format!(" ({file})")).unwrap_or_default())]
+    NoSource { name: String, recorded: Option<String>, cause: NoSource },
 
     #[error("no comparison has the id `{0}`")]
     UnknownId(String),
@@ -82,6 +85,8 @@ pub enum Error {
     NoFolder,
     #[error("the profile gives no path for this function, so there is none to map")]
     NoRecordedPath,
+    #[error("{path} is not inside {}, and nothing outside that folder is read", root.display())]
+    OutsideRoot { path: String, root: PathBuf },
     #[error("a bug in Flameline: {0}")]
     Bug(String),
 }
@@ -104,6 +109,11 @@ fn suggestion(near: &[String]) -> String {
         [only] => format!("did you mean `{only}`?"),
         [others @ .., last] => format!("did you mean `{}` or `{last}`?", others.join("`, `")),
     }
+}
+
+/// For a program that keeps running. Two threads are plenty, since all real work goes through [`blocking`].
+pub fn runtime() -> io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()
 }
 
 /// Starts `work` off the async runtime. A panic in it is an error like any other.

@@ -16,6 +16,7 @@
 //! answers are exported again here.
 
 mod error;
+mod functions;
 mod history;
 mod live;
 mod memory;
@@ -26,21 +27,24 @@ mod spec;
 mod stacks;
 mod watch;
 
-pub use error::{Error, Result, blocking};
+pub use error::{Error, Result, blocking, runtime};
 pub use outcome::{Export, Outcome};
 pub use request::Request;
 pub use session::{
-    ComparisonStatus, FetchQuestion, FolderRoot, LoadingStatus, NewTab, ResultStatus, Session,
+    ComparisonStatus, FetchQuestion, FolderRoot, LoadingStatus, NewTab, PROGRESS_TICK, ResultStatus, Session,
     SettingsReport, SideStatus, Trust,
 };
 pub use spec::{Baseline, Keys, Spec};
 pub use stacks::Stacks;
 
-pub use flameline_analysis::{Basis, Decision, Matching, Metric, Normalize, Relation, Verdict, Width};
+pub use flameline_analysis::{
+    Basis, Cause, Cost, Decision, Filter, Matching, Metric, Normalize, Relation, RowId, Verdict, Weights,
+    Width,
+};
 pub use flameline_model::{Dimension, Progress, Unit, Warning};
 pub use flameline_record as record;
 pub use flameline_source::{Position, Range};
 pub use flameline_symbols::names;
-pub use flameline_workspace::annotations::{Annotation, Annotations, Jump, Kind, Tone};
+pub use flameline_workspace::annotations::{Annotation, Annotations, Jump, Kind, ListedLine, Listing, Tone};
 pub use flameline_workspace::settings::{Problem, parse_size, parse_timeout, parse_word};
 pub use flameline_workspace::{Checkout, Choices, Settings};

@@ -1,19 +1,17 @@
 //! One immutable result, and the questions that it answers.
 
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use flameline_analysis::{Comparison, Gate, Limits, Relation, RowId};
+use flameline_analysis::{Comparison, Gate, Limits, RowId, Width};
 use flameline_model::{Progress, Warning};
 use flameline_render::answer;
-use flameline_render::format::shorten;
-use flameline_render::report::{Hashes, Neighbours, Ranking};
+use flameline_render::report::{Hashes, Ranking};
 use flameline_render::svg;
 use flameline_render::viewer::{Context, Picture, ViewRequest, ViewResponse, Viewer};
 use flameline_source::Sources;
-use flameline_symbols::names;
 use flameline_workspace::annotations::{self, Annotations, Jump};
 use flameline_workspace::{Checkout, Choices, Provenance, Sides, atomic, export, overwrite, snapshot};
 
@@ -84,32 +82,6 @@ impl Outcome {
         Ok([baseline.hashes()?, current.hashes()?])
     }
 
-    /// The direct callers or callees of the functions whose name contains `wanted`, or is `whole`.
-    pub fn neighbours(&self, wanted: &str, whole: bool, relation: Relation) -> Result<Neighbours<'_>> {
-        let comparison = &self.comparison;
-        let is_whole = |name: &str| name == wanted || names::tidy(name) == wanted;
-        let is_matched = match whole {
-            true => comparison.row_ids().map(|row| is_whole(comparison.identity(row).name)).collect(),
-            false => comparison.rows_named(wanted),
-        };
-        Neighbours::new(comparison, &is_matched, relation).ok_or_else(|| self.no_such_function(wanted, whole))
-    }
-
-    /// The error for a name that matches nothing, with the names that come close.
-    pub fn no_such_function(&self, wanted: &str, whole: bool) -> Error {
-        let (comparison, lowercase) = (&self.comparison, wanted.to_lowercase());
-        let scored = |row| {
-            let name = shorten(&names::tidy(comparison.identity(row).name), 200).into_owned();
-            (likeness(&name.to_lowercase(), &lowercase), name)
-        };
-        let mut near: Vec<_> = comparison.row_ids().map(scored).filter(|&(score, _)| score > 0.8).collect();
-        near.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
-        near.dedup();
-        let near = near.into_iter().take(5).map(|(_, name)| name).collect();
-        let side = comparison.current().label.clone();
-        Error::NoSuchFunction { side, wanted: wanted.to_owned(), whole, near }
-    }
-
     /// The current side's stacks, to write in another format.
     pub fn stacks(&self) -> Stacks<'_> {
         Stacks::of(self.comparison.current())
@@ -134,13 +106,23 @@ impl Outcome {
 
     /// Where a row's function is defined. It looks outside the workspace too, so call it only on a click.
     pub fn locate(&self, generation: u64, row: u32) -> Result<Jump> {
+        Ok(self.annotations().jump(self.row(generation, row)?))
+    }
+
+    /// Checks a row that a client names.
+    pub fn row(&self, generation: u64, row: u32) -> Result<RowId> {
         if generation != self.generation {
             return Err(Error::OldGeneration);
         }
         if row as usize >= self.comparison.rows().len() {
             return Err(Error::NoSuchRow(row));
         }
-        Ok(self.annotations().jump(RowId(row)))
+        Ok(RowId(row))
+    }
+
+    /// Checks a path that a client names.
+    pub fn inside_root(&self, path: &Path) -> Result<PathBuf> {
+        self.spec.confine(&self.spec.root.join(path))
     }
 
     /// Answers the viewer: a summary, a viewport, a search, a page of the table.
@@ -239,13 +221,4 @@ impl Outcome {
         };
         of_rows(&self.choices) == of_rows(choices) && identity(&self.sides) == identity(sides)
     }
-}
-
-/// People type a method without its package, so each word of a name is tried as well as the whole.
-fn likeness(name: &str, wanted: &str) -> f64 {
-    if name.contains(wanted) {
-        return 1.0;
-    }
-    let words = name.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    words.chain([name]).map(|word| strsim::jaro_winkler(word, wanted)).fold(0.0, f64::max)
 }

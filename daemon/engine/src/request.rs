@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use flameline_workspace::settings::{self, FILE_NAME, Problem};
-use flameline_workspace::{Keep, Settings};
+use flameline_workspace::{Argument, Keep, Settings};
 
 use crate::error::{Error, Result};
 use crate::spec::{Baseline, Spec};
@@ -20,9 +20,8 @@ pub struct Request {
     pub flags: Settings,
     /// Whether the command will report hashes or save the inputs.
     pub needs_inputs: bool,
-    /// Whether standard input and named pipes may be read. A server on standard input must not.
-    pub pipes: bool,
-    pub network: bool,
+    /// For a caller that is not the user: paths start at the root, and nothing but files inside it is read.
+    pub confined: bool,
 }
 
 impl Request {
@@ -33,8 +32,7 @@ impl Request {
             root: None,
             flags: Settings::default(),
             needs_inputs: false,
-            pipes: true,
-            network: true,
+            confined: false,
         }
     }
 
@@ -44,12 +42,14 @@ impl Request {
         if !root.is_dir() {
             return Err(Error::NoRoot(root.to_owned()));
         }
+        self.flags.choices.filter.check()?;
         let file = settings::read(root)?;
         let mut spec = Spec {
             is_checkout: self.root.is_some() || root.join(FILE_NAME).exists(),
             baseline_use: self.baseline,
-            network: self.network,
-            pipes: self.pipes,
+            network: !self.confined,
+            pipes: !self.confined,
+            confined: self.confined,
             keep: if self.needs_inputs { Keep::Streams } else { Keep::Nothing },
             ..Spec::new(root, &self.flags, &file.settings)
         };
@@ -62,10 +62,28 @@ impl Request {
             count => {
                 let (baseline, current) = self.arguments.split_at(count - 1);
                 // Paths that were typed start at the working directory, and those of the settings at the root.
-                (spec.start, spec.previous) = (PathBuf::new(), false);
+                spec.start = if self.confined { root.to_owned() } else { PathBuf::new() };
+                spec.previous = false;
                 (spec.baseline, spec.current) = (baseline.to_vec(), current.to_vec());
             }
         }
         Ok((spec, file.warnings))
+    }
+
+    /// The flags and the typed sides as one layer of settings, in which paths do not depend on the root.
+    pub(crate) fn settings(&self) -> Result<Settings> {
+        let here = std::env::current_dir()?;
+        let absolute = |text: &String| match Argument::parse(text, &here) {
+            Argument::Path(path) if text != "previous" || path.exists() => path.display().to_string(),
+            Argument::Glob { folder, pattern } => folder.join(pattern).display().to_string(),
+            _ => text.clone(),
+        };
+        let mut baseline: Vec<_> = self.arguments.iter().map(absolute).collect();
+        Ok(match baseline.pop() {
+            Some(current) => {
+                Settings { baseline: Some(baseline), current: Some(vec![current]), ..self.flags.clone() }
+            }
+            None => self.flags.clone(),
+        })
     }
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use flameline_analysis::Comparison;
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
-use flameline_workspace::recording::{DEFAULT_FOLDER, SideFolders};
+use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER, SideFolders};
 use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides, settings};
 use serde_json::{Map, Value};
 
@@ -40,6 +40,8 @@ pub struct Spec {
     pub(crate) chosen: Keys,
     pub(crate) network: bool,
     pub(crate) pipes: bool,
+    /// No profile outside `root` is read.
+    pub(crate) confined: bool,
     pub(crate) keep: Keep,
 }
 
@@ -85,6 +87,7 @@ impl Spec {
             chosen,
             network: false,
             pipes: false,
+            confined: false,
             keep: Keep::Everything,
         }
     }
@@ -99,6 +102,11 @@ impl Spec {
 
     /// Blocks. An input that is `known` is not read again unless its file has changed.
     pub(crate) fn load(&self, known: Vec<Arc<Input>>, progress: &Arc<Progress>) -> Result<Sides> {
+        if self.confined {
+            self.arguments(&self.baseline)
+                .chain(self.arguments(&self.current))
+                .try_for_each(|it| self.confine_all(&it))?;
+        }
         let loader = Loader {
             unit: self.choices(None).unit,
             unit_override: self.choices(Some(&Choices::default())).unit,
@@ -151,6 +159,32 @@ impl Spec {
             comparison.warnings.push(Warning::new("unused-baseline", message));
         }
         Ok(comparison)
+    }
+
+    /// Refuses a path that leads out of the root, by any link or `..`, whether or not it exists.
+    pub(crate) fn confine(&self, path: &Path) -> Result<PathBuf> {
+        let root = self.root.canonicalize()?;
+        let real = path
+            .ancestors()
+            .find_map(|part| Some((part.canonicalize().ok()?, path.strip_prefix(part).ok()?)));
+        match real {
+            Some((real, rest)) if real.starts_with(&root) && !rest.iter().any(|part| part == "..") => {
+                Ok(path.to_owned())
+            }
+            _ => Err(Error::OutsideRoot { path: path.display().to_string(), root }),
+        }
+    }
+
+    /// Checks every file that `argument` can stand for. A recording's folder stands for the runs of its sides.
+    fn confine_all(&self, argument: &Argument) -> Result<()> {
+        let outside = || Error::OutsideRoot { path: argument.label(&self.root), root: self.root.clone() };
+        let path = argument.path().filter(|_| !argument.needs_network(&self.root)).ok_or_else(outside)?;
+        let sides = [BASELINE, CURRENT].map(|side| Argument::Path(path.join(side)));
+        let files = sides.iter().chain([argument]).flat_map(Argument::files);
+        [path.to_owned()]
+            .into_iter()
+            .chain(files)
+            .try_for_each(|file| self.confine(&file).map(drop).map_err(|_| outside()))
     }
 
     pub(crate) fn arguments<'a>(&'a self, side: &'a [String]) -> impl Iterator<Item = Argument> + 'a {

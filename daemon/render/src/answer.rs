@@ -1,7 +1,8 @@
 //! Costs and changes in words. The text is plain but for names in backticks, which come from a profile.
 
 use flameline_analysis::{
-    Basis, Cause, Change, Changes, Comparison, ConfidenceInterval, Cost, Difference, RowId, Verdict, Weights,
+    Basis, Cause, Change, Changes, Comparison, ConfidenceInterval, Cost, Difference, RowId, Side, Verdict,
+    Weights,
 };
 use flameline_model::{Activity, Dimension};
 use flameline_symbols::{NameKey, Style, names};
@@ -20,13 +21,17 @@ const LARGEST_RATIO: f64 = 100.0;
 
 /// The answer in one sentence: "42% slower (36 to 48%): `rank` takes 2.4× as long." Empty without a baseline.
 pub fn headline(comparison: &Comparison) -> String {
-    let has_stacks = |side: &flameline_analysis::Side| side.total() > side.unattributed();
-    match (comparison.changes(), comparison.baseline().map(has_stacks), has_stacks(comparison.current())) {
+    match (
+        comparison.changes(),
+        comparison.baseline().map(Side::has_stacks),
+        comparison.current().has_stacks(),
+    ) {
         (Some(changes), ..) => {
             let reason = reason(comparison, changes).map(|reason| format!(": {reason}")).unwrap_or_default();
             format!("{}{reason}.", whole(comparison, changes))
         }
         (_, None, _) => String::new(),
+        (_, Some(false), false) if !comparison.filter.is_empty() => "The filter keeps no samples.".into(),
         (_, Some(false), false) => "Neither side has samples.".into(),
         (_, Some(false), true) => "The baseline has no samples.".into(),
         (_, Some(true), _) => "The current side has no samples.".into(),
@@ -137,9 +142,25 @@ pub fn grounds(comparison: &Comparison, row: RowId, basis: Basis) -> String {
     let evidence = comparison.evidence();
     let share = comparison.judgement(row, basis).share_interval.filter(|_| !evidence.is_exact);
     let share = share.map(|share| format!("95% interval of the {basis} share delta: {} pp.", bounds(share)));
-    let sentences =
-        [share, Some(format!("From {}.", evidence.summary())), caveat(comparison).map(String::from)];
+    let sentences = [
+        share,
+        Some(format!("From {}.", evidence.summary())),
+        caveat(comparison).map(String::from),
+        filter(comparison),
+    ];
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// "Filtered by focus `parse`, which keeps 40.0% of the total." `None` without a filter.
+pub fn filter(comparison: &Comparison) -> Option<String> {
+    let (filter, side) = (&comparison.filter, comparison.current());
+    let quoted = |text: &str| format::shorten(text, LONGEST_NAME).replace('`', "'");
+    let patterns =
+        filter.patterns().into_iter().filter_map(|(key, text)| Some(format!("{key} `{}`", quoted(text?))));
+    let parts: Vec<_> =
+        patterns.chain((filter.only_my_code == Some(true)).then(|| "only my code".to_owned())).collect();
+    let kept = format::share_of(side.total() - side.left_out(), side.total());
+    (!parts.is_empty()).then(|| format!("Filtered by {}, which keeps {kept} of the total.", parts.join(", ")))
 }
 
 /// What these runs cannot show, and what would help.

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use flameline_engine::Session;
+use flameline_http::Site;
 use parking_lot::Mutex;
 use tower_lsp::jsonrpc::{self, ErrorCode};
 
@@ -16,6 +17,8 @@ pub struct Context {
     /// The version of each open document.
     pub versions: Mutex<HashMap<PathBuf, i32>>,
     pub client: OnceLock<ClientKind>,
+    /// The browser's view of each comparison that was opened in one, by its id.
+    pub sites: tokio::sync::Mutex<HashMap<String, Site>>,
 }
 
 /// What the client can do and wants, resolved once.
@@ -27,6 +30,7 @@ pub struct ClientKind {
     pub wants_plain_hovers: bool,
     pub refreshes_hints: bool,
     pub refreshes_lenses: bool,
+    pub shows_documents: bool,
     pub shows_progress: bool,
     pub watches_files: bool,
 }

@@ -12,7 +12,7 @@ use tower_lsp::lsp_types::*;
 use crate::context::{ClientKind, Context, Fallible};
 use crate::documents::path_of;
 use crate::plain_text;
-use crate::protocol::ShowInGraphArgs;
+use crate::protocol::{OPEN_IN_BROWSER, ShowInGraphArgs};
 
 const SHOW_IN_GRAPH: &str = "flameline.showInGraph";
 
@@ -44,9 +44,8 @@ pub async fn inlay_hints(context: &Context, params: InlayHintParams) -> Fallible
 pub async fn code_lenses(context: &Context, params: CodeLensParams) -> Fallible<Option<Vec<CodeLens>>> {
     let lenses = Hinted::ask(context, &params.text_document.uri, |document| {
         let lens = |annotation: Annotation| {
-            let arguments = document.client.is_editor.then(|| vec![json!(document.in_graph(&annotation))]);
-            // A lens with an empty command is plain text.
-            let name = if arguments.is_some() { SHOW_IN_GRAPH } else { "" };
+            let arguments = Some(vec![json!(document.in_graph(&annotation))]);
+            let name = if document.client.is_editor { SHOW_IN_GRAPH } else { OPEN_IN_BROWSER };
             let command = Some(Command::new(annotation.label, name.to_owned(), arguments));
             CodeLens { range: range(annotation.name_range), command, data: None }
         };

@@ -8,7 +8,7 @@ use tower_lsp::lsp_types::*;
 
 use crate::context::{ClientKind, Context, Failure, Fallible};
 use crate::documents::folder_at;
-use crate::protocol::{EditorOptions, VERSION};
+use crate::protocol::{EditorOptions, OPEN_IN_BROWSER, VERSION};
 
 pub fn handle(context: &Context, mut params: InitializeParams) -> Fallible<InitializeResult> {
     let mut options = params.initialization_options.take().unwrap_or_default();
@@ -52,6 +52,7 @@ fn client_kind(client: &ClientCapabilities, editor: Option<&EditorOptions>) -> C
         wants_plain_hovers: formats.is_some_and(|formats| formats.first() == Some(&MarkupKind::PlainText)),
         refreshes_hints: is(workspace.inlay_hint.and_then(|hints| hints.refresh_support)),
         refreshes_lenses: is(workspace.code_lens.and_then(|lenses| lenses.refresh_support)),
+        shows_documents: is(client.window.as_ref().and_then(|it| Some(it.show_document.as_ref()?.support))),
         shows_progress: is(client.window.as_ref().and_then(|window| window.work_done_progress)),
         watches_files: is(workspace.did_change_watched_files.and_then(|files| files.dynamic_registration)),
     }
@@ -72,6 +73,11 @@ fn capabilities(kind: ClientKind) -> ServerCapabilities {
         text_document_sync: Some(sync.into()),
         inlay_hint_provider: (!kind.draws_decorations).then_some(OneOf::Left(true)),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
+        code_action_provider: (!kind.is_editor).then_some(true.into()),
+        execute_command_provider: (!kind.is_editor).then(|| ExecuteCommandOptions {
+            commands: vec![OPEN_IN_BROWSER.to_owned()],
+            ..ExecuteCommandOptions::default()
+        }),
         hover_provider: Some(true.into()),
         workspace: Some(WorkspaceServerCapabilities {
             workspace_folders: Some(folders),

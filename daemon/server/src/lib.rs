@@ -2,6 +2,7 @@
 //!
 //! The [`reporter`] tells the client whatever differs from what it was last told.
 
+mod browser;
 mod context;
 mod documents;
 mod editor_process;
@@ -19,8 +20,7 @@ use std::process::ExitCode;
 
 /// Serves one client on standard input and output, until it says `exit` or is gone.
 pub fn serve_stdio() -> io::Result<ExitCode> {
-    // Two threads are plenty, since all real work runs off the runtime.
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_time().build()?;
+    let runtime = flameline_engine::runtime()?;
     let code = runtime.block_on(async {
         let (service, socket) = server::service();
         let orphaned = service.inner().orphaned();

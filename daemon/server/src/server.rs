@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use flameline_engine::Session;
 use serde::de::DeserializeOwned;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::watch;
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::*;
 use tower_lsp::{Client, ClientSocket, LanguageServer, LspService};
 
 use crate::context::Context;
 use crate::documents::{self, folder_at, path_of};
-use crate::protocol::{Method, with_requests};
+use crate::protocol::{Method, OPEN_IN_BROWSER, with_requests};
 use crate::requests::Handle;
-use crate::{editor_process, hints, initialize, reporter};
+use crate::{browser, editor_process, hints, initialize, reporter};
 
 pub fn service() -> (LspService<Server>, ClientSocket) {
     macro_rules! routed {
@@ -35,8 +35,12 @@ pub struct Server {
 
 impl Server {
     fn new(client: Client) -> Self {
-        let context =
-            Context { session: Session::new(), versions: Default::default(), client: Default::default() };
+        let context = Context {
+            session: Session::new(),
+            versions: Default::default(),
+            client: Default::default(),
+            sites: Default::default(),
+        };
         Self { client, context: Arc::new(context), editor_process: watch::Sender::new(None) }
     }
 
@@ -135,6 +139,17 @@ impl LanguageServer for Server {
 
     async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
         Ok(hints::code_lenses(&self.context, params).await?)
+    }
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        Ok(browser::code_actions(&self.context, params).await?)
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        if params.command != OPEN_IN_BROWSER {
+            return Err(Error::invalid_params(format!("the only command is {}", OPEN_IN_BROWSER)));
+        }
+        Ok(Some(browser::open(&self.context, &self.client, params.arguments.first()).await?.into()))
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -83,7 +83,7 @@ impl Sides {
         comparison.warnings.extend(wanted.iter().flat_map(|(runs, _)| runs.warnings.clone()));
         let threads = comparison.different_threads().filter(|_| choices.baseline_thread.is_none());
         comparison.warnings.extend(threads.into_iter().chain(self.sameness(&comparison)));
-        Ok(comparison)
+        comparison.filtered(&choices.filter)
     }
 
     /// A comparison of a profile with itself passes every gate, and is nearly always a slip in a script.

@@ -6,6 +6,7 @@ import { results, settings } from "../state/stores";
 import { Banners } from "./Banners";
 import { Announcer } from "./DetailsPanel";
 import { Dock } from "./Dock";
+import { FilterBar } from "./FilterBar";
 import { GraphPane } from "./GraphPane";
 import { Popups } from "./Popups";
 import { Splash } from "./Splash";
@@ -21,6 +22,7 @@ export function App(): JSX.Element {
   return (
     <>
       <Toolbar summary={summary} />
+      <FilterBar filter={status.filter} />
       <Banners status={status} summary={summary} failure={failure} />
       {page ? <page.Content /> : <GraphPane summary={summary} />}
       {!page && <Dock summary={summary} />}

@@ -32,6 +32,7 @@ export function Toolbar({ summary }: { summary: ViewSummary }): JSX.Element {
       <div class="tools">
         {summary.baseline === null && <CommandButton id="pickBaseline">Compare…</CommandButton>}
         <CommandButton id="table">Table</CommandButton>
+        <CommandButton id="filterOpen" icon="filter" />
         <CommandButton id="search" icon="search" />
         <IconButton icon="more" title="More" onClick={openMenu} />
       </div>

@@ -2,7 +2,7 @@
 import type { FrameDetails } from "../../generated/FrameDetails";
 import type { Action } from "../../shared/messages";
 import { enter } from "../graph/clicks";
-import { canDo, post } from "../host";
+import { canDo, choose, post } from "../host";
 import {
   currentCamera,
   currentProjection,
@@ -77,6 +77,7 @@ const VIEW_COMMANDS: Command[] = [
     isOn: isTableOpen,
     run: () => settings.set({ tableOpen: !isTableOpen() }),
   },
+  toggle("filterOpen", "Filter the samples", "Y"),
   toggle("detailsOpen", "Details of the selection", "I"),
   toggle("legendOpen", "Legend", "L"),
   { id: "options", title: "Options…", keys: [","], run: () => popup.set({ open: { kind: "options" } }) },
@@ -128,6 +129,9 @@ const FRAME_COMMANDS: Command[] = [
     run: onSelection((frame) => copy(frame.function?.name ?? "", "name")),
   },
   { id: "copyStack", title: "Copy stack", keys: ["Shift+C"], when: hasFunction, run: onSelection(copyStack) },
+  filterBy("focus", "Keep only stacks with this function"),
+  filterBy("ignore", "Drop stacks with this function"),
+  filterBy("hide", "Hide this function"),
 ];
 
 const MOVE_COMMANDS: Command[] = [
@@ -263,6 +267,9 @@ export function openFrameMenu(at: Point): void {
     "zoom",
     "chain",
     "markSpan",
+    "focus",
+    "ignore",
+    "hide",
     "copyName",
     "copyStack",
     "reset",
@@ -272,7 +279,7 @@ export function openFrameMenu(at: Point): void {
 }
 
 function toggle(
-  setting: "bottomUp" | "fold" | "onlyMyCode" | "detailsOpen" | "legendOpen",
+  setting: "bottomUp" | "fold" | "onlyMyCode" | "detailsOpen" | "legendOpen" | "filterOpen",
   title: string,
   key: string,
   after?: () => void,
@@ -286,6 +293,16 @@ function toggle(
 
 function action(id: Action, title: string, when: () => boolean): Command {
   return { id, title, when: () => canDo(id) && when(), run: () => post({ type: "action", action: id }) };
+}
+
+/** A new focus replaces the last one. The other filters add up. */
+function filterBy(key: "focus" | "ignore" | "hide", title: string): Command {
+  const run = onSelection((frame) => {
+    const whole = `^${frame.function?.recorded.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") ?? ""}$`;
+    const before = key === "focus" ? null : results.value.status?.filter?.[key];
+    choose({ [key]: before ? `${before}|${whole}` : whole });
+  });
+  return { id: key, title, when: hasFunction, run };
 }
 
 function onSelection(

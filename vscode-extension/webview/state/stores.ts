@@ -24,6 +24,7 @@ export interface Settings extends Omit<Scene, "view"> {
   /** Null until the user drags it. */
   dockHeight: number | null;
   legendOpen: boolean;
+  filterOpen: boolean;
   /** The id of the host's page that takes the graph's place. */
   page: string | null;
   /** Whether the sides were two when `view` was picked. Null before the first result. */
@@ -103,6 +104,7 @@ export const settings = new Store<Settings>({
   detailsOpen: true,
   dockHeight: null,
   legendOpen: false,
+  filterOpen: false,
   page: null,
   compared: null,
 });

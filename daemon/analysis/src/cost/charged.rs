@@ -38,7 +38,7 @@ impl Charged {
         }
         let sampled = |side, run: usize| {
             let run: &Run = &numbers.runs(side)[run];
-            run.total - if is_time { run.unattributed } else { 0.0 }
+            run.total - run.left_out - if is_time { run.unattributed } else { 0.0 }
         };
         let working = numbers.series_of(|side, run| sampled(side, run) - placed.of(side)[run]);
         let all_waiting = numbers.series_of(|side, run| placed.of(side)[run] + unplaced.of(side)[run]);

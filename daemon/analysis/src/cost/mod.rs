@@ -28,6 +28,8 @@ pub use change::{Cause, Change, ConfidenceInterval, Cost, Difference, Verdict, V
 pub use evidence::{ENOUGH_SAMPLES, Evidence, SideEvidence};
 
 use self::causes::{LEAST_VIA_PART, Tested, judge_whole, name_causes, rises};
+pub(crate) use owners::Owners;
+
 use self::charged::Charged;
 use self::judge::{Estimate, Judge};
 use self::noise::Nature;
@@ -98,6 +100,30 @@ impl Changes {
         let first = charge(FxHashSet::default())?;
         let widespread = widespread::find(numbers, &first.0, &first.1);
         let (charged, judge, rows, series) = if widespread.is_empty() { first } else { charge(widespread)? };
+        Some(Self::find(numbers, charged, judge, rows, series))
+    }
+
+    /// The changes in a filtered `part` of the same runs. What was left out still tells the machine's speed and
+    /// the noise, so both are the whole's.
+    pub(crate) fn of_part(self, part: &Numbers) -> Option<Self> {
+        part.rows().first()?;
+        let mut judge = self.judge;
+        judge.scale.forget_rows();
+        let charged =
+            Charged::new(part, widespread::find(part, &Charged::new(part, FxHashSet::default()), &judge));
+        let rows = voting::heavy_owners(part, &charged);
+        let series = rows.iter().map(|&row| charged.series(row)).collect();
+        Some(Self::find(part, charged, judge, rows, series))
+    }
+
+    /// `rows` are the owners to test, and `series` their weights.
+    fn find(
+        numbers: &Numbers,
+        charged: Charged,
+        judge: Judge,
+        rows: Vec<RowId>,
+        series: Vec<Series>,
+    ) -> Self {
         let natures: Vec<Nature> = rows.iter().map(|&row| nature(charged.owners.role(row))).collect();
 
         // An owner that changed has drawn the scale towards itself, so the scale is found again without it.
@@ -166,7 +192,7 @@ impl Changes {
         });
         let sums = [1.0, -1.0]
             .map(|sign| causes.iter().map(|cause| (sign * cause.difference.cost.percent).max(0.0)).sum());
-        Some(Self { whole, sums, causes, common_factor, rises, whole_rise, charged, judge, by_row, owned })
+        Self { whole, sums, causes, common_factor, rises, whole_rise, charged, judge, by_row, owned }
     }
 
     /// The causes that rose, the dearest first.

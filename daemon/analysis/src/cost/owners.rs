@@ -36,7 +36,7 @@ pub(crate) struct Owners {
 }
 
 impl Owners {
-    pub(super) fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>) -> Self {
+    pub fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>) -> Self {
         let role_of = |row| {
             Role::of(numbers.identity(row), numbers.module(row), numbers.kind(row), numbers.activity(row))
         };

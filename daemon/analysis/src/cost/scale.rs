@@ -31,7 +31,8 @@ pub(super) struct Factor {
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Voter {
-    pub row: RowId,
+    /// `None` in a filtered comparison, whose rows are others.
+    pub row: Option<RowId>,
     pub log_ratio: f64,
     pub variance: f64,
 }
@@ -131,18 +132,22 @@ impl Scale {
 
     /// Takes the owners that turned out to have changed out of the group, while others are left.
     pub fn exclude(&mut self, has_changed: impl Fn(RowId) -> bool) {
-        if self.group.iter().filter(|voter| !has_changed(voter.row)).count() > 1 {
-            self.group.retain(|voter| !has_changed(voter.row));
+        if self.group.iter().filter(|voter| !voter.row.is_some_and(&has_changed)).count() > 1 {
+            self.group.retain(|voter| !voter.row.is_some_and(&has_changed));
         }
+    }
+
+    pub fn forget_rows(&mut self) {
+        self.group.iter_mut().for_each(|voter| voter.row = None);
     }
 
     /// What an owner's cost is worked out with. No owner is measured against itself.
     pub fn applied(&self, owner: Option<RowId>) -> Factor {
         match self.basis {
-            _ if self.unchanged().next().is_some() => mean(&self.group, owner),
+            _ if self.rests_on_group() && !self.group.is_empty() => mean(&self.group, owner),
             Basis::Anchored => {
                 // Another function that kept its weight shows that the machine kept its speed.
-                let others = self.group.iter().filter(|voter| Some(voter.row) != owner);
+                let others = self.group.iter().filter(|voter| owner.is_none() || voter.row != owner);
                 let doubts =
                     others.map(|voter| voter.variance + (voter.log_ratio - self.equal_work.log).powi(2));
                 let anchor = doubts.reduce(f64::min).map(Variance::known);
@@ -161,9 +166,12 @@ impl Scale {
 
     /// The owners that the scale was found from.
     pub fn unchanged(&self) -> impl Iterator<Item = RowId> + '_ {
-        let is_used = self.basis == Basis::Group
-            || (self.basis == Basis::Common { is_confirmed: false } && self.has_enough_voters());
-        self.group.iter().filter(move |_| is_used).map(|voter| voter.row)
+        self.group.iter().filter(|_| self.rests_on_group()).filter_map(|voter| voter.row)
+    }
+
+    fn rests_on_group(&self) -> bool {
+        self.basis == Basis::Group
+            || (self.basis == Basis::Common { is_confirmed: false } && self.has_enough_voters())
     }
 
     pub fn has_enough_voters(&self) -> bool {
@@ -294,7 +302,7 @@ fn groups(voters: &[Voter]) -> Vec<Group> {
 
 /// The mean of the votes by their precision, without that of `except` if there are others.
 fn mean(voters: &[Voter], except: Option<RowId>) -> Factor {
-    let counted = voters.iter().filter(|voter| voters.len() == 1 || Some(voter.row) != except);
+    let counted = voters.iter().filter(|voter| voters.len() == 1 || except.is_none() || voter.row != except);
     let (sum, precision) = counted.fold((0.0, 0.0), |(sum, all), voter| {
         (sum + voter.log_ratio / voter.variance, all + 1.0 / voter.variance)
     });

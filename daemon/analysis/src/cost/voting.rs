@@ -64,7 +64,7 @@ pub(super) fn judge(numbers: &Numbers, charged: &Charged, rows: &[RowId], series
     let noise = Noise::new(numbers, evidence, &parts);
     let voter = |(row, series): &(RowId, Series)| {
         let (log_ratio, variance) = noise.log_ratio(series);
-        Voter { row: *row, log_ratio, variance }
+        Voter { row: Some(*row), log_ratio, variance }
     };
     let voters: Vec<Voter> = voting.iter().map(voter).collect();
     let scale = Scale::find(numbers, &noise, &voters, has_enough_owners, &charged.busy, charged.cpu.as_ref());

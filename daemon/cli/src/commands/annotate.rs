@@ -6,11 +6,12 @@ use std::path::{Component, Path};
 use clap::Args;
 use flameline_engine::{Annotation, Annotations, Kind, Tone, Verdict};
 use flameline_render::format::{printable, shorten};
-use flameline_render::report::text::{self, HOT, LESS, MORE, Page, QUIET, STRONG};
+use flameline_render::report::text::{self, Page, QUIET, STRONG};
 use flameline_render::report::{Number, json};
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
+use super::listing;
 use crate::load::Baseline;
 use crate::options::{Output, TableOptions, TwoSides};
 use crate::{Result, terminal};
@@ -27,8 +28,12 @@ With one profile, hints give shares and no deltas.
 Examples:
   flameline annotate app.cpuprofile
   flameline annotate before.pb.gz after.pb.gz --root ~/shop
+  flameline annotate cpu.pb.gz --function parse
   flameline annotate review.flameline --json")]
 pub struct Annotate {
+    /// List the functions of this name whole, with the weight of each line
+    #[arg(long, value_name = "NAME")]
+    function: Option<String>,
     #[command(flatten)]
     table: TableOptions,
     #[command(flatten)]
@@ -60,7 +65,6 @@ impl Annotate {
         let outcome = self.sides.request(Baseline::Optional).load()?;
         let (annotations, root) = (outcome.annotations(), &outcome.spec.root);
         terminal::warnings(&outcome.source_warnings());
-        let hints = annotations.by_importance();
         if annotations.files().is_empty() {
             terminal::note(&format_args!(
                 "no profiled function was found under {}; name the checkout with --root, or add a \
@@ -68,6 +72,10 @@ impl Annotate {
                 std::path::absolute(root)?.display()
             ));
         }
+        if let Some(name) = &self.function {
+            return listing::run(outcome, name, self.table, &self.output);
+        }
+        let hints = annotations.by_importance();
         if self.table.json {
             let entries = hints.iter().map(|hint| Entry::new(annotations, hint)).collect();
             return self.output.write(outcome, |out| json::write(out, &Report { annotations: entries }));
@@ -91,7 +99,7 @@ impl Annotate {
 
 impl<'a> Entry<'a> {
     fn new(annotations: &Annotations, hint: &'a Annotation) -> Self {
-        let path = annotations.relative(&hint.path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let path = annotations.portable(&hint.path);
         let Annotation { kind, name, label, tone, position, .. } = hint;
         Self {
             path,
@@ -144,12 +152,7 @@ fn write_file(
 
     writeln!(out, "\n{STRONG}{}{STRONG:#}", printable(&path.to_string_lossy()))?;
     for (hint, source) in hints.iter().zip(&sources) {
-        let style = match hint.tone {
-            Tone::More => MORE.bold(),
-            Tone::Less => LESS.bold(),
-            Tone::Hot => HOT,
-            Tone::Quiet => QUIET,
-        };
+        let style = listing::style(hint.tone);
         let (number, padding) = (hint.position.line + 1, " ".repeat(widest - source.width()));
         writeln!(
             out,

@@ -9,9 +9,12 @@ mod filter;
 mod graph;
 mod hotspots;
 mod info;
+mod listing;
 mod lsp;
+mod mcp;
 mod neighbours;
 mod record;
+mod serve;
 mod snapshot;
 
 use clap::Subcommand;
@@ -38,7 +41,9 @@ pub enum Command {
     Snapshot(snapshot::Snapshot),
     Check(check::Check),
     Record(record::Record),
+    Serve(serve::Serve),
     Lsp(lsp::Lsp),
+    Mcp(mcp::Mcp),
     Completions(completions::Completions),
 }
 
@@ -58,7 +63,9 @@ impl Command {
             Self::Snapshot(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Record(command) => command.run(),
+            Self::Serve(command) => command.run(),
             Self::Lsp(command) => command.run(),
+            Self::Mcp(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

@@ -6,14 +6,14 @@ use flameline_render::report::{json, text};
 
 use crate::Result;
 use crate::load::{Baseline, Request};
-use crate::options::{Output, ProfileOptions, TableOptions};
+use crate::options::{ComparisonOptions, Output, TableOptions};
 
 #[derive(Args)]
 pub struct Neighbours {
-    /// A file, - for standard input, a URL, a folder or a quoted glob
-    profile: String,
-    /// Any part of the function's name, as recorded or as tidied
-    name: String,
+    /// One profile, two sides or none, for those of flameline.toml. Then any part of the function's name, as
+    /// recorded or as tidied
+    #[arg(required = true, value_name = "[[BASELINE] CURRENT] NAME")]
+    words: Vec<String>,
     /// Take only functions whose whole name is NAME
     #[arg(long)]
     whole_name: bool,
@@ -22,13 +22,14 @@ pub struct Neighbours {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    options: ProfileOptions,
+    options: ComparisonOptions,
 }
 
 impl Neighbours {
-    pub fn run(self, relation: Relation) -> Result {
-        let outcome = Request::new(vec![self.profile], self.options.into(), Baseline::Unused).load()?;
-        let found = outcome.neighbours(&self.name, self.whole_name, relation)?;
+    pub fn run(mut self, relation: Relation) -> Result {
+        let name = self.words.pop().unwrap_or_default();
+        let outcome = Request::new(self.words, self.options, Baseline::Optional).load()?;
+        let found = outcome.neighbours(&name, self.whole_name, relation)?;
         if self.table.json {
             self.output.write(outcome, |out| json::neighbours(out, &found))
         } else {

@@ -28,6 +28,23 @@ fn labels(report: &Value) -> Vec<String> {
 }
 
 #[test]
+fn a_function_is_listed_whole_with_the_weight_of_each_line() {
+    let source = "def walk(tree):\n    total = weigh(tree)\n    for child in tree:\n        walk(child)\n\ndef weigh(tree):\n    return 1\n";
+    let stacks = "walk (app.py:2);weigh (app.py:7) 30\nwalk (app.py:3) 20\n\
+                  walk (app.py:4);walk (app.py:4);walk (app.py:3) 50\n";
+    let sandbox = Sandbox::with(&[("app.py", source), ("p", stacks)]);
+    let report = sandbox.run("annotate p --function walk --json").json();
+    let lines = report["functions"][0]["lines"].as_array().unwrap().iter();
+    let lines: Vec<_> =
+        lines.map(|it| ["line", "self", "inclusive"].map(|key| it[key].as_f64().unwrap())).collect();
+    // The recursive call counts once in its stack.
+    assert_eq!(lines, [[1.0, 0.0, 0.0], [2.0, 0.0, 30.0], [3.0, 70.0, 70.0], [4.0, 0.0, 50.0]]);
+    let text = sandbox.run("annotate p --function walk").text();
+    assert!(text.contains("for child in tree:") && !text.contains("def weigh"), "{text}");
+    sandbox.run("annotate p --function wakl").assert_refused("did you mean `walk`?");
+}
+
+#[test]
 fn text_has_each_line_with_its_hint() {
     let text = project().run("annotate a b --root shop --unit ms").text().replace('\\', "/");
     assert_eq!(

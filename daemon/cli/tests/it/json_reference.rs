@@ -85,6 +85,7 @@ fn every_key_is_documented_with_its_type() {
         ("hotspots", format!("hotspots {one}")),
         ("callers and callees", format!("callers {one} parse")),
         ("annotate", format!("annotate {runs} --match follow --root after")),
+        ("annotate --function", format!("annotate {runs} --root after --function parse")),
         ("info", format!("info {one}")),
         ("info", "info ../../formats/otlp/v1.10.pb".to_owned()),
         ("info", "info".to_owned()),

@@ -6,6 +6,7 @@ mod contract;
 mod delta;
 mod faults;
 mod field;
+mod filters;
 mod json_reference;
 mod log;
 mod overwriting;

@@ -89,3 +89,59 @@ fn reports_agree_with_pprof() {
         }
     }
 }
+
+/// Parks goroutines under labels, and writes their profile.
+const LABELLED: &str = r#"package main
+import ("context"; "os"; "runtime/pprof"; "sync")
+var ready sync.WaitGroup
+func park() { ready.Done(); select {} }
+func start(count int, labels ...string) {
+    pprof.Do(context.Background(), pprof.Labels(labels...), func(context.Context) {
+        for i := 0; i < count; i++ { ready.Add(1); go park() }
+    })
+}
+func main() {
+    start(1, "route", "/cart", "user", "ann"); start(2, "route", "/cart/add"); start(4, "route", "/home", "user", "ann")
+    ready.Wait()
+    pprof.Lookup("goroutine").WriteTo(os.Stdout, 0)
+}
+"#;
+
+#[test]
+#[ignore = "needs go"]
+fn filters_agree_with_pprof() {
+    let (go, sandbox) = (tool("go").unwrap(), Sandbox::with(&[("main.go", LABELLED)]));
+    sandbox.write("labelled", sandbox.program(&go).args(["run", "main.go"]).output().unwrap().stdout);
+    for file in ["cpu", "heap"] {
+        let recorded = repository(&format!("fixtures/recorded/go/profiles/after.{file}.pb.gz"));
+        std::fs::copy(recorded, sandbox.path(file)).unwrap();
+    }
+    let cases = [
+        ("cpu", "ms", "focus=mallocgc"),
+        ("cpu", "ms", r"ignore=^runtime\.(map|gc)"),
+        ("cpu", "ms", r"hide=^runtime\.|strings"),
+        ("cpu", "ms", r"focus=search/.*\.go ignore=mapaccess hide=^sort|slices"),
+        ("heap", "B", "label=bytes=1kb:"),
+        ("heap", "B", "label=bytes=:64b"),
+        ("labelled", "", "label=route=/cart"),
+        ("labelled", "", "label=route=add,home"),
+        ("labelled", "", "label=user:ann,route:/home"),
+    ];
+    for (file, unit, filters) in cases {
+        let flags: String = filters.split(' ').map(|filter| format!(" --{filter}")).collect();
+        let peer = format!(
+            "tool pprof -symbolize=none -tree -nodecount=0 -nodefraction=0 -edgefraction=0 -unit={unit}{} {file}",
+            flags.replace("--label", "--tagfocus")
+        );
+        let report = Outcome::of(sandbox.program(&go).args(peer.split(' '))).text();
+        let mut nodes = parse_tree(&report);
+        nodes.retain(|node| node.cum > 0.0);
+        assert!(!nodes.is_empty(), "{filters}");
+        let ours = sandbox.run(&format!("hotspots {file} --json{flags}")).json();
+        let theirs =
+            |weight: fn(&Node) -> f64| nodes.iter().map(|node| (node.name.clone(), weight(node))).collect();
+        assert_eq!(weights(&ours["functions"], "self"), theirs(|node| node.flat), "{filters}");
+        assert_eq!(weights(&ours["functions"], "inclusive"), theirs(|node| node.cum), "{filters}");
+        assert!(report.contains(&format!(" of {}{unit} total", ours["total"])), "{filters}: {report}");
+    }
+}

@@ -149,7 +149,8 @@ impl Client {
             };
             let is_question = message["method"] == QUESTION;
             if let (Some(id), true) = (message.get("id"), message["method"].is_string() && !is_question) {
-                self.send_body(&json!({ "jsonrpc": "2.0", "id": id, "result": null }).to_string());
+                let result = (message["method"] == "window/showDocument").then(|| json!({ "success": true }));
+                self.send_body(&json!({ "jsonrpc": "2.0", "id": id, "result": result }).to_string());
             }
             if wanted(&message) {
                 return message;

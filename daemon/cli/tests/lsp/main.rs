@@ -3,6 +3,7 @@
 mod client;
 mod project;
 
+mod browser;
 mod comparisons;
 mod exports;
 mod faults;

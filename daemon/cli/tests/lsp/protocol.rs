@@ -34,7 +34,11 @@ fn the_manual_lists_exactly_the_features_that_are_offered() {
     let offer = client.request("initialize", json!({ "rootUri": project.uri(""), "capabilities": {} }));
     let features =
         offer["capabilities"].as_object().unwrap().keys().filter_map(|key| key.strip_suffix("Provider"));
-    let methods: BTreeSet<_> = features.map(|feature| format!("textDocument/{feature}")).collect();
+    let methods: BTreeSet<_> = features
+        .map(|feature| {
+            format!("{}/{feature}", if feature == "executeCommand" { "workspace" } else { "textDocument" })
+        })
+        .collect();
     assert_eq!(listed("Standard requests"), methods.iter().map(String::as_str).collect());
 }
 

@@ -34,6 +34,8 @@ pub struct Folder {
     pub pin: Option<Pin>,
     /// Another baseline has taken the pin's place, and its copy is still there.
     pub is_pin_set_aside: bool,
+    /// A command shows it, so it reads pipes, and writes nothing to the workspace.
+    pub is_of_command: bool,
     pub question: Option<FetchQuestion>,
     pub live: Live,
 }
@@ -52,6 +54,7 @@ impl Folder {
             overrides,
             pin,
             is_pin_set_aside: false,
+            is_of_command: false,
             question: None,
             live,
         };
@@ -92,7 +95,7 @@ impl Folder {
             Trust::Ask => self.question_for(&spec).is_none_or(|question| question.answer == Some(true)),
             trust => trust == Trust::Granted,
         };
-        Spec { swapped: self.overrides.swapped, network, ..spec }
+        Spec { swapped: self.overrides.swapped, network, pipes: self.is_of_command, ..spec }
     }
 
     /// The question, if `spec` would fetch a URL that only the workspace names.
@@ -154,7 +157,9 @@ impl Folder {
     pub fn set_choices(&mut self, choices: Keys) -> Result<()> {
         let from_snapshot = self.live.outcome().is_some_and(|outcome| outcome.sides.saved.is_some());
         let mut remembered = Ok(());
-        if let (Some(pairing), Some(root), false) = (choices.get(MATCH), &self.root.path, from_snapshot) {
+        if let (Some(pairing), Some(root), false) =
+            (choices.get(MATCH), &self.root.path, from_snapshot || self.is_of_command)
+        {
             remembered = settings::set(root, MATCH, pairing.as_str());
             self.overrides.match_of_sides = false;
             self.read_settings();

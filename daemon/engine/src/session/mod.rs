@@ -27,6 +27,7 @@ use crate::error::{Error, Result, blocking};
 use crate::live::{Command, Shared};
 use crate::memory;
 use crate::outcome::Outcome;
+use crate::request::Request;
 use crate::spec::Keys;
 use crate::watch::{Scan, Target, Watch};
 use folder::Folder;
@@ -40,6 +41,9 @@ pub use trust::{FetchQuestion, Trust};
 /// Editors save by removing or emptying the file first. Taking that moment for the new settings would drop
 /// the comparison and every override.
 const SAVING_TIME: Duration = Duration::from_millis(300);
+
+/// How often a load's progress is looked at.
+pub const PROGRESS_TICK: Duration = Duration::from_millis(100);
 
 /// It needs a tokio runtime, and [`Session::set_folders`] before any comparison. A call that changes a
 /// comparison returns at once with its status, and the load follows.
@@ -64,6 +68,25 @@ impl Session {
     pub fn new() -> Arc<Self> {
         memory::configure();
         Arc::new(Self { state: Mutex::default(), shared: Arc::new(Shared::new()) })
+    }
+
+    /// Follows the sides of a command, and gives the id of their comparison once it has loaded. Only a profile that
+    /// `flameline.toml` names may be missing.
+    pub async fn of_command(request: &Request) -> Result<(Arc<Self>, String)> {
+        let root = std::path::absolute(request.resolve()?.0.root)?;
+        let (session, settings, id) = (Self::new(), request.settings()?, root.display().to_string());
+        let is_typed = settings.current.is_some();
+        session.change(|state| {
+            (state.options.settings, state.trust) = (settings, Trust::Granted);
+            session.replace_folders(state, vec![FolderRoot { id: id.clone(), path: Some(root) }]);
+            state.folders[0].is_of_command = true;
+            state.folders[0].pin.take_if(|_| is_typed);
+        });
+        session.first_loads().await;
+        match session.outcome(&id) {
+            Err(Error::LastLoad(error)) if is_typed || !error.is_missing() => Err(Error::LastLoad(error)),
+            _ => Ok((session, id)),
+        }
     }
 
     /// Keys of `flameline.toml`, which win over the file. Bad ones are reported in the statuses.
@@ -112,27 +135,7 @@ impl Session {
         if roots.is_empty() {
             roots.push(FolderRoot::default());
         }
-        self.change(|state| {
-            let sources = Sources::new(roots.iter().filter_map(|root| root.path.clone()).collect());
-            state.buffers.iter().for_each(|(path, text)| sources.set_buffer(path, text));
-            *self.shared.sources.lock() = Arc::new(sources);
-
-            let mut old = std::mem::take(&mut state.folders);
-            for root in roots {
-                let kept = old.extract_if(.., |folder| folder.root == root).next();
-                kept.iter().for_each(|folder| folder.live.send(Command::Relocate));
-                state.folders.push(kept.unwrap_or_else(|| {
-                    if let Some(path) = &root.path {
-                        tokio::spawn(self.clone().watch_settings(root.id.clone(), path.join(FILE_NAME)));
-                    }
-                    let overrides = Overrides::restore(state.stored_overrides.remove(&root.id).as_ref());
-                    Folder::new(root, overrides, &self.shared)
-                }));
-            }
-            for tab in state.tabs.iter_mut().filter(|tab| old.iter().any(|gone| gone.root.id == tab.folder)) {
-                tab.folder.clone_from(&state.folders[0].root.id);
-            }
-        });
+        self.change(|state| self.replace_folders(state, roots));
     }
 }
 
@@ -249,6 +252,21 @@ impl Session {
         state.statuses()
     }
 
+    /// Waits until a comparison's status is another than `last`.
+    pub async fn next_status(&self, id: &str, last: Option<&ComparisonStatus>) -> Result<ComparisonStatus> {
+        let mut changes = self.changes();
+        loop {
+            let status = self.state.lock().status(id)?;
+            if last != Some(&status) {
+                return Ok(status);
+            }
+            tokio::select! {
+                _ = changes.changed() => {}
+                () = tokio::time::sleep(PROGRESS_TICK), if status.loading.is_some() => {}
+            }
+        }
+    }
+
     pub fn settings_reports(&self) -> Vec<SettingsReport> {
         self.state.lock().settings_reports()
     }
@@ -343,6 +361,28 @@ impl Session {
 }
 
 impl Session {
+    fn replace_folders(self: &Arc<Self>, state: &mut State, roots: Vec<FolderRoot>) {
+        let sources = Sources::new(roots.iter().filter_map(|root| root.path.clone()).collect());
+        state.buffers.iter().for_each(|(path, text)| sources.set_buffer(path, text));
+        *self.shared.sources.lock() = Arc::new(sources);
+
+        let mut old = std::mem::take(&mut state.folders);
+        for root in roots {
+            let kept = old.extract_if(.., |folder| folder.root == root).next();
+            kept.iter().for_each(|folder| folder.live.send(Command::Relocate));
+            state.folders.push(kept.unwrap_or_else(|| {
+                if let Some(path) = &root.path {
+                    tokio::spawn(self.clone().watch_settings(root.id.clone(), path.join(FILE_NAME)));
+                }
+                let overrides = Overrides::restore(state.stored_overrides.remove(&root.id).as_ref());
+                Folder::new(root, overrides, &self.shared)
+            }));
+        }
+        for tab in state.tabs.iter_mut().filter(|tab| old.iter().any(|gone| gone.root.id == tab.folder)) {
+            tab.folder.clone_from(&state.folders[0].root.id);
+        }
+    }
+
     fn sources(&self) -> Arc<Sources> {
         self.shared.sources.lock().clone()
     }

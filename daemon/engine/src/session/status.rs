@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use flameline_analysis::Matching;
+use flameline_analysis::{Filter, Matching};
 use flameline_model::Warning;
 use flameline_workspace::settings::{FILE_NAME, Problem};
 use flameline_workspace::{Argument, Runs};
@@ -79,6 +79,7 @@ pub struct ResultStatus {
     pub headline: String,
     #[serde(rename = "match")]
     pub matching: Matching,
+    pub filter: Filter,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -201,6 +202,7 @@ fn result(outcome: &Outcome) -> ResultStatus {
         current: outcome.sides.current.label.clone(),
         headline: outcome.headline().to_owned(),
         matching: outcome.comparison.matching(),
+        filter: outcome.choices.filter.clone(),
     }
 }
 

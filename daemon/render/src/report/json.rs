@@ -70,6 +70,7 @@ pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
         unit: comparison.dimension(),
         total: Number(comparison.totals.current),
         unattributed: Number(comparison.unattributed.current),
+        left_out: Number(comparison.current().left_out()),
         warnings: &comparison.warnings,
         functions: ranking.rows().into_iter().map(hotspot).collect(),
     };
@@ -78,13 +79,18 @@ pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
 
 pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>) -> io::Result<()> {
     let comparison = found.comparison;
-    let weighed =
-        |row, weight: Weights| Weighed { identity: comparison.identity(row), weight: Number(weight.current) };
+    let baseline = |weights: Weights| comparison.baseline().map(|_| Number(weights.baseline));
+    let weighed = |row, weights: Weights| Weighed {
+        identity: comparison.identity(row),
+        weight: Number(weights.current),
+        baseline: baseline(weights),
+    };
     let report = Related {
         thread: comparison.current().thread(),
         unit: comparison.dimension(),
         total: Number(comparison.totals.current),
-        matched_weight: Number(found.matched_weight),
+        matched_weight: Number(found.matched_weight.current),
+        baseline_total: baseline(comparison.totals),
         matched: found.matched.iter().map(|&row| weighed(row, comparison.row(row).inclusive)).collect(),
         warnings: &comparison.warnings,
         functions: found
@@ -133,6 +139,7 @@ struct Side<'a> {
     thread: Option<String>,
     total: Number,
     unattributed: Number,
+    left_out: Number,
     value_type: &'a str,
     samples: Option<Number>,
     duration_ms: Option<Number>,
@@ -169,6 +176,7 @@ struct Hotspots<'a> {
     unit: Dimension,
     total: Number,
     unattributed: Number,
+    left_out: Number,
     warnings: &'a [Warning],
     functions: Vec<Hotspot<'a>>,
 }
@@ -188,6 +196,7 @@ struct Related<'a> {
     unit: Dimension,
     total: Number,
     matched_weight: Number,
+    baseline_total: Option<Number>,
     matched: Vec<Weighed<'a>>,
     warnings: &'a [Warning],
     functions: Vec<Weighed<'a>>,
@@ -198,6 +207,7 @@ struct Weighed<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     weight: Number,
+    baseline: Option<Number>,
 }
 
 fn side<'a>(
@@ -214,6 +224,7 @@ fn side<'a>(
         thread: side.thread(),
         total: Number(comparison.totals.of(which)),
         unattributed: Number(comparison.unattributed.of(which)),
+        left_out: Number(comparison.mean(|side, run| comparison.runs(side)[run].left_out).of(which)),
         value_type: &side.runs()[0].value_type,
         samples: samples.map(Number),
         duration_ms: side.duration_ms().map(Number),

@@ -8,7 +8,7 @@ mod number;
 mod table;
 pub mod text;
 
-use flameline_analysis::{Basis, Comparison, Metric, Neighbour, Relation, RowId};
+use flameline_analysis::{Basis, Comparison, Metric, Neighbour, Relation, RowId, Weights};
 use serde::Serialize;
 
 pub use number::Number;
@@ -29,7 +29,7 @@ pub struct Neighbours<'a> {
     /// Heaviest first.
     matched: Vec<RowId>,
     /// The inclusive weight of `matched`, each stack counted once.
-    matched_weight: f64,
+    matched_weight: Weights,
     neighbours: Vec<Neighbour>,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Neighbours<'a> {
             comparison,
             relation,
             matched,
-            matched_weight: comparison.inclusive_of(is_matched).current,
+            matched_weight: comparison.inclusive_of(is_matched),
             neighbours: comparison.neighbours(is_matched, relation),
         })
     }

@@ -17,8 +17,9 @@ const NAME_LEAST: usize = 12;
 /// Room for a folder or two, which a path keeps while the name can still give way.
 const PATH_WANTED: usize = 24;
 
-/// With no terminal nothing is cut, but one huge name does not widen every row.
+/// With no terminal, one long name does not widen every row, and only a huge one is cut.
 const WIDEST_PADDING: usize = 60;
+const LONGEST_PIPED_NAME: usize = 160;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -85,7 +86,11 @@ pub(super) fn write(
         let mut spaces = 0;
         for column in &shown {
             let Cell { text, note, style } = &row[column.at];
-            let text = if width.is_some() { column.shorten(text, note) } else { text.into() };
+            let text = match (width, column.kind) {
+                (Some(_), _) => column.shorten(text, note),
+                (None, Kind::Name) => format::shorten_name(text, LONGEST_PIPED_NAME),
+                (None, _) => text.into(),
+            };
             let padding = column.width.saturating_sub(text.width() + note.len());
             let (before, after) = if column.kind == Kind::Number { (padding, 0) } else { (0, padding) };
             spaces += before;

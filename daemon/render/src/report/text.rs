@@ -31,7 +31,7 @@ const LOCATION: Column<'_> = Column::new("location", Path, 1);
 /// Where a table is going.
 #[derive(Clone, Copy)]
 pub struct Page<'a> {
-    /// In columns. Without one, nothing is cut.
+    /// In columns. Without one, only a very long name is cut.
     pub width: Option<usize>,
     /// The most rows to show; 0 is all.
     pub top: usize,
@@ -133,17 +133,20 @@ pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>, page: Page<'_>) -
     let cells = |row: RowId, weights: Weights| {
         let [weight, share] = weight_and_share(comparison, weights);
         let [name, location] = page.function(comparison, row, Style::new());
-        vec![
-            weight,
-            share,
-            Cell::plain(format::share_of(weights.current, found.matched_weight)),
-            name,
-            location,
+        let dimension = comparison.dimension();
+        let [baseline, delta] = [
+            format::precise_weight(weights.baseline, dimension),
+            format::precise_delta(weights.delta(), dimension),
         ]
+        .map(|text| Cell::plain(if comparison.baseline().is_some() { &text } else { "" }));
+        let of_matched = Cell::plain(format::share_of(weights.current, found.matched_weight.current));
+        vec![weight, baseline, delta, share, of_matched, name, location]
     };
     let columns = |weight, name| {
-        let shares = [Column::new("share", Number, 0), Column::new("of matched", Number, 2)];
-        [Column::new(weight, Number, 0), shares[0], shares[1], Column::new(name, Name, 0), LOCATION]
+        let [weight, baseline, delta, share, of_matched] =
+            [(weight, 0), ("baseline", 3), ("Δ", 0), ("share", 0), ("of matched", 2)]
+                .map(|(heading, expendable)| Column::new(heading, Number, expendable));
+        [weight, baseline, delta, share, of_matched, Column::new(name, Name, 0), LOCATION]
     };
     sides(out, comparison, page)?;
     writeln!(out)?;
@@ -163,11 +166,15 @@ pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>, page: Page<'_>) -
 
 /// Names each side, with its total and whatever else its numbers should be read with.
 pub fn sides(out: &mut dyn Write, comparison: &Comparison, page: Page<'_>) -> io::Result<()> {
-    let Some(baseline) = comparison.baseline() else {
-        return page.entry(out, "", &summary(comparison, Which::Current, comparison.current()));
-    };
-    page.entry(out, "baseline  ", &summary(comparison, Which::Baseline, baseline))?;
-    page.entry(out, "current   ", &summary(comparison, Which::Current, comparison.current()))
+    let current = summary(comparison, Which::Current, comparison.current());
+    match comparison.baseline() {
+        Some(baseline) => {
+            page.entry(out, "baseline  ", &summary(comparison, Which::Baseline, baseline))?;
+            page.entry(out, "current   ", &current)?;
+        }
+        None => page.entry(out, "", &current)?,
+    }
+    answer::filter(comparison).iter().try_for_each(|filter| page.entry(out, "", filter))
 }
 
 fn summary(comparison: &Comparison, which: Which, side: &Side) -> String {

@@ -95,6 +95,7 @@ fn cautions(comparison: &Comparison, options: &Options) -> impl Iterator<Item = 
     .into_iter()
     .filter(|&(applies, _)| applies)
     .map(|(_, text)| text.to_owned())
+    .chain(answer::filter(comparison))
 }
 
 fn delta_legend(Scale { basis, largest, .. }: Scale, widths: Width) -> Legend {

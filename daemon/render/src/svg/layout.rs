@@ -52,19 +52,19 @@ pub(super) fn frames(comparison: &Arc<Comparison>, options: &Options) -> Vec<Fra
     let only = (!options.differential).then_some(Which::Current);
     let mut tree =
         CallTree::new(comparison.clone(), &TreeOptions { width: options.widths, only, ..Default::default() });
-    let total = options.widths.of(tree.totals);
+    let &CallNode { weight, self_weight, cost, self_cost, .. } = tree.node(NodeId::ROOT);
+    let total = options.widths.of(weight);
     if total == 0.0 {
         return Vec::new();
     }
     let right = f64::from(options.width) - MARGIN;
     let scale = (right - MARGIN) / total;
-    let &CallNode { self_weight, cost, self_cost, .. } = tree.node(NodeId::ROOT);
     let root = Frame {
         kind: Kind::Root,
         depth: 0,
         left: MARGIN,
         right,
-        weight: tree.totals,
+        weight,
         self_weight,
         costs: [cost, self_cost],
     };

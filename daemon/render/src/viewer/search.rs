@@ -105,7 +105,8 @@ impl Stacks<'_> {
                 sum += if at < match_end.min(centre_end) { node.self_weight } else { 0.0 };
             }
             part += tree.convert(sum);
-            total += tree.convert(tree.nodes[0].inclusive);
+            total +=
+                tree.convert(tree.nodes[0].inclusive) + if within.is_none() { run.left_out } else { 0.0 };
         }
         (total > 0.0).then(|| 100.0 * part / total)
     }

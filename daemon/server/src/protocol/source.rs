@@ -4,9 +4,12 @@ use flameline_engine::{Kind, Tone};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+/// The server's own command, for a client with no viewer. It takes [`ShowInGraphArgs`], or nothing.
+pub const OPEN_IN_BROWSER: &str = "flameline.openInBrowser";
+
 /// What a code lens, and the "Show in flame graph" link of a hover, pass to the client's command
 /// `flameline.showInGraph`. A row means nothing in another generation.
-#[derive(Debug, Serialize, TS)]
+#[derive(Debug, Deserialize, Serialize, TS)]
 #[ts(export)]
 pub struct ShowInGraphArgs {
     /// The folder whose active comparison has the function.

@@ -10,6 +10,7 @@ mod questions;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use flameline_engine::PROGRESS_TICK;
 use serde_json::{Value, json};
 use tower_lsp::Client;
 use tower_lsp::lsp_types::notification::Notification;
@@ -18,7 +19,7 @@ use crate::context::{ClientKind, Context};
 use crate::protocol::{AnnotationsChangedParams, ComparisonStatus};
 use diagnostics::Diagnostics;
 use messages::Messages;
-use progress::{ProgressBar, TICK};
+use progress::ProgressBar;
 use questions::Questions;
 
 pub async fn run(context: Arc<Context>, client: Client) {
@@ -62,7 +63,7 @@ pub async fn run(context: Arc<Context>, client: Client) {
         told = statuses.into_iter().map(|status| (status.id.clone(), status)).collect();
         tokio::select! {
             _ = changes.changed() => {}
-            () = tokio::time::sleep(TICK), if loading => {}
+            () = tokio::time::sleep(PROGRESS_TICK), if loading => {}
         }
     }
 }

@@ -7,10 +7,7 @@ use tower_lsp::lsp_types::notification::Progress;
 use tower_lsp::lsp_types::request::WorkDoneProgressCreate;
 use tower_lsp::lsp_types::*;
 
-use flameline_engine::LoadingStatus;
-
-/// How often a load's progress is looked at.
-pub const TICK: Duration = Duration::from_millis(100);
+use flameline_engine::{LoadingStatus, PROGRESS_TICK};
 
 /// A shorter load would only flicker.
 const DELAY: Duration = Duration::from_millis(500);
@@ -58,7 +55,7 @@ impl ProgressBar {
         let (client, params) = (client.clone(), WorkDoneProgressCreateParams { token: token.clone() });
         let created =
             tokio::spawn(async move { client.send_request::<WorkDoneProgressCreate>(params).await });
-        matches!(tokio::time::timeout(TICK, created).await, Ok(Ok(Ok(())))).then_some(token)
+        matches!(tokio::time::timeout(PROGRESS_TICK, created).await, Ok(Ok(Ok(())))).then_some(token)
     }
 }
 

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use flameline_analysis::{Comparison, Run, Which};
-use flameline_model::{Frame, FunctionId, Warning};
+use flameline_model::{FunctionId, Warning};
 use flameline_source::{ExecutingLine, Found};
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ const SLOW_SHARE: f64 = 0.005;
 /// ...and this much of what its function owns.
 const SLOW_PART: f64 = 0.05;
 /// With more of a function's ticks than this outside it, those inside may be another file's too.
-const MOST_TICKS_OUTSIDE: f64 = 0.2;
+pub(super) const MOST_TICKS_OUTSIDE: f64 = 0.2;
 /// perf gives the lines of inlined code as a matter of course, so only most of them outside is a bad sign.
 const MOST_INLINED_LINES_OUTSIDE: f64 = 0.5;
 
@@ -106,40 +106,19 @@ impl Counter<'_> {
         }
         let scale = weight_scale(self.comparison, Which::Current, self.run);
         for (frame, weight) in profile.frames.iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
-            if let Some(line) = self.executing_line(frame) {
-                let file = frame.file.map(|file| profile.strings.get(file));
-                self.count(frame.function, ExecutingLine { file, line }, weight * scale, false);
+            let function = self.placed.index_of(Which::Current, self.at, frame.function);
+            let line = function
+                .and_then(|at| self.placed.functions[at].executing_line(self.comparison, profile, frame));
+            if let Some(line) = line {
+                self.count(frame.function, line, weight * scale, false);
             }
         }
     }
 
-    fn executing_line(&self, frame: &Frame) -> Option<u32> {
-        let function =
-            &self.placed.functions[self.placed.index_of(Which::Current, self.at, frame.function)?];
-        let own_line = || u32::try_from(self.run.profile.identity(frame.function).line?).ok();
-        frame
-            .line
-            .or_else(|| own_line().filter(|_| function.may_be_one_line(self.comparison)))
-            .filter(|&line| line > 0)
-    }
-
-    /// V8 counts ticks, not time, so a function's self weight is shared out among its lines.
     fn count_ticks(&mut self) {
-        let run = self.run;
-        let ticks = || {
-            run.profile
-                .line_ticks
-                .iter()
-                .filter(|ticks| ticks.ticks > 0 && run.threads.contains(&ticks.thread))
-        };
-        let mut sums: FxHashMap<FunctionId, f64> = FxHashMap::default();
-        ticks().for_each(|ticks| *sums.entry(ticks.function).or_default() += ticks.ticks as f64);
         let runs = self.comparison.current().runs().len() as f64;
-        for ticks in ticks() {
-            let self_weight = run.function_totals[ticks.function.index()].self_weight / runs;
-            let weight = self_weight * ticks.ticks as f64 / sums[&ticks.function];
-            self.count(ticks.function, ExecutingLine { file: None, line: ticks.line }, weight, true);
-        }
+        tick_weights(self.run)
+            .for_each(|(function, line, weight)| self.count(function, line, weight / runs, true));
     }
 
     fn count(&mut self, function: FunctionId, executing: ExecutingLine, weight: f64, is_tick: bool) {
@@ -168,7 +147,19 @@ impl Counter<'_> {
     }
 }
 
-fn is_inside(found: &Found, line: u32) -> bool {
+/// V8 counts ticks, not time, so a function's self weight is shared out among its lines.
+pub(super) fn tick_weights(run: &Run) -> impl Iterator<Item = (FunctionId, ExecutingLine<'_>, f64)> {
+    let ticks = run.profile.line_ticks.iter().filter(|it| it.ticks > 0 && run.threads.contains(&it.thread));
+    let mut sums: FxHashMap<FunctionId, f64> = FxHashMap::default();
+    ticks.clone().for_each(|it| *sums.entry(it.function).or_default() += it.ticks as f64);
+    ticks.map(move |it| {
+        let weight =
+            run.function_totals[it.function.index()].self_weight * it.ticks as f64 / sums[&it.function];
+        (it.function, ExecutingLine { file: None, line: it.line }, weight)
+    })
+}
+
+pub(super) fn is_inside(found: &Found, line: u32) -> bool {
     let (Some(outline), Some(definition)) = (found.file.outline(), found.definition()) else {
         return found.file.line(line).is_some();
     };

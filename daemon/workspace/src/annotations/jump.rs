@@ -1,6 +1,6 @@
 //! From a row to the source to open.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use flameline_analysis::{RowId, Which};
 use flameline_source::{Edits, Found, Locator, Place, Range, Spot, Toolchains};
@@ -63,6 +63,13 @@ impl Annotations {
                     .map_or_else(not_found, |path| Jump::Found { path, range })
             }
         }
+    }
+
+    /// The file and the 0-based line of a function of the workspace.
+    pub fn place_inside(&self, row: RowId) -> Option<(&Path, u32)> {
+        let function = self.placed.of_row(row)?;
+        let found = function.found()?;
+        Some((found.file.path(), self.range_now(function, found)?.start.line))
     }
 
     /// Absent if the file is gone.

@@ -7,6 +7,7 @@ mod heat;
 mod hover;
 mod jump;
 mod label;
+mod listing;
 mod own;
 mod placed;
 mod sampled;
@@ -26,6 +27,7 @@ use ts_rs::TS;
 use crate::{Choices, Settings};
 pub use flameline_source::{Question, Sources};
 pub use jump::Jump;
+pub use listing::{ListedLine, Listing, NoSource};
 use placed::Placed;
 use shown::AnnotatedFile;
 use site::{Site, SiteId, Sites};
@@ -186,6 +188,23 @@ impl Annotations {
         self.placed.in_workspace(row)
     }
 
+    /// The workspace's functions, each with its current self weight and that of the libraries that it calls.
+    pub fn own_weights(&self) -> Vec<(RowId, f64)> {
+        self.sites
+            .iter()
+            .filter(|site| site.inclusive.current > 0.0)
+            .map(|site| (site.row(), site.own.current))
+            .collect()
+    }
+
+    /// The heaviest of a function's slow lines.
+    pub fn hottest_line(&self, row: RowId) -> Option<Annotation> {
+        let shown = self.shown(self.placed.of_row(row)?.found()?.file.path());
+        let lines =
+            shown.iter().map(|shown| &shown.annotation).filter(|it| it.kind == Kind::Line && it.row == row);
+        lines.max_by(|a, b| a.current.total_cmp(&b.current)).cloned()
+    }
+
     /// What only the source shows, such as `inlined`. The comparison has the other warnings.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
@@ -214,6 +233,11 @@ impl Annotations {
     /// A hint's path from the workspace's root on.
     pub fn relative<'a>(&self, path: &'a Path) -> &'a Path {
         self.sources.relative(path)
+    }
+
+    /// The same with `/` on every system, as reports give it.
+    pub fn portable(&self, path: &Path) -> String {
+        self.relative(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
 
     /// The text that a file's annotations refer to.

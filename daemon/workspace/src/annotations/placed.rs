@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use flameline_analysis::{Comparison, Member, RowId, Run, Which};
-use flameline_model::{FunctionId, Identity, LineMeaning};
+use flameline_model::{Frame, FunctionId, Identity, LineMeaning, Profile};
 use flameline_source::{ExecutingLine, Found, Locator, Place, Question, Recorded, SampledLine};
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
@@ -132,6 +132,21 @@ impl PlacedFunction {
     pub fn may_be_one_line(&self, comparison: &Comparison) -> bool {
         let identity = comparison.identity_of(self.member);
         comparison.profile_of(self.member).line_meaning == LineMeaning::AsWritten && identity.col.is_none()
+    }
+
+    /// The line that one of its frames was at.
+    pub fn executing_line<'a>(
+        &self,
+        comparison: &Comparison,
+        profile: &'a Profile,
+        frame: &Frame,
+    ) -> Option<ExecutingLine<'a>> {
+        let own_line = || u32::try_from(profile.identity(frame.function).line?).ok();
+        let line = frame.line.or_else(|| own_line().filter(|_| self.may_be_one_line(comparison)));
+        Some(ExecutingLine {
+            file: frame.file.map(|file| profile.strings.get(file)),
+            line: line.filter(|&line| line > 0)?,
+        })
     }
 
     /// The current side speaks for a row, and of its functions the one with the lowest line.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Parsed, Problem, Settings};
 
-pub const KEYS: [&str; 13] = [
+pub const KEYS: [&str; 18] = [
     "baseline",
     "current",
     "match",
@@ -20,6 +20,11 @@ pub const KEYS: [&str; 13] = [
     "weight",
     "unit",
     "normalize",
+    "focus",
+    "ignore",
+    "hide",
+    "label",
+    "only-my-code",
     "max-input",
     "timeout",
     PATH_MAP,
@@ -95,11 +100,18 @@ fn assign(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Strin
         "weight" => choices.weight = Some(text(value)?),
         "unit" => choices.unit = Some(parse_word(&text(value)?)?),
         "normalize" => choices.normalize = Some(parse_word(&text(value)?)?),
+        "focus" => choices.filter.focus = Some(text(value)?),
+        "ignore" => choices.filter.ignore = Some(text(value)?),
+        "hide" => choices.filter.hide = Some(text(value)?),
+        "label" => choices.filter.label = Some(text(value)?),
+        "only-my-code" => {
+            choices.filter.only_my_code = Some(value.as_bool().ok_or("expected true or false")?)
+        }
         "max-input" => settings.max_input = Some(parse_size(&text(value)?)?),
         "timeout" => settings.timeout = Some(parse_timeout(&text(value)?)?),
         _ => settings.path_map.extend(path_map(value)?),
     }
-    Ok(())
+    choices.filter.check().map_err(|error| error.to_string())
 }
 
 fn side(value: &Value) -> Result<Vec<String>, String> {

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
-use flameline_analysis::{Basis, Matching, Metric, Normalize};
+use flameline_analysis::{Basis, Filter, Matching, Metric, Normalize};
 use flameline_model::Unit;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -53,6 +53,8 @@ pub struct Choices {
     pub weight: Option<String>,
     pub unit: Option<Unit>,
     pub normalize: Option<Normalize>,
+    #[serde(flatten)]
+    pub filter: Filter,
 }
 
 /// Settings that could be used, and the keys that were ignored.
@@ -101,6 +103,7 @@ impl Choices {
             weight: self.weight.clone().or_else(|| lower.weight.clone()),
             unit: self.unit.or(lower.unit),
             normalize: self.normalize.or(lower.normalize),
+            filter: self.filter.over(&lower.filter),
         }
     }
 }

@@ -29,6 +29,7 @@ pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Pa
         table(out, comparison, &listed, page)?;
     }
     writeln!(out, "{}\n", totals(comparison))?;
+    answer::filter(comparison).iter().try_for_each(|filter| writeln!(out, "{}\n", sentence(filter)))?;
     for warning in &comparison.warnings {
         writeln!(out, "> ⚠️ {}\n", escaped(&warning.message))?;
     }

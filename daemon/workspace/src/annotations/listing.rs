@@ -1,0 +1,211 @@
+//! One function whole, with the weight of each line, as pprof's `-list` gives it.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use flameline_analysis::{RowId, Totals, Which};
+use flameline_model::{Dimension, FunctionId};
+use flameline_render::format;
+use flameline_source::{Edits, ExecutingLine, Found, Place, Spot};
+use flameline_symbols::names;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::heat::{MOST_TICKS_OUTSIDE, is_inside, tick_weights};
+use super::site::Site;
+use super::{Annotations, Kind, Tone};
+
+/// How much is listed of a function whose end is not known.
+const LINES_WITHOUT_OUTLINE: u32 = 20;
+
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct Listing {
+    /// Tidied for display.
+    pub name: String,
+    pub file: PathBuf,
+    /// The same, from the root on.
+    pub path: String,
+    /// Where the function is named. Lines count from 1.
+    pub line: u32,
+    pub hint: Option<String>,
+    pub tone: Tone,
+    pub unit: Dimension,
+    pub lines: Vec<ListedLine>,
+    /// Why the lines have no weights, or what to beware of in them.
+    pub note: Option<String>,
+}
+
+/// Its weights are the current side's.
+#[derive(Clone, Debug, Serialize, TS)]
+#[ts(export)]
+pub struct ListedLine {
+    pub line: u32,
+    pub text: String,
+    #[serde(rename = "self")]
+    pub self_weight: f64,
+    pub inclusive: f64,
+    pub hint: Option<String>,
+    pub tone: Tone,
+}
+
+/// Why a function cannot be listed.
+#[derive(Debug, thiserror::Error)]
+pub enum NoSource {
+    #[error("its source is not inside the root")]
+    Elsewhere,
+    #[error("several files fit `{0}`; add a [path-map] entry to flameline.toml")]
+    Ambiguous(String),
+    #[error("{0} has no definition that is surely its own")]
+    NoDefinition(String),
+}
+
+/// A function's weight by the line that it was executing, as the file was profiled.
+#[derive(Default)]
+struct LineWeights {
+    lines: BTreeMap<u32, Totals>,
+    /// The self weight on lines that are not the function's, as those of inlined code are.
+    outside: f64,
+    has_ticks: bool,
+    has_drifted: bool,
+}
+
+impl Annotations {
+    /// It reads only inside the workspace.
+    pub fn listing(&self, row: RowId) -> Result<Listing, NoSource> {
+        let found = match self.placed.of_row(row).map(|function| &function.place) {
+            Some(Place::Workspace(found)) => found,
+            Some(Place::Ambiguous(question)) => return Err(NoSource::Ambiguous(question.recorded.clone())),
+            _ => return Err(NoSource::Elsewhere),
+        };
+        let file = found.file.path();
+        let path = self.portable(file);
+        let gone = || NoSource::NoDefinition(path.clone());
+        let site = self.sites.iter().position(|site| site.rows.contains(&row) && is_same(&site.found, found));
+        let (id, now) = site.zip(self.sources.current(file)).ok_or_else(gone)?;
+        let (site, edits) = (&self.sites[id], Edits::between(&found.file, &now));
+        let carried = edits.carry(found.spot).ok_or_else(gone)?;
+
+        let weights = self.line_weights(site);
+        let doubt = self.doubt(site, &weights, carried.stale);
+        let name_line = carried.name_range.start.line;
+        let moved = |line: u32| match found.definition().filter(|_| !site.is_top_level()) {
+            Some(definition) => (line + name_line).checked_sub(definition.name_line),
+            None => edits.unchanged_line(line),
+        };
+        let known = weights.lines.iter().filter(|_| doubt.is_none());
+        let known: BTreeMap<u32, Totals> =
+            known.filter_map(|(&line, &totals)| Some((moved(line)?, totals))).collect();
+        let (first, last) = (carried.extent.start.line, carried.extent.end.line);
+        let last = match found.spot {
+            Spot::Line(_) => known.keys().copied().fold(last + LINES_WITHOUT_OUTLINE, u32::max),
+            _ => last,
+        };
+
+        let shown = self.shown(file);
+        let hints = shown
+            .iter()
+            .filter(|it| it.has_hint && it.annotation.site.index() == id)
+            .map(|it| &it.annotation);
+        // With nothing to compare, a slow line's hint would only repeat its weights.
+        let of_lines = hints.clone().filter(|hint| hint.kind == Kind::Line && hint.tone != Tone::Hot);
+        let of_lines: BTreeMap<_, _> = of_lines.map(|hint| (hint.position.line, hint)).collect();
+        let listed = |line: u32| {
+            let (totals, hint) = (known.get(&line).copied().unwrap_or_default(), of_lines.get(&line));
+            Some(ListedLine {
+                line: line + 1,
+                text: now.line(line)?.to_owned(),
+                self_weight: totals.self_weight,
+                inclusive: totals.inclusive,
+                hint: hint.map(|hint| hint.label.clone()),
+                tone: hint.map_or(Tone::Quiet, |hint| hint.tone),
+            })
+        };
+        let own = hints.clone().find(|hint| hint.kind == Kind::Function);
+        let ticks_only = "V8 records only self weight by line, so no line includes its calls.";
+        Ok(Listing {
+            name: names::tidy(self.comparison.identity(row).name).into_owned(),
+            file: file.to_owned(),
+            line: name_line + 1,
+            hint: own.map(|hint| hint.label.clone()),
+            tone: own.map_or(Tone::Quiet, |hint| hint.tone),
+            unit: self.comparison.dimension(),
+            lines: (first..=last).filter_map(listed).collect(),
+            note: doubt.or(weights.has_ticks.then(|| ticks_only.to_owned())),
+            path,
+        })
+    }
+
+    fn line_weights(&self, site: &Site) -> LineWeights {
+        let (comparison, mut weights) = (&*self.comparison, LineWeights::default());
+        let runs = comparison.current().runs();
+        for (at, run) in runs.iter().enumerate() {
+            let profile = &*run.profile;
+            let member = |function: FunctionId| {
+                let function = &self.placed.functions[self.placed.index_of(Which::Current, at, function)?];
+                function.found().filter(|found| is_same(found, &site.found)).map(|found| (function, found))
+            };
+            let mut add = |found: &Found, executing: ExecutingLine, totals: Totals| {
+                weights.has_drifted |= !found.lines_agree;
+                match found.line_of(executing).filter(|&line| is_inside(found, line)) {
+                    Some(line) => {
+                        let sum = weights.lines.entry(line).or_default();
+                        sum.self_weight += totals.self_weight / runs.len() as f64;
+                        sum.inclusive += totals.inclusive / runs.len() as f64;
+                    }
+                    None => weights.outside += totals.self_weight / runs.len() as f64,
+                }
+            };
+            // The frames of one line are one group, so that a recursive call counts once in a stack.
+            let (mut groups, mut lines) = (BTreeMap::new(), Vec::new());
+            let group_of = |frame: &flameline_model::Frame| {
+                let (function, found) = member(frame.function)?;
+                let executing = function.executing_line(comparison, profile, frame)?;
+                Some(*groups.entry((executing.file, executing.line)).or_insert_with(|| {
+                    lines.push((found, executing));
+                    lines.len() - 1
+                }))
+            };
+            let of_frames: Vec<_> = profile.frames.iter().map(group_of).collect();
+            let totals = run
+                .tree
+                .totals(lines.len(), |node| of_frames[profile.stacks[node.stack.index()].frame.index()]);
+            lines
+                .into_iter()
+                .zip(totals)
+                .for_each(|((found, executing), totals)| add(found, executing, totals));
+
+            let mut has_ticks = false;
+            for (function, executing, weight) in tick_weights(run) {
+                let Some((_, found)) = member(function) else { continue };
+                add(found, executing, Totals { self_weight: weight, inclusive: weight });
+                has_ticks = true;
+            }
+            weights.has_ticks |= has_ticks;
+        }
+        weights
+    }
+
+    /// Why no line may be given a weight.
+    fn doubt(&self, site: &Site, weights: &LineWeights, is_stale: bool) -> Option<String> {
+        let outside = weights.outside / site.self_weight.current;
+        Some(match () {
+            _ if site.inclusive.current == 0.0 => "The current side has no samples in it.".to_owned(),
+            _ if is_stale || weights.has_drifted => {
+                "The file was edited after it was profiled, so its lines have no weights. Record again."
+                    .to_owned()
+            }
+            _ if weights.has_ticks && outside > MOST_TICKS_OUTSIDE => format!(
+                "V8 inlined other functions here, which take {} of its self weight, so its lines have no weights. \
+                 Record with `node --no-turbo-inlining`.",
+                format::share(100.0 * outside)
+            ),
+            _ if weights.lines.is_empty() => "The profile has no weights for its lines.".to_owned(),
+            _ => return None,
+        })
+    }
+}
+
+fn is_same(a: &Found, b: &Found) -> bool {
+    a.spot == b.spot && a.file.path() == b.file.path()
+}
