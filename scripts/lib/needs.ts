@@ -1,5 +1,6 @@
 /** What a Rust test marked `#[ignore = "needs go, perf"]` needs, and whether this machine has it. */
 import { spawnSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { findTool } from "./tools";
 
 export interface IgnoredTest {
@@ -7,7 +8,7 @@ export interface IgnoredTest {
   needs: string[];
 }
 
-/** What CI cannot install: a container may forbid the first two, and the last is not in the repository. */
+/** Needs that are no program. A container may forbid the first two, and the last is not in the repository. */
 const CIRCUMSTANCES: Record<string, () => boolean> = {
   "user namespaces": () =>
     succeeds(
@@ -19,6 +20,7 @@ const CIRCUMSTANCES: Record<string, () => boolean> = {
       "echo 0 >/proc/sys/user/max_inotify_watches",
     ),
   "perf events": () => succeeds("perf", "record", "-q", "-o", "/dev/null", "true"),
+  "Debian's Maven plugins": () => existsSync("/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin"),
   "the corpus": () => Boolean(process.env.FLAMELINE_CORPUS),
 };
 

@@ -45,6 +45,9 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
+    if let Some(outcome) = flameline_engine::record::act_as_runner() {
+        return outcome.inspect_err(terminal::error).map_or(ExitCode::from(2), |()| ExitCode::SUCCESS);
+    }
     let cli = Cli::parse_from(with_default_command(std::env::args_os().collect()));
     log::start();
     cli.command.run().unwrap_or_else(|error| {

@@ -58,7 +58,8 @@ pub use decode::decode;
 use detect::Reader;
 pub use error::{Error, Result};
 use input::Input;
-pub use perf::{PERF_SCRIPT_ARGUMENTS, is_perf_data};
+pub use perf::{PERF_ALL_FRAMES, PERF_SCRIPT_ARGUMENTS, is_perf_data};
+pub use pprof::join_pprof;
 
 /// The default of `--max-input`: 2 GiB.
 pub const DEFAULT_MAX_INPUT: u64 = 2 << 30;

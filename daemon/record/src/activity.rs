@@ -56,6 +56,21 @@ pub(crate) fn processes(roots: &[u32]) -> Vec<u32> {
     found
 }
 
+/// A process's executable, and its command line.
+pub(crate) fn program(process: u32) -> Option<(PathBuf, Vec<String>)> {
+    let words = fs::read(format!("/proc/{process}/cmdline")).ok()?;
+    let words = String::from_utf8_lossy(&words).split('\0').map(str::to_owned).collect();
+    Some((fs::read_link(format!("/proc/{process}/exe")).ok()?, words))
+}
+
+pub(crate) fn is_running(process: u32) -> bool {
+    threads(process).any(|thread| state(&thread) == Some(State::Running))
+}
+
+pub(crate) fn has_ended(process: u32) -> bool {
+    Activity::is_known() && !threads(process).any(|thread| state(&thread).is_some())
+}
+
 /// Whether `root` or a descendant accepts connections.
 pub(crate) fn is_listening(root: u32) -> bool {
     // For each table: the column that tells a listening socket, its value there, and the inode's column.

@@ -8,7 +8,7 @@ use std::process::Command;
 
 use crate::Error;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub(crate) struct CommandLine {
     /// Never empty.
     pub words: Vec<String>,
@@ -53,6 +53,12 @@ impl CommandLine {
     /// The program, with no arguments yet.
     pub fn launch(&self) -> Result<Command, Error> {
         Ok(self.beside(self.program()?))
+    }
+
+    pub fn whole(&self) -> Result<Command, Error> {
+        let mut command = self.launch()?;
+        command.args(self.arguments());
+        Ok(command)
     }
 
     pub fn variable(&self, name: &str) -> Option<OsString> {

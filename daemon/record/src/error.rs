@@ -39,16 +39,16 @@ pub enum Error {
     )]
     NoOwnCode { side: String, profiler: Profiler },
     #[error(
-        "{side} ran {}, which is the other side's, so both would measure the same code. \
-         Let each side run what is in its own folder, or what --build makes there",
+        "{side} ran {}, which is not its own version, so both sides would measure the same code. \
+         Let each side run what is in its own folder, or what --build makes or installs there",
         file.display()
     )]
     OtherSide { side: String, file: PathBuf },
     #[error(
-        "in the checkout of {revision}: {cause}\nIt works in your working tree, but that checkout holds only committed files. \
+        "in the checkout of {revision}: {cause}\nThat checkout holds only committed files. \
          Use --build to make or copy whatever else the command needs."
     )]
-    InBaseline { revision: String, cause: Box<Error> },
+    InCheckout { revision: String, cause: Box<Error> },
 }
 
 impl Error {

@@ -5,6 +5,7 @@
 //! type: `Child`, `Worktree` and `Results`.
 
 mod activity;
+mod builds;
 mod command;
 mod dependencies;
 mod error;
@@ -16,12 +17,14 @@ mod results;
 mod run;
 mod side;
 mod sources;
+mod take;
 mod worktree;
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use builds::act_as_runner;
 pub use error::Error;
 pub use profilers::Profiler;
 pub use recorder::record;

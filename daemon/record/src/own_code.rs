@@ -10,6 +10,7 @@ use flameline_symbols::Language;
 use flameline_symbols::recorded_path::{RecordedPath, is_dependency};
 
 use crate::Error;
+use crate::dependencies::in_virtual_environment;
 use crate::side::Side;
 
 /// What a side's runs have named so far.
@@ -47,38 +48,64 @@ impl Sampled {
         }
     }
 
-    /// The files under `root` that are no dependency's.
-    pub fn within<'a>(&'a self, root: &'a Path) -> impl Iterator<Item = &'a Path> {
-        let is_own = move |path: &&Path| {
-            path.strip_prefix(root).is_ok_and(|path| !is_dependency(path))
-                && !path.ancestors().any(|folder| folder != root && folder.join("pyvenv.cfg").is_file())
-        };
-        self.paths.iter().map(PathBuf::as_path).filter(is_own)
+    pub fn extend(&mut self, other: Self) {
+        self.paths.extend(other.paths);
+        self.stems.extend(other.stems);
     }
 
-    /// `files` lists the side's files, from its root.
-    pub fn has_code_of(&self, side: &Side, files: impl FnOnce() -> Vec<String>) -> bool {
+    /// The files in the side's tree that are no dependency's.
+    pub fn of<'a>(&'a self, side: &'a Side) -> impl Iterator<Item = &'a Path> {
+        self.paths.iter().map(PathBuf::as_path).filter(|path| is_source_under(&side.root, path))
+    }
+
+    pub fn has_code_of(&self, side: &Side) -> bool {
         let is_named = |file: &String| {
             let (folder, name) = (Path::new(file).parent().unwrap_or("".as_ref()), stem(file));
             self.stems.iter().any(|(package, stem)| stem == name && folder.ends_with(package))
         };
-        self.within(&side.root).next().is_some() || (!self.stems.is_empty() && files().iter().any(is_named))
+        self.of(side).next().is_some() || (!self.stems.is_empty() && side.files().iter().any(is_named))
     }
 
-    /// Fails if `side` ran a file of the tree at `other`, and its own version of that differs.
-    pub fn require_none_of(&self, other: &Path, side: &Side) -> Result<(), Error> {
-        let has_own = self.within(&side.root).next().is_some();
-        let differs = |file: &&Path| {
-            let own = side.root.join(file.strip_prefix(other).unwrap_or(file));
+    /// Fails if `side` ran another version of the code than its own, in another tree or as an installed copy.
+    pub fn require_none_of_others(&self, side: &Side, sides: &[&Side]) -> Result<(), Error> {
+        let roots = || {
+            sides
+                .iter()
+                .map(|other| &other.root)
+                .chain([&side.sources.state.root])
+                .filter(|it| **it != side.root)
+        };
+        let has_own = self.of(side).next().is_some();
+        let is_in_other_tree = |file: &Path| {
+            let Some(root) = roots().find(|root| is_source_under(root, file)) else { return false };
+            let own = side.root.join(file.strip_prefix(root).unwrap_or(file));
             // A tool that is kept in the tree but not in git, such as an interpreter, has no counterpart.
             let is_tool = has_own && !own.exists() && Language::of(file).is_none();
             !is_tool && file.is_file() && (!has_own || fs::read(file).ok() != fs::read(own).ok())
         };
-        match self.within(other).filter(|file| !file.starts_with(&side.root)).find(differs) {
-            Some(file) => Err(Error::OtherSide { side: side.name.clone(), file: file.to_owned() }),
+        let is_copy = |file: &Path| {
+            let changed = sides.iter().flat_map(|side| side.changed());
+            changed.filter(|path| Path::new(path).file_name() == file.file_name()).any(|path| {
+                let (ran, own) =
+                    (fs::read(file).ok().filter(|bytes| !bytes.is_empty()), side.root.join(path));
+                let is_same = |root: &PathBuf| ran == fs::read(root.join(path)).ok();
+                ran.is_some() && !self.paths.contains(&own) && !is_same(&side.root) && roots().any(is_same)
+            })
+        };
+        let is_wrong = |file: &&PathBuf| {
+            (!side.holds(file) && is_in_other_tree(file))
+                || (!is_source_under(&side.root, file) && is_copy(file))
+        };
+        match self.paths.iter().find(is_wrong) {
+            Some(file) => Err(Error::OtherSide { side: side.title(), file: file.clone() }),
             None => Ok(()),
         }
     }
+}
+
+fn is_source_under(root: &Path, path: &Path) -> bool {
+    let is_in_environment = || in_virtual_environment(path) && !in_virtual_environment(root);
+    path.strip_prefix(root).is_ok_and(|path| !is_dependency(path)) && !is_in_environment()
 }
 
 fn stem(path: &str) -> &str {

@@ -97,6 +97,14 @@ impl Child {
         is_running
     }
 
+    pub fn has_written(&self, phrase: &str) -> bool {
+        self.last_lines
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .iter()
+            .any(|line| line.contains(phrase))
+    }
+
     /// Signalling fails once the group is empty, which is the aim.
     pub fn end(&mut self, ending: Ending) {
         let _ = match ending {

@@ -1,5 +1,7 @@
 //! One run of one side: the program's life from its start to its end, and what that took.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use flameline_workspace::recording::Times;
 use crate::activity::{self, Activity};
 use crate::command::CommandLine;
 use crate::process::{Child, Ending, Exit, Output, POLL};
+use crate::profilers::{self, Binaries};
 use crate::side::Side;
 use crate::{Error, Observer, Request};
 
@@ -22,8 +25,15 @@ const IDLE_UNTIL_LOAD: Duration = Duration::from_secs(3);
 pub(crate) struct Run<'a> {
     pub request: &'a Request,
     pub side: &'a Side,
+    /// The programs to run, one after the other.
+    pub steps: &'a [CommandLine],
     /// From 0.
     pub turn: usize,
+    pub is_compared: bool,
+    /// Whether the command only leads to the program.
+    pub is_launched: bool,
+    pub warnings: &'a RefCell<BTreeSet<String>>,
+    pub binaries: &'a RefCell<Binaries>,
     /// An empty folder, removed after the run.
     pub scratch: &'a Path,
     /// The file to write.
@@ -40,6 +50,11 @@ pub(crate) trait Companion {
 
     /// The program is about to be ended from outside.
     fn before_ending(&mut self) {}
+
+    /// Whether to end it now.
+    fn has_seen_enough(&self) -> bool {
+        false
+    }
 }
 
 impl Companion for () {}
@@ -66,13 +81,41 @@ impl Run<'_> {
         usual.mul_f64(0.85 + 0.3 * (0.51 + GOLDEN * self.turn as f64).fract())
     }
 
+    /// Something that whoever opens the recording should know.
+    pub fn warn(&self, message: &str) {
+        self.warnings.borrow_mut().insert(message.to_owned());
+    }
+
+    /// Whether a program's work is to be left out, as a compiler's is under `make`.
+    pub fn is_scaffolding(&self, program: &Path) -> bool {
+        self.is_launched && !self.side.holds(program) && profilers::is_scaffolding(program)
+    }
+
+    /// Gives the sum of the steps' times.
+    pub fn each_step(
+        &self,
+        mut take: impl FnMut(&CommandLine) -> Result<Times, Error>,
+    ) -> Result<Times, Error> {
+        let mut sum = Times { wall_ms: 0.0, cpu_ms: Some(0.0), profiled_cpu_ms: None, waiting_ms: Some(0.0) };
+        for step in self.steps {
+            let (times, add) = (take(step)?, |sum: Option<f64>, more: Option<f64>| Some(sum? + more?));
+            sum.wall_ms += times.wall_ms;
+            (sum.cpu_ms, sum.waiting_ms) =
+                (add(sum.cpu_ms, times.cpu_ms), add(sum.waiting_ms, times.waiting_ms));
+            if self.observer.is_interrupted() {
+                break;
+            }
+        }
+        Ok(sum)
+    }
+
     /// Runs the user's command, dressed for a profiler, to a successful end.
     pub fn finish(&self, command: Command, companion: &mut dyn Companion) -> Result<Times, Error> {
         self.require_success(self.watch(command, companion)?)
     }
 
     pub fn require_success(&self, finished: Finished) -> Result<Times, Error> {
-        finished.failure().map_or(Ok(()), |exit| exit.require_success(self.side.command.text()))?;
+        finished.failure().map_or(Ok(()), |exit| exit.require_success(self.side.typed.text()))?;
         Ok(finished.times)
     }
 
@@ -85,7 +128,7 @@ impl Run<'_> {
         let (mut ended_at, mut held) = (None::<Instant>, Duration::ZERO);
         while program.is_running() {
             let is_interrupted = self.observer.is_interrupted();
-            if self.observer.is_cancelled() || (is_interrupted && self.request.against.is_some()) {
+            if self.observer.is_cancelled() || (is_interrupted && self.is_compared) {
                 return Err(Error::Cancelled);
             }
             let is_held = companion.attend(&program)?;
@@ -109,7 +152,7 @@ impl Run<'_> {
                     let clock = load.as_ref().map_or(Some(start + held), |load| load.started);
                     let is_due =
                         clock.zip(self.request.duration).is_some_and(|(at, limit)| at.elapsed() >= limit);
-                    if is_interrupted || is_served || is_due {
+                    if is_interrupted || is_served || is_due || companion.has_seen_enough() {
                         load = None;
                         companion.before_ending();
                         program.end(if is_interrupted { Ending::Interrupt } else { Ending::Terminate });

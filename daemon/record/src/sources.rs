@@ -67,6 +67,16 @@ impl Sources {
         }
     }
 
+    /// Whether a file of source code is no longer what it was.
+    pub fn has_other_version_of(&self, file: &Path) -> bool {
+        let (root, path) = (&self.state.root, relative(file, &self.state.root));
+        match (self.state.files.get(&path), &self.state.commit) {
+            (Some(FileState::Copied(name)), _) => fs::read(file).is_ok_and(|now| fingerprint(&now) != *name),
+            (None, Some(commit)) => Repository { root: root.clone() }.has_edited(commit, &path),
+            _ => false,
+        }
+    }
+
     fn new(root: &Path, folder: &Path, commit: Option<String>) -> Self {
         let subfolder = dunce::canonicalize(folder).map(|folder| relative(&folder, root)).unwrap_or_default();
         let state = SourceState { root: root.to_owned(), subfolder, commit, files: BTreeMap::new() };

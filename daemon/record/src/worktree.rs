@@ -88,6 +88,12 @@ impl Repository {
         Ok(paths)
     }
 
+    /// Whether a file that the commit has differs from it now.
+    pub fn has_edited(&self, commit: &str, path: &str) -> bool {
+        let committed = ask(&self.root, "rev-parse", &["--verify", &format!("{commit}:{path}")]);
+        committed.is_ok_and(|hash| ask(&self.root, "hash-object", &["--", path]).is_ok_and(|now| now != hash))
+    }
+
     pub fn ignores(&self, path: &Path) -> bool {
         ask(&self.root, "check-ignore", &["--quiet", "--", &path.to_string_lossy()]).is_ok()
     }

@@ -141,6 +141,12 @@ impl Runs {
     /// The description holds only if it lists every run that was kept.
     pub(crate) fn name_after_recording(&mut self) {
         let Some(recording) = &self.recording else { return };
+        self.warnings.extend(
+            recording
+                .warnings
+                .iter()
+                .map(|it| Warning::new("recording", format!("{}: {it}", recording.name))),
+        );
         if self.runs.iter().any(|run| run.recorded.is_none()) {
             self.runs.iter_mut().for_each(|run| run.recorded = None);
             self.recording = None;

@@ -21,6 +21,9 @@ use symbols::Chain;
 pub const PERF_SCRIPT_ARGUMENTS: &[&str] =
     &["script", "--inline", "-F", "+pid,+srcline", "--full-source-path", "--max-stack", "8192"];
 
+/// A comment that `flameline record` writes first. Where no inlined frame is left out, a line's file is its function's.
+pub const PERF_ALL_FRAMES: &str = "# every inlined frame is listed";
+
 /// Whether a file that starts so is perf's binary recording, which only `perf` itself can give names to.
 pub fn is_perf_data(head: &[u8]) -> bool {
     head.starts_with(b"PERFILE2") || head.starts_with(b"2ELIFREP")
@@ -193,6 +196,10 @@ impl Script {
                 }
                 None => self.other_line(line),
             },
+            Some(b'#') if text == PERF_ALL_FRAMES.as_bytes() => {
+                self.chain.has_all_frames = true;
+                Ok(())
+            }
             // Comments, and the source text of `-F +srccode`.
             Some(b'#' | b'|') => Ok(()),
             _ => self.other_line(line),

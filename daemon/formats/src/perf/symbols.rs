@@ -11,6 +11,7 @@ use crate::memo::Memo;
 #[derive(Default)]
 pub(super) struct Chain {
     pub builder: Builder,
+    pub has_all_frames: bool,
     rows: Vec<Row>,
     /// The last chain's rows, outermost first, each with the stack that ends in it. Most of them recur.
     previous: Vec<(Row, Top)>,
@@ -85,7 +86,7 @@ impl Chain {
             let name = self.builder.name(row.frame.function);
             let is_bare =
                 || !name.starts_with('<') && name.split('<').next().is_some_and(|name| !name.contains("::"));
-            if source.inlined && file.ends_with(".rs") && is_bare() {
+            if self.has_all_frames || (source.inlined && file.ends_with(".rs") && is_bare()) {
                 let name = name.to_owned();
                 row.frame.function =
                     self.builder.function(Identity { file: Some(file), ..Identity::named(&name) });

@@ -2,6 +2,7 @@
 
 mod columns;
 mod drop_frames;
+mod join;
 mod labels;
 mod locations;
 pub(crate) mod proto;
@@ -18,6 +19,7 @@ use prost::encoding::{WireType, decode_key, decode_varint};
 use crate::error::quoted;
 use crate::{Error, Input, Options, Profiles, Result, address, decode};
 use columns::ValueTypes;
+pub use join::join_pprof;
 use labels::Labels;
 use threads::Threads;
 

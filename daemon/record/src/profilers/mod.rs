@@ -1,22 +1,28 @@
 //! The profilers, one module each, and which of them a command calls for.
 
+mod callgrind;
+mod choice;
 mod go;
+mod jfr;
 mod node;
 mod perf;
-mod py_spy;
+mod python;
 
 use std::fs::{self, File};
-use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{env, fmt};
 
+use flameline_model::{Profile, Progress};
 use flameline_workspace::recording::Times;
 
 use crate::Error;
-use crate::command::{CommandLine, program_name};
+use crate::command::CommandLine;
 use crate::error::At;
 use crate::run::Run;
+pub(crate) use choice::{Program, Trial, interpreter_of, is_scaffolding};
+pub(crate) use perf::Binaries;
+pub(crate) use python::hook as hook_python;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profiler {
@@ -24,10 +30,12 @@ pub enum Profiler {
     PySpy,
     Go,
     Perf,
+    Jfr,
+    Callgrind,
 }
 
 impl Profiler {
-    pub const ALL: [Self; 4] = [Self::Node, Self::PySpy, Self::Go, Self::Perf];
+    pub const ALL: [Self; 6] = [Self::Node, Self::PySpy, Self::Go, Self::Perf, Self::Jfr, Self::Callgrind];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -35,36 +43,23 @@ impl Profiler {
             Self::PySpy => "py-spy",
             Self::Go => "go",
             Self::Perf => "perf",
-        }
-    }
-
-    /// By the program's name, else by its `#!` line. A program with neither, or not built yet, is native.
-    pub(crate) fn for_command(command: &CommandLine) -> Result<Self, Error> {
-        let mut name = command.program_name();
-        if Self::for_program(&name).is_none() && !is_launcher(&name) {
-            let file = command.program().unwrap_or_else(|_| command.folder.join(&command.words[0]));
-            name = interpreter_of(&file).unwrap_or(name);
-        }
-        match Self::for_program(&name) {
-            Some(profiler) => Ok(profiler),
-            None if is_launcher(&name) => Err(Error::Refused(format!(
-                "cannot tell which profiler suits a command run by `{name}`; \
-                 name the program itself, or choose with --profiler node, py-spy, go or perf"
-            ))),
-            None => Ok(Self::Perf),
+            Self::Jfr => "jfr",
+            Self::Callgrind => "callgrind",
         }
     }
 
     /// Finds what would stop every run, before anything is checked out or built.
     pub(crate) fn check(self, command: &CommandLine) -> Result<(), Error> {
-        if !command.words[0].contains(['/', '\\']) {
-            command.program()?;
-        }
         match self {
-            Self::Node => Ok(()),
-            Self::PySpy => py_spy::locate(command).map(drop),
-            Self::Go => go::flag_position(command.arguments()).map(drop),
+            Self::Node | Self::Jfr => Ok(()),
+            Self::PySpy => python::locate(command).map(drop),
+            Self::Go if crate::builds::is_go_test(command) => Ok(()),
+            Self::Go => Err(Error::Refused(
+                "Go's own profiler records only `go test`; leave out --profiler, and a Go program gets perf"
+                    .into(),
+            )),
             Self::Perf => perf::locate().map(drop),
+            Self::Callgrind => callgrind::locate().map(drop),
         }
     }
 
@@ -74,34 +69,41 @@ impl Profiler {
             Self::PySpy => "speedscope.json",
             Self::Go => "pb.gz",
             Self::Perf => "perf.txt",
+            Self::Jfr => "jfr",
+            Self::Callgrind => "callgrind",
         }
     }
 
     pub(crate) fn record(self, run: &Run) -> Result<Times, Error> {
         match self {
             Self::Node => node::record(run),
-            Self::PySpy => py_spy::record(run),
+            Self::PySpy => python::record(run),
             Self::Go => go::record(run),
             Self::Perf => perf::record(run),
+            Self::Jfr => jfr::record(run),
+            Self::Callgrind => callgrind::record(run),
         }
+    }
+
+    /// A full disk cuts a file short, and most profilers do not say so.
+    pub(crate) fn read(self, path: &Path) -> Result<Profile, Error> {
+        let read =
+            flameline_formats::read(File::open(path).at(path)?, &Default::default(), &Progress::default());
+        read.map(|profiles| profiles.current).map_err(|cause| Error::unreadable(self, cause))
     }
 
     /// Copies a run, with the paths of a checkout changed to the repository's, so that they outlive it.
     pub(crate) fn keep(self, written: &Path, kept: &Path, [from, to]: [&Path; 2]) -> Result<(), Error> {
-        if from == to || self == Self::Go {
+        if from == to || self == Self::Jfr {
             return fs::copy(written, kept).map(drop).at(kept);
         }
-        let text = String::from_utf8_lossy(&fs::read(written).at(written)?).into_owned();
-        let changes = spellings(from).into_iter().zip(spellings(to));
-        fs::write(kept, changes.fold(text, |text, (from, to)| text.replace(&from, &to))).at(kept)
-    }
-
-    fn for_program(name: &str) -> Option<Self> {
-        match name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.') {
-            "node" | "nodejs" | "npm" | "npx" | "yarn" | "pnpm" | "tsx" | "ts-node" => Some(Self::Node),
-            "python" | "py" | "pytest" => Some(Self::PySpy),
-            "go" => Some(Self::Go),
-            _ => None,
+        let (bytes, from, to) = (fs::read(written).at(written)?, spellings(from), spellings(to));
+        let moved = |text: &str| {
+            from.iter().zip(&to).fold(text.to_owned(), |text, (from, to)| text.replace(from, to))
+        };
+        match self {
+            Self::Go => go::join(&[bytes], kept, moved),
+            _ => fs::write(kept, moved(&String::from_utf8_lossy(&bytes))).at(kept),
         }
     }
 }
@@ -129,49 +131,15 @@ fn spellings(folder: &Path) -> [String; 3] {
     [url, quoted[1..quoted.len() - 1].to_owned(), plain]
 }
 
-/// Whether a profiler would show this interpreter or build tool, and not the user's functions.
-fn is_launcher(name: &str) -> bool {
-    const NAMES: &str = "sh bash dash zsh fish cmd pwsh powershell env make cargo java ruby perl php deno bun \
-                         uv poetry pipenv pdm hatch";
-    NAMES.split(' ').any(|launcher| launcher == name)
-}
-
-/// The program that a script's `#!` line names.
-pub(crate) fn interpreter_of(script: &Path) -> Option<String> {
-    let mut line = String::new();
-    BufReader::new(File::open(script).ok()?.take(256)).read_line(&mut line).ok()?;
-    let words = line.strip_prefix("#!")?.split_whitespace();
-    words.filter(|word| !word.starts_with('-')).map(program_name).find(|name| name != "env")
-}
-
 /// The program that `variable` names, else `name` on the PATH.
 fn find_tool(name: &str, variable: &str) -> Option<PathBuf> {
     which::which(env::var_os(variable).unwrap_or_else(|| name.into())).ok()
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn choice(command: &str, folder: &Path) -> Result<Profiler, Error> {
-        Profiler::for_command(&CommandLine::new(&[command.to_owned()], folder)?)
-    }
-
-    #[test]
-    fn the_program_decides() {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("tool"), "#!/usr/bin/env -S python3 -u\n").unwrap();
-        std::fs::write(folder.path().join("start"), "#!/bin/sh\n").unwrap();
-        for (command, expected) in [
-            ("npm run bench", Profiler::Node),
-            ("/opt/node20/bin/node a.js", Profiler::Node),
-            (".venv/bin/python3.12 -m app", Profiler::PySpy),
-            ("./tool --fast", Profiler::PySpy),
-            ("go test -bench .", Profiler::Go),
-            ("target/release/not-built-yet", Profiler::Perf),
-        ] {
-            assert_eq!(choice(command, folder.path()).unwrap(), expected, "{command}");
-        }
-        assert!(choice("./start", folder.path()).unwrap_err().to_string().contains("--profiler"));
-    }
+/// In the order of their names.
+pub(crate) fn files_in(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect();
+    paths.sort();
+    paths
 }

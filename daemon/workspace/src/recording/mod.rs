@@ -37,6 +37,9 @@ pub struct Description {
     pub profiler: String,
     pub source: SourceState,
     pub runs: Vec<RecordedRun>,
+    /// What the runs lack.
+    #[serde(default)]
+    pub warnings: Vec<String>,
     /// The folder that it was read from.
     #[serde(skip)]
     pub folder: PathBuf,

@@ -1,0 +1,91 @@
+use super::{Project, slowed};
+
+const WORK: &str = "\
+def parse() -> None:
+    for _ in range(STEPS * 10_000):
+        pass
+
+def draw() -> None:
+    for _ in range(100_000):
+        pass
+
+def work() -> None:
+    for _ in range(200):
+        parse()
+        draw()
+";
+
+const PYPROJECT: &str = "\
+[build-system]
+requires = ['setuptools']
+build-backend = 'setuptools.build_meta'
+[project]
+name = 'shop'
+version = '1'
+[tool.setuptools]
+packages = ['shop']
+package-dir = { shop = 'code' }
+";
+
+/// A package that only its installation can find, in an environment that borrows the tools of pytest's.
+fn installed(how: &str) -> Project {
+    let others = [
+        ("pyproject.toml", PYPROJECT),
+        (".gitignore", ".venv\n*.egg-info\n/build\n"),
+        ("tests/test_work.py", "from shop import work\ndef test_work(): work()\n"),
+    ];
+    let project = slowed(("code/__init__.py", WORK), &others);
+    let python = crate::support::tool("pytest").unwrap().with_file_name("python");
+    let packages = "-c 'import site; print(site.getsitepackages()[0])'";
+    let setup = format!(
+        "'{0}' -m venv --without-pip .venv && '{0}' {packages} > \"$(.venv/bin/python {packages})/tools.pth\" && \
+         .venv/bin/python -m pip install -q --no-index --no-build-isolation {how} .",
+        python.display()
+    );
+    project.run(&setup).text();
+    project
+}
+
+#[test]
+#[ignore = "needs python3, py-spy"]
+fn python_leaves_no_bytecode() {
+    let project = slowed(("work.py", WORK), &[("main.py", "import work\nwork.work()\n")]);
+    project.finds("parse", "-- python3 main.py");
+    assert_eq!(project.run("git status --short").text(), " M work.py\n");
+}
+
+#[test]
+#[ignore = "needs pytest, py-spy"]
+fn pytest_after_an_editable_install() {
+    installed("-e").finds("parse", "-- .venv/bin/python -m pytest");
+}
+
+#[test]
+#[ignore = "needs pytest, py-spy"]
+fn an_installed_copy_that_both_sides_would_run_is_refused() {
+    let outcome = installed("").run("flameline record --against HEAD -- .venv/bin/python -m pytest");
+    outcome.assert_refused("site-packages/shop/__init__.py, which is not its own version");
+}
+
+#[test]
+#[ignore = "needs uv, py-spy"]
+fn uv_run() {
+    let others = [("main.py", "import work\nwork.work()\n"), ("pyproject.toml", "[project]\nname = 'shop'\nversion = '1'\n")];
+    slowed(("work.py", WORK), &others).finds("parse", "-- UV_OFFLINE=1 UV_CACHE_DIR=\"$PWD/../cache\" uv run main.py");
+}
+
+#[test]
+#[ignore = "needs make, python3, py-spy"]
+fn make_that_runs_python() {
+    let makefile = ("Makefile", "bench:\n\tpython3 -c 'import work; work.work()'\n");
+    slowed(("work.py", WORK), &[makefile]).finds("parse", "-- make bench");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs python3, py-spy"]
+fn a_new_sleep_is_placed() {
+    let main = "import time, work\ndef fetch():\n    time.sleep((STEPS - 1) * 0.08)\nwork.work()\nfetch()\n";
+    let project = slowed(("main.py", main), &[("work.py", &WORK.replace("STEPS", "1"))]);
+    project.finds("fetch", "-- python3 main.py");
+}

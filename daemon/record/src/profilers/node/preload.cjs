@@ -1,0 +1,199 @@
+// Profiles every Node process and worker of a command. Node refuses --cpu-prof in NODE_OPTIONS, and it would
+// lose the threads that are ended from outside, as test runners end theirs.
+//
+// This file's folder is the meeting place. A thread makes `PID.THREAD.started`, and renames it to `.json` once its
+// profile is in it. Whoever is about to end a thread first makes `PID.THREAD.wanted`, and waits.
+/* global process, __dirname, __filename */
+"use strict";
+
+const { ChildProcess } = require("node:child_process");
+const { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } = require("node:fs");
+const { Session } = require("node:inspector");
+const Module = require("node:module");
+const { SIGINT, SIGKILL, SIGTERM } = require("node:os").constants.signals;
+const { basename, join } = require("node:path");
+const { setFlagsFromString } = require("node:v8");
+const threads = require("node:worker_threads");
+
+const PACKAGE_MANAGER = /^(npm|npx|pnpm|pnpx|yarn|corepack)(-cli|-prefix|-[\d.]+)?(\.[cm]?js)?$/;
+const ENDING_SIGNALS = ["SIGTERM", "SIGINT", "SIGKILL", SIGTERM, SIGINT, SIGKILL];
+const PATIENCE_MS = 10_000;
+const PRELOAD = `--require ${JSON.stringify(__filename)}`;
+// Test runners replace these.
+const { Worker } = threads;
+const { kill, cpuUsage } = process;
+const { now } = Date;
+const own = `${process.pid}.${threads.threadId}`;
+const place = (name) => join(__dirname, name);
+const isDeaf = new Int32Array(new SharedArrayBuffer(4));
+const lastHeard = {};
+let session, watcher, cpuAtStart;
+
+/** Only Linux tells a thread's own CPU time. Elsewhere the main thread stands for its process. */
+function cpuMs() {
+  try {
+    return parseInt(readFileSync("/proc/thread-self/schedstat", "utf8")) / 1e6;
+  } catch {
+    const { user, system } = cpuUsage();
+    return threads.isMainThread ? (user + system) / 1e3 : 0;
+  }
+}
+
+function start() {
+  const interval = Number(readFileSync(place("interval"), "utf8"));
+  writeFileSync(place(`${own}.started`), "");
+  session = new Session();
+  session.connect();
+  session.post("Profiler.enable");
+  session.post("Profiler.setSamplingInterval", { interval });
+  cpuAtStart = cpuMs();
+  session.post("Profiler.start");
+}
+
+function save() {
+  if (!session) return;
+  const [ending, saved] = [session, { cpuMs: cpuMs() - cpuAtStart, scripts: {} }];
+  session = undefined;
+  try {
+    ending.post("Profiler.stop", (_, result) => (saved.profile = result.profile));
+    // Code that was compiled in memory, by Jest or tsx, has its source map nowhere else.
+    const sampled = new Set(saved.profile.nodes.map((node) => node.callFrame.scriptId));
+    ending.on("Debugger.scriptParsed", ({ params: { scriptId, url, sourceMapURL, startLine } }) => {
+      const isWanted = sourceMapURL && sampled.has(scriptId) && !url.includes("node_modules");
+      if (isWanted) saved.scripts[scriptId] = { sourceMap: sourceMapURL, startLine };
+    });
+    ending.post("Debugger.enable");
+    ending.disconnect();
+    writeFileSync(place(`${own}.started`), JSON.stringify(saved));
+  } catch {
+    // The recorder finds the file cut short, and says so. It is no failure of the program's.
+  }
+  renameSync(place(`${own}.started`), place(`${own}.json`));
+}
+
+/** Blocks until the threads whose names start with `prefix` have saved their profiles. */
+function collect(prefix) {
+  if (`${own}.`.startsWith(prefix)) save();
+  const started = readdirSync(__dirname).filter((name) => name.startsWith(prefix) && name.endsWith(".started"));
+  for (const name of started) writeFileSync(place(name.replace(/started$/, "wanted")), "");
+  const isAwaited = (name) => existsSync(place(name)) && isAlive(parseInt(name));
+  const [pause, deadline] = [new Int32Array(new SharedArrayBuffer(4)), now() + PATIENCE_MS];
+  while (now() < deadline && started.some(isAwaited)) Atomics.wait(pause, 0, 0, 2);
+}
+
+function isAlive(pid) {
+  try {
+    // A child that has died stays a zombie for as long as we block.
+    if (process.platform === "linux") return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    return kill.call(process, pid, 0);
+  } catch {
+    return false;
+  }
+}
+
+/** The watcher has caught a signal. Unless the program listens for it too, it must now have its usual effect. */
+function signalled(signal) {
+  const isHandled = process.listenerCount(signal) > 0 || now() - lastHeard[signal] < 1000;
+  if (!isHandled) process.kill(process.pid, signal);
+}
+
+/** A program that listens for the signal ends in its own time. */
+function beforeKill(pid, signal = "SIGTERM") {
+  const isOwn = Math.abs(pid) === process.pid;
+  if (!ENDING_SIGNALS.includes(signal) || (isOwn && process.listenerCount(signal) > 0)) return;
+  collect(`${Math.abs(pid)}.`);
+  if (!isOwn || !watcher) return;
+  watcher.postMessage("stop listening");
+  Atomics.wait(isDeaf, 0, 0, PATIENCE_MS);
+}
+
+function before(owner, method, action) {
+  const original = owner[method];
+  owner[method] = function (...args) {
+    action.apply(this, args);
+    return original.apply(this, args);
+  };
+}
+
+function withPreload(options = "") {
+  return options.includes(PRELOAD) ? options : `${PRELOAD} ${options}`;
+}
+
+function followChildrenAndWorkers() {
+  before(process, "kill", beforeKill);
+  before(ChildProcess.prototype, "kill", function (signal) {
+    if (this.pid) beforeKill(this.pid, signal);
+  });
+  before(Worker.prototype, "terminate", function () {
+    collect(`${process.pid}.${this.threadId}.`);
+  });
+  before(ChildProcess.prototype, "spawn", ({ envPairs = [] }) => {
+    const at = envPairs.findIndex((pair) => pair.startsWith("NODE_OPTIONS="));
+    const given = at < 0 ? "" : envPairs.splice(at, 1)[0].slice("NODE_OPTIONS=".length);
+    envPairs.push(`NODE_OPTIONS=${withPreload(given)}`);
+  });
+  threads.Worker = new Proxy(Worker, {
+    construct(target, [file, options], newTarget) {
+      const env = options?.env;
+      const hasOwn = env && typeof env === "object";
+      const followed = hasOwn ? { ...options, env: { ...env, NODE_OPTIONS: withPreload(env.NODE_OPTIONS) } } : options;
+      return Reflect.construct(target, [file, followed], newTarget);
+    },
+  });
+}
+
+/** tsx has esbuild put a whole file on one line, and V8 tells only the line of a sample. */
+function keepLinesApart() {
+  const { load } = Module.prototype;
+  Module.prototype.load = function (file) {
+    load.call(this, file);
+    if (!/[\\/]esbuild[\\/]lib[\\/]main\.js$/.test(file)) return;
+    const esbuild = { ...this.exports };
+    for (const name of ["transform", "transformSync"]) {
+      const transform = esbuild[name];
+      esbuild[name] = (code, options) =>
+        transform(code, options?.keepNames && options.sourcemap ? { ...options, minifyWhitespace: false } : options);
+    }
+    this.exports = Object.defineProperty(esbuild, "__esModule", { value: true });
+  };
+}
+
+function startWatcher() {
+  const signals = process.platform === "win32" ? {} : { SIGTERM, SIGINT };
+  const workerData = { isDeaf, signals, patienceMs: PATIENCE_MS };
+  const quiet = { execArgv: [], env: {}, stdout: true, stderr: true };
+  watcher = new Worker(place("watcher.cjs"), { ...quiet, workerData }).on("error", () => (watcher = undefined));
+  watcher.unref();
+  for (const signal of Object.keys(signals)) lastHeard[signal] = 0;
+  before(process, "emit", (event) => Object.hasOwn(lastHeard, event) && (lastHeard[event] = now()));
+}
+
+/** Node's own thread for module hooks has no parent port, and cannot be asked for its profile. */
+function isProfiled() {
+  if (threads.isMainThread) return !PACKAGE_MANAGER.test(basename(process.argv[1] ?? ""));
+  return threads.parentPort && !threads.isInternalThread && existsSync(place(`${process.pid}.0.started`));
+}
+
+followChildrenAndWorkers();
+keepLinesApart();
+if (isProfiled()) {
+  if (threads.isMainThread) {
+    startWatcher();
+    // V8 charges the time of an inlined function to its caller.
+    setFlagsFromString("--no-turbo-inlining");
+    if (parseInt(process.versions.node) >= 20) setFlagsFromString("--no-maglev-inlining");
+  }
+  const saveIf = (name) => name === own && save();
+  Object.defineProperty(globalThis, Symbol.for("flameline"), { value: { saveIf, signalled } });
+  // The program's own listeners for `exit` run first, and are profiled.
+  const { emit } = process;
+  process.emit = function (event, ...args) {
+    try {
+      return emit.call(this, event, ...args);
+    } finally {
+      if (event === "exit") collect(threads.isMainThread ? `${process.pid}.` : `${own}.`);
+    }
+  };
+  before(process, "reallyExit", () => threads.isMainThread && collect(`${process.pid}.`));
+  start();
+}

@@ -1,0 +1,114 @@
+"""Runs as each Python of a recorded command starts. It must work in any Python 3, and import next to nothing.
+
+This file's folder is the meeting place: a process makes `PID.started`, and waits for `PID.attached`.
+"""
+
+import os
+import sys
+
+HERE = os.path.dirname(__file__)
+ROOT = os.environ.get("FLAMELINE_PYTHON_ROOT", "")
+WORKING_TREE = os.environ.get("FLAMELINE_PYTHON_WORKING_TREE", "")
+CACHE = os.environ.get("FLAMELINE_PYTHON_CACHE", "")
+PATIENCE_SECONDS = 30
+
+
+def is_source_under(root: str, path: str) -> bool:
+    parts = (path + os.sep)[len(root) :].split(os.sep)
+    is_installed = "site-packages" in parts or (path + os.sep).startswith(os.path.dirname(os.__file__))
+    return (path + os.sep).startswith(root + os.sep) and not is_installed
+
+
+def in_checkout(path: str) -> str:
+    real = os.path.realpath(path)
+    is_moved = os.path.isabs(path) and is_source_under(WORKING_TREE, real) and not is_source_under(ROOT, real)
+    return ROOT + real[len(WORKING_TREE) :] if is_moved else path
+
+
+class CheckoutFinder:
+    """Stands in for the finder of a package that was installed with `pip install -e`."""
+
+    def __init__(self, finder: object) -> None:
+        self.finder = finder
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self.finder, name)
+
+    def find_spec(self, name: str, *arguments: object, **keywords: object) -> object:
+        spec = self.finder.find_spec(name, *arguments, **keywords)
+        if spec is None or not spec.has_location or in_checkout(spec.origin) == spec.origin:
+            return spec
+        from importlib.util import spec_from_file_location
+
+        origin = in_checkout(spec.origin)
+        return spec_from_file_location(name, origin) if os.path.exists(origin) else None
+
+
+def import_own_side() -> None:
+    sys.path[:] = [in_checkout(entry) for entry in sys.path]
+    for at, finder in enumerate(sys.meta_path):
+        if hasattr(finder, "find_spec") and not finder.__module__.startswith(("_frozen", "_distutils")):
+            sys.meta_path[at] = CheckoutFinder(finder)
+
+
+def cache_alike() -> None:
+    """Each side compiles its own code once, outside its tree. Libraries keep the caches that they have."""
+    loaders = sys.modules["_frozen_importlib_external"]
+    usual = loaders.cache_from_source
+
+    def cache_from_source(path: str, *arguments: object, **keywords: object) -> str:
+        is_own = is_source_under(ROOT, os.path.abspath(path))
+        sys.pycache_prefix = CACHE if is_own else users_prefix
+        try:
+            return usual(path, *arguments, **keywords)
+        finally:
+            # pytest reads this for the modules whose assertions it rewrites.
+            sys.pycache_prefix = CACHE
+
+    users_prefix, sys.pycache_prefix = getattr(sys, "pycache_prefix", None), CACHE
+    loaders.cache_from_source = cache_from_source
+
+
+def run_the_hidden_one() -> None:
+    """The installation may have a sitecustomize of its own."""
+    sys.path[:] = [entry for entry in sys.path if entry != HERE]
+    ours = sys.modules.pop("sitecustomize")
+    try:
+        __import__("sitecustomize")
+    except ImportError:
+        pass
+    finally:
+        sys.modules.setdefault("sitecustomize", ours)
+
+
+def wait_for_py_spy() -> None:
+    import atexit
+    import time
+
+    process, deadline = os.getpid(), time.monotonic() + PATIENCE_SECONDS
+    place = os.path.join(HERE, str(process))
+
+    def cpu_seconds() -> float:
+        return time.process_time() + sum(os.times()[2:4])
+
+    def note_cpu_time() -> None:
+        if os.getpid() == process:
+            with open(place + ".cpu", "wb") as file:
+                file.write(b"%f" % (1000 * (cpu_seconds() - at_start)))
+
+    # py-spy follows this process's children by itself.
+    os.environ["FLAMELINE_PYTHON_FOLLOWED"] = "1"
+    open(place + ".started", "wb").close()
+    while not os.path.exists(place + ".attached") and time.monotonic() < deadline:
+        time.sleep(0.002)
+    at_start = cpu_seconds()
+    atexit.register(note_cpu_time)
+
+
+run_the_hidden_one()
+if ROOT:
+    if WORKING_TREE != ROOT:
+        import_own_side()
+    cache_alike()
+    if "FLAMELINE_PYTHON_FOLLOWED" not in os.environ:
+        wait_for_py_spy()
