@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use flameline_analysis::{Comparison, Gate, Limits, RowId, Width};
+use flameline_analysis::{Comparison, Gate, Limits, RowId};
 use flameline_model::{Progress, Warning};
 use flameline_render::answer;
 use flameline_render::report::{Hashes, Ranking};

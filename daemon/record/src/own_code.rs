@@ -40,7 +40,7 @@ impl Sampled {
         }
         let methods = profile.functions.iter().map(|function| profile.strings.get(function.name));
         let classes = methods.filter_map(|method| Some(method.split_once('(')?.0.rsplit_once('.')?.0));
-        for class in classes.filter(|_| profile.format == "jfr") {
+        for class in classes.filter(|_| profile.format == "JFR") {
             let outermost = class.split('$').next().unwrap_or(class);
             let (package, name) = outermost.rsplit_once('.').unwrap_or(("", outermost));
             self.stems

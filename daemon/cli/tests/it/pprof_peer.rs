@@ -122,7 +122,7 @@ fn filters_agree_with_pprof() {
         ("cpu", "ms", r"hide=^runtime\.|strings"),
         ("cpu", "ms", r"focus=search/.*\.go ignore=mapaccess hide=^sort|slices"),
         ("heap", "B", "label=bytes=1kb:"),
-        ("heap", "B", "label=bytes=:64b"),
+        ("heap", "B", "label=bytes=:128b"),
         ("labelled", "", "label=route=/cart"),
         ("labelled", "", "label=route=add,home"),
         ("labelled", "", "label=user:ann,route:/home"),

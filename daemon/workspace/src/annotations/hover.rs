@@ -94,8 +94,9 @@ impl Annotations {
     /// Without this, the hint and the table would seem to disagree.
     fn scaling(&self, site: &Site) -> Option<String> {
         let (same_work, recorded) = (site.change.own()?.weights.delta(), site.own.delta());
-        ((same_work - recorded).abs() > 0.1 * recorded.abs())
-            .then(|| "The table is as recorded. The hint is for the same work at the same speed of the machine.".into())
+        ((same_work - recorded).abs() > 0.1 * recorded.abs()).then(|| {
+            "The table is as recorded. The hint is for the same work at the same speed of the machine.".into()
+        })
     }
 
     fn standing(&self, site: &Site) -> Option<String> {

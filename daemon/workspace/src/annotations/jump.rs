@@ -69,7 +69,8 @@ impl Annotations {
     pub fn place_inside(&self, row: RowId) -> Option<(&Path, u32)> {
         let function = self.placed.of_row(row)?;
         let found = function.found()?;
-        Some((found.file.path(), self.range_now(function, found)?.start.line))
+        let Jump::Found { range, .. } = self.in_workspace_file(function, found)? else { return None };
+        Some((found.file.path(), range.start.line))
     }
 
     /// Absent if the file is gone.

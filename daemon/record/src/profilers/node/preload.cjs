@@ -144,10 +144,10 @@ function followChildrenAndWorkers() {
 
 /** tsx has esbuild put a whole file on one line, and V8 tells only the line of a sample. */
 function keepLinesApart() {
-  const { load } = Module.prototype;
-  Module.prototype.load = function (file) {
-    load.call(this, file);
-    if (!/[\\/]esbuild[\\/]lib[\\/]main\.js$/.test(file)) return;
+  const { _compile } = Module.prototype;
+  Module.prototype._compile = function (text, file, ...rest) {
+    const result = _compile.call(this, text, file, ...rest);
+    if (!/[\\/]esbuild[\\/]lib[\\/]main\.js$/.test(file)) return result;
     const esbuild = { ...this.exports };
     for (const name of ["transform", "transformSync"]) {
       const transform = esbuild[name];
@@ -155,13 +155,15 @@ function keepLinesApart() {
         transform(code, options?.keepNames && options.sourcemap ? { ...options, minifyWhitespace: false } : options);
     }
     this.exports = Object.defineProperty(esbuild, "__esModule", { value: true });
+    return result;
   };
 }
 
 function startWatcher() {
   const signals = process.platform === "win32" ? {} : { SIGTERM, SIGINT };
   const workerData = { isDeaf, signals, patienceMs: PATIENCE_MS };
-  const quiet = { execArgv: [], env: {}, stdout: true, stderr: true };
+  // Anything that it wrote, as a warning of deprecation, would keep the process from ending.
+  const quiet = { execArgv: ["--no-warnings"], env: {}, stdout: true, stderr: true };
   watcher = new Worker(place("watcher.cjs"), { ...quiet, workerData }).on("error", () => (watcher = undefined));
   watcher.unref();
   for (const signal of Object.keys(signals)) lastHeard[signal] = 0;

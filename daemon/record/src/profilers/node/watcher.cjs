@@ -46,8 +46,14 @@ function answer() {
 }
 
 // A listener on the main thread would keep a busy program from ever ending, and `process.on` hears no signal here.
-const listeners = Object.entries(signals).map(([name, number]) => {
-  const listener = new (process.binding("signal_wrap").Signal)();
+const listeners = Object.entries(signals).flatMap(([name, number]) => {
+  let listener;
+  try {
+    listener = new (process.binding("signal_wrap").Signal)();
+  } catch {
+    // This Node has withdrawn the binding. The recorder reports a profile that a signal then loses.
+    return [];
+  }
   listener.onsignal = () => {
     const deadline = Date.now() + patienceMs;
     let isAnswered = false;
@@ -57,7 +63,7 @@ const listeners = Object.entries(signals).map(([name, number]) => {
     );
   };
   listener.start(number);
-  return listener;
+  return [listener];
 });
 
 function stopListening() {

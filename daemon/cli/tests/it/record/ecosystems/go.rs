@@ -15,7 +15,10 @@ func Round() { parse(); draw(); keep() }
 
 const FILES: [(&str, &str); 4] = [
     ("go.mod", "module shop\n"),
-    ("main.go", "package main\nimport \"shop/work\"\nfunc main() { for i := 0; i < 200; i++ { work.Round() } }\n"),
+    (
+        "main.go",
+        "package main\nimport \"shop/work\"\nfunc main() { for i := 0; i < 200; i++ { work.Round() } }\n",
+    ),
     ("main_test.go", "package main\nimport \"testing\"\nfunc TestMain1(t *testing.T) { main() }\n"),
     (
         "work/work_test.go",
@@ -37,7 +40,9 @@ fn tests_of_many_packages() {
 #[ignore = "needs go"]
 fn a_benchmark_does_the_same_work_on_both_sides() {
     let project = slowed(("work/work.go", WORK), &FILES);
-    let outcome = project.run("flameline record --against HEAD --runs 1 --json -- go test -run '^$' -bench . -benchtime 4s ./...");
+    let outcome = project.run(
+        "flameline record --against HEAD --runs 1 --json -- go test -run '^$' -bench . -benchtime 4s ./...",
+    );
     let results = outcome.stderr.lines().filter(|line| line.starts_with("BenchmarkAll/n=(1)"));
     let rounds: Vec<_> = results.map(|line| line.split_whitespace().nth(1).unwrap().to_owned()).collect();
     assert!(rounds.len() == 2 && rounds[0] == rounds[1], "{outcome:?}");

@@ -13,7 +13,8 @@ public class Work {
 }
 ";
 
-const TEST: &str = "package shop;\npublic class WorkTest { @org.junit.Test public void works() { Work.main(null); } }\n";
+const TEST: &str =
+    "package shop;\npublic class WorkTest { @org.junit.Test public void works() { Work.main(null); } }\n";
 
 /// Debian's packages of JUnit and of Maven's plugins, so that nothing is downloaded.
 const REPOSITORY: &str = "/usr/share/maven-repo";
@@ -33,7 +34,8 @@ fn java() {
 #[ignore = "needs mvn, Debian's Maven plugins"]
 fn maven() {
     let plugin = |name: &str| {
-        let versions = std::fs::read_dir(format!("{REPOSITORY}/org/apache/maven/plugins/maven-{name}-plugin")).unwrap();
+        let versions =
+            std::fs::read_dir(format!("{REPOSITORY}/org/apache/maven/plugins/maven-{name}-plugin")).unwrap();
         let version = versions.map(|entry| entry.unwrap().file_name().into_string().unwrap()).min().unwrap();
         format!("<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>")
     };
@@ -54,5 +56,6 @@ fn maven() {
 fn gradle() {
     let script = "apply plugin: 'java'
         dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }";
-    with(("build.gradle", script)).finds("shop.Work.parse", "-- GRADLE_USER_HOME=\"$TMPDIR/gradle\" gradle --offline test");
+    with(("build.gradle", script))
+        .finds("shop.Work.parse", "-- GRADLE_USER_HOME=\"$TMPDIR/gradle\" gradle --offline test");
 }

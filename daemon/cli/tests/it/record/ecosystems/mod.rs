@@ -20,8 +20,7 @@ fn slowed((name, source): (&str, &str), others: &[(&str, &str)]) -> Project {
 }
 
 fn first_culprit(report: &Value) -> &Value {
-    let rise = |function: &Value| function["share_delta"].as_f64().unwrap();
-    report["functions"].as_array().unwrap().iter().max_by(|a, b| rise(a).total_cmp(&rise(b))).unwrap()
+    report["culprits"].get(0).unwrap_or_else(|| panic!("{} {}", report["headline"], report["warnings"]))
 }
 
 impl Project {
@@ -29,7 +28,10 @@ impl Project {
     #[track_caller]
     fn compare(&self, arguments: &str) -> Value {
         let report = self.run(&format!("flameline record --against HEAD --runs 1 --json {arguments}")).json();
-        assert_eq!(self.run("git worktree list | wc -l; ls ../tmp | grep -c flameline-; true").text().trim(), "1\n0");
+        assert_eq!(
+            self.run("git worktree list | wc -l; ls ../tmp | grep -c flameline-; true").text().trim(),
+            "1\n0"
+        );
         report
     }
 
@@ -45,7 +47,8 @@ impl Project {
     /// The working tree's stacks, as folded text without the functions' places.
     fn stacks(&self) -> Vec<String> {
         let text = self.run("flameline convert .flameline/runs/current --to folded").text();
-        let names = |stack: &str| Vec::from_iter(stack.split(';').map(|it| it.split(" (").next().unwrap())).join(";");
+        let names =
+            |stack: &str| Vec::from_iter(stack.split(';').map(|it| it.split(" (").next().unwrap())).join(";");
         text.lines().map(|line| names(line.rsplit_once(' ').unwrap().0)).collect()
     }
 

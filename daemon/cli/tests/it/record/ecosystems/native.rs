@@ -51,7 +51,8 @@ fn deep_stacks_are_whole_or_said_to_be_cut() {
         void down(int left) { volatile char pad[64]; if (left) down(left - 1); else for (int i = 0; i < 1e8; i++) sum += i; }
         int main(void) { down(DEPTH); return 0; }";
     let project = Project::commit(&[("app.c", source)]);
-    let record = |depth| project.run(&format!("cc -DDEPTH={depth} app.c -o app && flameline record -- ./app")).stderr;
+    let record =
+        |depth| project.run(&format!("cc -DDEPTH={depth} app.c -o app && flameline record -- ./app")).stderr;
     assert!(!record(400).contains("[truncated]"));
     assert!(project.stacks().iter().any(|stack| stack.ends_with(&format!(";main{}", ";down".repeat(401)))));
     assert!(record(2000).contains("deeper than the 64 KiB"));
@@ -62,9 +63,15 @@ fn deep_stacks_are_whole_or_said_to_be_cut() {
 #[ignore = "needs cc, perf events"]
 fn one_program_for_both_sides_is_refused() {
     let project = slowed(("app.c", C), &[]);
-    let record = |flags| format!("flameline record --against HEAD --build 'cc {flags} app.c -o $TMPDIR/app' -- \"$TMPDIR/app\"");
+    let record = |flags| {
+        format!(
+            "flameline record --against HEAD --build 'cc {flags} app.c -o $TMPDIR/app' -- \"$TMPDIR/app\""
+        )
+    };
     project.run(&record("-g")).assert_refused("repo/app.c, which is not its own version");
-    project.run(&record("").replace("HEAD", "HEAD --runs 1")).assert_refused("perf sampled no code of the repository");
+    project
+        .run(&record("").replace("HEAD", "HEAD --runs 1"))
+        .assert_refused("perf sampled no code of the repository");
 }
 
 #[test]
@@ -82,7 +89,10 @@ fn cargo_with_a_target_folder_that_it_must_not_share() {
 #[ignore = "needs cargo, perf events"]
 fn a_program_that_cargo_built_into_a_shared_target_folder() {
     let variables = "CARGO_PROFILE_RELEASE_DEBUG=1 CARGO_TARGET_DIR=\"$TMPDIR/target\"";
-    with_cargo().finds("parse", &format!("--build 'cargo build --release' -- {variables} \"$TMPDIR/target/release/shop\""));
+    with_cargo().finds(
+        "parse",
+        &format!("--build 'cargo build --release' -- {variables} \"$TMPDIR/target/release/shop\""),
+    );
 }
 
 #[test]
@@ -93,7 +103,8 @@ fn callgrind_decides_a_small_change_with_one_run_a_side() {
         void parse(void) { for (int i = 0; i < 1000 + STEPS; i++) sum += i; }
         void draw(void) { for (int i = 0; i < 1000; i++) sum += i; }
         int main(void) { for (int i = 0; i < 3000; i++) { parse(); draw(); } return 0; }";
-    let record = "flameline record --against HEAD --profiler callgrind --json --build 'cc -g app.c -o app' -- ./app";
+    let record =
+        "flameline record --against HEAD --profiler callgrind --json --build 'cc -g app.c -o app' -- ./app";
     let project = slowed(("app.c", source), &[]);
     let culprit = &project.run(record).json()["culprits"][0];
     assert!(culprit["name"] == "parse" && culprit["cost"]["verdict"] == "increased", "{culprit}");

@@ -24,16 +24,30 @@ export function work(): void {
 ";
 
 fn with_main(main: &str) -> Project {
-    slowed(("work.js", WORK), &[("main.js", main), ("job.js", "require('./work.js').work(); (process.send ?? ((it) => require('worker_threads').parentPort.postMessage(it))).call(process, 'done'); for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);")])
+    slowed(
+        ("work.js", WORK),
+        &[
+            ("main.js", main),
+            (
+                "job.js",
+                "require('./work.js').work(); (process.send ?? ((it) => require('worker_threads').parentPort.postMessage(it))).call(process, 'done'); for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);",
+            ),
+        ],
+    )
 }
 
 fn finds_in_typescript(packages: &std::path::Path, files: &[(&str, &str)], command: &str) {
     let always = [(".gitignore", "node_modules\n"), (".npmrc", "update-notifier=false\n")];
     let project = slowed(("work.ts", TYPED), &[files, &always].concat());
     // Vite writes its cache there, so it is a folder of the project's own.
-    project.run(&format!("mkdir node_modules && ln -s '{0}'/* '{0}'/.bin node_modules", packages.display())).text();
+    project
+        .run(&format!("mkdir node_modules && ln -s '{0}'/* '{0}'/.bin node_modules", packages.display()))
+        .text();
     let culprit = project.finds("parse", command);
-    assert!(culprit["file"].as_str().unwrap().ends_with("/repo/work.ts") && culprit["line"] == 7, "{culprit}");
+    assert!(
+        culprit["file"].as_str().unwrap().ends_with("/repo/work.ts") && culprit["line"] == 7,
+        "{culprit}"
+    );
     assert_eq!(project.hottest_line("work.ts"), 8);
 }
 
@@ -66,7 +80,10 @@ fn a_blocked_child_that_a_signal_ends() {
 fn vitest_behind_npm() {
     let files = [
         ("package.json", r#"{ "type": "module", "scripts": { "test": "vitest run" } }"#),
-        ("work.test.ts", "import { test } from 'vitest'; import { work } from './work'; test('work', work, 600_000);"),
+        (
+            "work.test.ts",
+            "import { test } from 'vitest'; import { work } from './work'; test('work', work, 600_000);",
+        ),
     ];
     finds_in_typescript(&repository("node_modules"), &files, "-- npm test");
 }
@@ -74,7 +91,8 @@ fn vitest_behind_npm() {
 #[test]
 #[ignore = "needs npx"]
 fn tsx() {
-    let files = [("package.json", r#"{ "type": "module" }"#), ("main.ts", "import { work } from './work'; work();")];
+    let files =
+        [("package.json", r#"{ "type": "module" }"#), ("main.ts", "import { work } from './work'; work();")];
     finds_in_typescript(&repository("node_modules"), &files, "-- npx tsx main.ts");
 }
 
@@ -83,16 +101,24 @@ fn tsx() {
 fn jest() {
     let jest = tool("jest").unwrap().canonicalize().unwrap();
     let files = [
-        ("package.json", r#"{ "babel": { "presets": [["@babel/preset-env", { "targets": "node 20" }], "@babel/preset-typescript"] } }"#),
+        (
+            "package.json",
+            r#"{ "babel": { "presets": [["@babel/preset-env", { "targets": "node 20" }], "@babel/preset-typescript"] } }"#,
+        ),
         ("work.test.ts", "import { work } from './work'; test('work', work, 600_000);"),
     ];
-    finds_in_typescript(jest.ancestors().find(|it| it.ends_with("node_modules")).unwrap(), &files, "-- npx jest");
+    finds_in_typescript(
+        jest.ancestors().find(|it| it.ends_with("node_modules")).unwrap(),
+        &files,
+        "-- npx jest",
+    );
 }
 
 #[test]
 #[ignore = "needs node22"]
 fn node_run() {
-    let package = ("package.json", r#"{ "scripts": { "bench": "node -e \"require('./work.js').work()\"" } }"#);
+    let package =
+        ("package.json", r#"{ "scripts": { "bench": "node -e \"require('./work.js').work()\"" } }"#);
     let node = tool("node22").unwrap().canonicalize().unwrap();
     let arguments = format!("-- \"PATH={}:$PATH\" node --run bench", node.parent().unwrap().display());
     slowed(("work.js", WORK), &[package]).finds("parse", &arguments);
@@ -102,5 +128,6 @@ fn node_run() {
 #[ignore = "needs node"]
 fn a_new_await_is_reported_as_waiting() {
     let main = "require('./work.js').work(); setTimeout(() => {}, (STEPS - 1) * 80);";
-    slowed(("main.js", main), &[("work.js", &WORK.replace("STEPS", "1"))]).finds("waiting", "-- node main.js");
+    slowed(("main.js", main), &[("work.js", &WORK.replace("STEPS", "1"))])
+        .finds("waiting", "-- node main.js");
 }

@@ -70,8 +70,12 @@ fn an_installed_copy_that_both_sides_would_run_is_refused() {
 #[test]
 #[ignore = "needs uv, py-spy"]
 fn uv_run() {
-    let others = [("main.py", "import work\nwork.work()\n"), ("pyproject.toml", "[project]\nname = 'shop'\nversion = '1'\n")];
-    slowed(("work.py", WORK), &others).finds("parse", "-- UV_OFFLINE=1 UV_CACHE_DIR=\"$PWD/../cache\" uv run main.py");
+    let others = [
+        ("main.py", "import work\nwork.work()\n"),
+        ("pyproject.toml", "[project]\nname = 'shop'\nversion = '1'\n"),
+    ];
+    slowed(("work.py", WORK), &others)
+        .finds("parse", "-- UV_OFFLINE=1 UV_CACHE_DIR=\"$PWD/../cache\" uv run main.py");
 }
 
 #[test]
