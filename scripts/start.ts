@@ -60,10 +60,9 @@ async function showInCodeServer(program: string, { home, vsix, folder }: Demo): 
 }
 
 async function showInTerminal({ binary, vsix, folder }: Demo): Promise<void> {
-  for (const command of ["annotate", "delta"]) {
-    const args = [command, "profiles/before.cpuprofile", "profiles/after.cpuprofile", "--match", "follow"];
-    console.log(`\n$ flameline ${args.join(" ")}\n`);
-    await run(binary, args, { cwd: folder });
+  for (const command of ["blame", "annotate"]) {
+    console.log(`\n$ flameline ${command}\n`);
+    await run(binary, [command], { cwd: folder });
   }
   console.log(`
 Found neither \`code\` nor \`code-server\` on PATH, so that was the demo as text. To see it in VS Code,

@@ -24,7 +24,15 @@ const SCENE: Omit<Scene, "view"> = {
   span: null,
   centre: null,
 };
-const QUERY: TableQuery = { sort: "rank", ascending: false, search: "", filter: "all", onlyMyCode: false, span: null, basis: null };
+const QUERY: TableQuery = {
+  sort: "rank",
+  ascending: false,
+  search: "",
+  filter: "all",
+  onlyMyCode: false,
+  span: null,
+  basis: null,
+};
 
 /** Pans by a little at each turn. */
 function viewport(view: View): Request {

@@ -20,7 +20,8 @@ const CIRCUMSTANCES: Record<string, () => boolean> = {
       "echo 0 >/proc/sys/user/max_inotify_watches",
     ),
   "perf events": () => succeeds("perf", "record", "-q", "-o", "/dev/null", "true"),
-  "Debian's Maven plugins": () => existsSync("/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin"),
+  "Debian's Maven plugins": () =>
+    existsSync("/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin"),
   "the corpus": () => Boolean(process.env.FLAMELINE_CORPUS),
 };
 

@@ -1,12 +1,11 @@
 /** A real edit, recorded in two checkouts: lines moved, and one function each grew, shrank, came and went. */
 import { cp, rm } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { writeDemo } from "../../scripts/lib/demo";
 import { describeInEditor, openWindow } from "./support/window";
 
 describeInEditor("a real edit", () => {
   const window = openWindow(async (folder) => {
-    await writeDemo(folder.root);
+    await folder.writePricer();
     await rm(folder.path(".vscode"), { recursive: true });
     await folder.write(
       "flameline.toml",

@@ -1,12 +1,11 @@
 /** The daemon dies, keeps dying, or is not the right one. */
 import { expect, test } from "vitest";
-import { writeDemo } from "../../scripts/lib/demo";
 import { flamelineBinary } from "../../scripts/lib/tools";
 import { isRunning } from "./support/processes";
 import { describeInEditor, openWindow } from "./support/window";
 
 describeInEditor("a faulty daemon", () => {
-  const window = openWindow((folder) => writeDemo(folder.root));
+  const window = openWindow((folder) => folder.writePricer());
 
   /** Points the setting at a script that gives `version`, and otherwise runs `serve`. */
   async function useDaemon(name: string, version: string, serve: string): Promise<void> {

@@ -23,9 +23,23 @@ describeInEditor("a fresh install", () => {
     const opened = window.editor.page.context().waitForEvent("page");
     await window.editor.command("Flameline: Open Demo");
     const demo = new Workbench(await opened);
-    await demo.expectStatus("before.cpuprofile → after.cpuprofile");
-    await expect.poll(() => demo.graph.hueOf("bestDiscount")).toBe("red");
-    await expect.poll(async () => (await demo.hints()).map(({ label }) => label).join()).toMatch(/[▲▼]/);
+    await demo.expectStatus("main → working tree");
+    await expect.poll(() => demo.graph.hueOf("countStops")).toBe("red");
+    await demo.expectHint("export function countStops", /^▲/);
+    await demo.expectHint("all.includes", /^▲ \+\d+ ms$/);
+    const loud = (await demo.hints()).filter(({ label }) => /[▲▼]/.test(label));
+    expect(loud).toHaveLength(2);
+
+    // The side bar lists the one dear edit, and a click opens the diff there, with the line's delta.
+    await demo.page.locator(".activitybar").getByRole("tab", { name: "Flameline" }).click();
+    const edits = demo.page.getByRole("tree", { name: "Edits by Cost" }).getByRole("treeitem");
+    await expect.poll(() => edits.allTextContents()).toEqual([expect.stringMatching(/^labels\.js:9\+\d+/)]);
+    await edits.click();
+    await demo.expectCursor("labels.js (main → working tree)", 9);
+    const inDiff = demo.page.locator(
+      '.monaco-diff-editor .view-line:has-text("all.includes") span[class*="ced-"]',
+    );
+    await inDiff.first().waitFor({ state: "attached" });
     await demo.page.goto("about:blank");
   });
 

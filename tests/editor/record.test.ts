@@ -69,6 +69,25 @@ describeInEditor("Compare with HEAD", () => {
     await editor.expectHint("function pricing", /^▲/);
   });
 
+  test("another revision is asked for, and the command is remembered", async () => {
+    const { editor, folder } = window;
+    git(folder, "tag", "v1");
+    await editor.command("Flameline: Compare with Revision…");
+    await editor.answer("Compare with Revision", "v1");
+    const input = editor.page
+      .locator(".quick-input-widget:visible", { hasText: "Compare with v1" })
+      .locator("input[type=text]");
+    expect(await input.inputValue()).toBe("node endless.js");
+    await editor.answer("Compare with v1", "node main.js");
+    await editor.expectStatus("v1 → working tree");
+    await editor.expectHint("24000000", /^▲ \+/);
+  });
+
+  test("advice names a setting, not a flag", async () => {
+    await compareWithHead("perl -e 1");
+    await window.editor.notification(/choose with the setting “flameline\.record\.profiler”/);
+  });
+
   test("a failing command is reported", async () => {
     await compareWithHead("node missing.js");
     await window.editor.notification(/Compare with HEAD failed: .*missing\.js/);

@@ -1,13 +1,12 @@
 /** Repeated runs from a selection in the Explorer, in one folder of a multi-root workspace. */
 import { expect, test } from "vitest";
-import { writeDemo } from "../../scripts/lib/demo";
-import { describeInEditor, openWindow } from "./support/window";
+import { describeInEditor, Folder, openWindow } from "./support/window";
 
 const runs = (side: string) => [1, 2, 3].map((run) => `${side}-${run}.speedscope.json`);
 
 describeInEditor("repeated runs", () => {
   const window = openWindow(async (folder) => {
-    await writeDemo(folder.path("pricer"));
+    await new Folder(folder.path("pricer")).writePricer();
     await folder.copy("python/after", "logs");
     for (const run of [...runs("before"), ...runs("after")]) {
       await folder.copy(`python/profiles/repeats/${run}`, `logs/${run}`);

@@ -2,13 +2,12 @@
 import { execFileSync } from "node:child_process";
 import { rm } from "node:fs/promises";
 import { expect, test } from "vitest";
-import { writeDemo } from "../../scripts/lib/demo";
 import { flamelineBinary } from "../../scripts/lib/tools";
 import { describeInEditor, openWindow } from "./support/window";
 
 describeInEditor("the viewer", () => {
   const window = openWindow(async (folder) => {
-    await writeDemo(folder.root);
+    await folder.writePricer();
     await folder.copy("python/profiles/after.pyspy.speedscope.json", "pyspy.speedscope.json");
     await folder.copy("python/profiles/after.pyinstrument.speedscope.json", "pyinstrument.speedscope.json");
     await folder.write(

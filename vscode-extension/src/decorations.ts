@@ -68,7 +68,7 @@ export function colorOf(style: Style): vscode.ThemeColor {
 }
 
 function styleOf({ kind, tone, strength }: DocumentAnnotation): Style {
-  if (kind === "function") return tone;
+  if (kind === "function" || tone !== "hot") return tone;
   return HEAT_LEVELS[Math.floor(strength * HEAT_LEVELS.length)] ?? "heatHigh";
 }
 

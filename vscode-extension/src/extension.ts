@@ -6,6 +6,7 @@ import { associationOffer } from "./features/association-offer";
 import { changesList } from "./features/changes-list";
 import { daemonCommands } from "./features/daemon-commands";
 import { demo } from "./features/demo";
+import { editsList } from "./features/edits-list";
 import { exportCommands } from "./features/export-commands";
 import { followOffer } from "./features/follow-offer";
 import { graphCommands } from "./features/graph-commands";
@@ -29,6 +30,7 @@ const FEATURES: Feature[] = [
   recordCommand,
   daemonCommands,
   hints,
+  editsList,
   changesList,
   statusBar,
   loadNotices,

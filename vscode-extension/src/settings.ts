@@ -9,6 +9,7 @@ interface Settings {
   showGraphOnStartup: boolean;
   "record.command": string;
   "record.build": string;
+  "record.profiler": string;
   "record.runs": number;
 }
 

@@ -7,26 +7,37 @@ use flameline_model::Warning;
 use crate::cost::{Change, Changes, ConfidenceInterval, Evidence, Judgement, Verdict};
 use crate::pairing::Pairing;
 use crate::side::Sides;
-use crate::{Basis, Error, Filter, Metric, Numbers, Options, RowId, Side, warnings};
+use crate::{Basis, Correction, Error, Filter, Metric, Numbers, Options, RowId, Side, warnings};
 
 /// Immutable once made. It derefs to its [`Numbers`].
 #[derive(Debug)]
 pub struct Comparison {
     pub warnings: Vec<Warning>,
     pub filter: Filter,
+    pub corrections: Vec<Correction>,
     numbers: Numbers,
     changes: Option<Changes>,
 }
 
 impl Comparison {
     pub fn new(baseline: Option<Side>, current: Side, options: Options) -> Result<Self, Error> {
+        Self::corrected(baseline, current, options, &[])
+    }
+
+    /// With what the source shows of which function is which.
+    pub fn corrected(
+        baseline: Option<Side>,
+        current: Side,
+        options: Options,
+        corrections: &[Correction],
+    ) -> Result<Self, Error> {
         let sides = Sides::new(baseline, current)?;
-        let pairing = Pairing::new(&sides, options.matching);
+        let pairing = Pairing::new(&sides, options.matching, corrections);
         let numbers = Numbers::new(sides, pairing, options.normalize)?;
         let changes = Changes::new(&numbers);
         let is_strict = options.matching.is_some_and(|matching| matching != crate::Matching::Follow);
         let warnings = warnings::about(&numbers, changes.as_ref(), is_strict);
-        Ok(Self { warnings, filter: Filter::default(), numbers, changes })
+        Ok(Self { warnings, filter: Filter::default(), corrections: corrections.to_vec(), numbers, changes })
     }
 
     /// The comparison of what `filter` keeps. Shares and costs stay parts of the whole.
@@ -35,10 +46,16 @@ impl Comparison {
             return Ok(self);
         }
         let (sides, warnings) = filter.apply(&self.numbers)?;
-        let pairing = Pairing::new(&sides, Some(self.matching()));
+        let pairing = Pairing::new(&sides, Some(self.matching()), &self.corrections);
         let numbers = Numbers::new(sides, pairing, self.normalize)?;
         let changes = self.changes.and_then(|whole| whole.of_part(&numbers));
-        Ok(Self { warnings: [self.warnings, warnings].concat(), filter: filter.clone(), numbers, changes })
+        Ok(Self {
+            warnings: [self.warnings, warnings].concat(),
+            filter: filter.clone(),
+            corrections: self.corrections,
+            numbers,
+            changes,
+        })
     }
 
     /// The cost and its causes. `None` unless both sides have stacks.

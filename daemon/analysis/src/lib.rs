@@ -5,12 +5,13 @@
 //! [`Numbers`] are the weights and shares, and its [`Changes`] say what the change cost and who is to blame.
 //! Tables, hints, [`CallTree`]s and the [`Gate`] all read those.
 //!
-//! The crate is pure, and it reads only profiles, never source: a snapshot gives the same numbers on
-//! every machine. Nothing recurses on stack depth.
+//! The crate is pure, and never reads source. What a diff shows comes in as an [`EditMap`] and [`Correction`]s,
+//! which a snapshot stores, so it gives the same numbers on every machine. Nothing recurses on stack depth.
 
 mod call_tree;
 mod comparison;
 mod cost;
+mod edits;
 mod error;
 mod filter;
 mod gate;
@@ -19,6 +20,7 @@ mod numbers;
 mod offers;
 mod options;
 mod pairing;
+mod points;
 mod run;
 mod selection;
 mod series;
@@ -32,8 +34,12 @@ mod weights;
 pub use call_tree::{CallNode, CallTree, NodeId, Shape, TreeOptions, Width};
 pub use comparison::Comparison;
 pub use cost::{
-    Cause, Change, Changes, CommonFactor, ConfidenceInterval, Cost, Difference, Evidence, Judgement,
+    Cause, Change, Changes, CommonFactor, ConfidenceInterval, Cost, Difference, Evidence, Judgement, Part,
     SideEvidence, Verdict, Via,
+};
+pub use edits::{
+    Correction, EditMap, EditedFunction, HunkKind, HunkPlace, OwnedIdentity, OwnedPoint, PricedHunks, Prices,
+    Target,
 };
 pub use error::Error;
 pub use filter::Filter;
@@ -43,6 +49,7 @@ pub use numbers::{Numbers, Observed, Row};
 pub use offers::Offer;
 pub use options::{Basis, Matching, Metric, Normalize, Options};
 pub use pairing::{Member, RowId};
+pub use points::{Point, Visit};
 pub use run::Run;
 pub use selection::{Selection, ThreadChoice};
 pub use series::Series;

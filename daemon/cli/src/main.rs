@@ -32,6 +32,7 @@ A profile is a file, - for standard input, an http(s) URL, a pyroscope: query or
 or a quoted glob. The format is told from the content.
 
 Examples:
+  flameline record --against main -- npm test
   flameline cpu.pb.gz -o flame.svg
   flameline hotspots app.cpuprofile
   flameline delta before.cpuprofile after.cpuprofile

@@ -19,7 +19,7 @@ const COMPARING: &str = "Comparing";
 #[derive(Args, Clone, Debug, Default)]
 pub struct TwoSides {
     /// The profile before the change. Alone, a snapshot or a file that holds a difference. With neither
-    /// side, those of flameline.toml
+    /// side, those of flameline.toml or else the last recording
     #[arg(value_name = "BASELINE")]
     pub first: Option<String>,
     /// The profile after the change
@@ -52,13 +52,19 @@ pub struct ComparisonOptions {
     /// Scale the baseline to the current side's total or duration
     #[arg(long, value_name = "TO", value_parser = words::<Normalize>(Normalize::WORDS), ignore_case = true, help_heading = COMPARING)]
     pub normalize: Option<Normalize>,
+    /// The git revision that the baseline was recorded from [default: what `record` noted]
+    #[arg(long, value_name = "REV", help_heading = COMPARING)]
+    pub since: Option<String>,
+    /// A folder that holds the baseline's source
+    #[arg(long, value_name = "DIR", conflicts_with = "since", help_heading = COMPARING)]
+    pub baseline_root: Option<PathBuf>,
 }
 
 /// Each goes over the same key of `flameline.toml`.
 #[derive(Args, Clone, Debug, Default)]
 pub struct ProfileOptions {
-    /// How functions are paired: `follow` sees through moved lines and other checkouts [default: exact;
-    /// follow for check and record]
+    /// How functions are paired: `follow` sees through moved lines and other checkouts [default: exact,
+    /// and follow where the code moved]
     #[arg(long = "match", value_name = "MODE", value_parser = words::<Matching>(Matching::WORDS), ignore_case = true, help_heading = COMPARING)]
     pub matching: Option<Matching>,
     /// Which weight ranks and colours [default: self in tables, inclusive in hints and graphs]
@@ -145,7 +151,8 @@ impl ComparisonOptions {
         let filter = Filter { focus, ignore, hide, label, only_my_code: only_my_code.then_some(true) };
         let choices =
             Choices { matching, basis, metric, thread, baseline_thread, weight, unit, normalize, filter };
-        Settings { choices, max_input, timeout, ..Settings::default() }
+        let (since, baseline_root) = (self.since.clone(), self.baseline_root.clone());
+        Settings { choices, since, baseline_root, max_input, timeout, ..Settings::default() }
     }
 }
 

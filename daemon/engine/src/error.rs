@@ -9,6 +9,7 @@ use flameline_render::viewer::ViewError;
 use flameline_workspace::LoadError;
 use flameline_workspace::annotations::NoSource;
 use flameline_workspace::atomic::WriteError;
+use flameline_workspace::blame::NoDiff;
 use flameline_workspace::settings::{FILE_NAME, Problem};
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -26,6 +27,8 @@ pub enum Error {
     ChosenInFile { cause: flameline_analysis::Error, key: &'static str },
     #[error(transparent)]
     Gate(#[from] GateError),
+    #[error(transparent)]
+    NoDiff(std::sync::Arc<NoDiff>),
     #[error(transparent)]
     View(#[from] ViewError),
     #[error(transparent)]

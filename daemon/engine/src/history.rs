@@ -111,7 +111,7 @@ impl Version {
     fn store(&self, folder: &Path) -> io::Result<String> {
         let path = folder.join(self.hash()?);
         if !path.exists() {
-            let sides = Sides { baseline: None, current: self.runs.clone(), saved: None };
+            let sides = Sides::new(None, self.runs.clone());
             atomic::write(&path, |out| snapshot::write(out, &sides, &Choices::default()))
                 .map_err(io::Error::other)?;
         }

@@ -15,6 +15,7 @@
 //! The command line and the language server depend on no crate that loads or compares, so the types of the
 //! answers are exported again here.
 
+mod edits;
 mod error;
 mod functions;
 mod history;
@@ -27,6 +28,7 @@ mod spec;
 mod stacks;
 mod watch;
 
+pub use edits::{PricedDiff, PricedEdit, PricedLine};
 pub use error::{Error, Result, blocking, runtime};
 pub use outcome::{Export, Outcome};
 pub use request::Request;
@@ -46,5 +48,6 @@ pub use flameline_record as record;
 pub use flameline_source::{Position, Range};
 pub use flameline_symbols::names;
 pub use flameline_workspace::annotations::{Annotation, Annotations, Jump, Kind, ListedLine, Listing, Tone};
+pub use flameline_workspace::blame::NoDiff;
 pub use flameline_workspace::settings::{Problem, parse_size, parse_timeout, parse_word};
 pub use flameline_workspace::{Checkout, Choices, Settings};

@@ -329,8 +329,8 @@ fn arrange(spec: &Spec, history: &mut History, sides: &mut Sides) {
             sides.baseline.iter_mut().for_each(|runs| runs.label = format!("previous {}", runs.label));
         }
     }
-    if let (true, Some(baseline)) = (spec.swapped, &mut sides.baseline) {
-        std::mem::swap(baseline, &mut sides.current);
+    if spec.swapped {
+        sides.swap();
     }
 }
 

@@ -13,12 +13,15 @@ use flameline_render::svg;
 use flameline_render::viewer::{Context, Picture, ViewRequest, ViewResponse, Viewer};
 use flameline_source::Sources;
 use flameline_workspace::annotations::{self, Annotations, Jump};
+use flameline_workspace::blame::{Blame, NoDiff, Versions};
 use flameline_workspace::{Checkout, Choices, Provenance, Sides, atomic, export, overwrite, snapshot};
 
 use crate::error::{Error, Result};
 use crate::memory::TrimOnDrop;
 use crate::spec::Spec;
 use crate::stacks::Stacks;
+
+type Diffed<T> = std::result::Result<T, Arc<NoDiff>>;
 
 static LAST_SERIAL: AtomicU64 = AtomicU64::new(0);
 
@@ -32,6 +35,9 @@ pub struct Outcome {
     pub choices: Choices,
     pub comparison: Arc<Comparison>,
     pub(crate) sides: Sides,
+    /// Both sides' source, where something names the baseline's.
+    versions: Arc<Diffed<Option<Versions>>>,
+    blame: OnceLock<Diffed<Arc<Blame>>>,
     sources: Arc<Sources>,
     provenance: OnceLock<Arc<Provenance>>,
     annotations: OnceLock<Arc<Annotations>>,
@@ -47,7 +53,10 @@ pub enum Export {
     Svg(svg::Options),
     /// What the viewer shows, as SVG.
     View(Picture),
-    Snapshot,
+    Snapshot {
+        /// It also holds the text of the changed files.
+        with_source: bool,
+    },
 }
 
 impl Spec {
@@ -55,7 +64,12 @@ impl Spec {
     pub fn open(self, progress: &Arc<Progress>) -> Result<Outcome> {
         let sides = self.load(Vec::new(), progress)?;
         let sources = Arc::new(Sources::new(vec![self.root.clone()]));
-        Outcome::new(Arc::new(self), sides, sources, None)
+        let outcome = Outcome::new(Arc::new(self), sides, sources, None)?;
+        match &*outcome.versions {
+            // A mistyped revision is an error, where a recording from another repository merely has no hunks.
+            Err(cause) if outcome.spec.names_baseline_source() => Err(Error::NoDiff(cause.clone())),
+            _ => Ok(outcome),
+        }
     }
 }
 
@@ -90,6 +104,25 @@ impl Outcome {
     /// The hints beside the code. The first call reads the source files of the profiled functions.
     pub fn annotations(&self) -> &Arc<Annotations> {
         self.annotations_after(None)
+    }
+
+    /// The diff between the sides' source, with a price on every hunk.
+    pub fn blame(&self) -> Result<&Arc<Blame>> {
+        let price = || {
+            let versions = self.versions.as_ref().as_ref().map_err(Arc::clone)?.as_ref();
+            let stored = self.sides.edits.as_deref().filter(|_| !self.spec.names_baseline_source());
+            let selection = |it: &Choices| (it.thread.clone(), it.baseline_thread.clone(), it.weight.clone());
+            let holds = |saved: &Choices| {
+                selection(saved) == selection(&self.choices)
+                    && (saved.filter.is_empty() || saved.filter == self.choices.filter)
+            };
+            let blame = match stored.and(self.sides.saved.as_ref()) {
+                Some(saved) if !holds(saved) => Err(NoDiff::OtherChoices),
+                _ => Blame::new(&self.comparison, versions, stored),
+            };
+            blame.map(Arc::new).map_err(Arc::new)
+        };
+        self.blame.get_or_init(price).as_ref().map_err(|cause| Error::NoDiff(cause.clone()))
     }
 
     /// The warnings that only the source gives. The comparison has the others.
@@ -150,7 +183,10 @@ impl Outcome {
             Export::Csv => export::csv(out, comparison, choices),
             Export::Svg(options) => export::svg(out, comparison, choices, options),
             Export::View(picture) => self.viewer().write_svg(out, picture),
-            Export::Snapshot => snapshot::export(out, sides, choices),
+            Export::Snapshot { with_source } => {
+                let edits = self.blame().ok().map(|blame| blame.stored(comparison, *with_source));
+                snapshot::export(out, sides, choices, edits)
+            }
         }
     }
 
@@ -168,10 +204,22 @@ impl Outcome {
         last: Option<&Self>,
     ) -> Result<Self> {
         let choices = spec.choices(sides.saved.as_ref());
-        let same_rows = last.filter(|last| last.has_rows_of(&sides, &choices));
+        let source =
+            |spec: &Spec| (spec.settings.since.clone(), spec.settings.path_map.clone(), spec.network);
+        let same_rows =
+            last.filter(|last| last.has_rows_of(&sides, &choices) && source(&last.spec) == source(&spec));
+        let versions = match same_rows {
+            // A recording's source stays as it was, but the working tree may have gained a file.
+            Some(last) if sides.current.recording.is_some() => last.versions.clone(),
+            _ => Arc::new(spec.versions(&sides).map_err(Arc::new)),
+        };
         let comparison = match same_rows {
             Some(last) => last.comparison.clone(),
-            None => Arc::new(spec.compare(&mut sides, &choices)?),
+            None => Arc::new(spec.compare(
+                &mut sides,
+                &choices,
+                versions.as_ref().as_ref().ok().and_then(Option::as_ref),
+            )?),
         };
         let serial = LAST_SERIAL.fetch_add(1, Relaxed) + 1;
         Ok(Self {
@@ -183,6 +231,8 @@ impl Outcome {
             choices,
             comparison,
             sides,
+            versions,
+            blame: OnceLock::new(),
             sources,
             provenance: OnceLock::new(),
             annotations: OnceLock::new(),
@@ -201,8 +251,13 @@ impl Outcome {
             let provenance = self
                 .provenance
                 .get_or_init(|| Provenance::of(&self.sides.current, &spec.root, spec.network, earlier));
-            let annotations =
-                Annotations::new(comparison.clone(), sources.clone(), options, provenance.profiled.clone());
+            let annotations = Annotations::new(
+                comparison.clone(),
+                sources.clone(),
+                options,
+                provenance.profiled.clone(),
+                self.blame().ok().cloned(),
+            );
             if let Err(error) = provenance.remember() {
                 tracing::warn!("cannot note which source the profile belongs to: {error}");
             }

@@ -7,6 +7,7 @@ use std::time::Instant;
 use flameline_analysis::Comparison;
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
+use flameline_workspace::blame::{NoDiff, Versions};
 use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER, SideFolders};
 use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides, settings};
 use serde_json::{Map, Value};
@@ -126,8 +127,26 @@ impl Spec {
         Ok(sides)
     }
 
+    pub(crate) fn names_baseline_source(&self) -> bool {
+        self.settings.since.is_some() || self.settings.baseline_root.is_some()
+    }
+
+    /// Blocks. Both sides' source, if the question has a use for it.
+    pub(crate) fn versions(&self, sides: &Sides) -> std::result::Result<Option<Versions>, NoDiff> {
+        if self.baseline_use == Baseline::Unused || (self.swapped && self.names_baseline_source()) {
+            return Ok(None);
+        }
+        let versions = Versions::find(&self.root, &self.settings, sides, self.network || self.confined);
+        versions.inspect_err(|cause| tracing::info!("no hunks: {cause}"))
+    }
+
     /// Blocks. A baseline that the question has no use for is taken out of `sides`.
-    pub(crate) fn compare(&self, sides: &mut Sides, choices: &Choices) -> Result<Comparison> {
+    pub(crate) fn compare(
+        &self,
+        sides: &mut Sides,
+        choices: &Choices,
+        versions: Option<&Versions>,
+    ) -> Result<Comparison> {
         use flameline_analysis::Error::{NoSuchThread, NoSuchValueType};
 
         let label = sides.current.label.clone();
@@ -139,7 +158,7 @@ impl Spec {
             sides.saved.is_none() && !self.chosen.contains_key(key) && !keys_of(choices)[key].is_null()
         };
         let start = Instant::now();
-        let mut comparison = sides.compare(choices).map_err(|cause| match cause {
+        let mut comparison = sides.compare(choices, versions).map_err(|cause| match cause {
             NoSuchThread { .. } if is_from_file("thread") => Error::ChosenInFile { cause, key: "thread" },
             NoSuchValueType { .. } if is_from_file("weight") => Error::ChosenInFile { cause, key: "weight" },
             cause => cause.into(),

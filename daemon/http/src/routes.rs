@@ -9,7 +9,7 @@ use axum::response::sse::{Event, KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
-use flameline_engine::{Error, Export, Keys, Listing, blocking};
+use flameline_engine::{Error, Export, Keys, Listing, PricedDiff, blocking};
 use flameline_render::viewer::{Picture, ViewRequest};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -34,6 +34,7 @@ pub fn all(subject: Subject) -> Router {
         .route("/choose", post(choose))
         .route("/action", post(act))
         .route("/source", post(source))
+        .route("/blame", post(blame))
         .route("/edit", post(edit))
         .route("/export", post(export))
         .layer(DefaultBodyLimit::max(LARGEST_REQUEST))
@@ -90,6 +91,11 @@ async fn source(State(subject): Shared, Json(function): Json<Function>) -> Answe
     Ok(Json(blocking(move || outcome.listing(outcome.row(function.generation, function.row)?)).await?))
 }
 
+async fn blame(State(subject): Shared) -> Answer<Json<PricedDiff>> {
+    let outcome = subject.session.outcome(&subject.id)?;
+    Ok(Json(blocking(move || outcome.priced_diff()).await?))
+}
+
 #[derive(Deserialize)]
 struct Place {
     file: std::path::PathBuf,
@@ -116,7 +122,7 @@ async fn export(State(subject): Shared, Json(download): Json<Download>) -> Answe
         Download::Json => (Export::Json, "json"),
         Download::Csv => (Export::Csv, "csv"),
         Download::Svg { picture } => (Export::View(picture), "svg"),
-        Download::Snapshot => (Export::Snapshot, "flameline"),
+        Download::Snapshot => (Export::Snapshot { with_source: false }, "flameline"),
     };
     let outcome = subject.session.outcome(&subject.id)?;
     let name = if outcome.comparison.baseline().is_some() { "comparison" } else { "profile" };

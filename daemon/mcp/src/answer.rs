@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use flameline_engine::{Error, Outcome, RowId, names};
+use flameline_engine::{Error, NoDiff, Outcome, RowId, names};
 use flameline_render::answer as words;
 use flameline_render::format::{self, printable, shorten, shorten_name, shorten_path};
 use rmcp::model::{CallToolResult, ContentBlock};
@@ -167,6 +167,12 @@ impl From<Error> for Failure {
                      `hotspots` reads a single profile.",
                     code(side)
                 ));
+            }
+            Error::NoDiff(cause) if matches!(**cause, NoDiff::NoBaselineSource) => {
+                return Self(
+                    "The baseline's source is not known. Give `since`, or call `record` with `against`."
+                        .into(),
+                );
             }
             Error::NoSuchFunction { wanted, near, .. } if near.is_empty() => {
                 return Self(format!(

@@ -18,6 +18,8 @@ pub struct Sides {
     /// The profile after the change. Alone it may be a recording's folder or a snapshot, which hold both sides.
     /// With neither side: those of flameline.toml, or else the last recording.
     pub current: Option<String>,
+    /// The git revision that the baseline was recorded from. A recording knows its own.
+    pub since: Option<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -52,6 +54,7 @@ impl Sides {
         let request = Request {
             root: Some(root.to_owned()),
             flags: Settings {
+                since: self.since.clone(),
                 choices: Choices { weight, thread, filter, ..Choices::default() },
                 ..Settings::default()
             },

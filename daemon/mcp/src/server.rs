@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::answer::{Answer, Failure, Fallible};
-use crate::tools::{Compare, Function, Hotspots, Question, Record, Recorder};
+use crate::tools::{Blame, Compare, Function, Hotspots, Question, Record, Recorder};
 
 const INSTRUCTIONS: &str = "Flameline reads profiles of any mainstream profiler and maps them to this project's \
     source. To speed something up: `record` a command, read the top of `hotspots` with `function`, edit, then \
@@ -53,6 +53,7 @@ impl ServerHandler for Server {
             reader::<Hotspots>(),
             reader::<Compare>(),
             reader::<Function>(),
+            reader::<Blame>(),
             record,
         ]))
     }
@@ -67,6 +68,7 @@ impl ServerHandler for Server {
             Hotspots::NAME => self.ask::<Hotspots>(arguments).await,
             Compare::NAME => self.ask::<Compare>(arguments).await,
             Function::NAME => self.ask::<Function>(arguments).await,
+            Blame::NAME => self.ask::<Blame>(arguments).await,
             Record::NAME => {
                 async { self.recorder.record(parse(arguments)?, &self.root, &context).await }.await
             }

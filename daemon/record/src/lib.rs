@@ -5,6 +5,7 @@
 //! type: `Child`, `Worktree` and `Results`.
 
 mod activity;
+mod bisect;
 mod builds;
 mod command;
 mod dependencies;
@@ -15,6 +16,7 @@ mod profilers;
 mod recorder;
 mod results;
 mod run;
+mod settle;
 mod side;
 mod sources;
 mod take;
@@ -24,6 +26,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use bisect::{Bisected, Bisection, Commit, Finding, bisect};
 pub use builds::act_as_runner;
 pub use error::Error;
 pub use profilers::Profiler;

@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Instant, SystemTime};
 
 use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
 
@@ -16,7 +16,7 @@ use crate::run::Run;
 use crate::side::Side;
 use crate::take::Take;
 use crate::worktree::Repository;
-use crate::{Error, Observer, Profiler, Recorded, Request, builds};
+use crate::{Error, Observer, Profiler, Recorded, Request, builds, settle};
 
 const RUNS_TO_COMPARE: usize = 5;
 /// A short program may escape the profiler once, but hardly this often.
@@ -110,12 +110,16 @@ impl<'a> Recorder<'a> {
         let mut sides: Vec<_> = baseline.into_iter().chain([current]).collect();
         self.prepare(&mut sides, is_compared)?;
         let mut takes = self.start(&Vec::from_iter(&sides), results);
+        let start = Instant::now();
         match self.add_runs(&mut takes, runs) {
             // The last run may have been ended before it could leave a profile.
             Err(_) if !is_compared && self.observer.is_interrupted() && takes.runs() > 0 => {
                 takes.describe()?
             }
             outcome => outcome?,
+        }
+        if is_compared && request.runs.is_none() {
+            self.settle(&mut takes, start.elapsed(), settle::is_decided)?;
         }
 
         let (runs, is_interrupted) = (takes.runs(), self.observer.is_interrupted());

@@ -59,6 +59,11 @@ impl Results {
         Ok(Self { folder, sides: sides.to_vec(), staging, created })
     }
 
+    /// Where the new sides are until they are published.
+    pub fn staging(&self) -> &Path {
+        self.staging.path()
+    }
+
     /// Where a side's new runs are until they are published.
     pub fn staged(&self, side: &str) -> PathBuf {
         self.staging.path().join(side)

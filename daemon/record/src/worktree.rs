@@ -1,8 +1,9 @@
 //! A revision, checked out for the length of a recording.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
+
+use flameline_workspace::git;
 
 use crate::error::At;
 use crate::process::{Child, Output};
@@ -31,14 +32,7 @@ impl Repository {
 
     /// The full hash.
     pub fn commit(&self, revision: &str) -> Result<String, Error> {
-        let commit = format!("{revision}^{{commit}}");
-        let commit = ask(&self.root, "rev-parse", &["--verify", "--end-of-options", &commit]).map_err(|_| {
-            Error::Refused(format!(
-                "`{revision}` is not a commit of the repository at {}; in a shallow clone, fetch it first",
-                self.root.display()
-            ))
-        })?;
-        Ok(commit.trim().to_owned())
+        git::commit(&self.root, revision).map_err(|cause| Error::Refused(cause.to_string()))
     }
 
     /// Checks the commit out under `scratch`, in a folder named like the user's.
@@ -49,7 +43,9 @@ impl Repository {
         observer: &Arc<dyn Observer>,
     ) -> Result<Worktree, Error> {
         let root = scratch.join("baseline").join(self.root.file_name().unwrap_or("checkout".as_ref()));
-        let mut add = git(&self.root);
+        let mut add = git::command(&self.root);
+        // A partial clone fetches the files that it lacks.
+        add.env_remove("GIT_NO_LAZY_FETCH");
         // A post-checkout hook is written for the user's own tree, and may change it.
         add.arg("-c").arg(format!("core.hooksPath={}", scratch.join("no-hooks").display()));
         add.args(["worktree", "add", "--quiet", "--detach"]).arg(&root).arg(commit);
@@ -123,29 +119,7 @@ impl Drop for Worktree {
     }
 }
 
-/// Runs a short git command to its end, and gives its output.
 fn ask(folder: &Path, action: &'static str, arguments: &[&str]) -> Result<String, Error> {
-    let mut command = git(folder);
-    // A second Ctrl-C must not stop the cleaning up.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let output = command.arg(action).args(arguments).output().at("git")?;
-    if !output.status.success() {
-        return Err(Error::Git {
-            action,
-            message: String::from_utf8_lossy(&output.stderr).trim().to_owned(),
-        });
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
-}
-
-fn git(folder: &Path) -> Command {
-    let mut command = Command::new("git");
-    // Inside a git hook these point at the user's own index, which a checkout would then overwrite.
-    command
-        .current_dir(folder)
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE")
-        .env_remove("GIT_INDEX_FILE");
-    command
+    git::ask(folder, &[&[action], arguments].concat())
+        .map_err(|cause| Error::Git { action, message: cause.to_string() })
 }

@@ -222,7 +222,7 @@ fn reason(comparison: &Comparison, changes: &Changes) -> Option<String> {
 }
 
 /// A cause far smaller than the first is only counted.
-fn list(comparison: &Comparison, causes: &[&Cause], most: usize) -> String {
+pub(crate) fn list(comparison: &Comparison, causes: &[&Cause], most: usize) -> String {
     let matters = |cause: &&&Cause| cause.difference.cost.percent / causes[0].difference.cost.percent >= 0.15;
     let clause = |cause: &&Cause| match cause.function {
         None => {

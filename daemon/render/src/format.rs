@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use flameline_analysis::Weights;
 use flameline_model::Dimension;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -21,6 +22,15 @@ pub fn precise_weight(value: f64, dimension: Dimension) -> String {
 /// A [`weight`] with its sign: `+310 ms`, `-95 ms`, `0 ms`.
 pub fn delta(value: f64, dimension: Dimension) -> String {
     with_plus(value, weight(value, dimension))
+}
+
+/// Two [`weight`]s, with a unit that they share given once: `61 → 63 ms`, `900 ms → 1.2 s`.
+pub fn change(weights: Weights, dimension: Dimension) -> String {
+    let [before, now] = [weights.baseline, weights.current].map(|it| weight(it, dimension));
+    match before.split_once(' ').zip(now.split_once(' ')) {
+        Some(((number, unit), (_, other))) if unit == other || number == "0" => format!("{number} → {now}"),
+        _ => format!("{before} → {now}"),
+    }
 }
 
 /// A [`precise_weight`] with its sign.
@@ -67,6 +77,18 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         }
     }
     Cow::Owned(spelled)
+}
+
+/// A Markdown code block that no line of it can end.
+pub fn code_block(language: &str, lines: &[String]) -> String {
+    let text = lines
+        .iter()
+        .map(|line| printable(&line.replace('\t', "    ")).into_owned())
+        .collect::<Vec<_>>()
+        .join("\n");
+    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}{language}\n{text}\n{fence}")
 }
 
 /// `file:line`, the form that terminals and editors can follow.

@@ -159,6 +159,24 @@ impl Handle for LargestChangesParams {
     }
 }
 
+impl Handle for BlameParams {
+    async fn handle(self, context: &Context) -> Fallible<Option<PricedDiff>> {
+        let outcome = match context.session.outcome(&self.id) {
+            Err(Error::NotLoaded | Error::LastLoad(_)) => return Ok(None),
+            outcome => outcome?,
+        };
+        Ok(blocking(move || Ok(outcome.priced_diff().ok())).await?)
+    }
+}
+
+impl Handle for BaselineSourceParams {
+    async fn handle(self, context: &Context) -> Fallible<Option<String>> {
+        let outcome = context.session.outcome(&self.id)?;
+        let text = move || Some(outcome.blame().ok()?.baseline_text(&self.path)?.to_string());
+        Ok(blocking(move || Ok(text())).await?)
+    }
+}
+
 impl Handle for LocateParams {
     async fn handle(self, context: &Context) -> Fallible<LocateResult> {
         let outcome = context.session.outcome(&self.id)?;
@@ -197,7 +215,7 @@ impl Handle for ExportParams {
 
 impl Handle for SaveSnapshotParams {
     async fn handle(self, context: &Context) -> Fallible<()> {
-        save(context, &self.id, &self.path, Export::Snapshot).await
+        save(context, &self.id, &self.path, Export::Snapshot { with_source: false }).await
     }
 }
 

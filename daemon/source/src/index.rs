@@ -24,7 +24,11 @@ struct Namesakes {
 }
 
 impl FileIndex {
-    pub fn build<'a>(roots: impl Iterator<Item = &'a Path>) -> Self {
+    /// `version` adds files to the disk's, and takes away those that are `None`.
+    pub fn build<'a, File>(
+        roots: impl Iterator<Item = &'a Path>,
+        version: &FxHashMap<PathBuf, Option<File>>,
+    ) -> Self {
         let mut files: Vec<(PathBuf, usize)> = Vec::new();
         for root in roots {
             let (sender, receiver) = mpsc::channel();
@@ -39,7 +43,11 @@ impl FileIndex {
                     WalkState::Continue
                 })
             });
-            files.extend(receiver.try_iter());
+            files.extend(receiver.try_iter().filter(|(path, _)| !version.contains_key(path)));
+            let added = version.iter().filter(|(_, file)| file.is_some()).map(|(path, _)| path);
+            files.extend(
+                added.filter_map(|path| Some((path.clone(), path.strip_prefix(root).ok()?.iter().count()))),
+            );
         }
         // One root may lie inside another.
         files.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()).then(b.1.cmp(&a.1)));

@@ -18,6 +18,8 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod call_site;
+mod diff;
 mod edits;
 mod evidence;
 mod file;
@@ -31,6 +33,7 @@ mod profiled;
 mod sources;
 mod stamp;
 
+pub use diff::{ChangedFile, Diff, FileHunk, Version};
 pub use edits::{Carried, Edits};
 pub use evidence::SampledLine;
 pub use file::{Position, Range, SourceFile};
@@ -40,5 +43,5 @@ pub use outline::{Definition, DefinitionId, Outline};
 pub use outside::Toolchains;
 pub use path_map::{PathMap, path_map_entry};
 pub use profiled::{Certainty, Profiled};
-pub use sources::Sources;
+pub use sources::{Sources, decode};
 pub use stamp::Stamp;

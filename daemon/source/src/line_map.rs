@@ -11,7 +11,7 @@ use imara_diff::{Algorithm, Diff, InternedInput};
 ///
 /// let map = LineMap::between("a\nb\nc\n", "new\na\nc\n");
 /// assert_eq!([0, 1, 2].map(|line| map.new_line(line)), [Some(1), None, Some(2)]);
-/// assert_eq!((map.hunks()[1].old_start(), map.hunks()[1].new_start()), (2, 2));
+/// assert_eq!((&map.hunks()[1].old, &map.hunks()[1].new), (&(1..2), &(2..2)));
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LineMap {
@@ -77,21 +77,4 @@ impl LineMap {
         let (from, to) = from_to(&self.hunks[last]);
         line.checked_sub(from.end).map(|below| to.end.saturating_add(below)).ok_or(last)
     }
-}
-
-impl Hunk {
-    /// The number after `-` in the header that `git diff -U0` gives the hunk. The count is `old.len()`.
-    pub fn old_start(&self) -> u32 {
-        header_start(&self.old)
-    }
-
-    /// The number after `+` in that header. The count is `new.len()`.
-    pub fn new_start(&self) -> u32 {
-        header_start(&self.new)
-    }
-}
-
-/// Lines count from 1 in a header, and an empty range is given by the line before it.
-fn header_start(lines: &Range<u32>) -> u32 {
-    lines.start + u32::from(!lines.is_empty())
 }

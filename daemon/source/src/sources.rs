@@ -1,7 +1,7 @@
 //! The workspace's files as they are now.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
@@ -23,6 +23,8 @@ pub struct Sources {
     buffers: Mutex<FxHashMap<PathBuf, Arc<SourceFile>>>,
     /// What was last read from the disk, so that an unchanged file is neither read nor parsed again.
     last_read: Mutex<FxHashMap<PathBuf, LastRead>>,
+    /// The files of another version, which stand in for the disk's. `None` is a file that it does not have.
+    version: FxHashMap<PathBuf, Option<Arc<SourceFile>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -48,6 +50,16 @@ impl Sources {
             Root { real: dunce::canonicalize(&given).unwrap_or_else(|_| given.clone()), given }
         };
         Self { roots: roots.into_iter().map(root).collect(), ..Self::default() }
+    }
+
+    /// The workspace as another version had it. Each of `files` differs from the disk, and is absent if `None`.
+    pub fn of_version(root: PathBuf, files: FxHashMap<PathBuf, Option<Arc<SourceFile>>>) -> Self {
+        Self { version: files, ..Self::new(vec![root]) }
+    }
+
+    /// Every file that is not hidden, ignored or a dependency, in no particular order.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.index().files().map(Path::to_owned).collect()
     }
 
     /// Absolute. Every path of a workspace file that this crate returns starts with one of them.
@@ -107,6 +119,9 @@ impl Sources {
     /// The regular file that `path` names, if it lies in the workspace once links are resolved. A path that
     /// does not even start in the workspace is refused without touching the disk.
     pub fn inside(&self, path: &Path) -> Option<PathBuf> {
+        if let Some(file) = self.version.get(path) {
+            return file.as_ref().map(|_| path.to_owned());
+        }
         let starts_inside =
             self.roots.iter().any(|root| path.starts_with(&root.given) || path.starts_with(&root.real));
         let resolved = || starts_inside.then(|| self.resolve(path)).flatten().filter(|path| path.is_file());
@@ -127,13 +142,16 @@ impl Sources {
         // The walk runs unlocked, so that a notice of changed files never waits for it.
         let known = lock(&self.index).clone();
         known.unwrap_or_else(|| {
-            let index = Arc::new(FileIndex::build(self.roots()));
+            let index = Arc::new(FileIndex::build(self.roots(), &self.version));
             lock(&self.index).insert(index).clone()
         })
     }
 
     pub(crate) fn read(&self, path: &Path) -> Option<String> {
-        self.read_stamped(path).map(|(text, _)| text)
+        match self.version.get(path) {
+            Some(file) => file.as_ref().map(|file| file.text().to_string()),
+            None => self.read_stamped(path).map(|(text, _)| text),
+        }
     }
 
     /// The only place where a source file, a manifest or a source map is read.
@@ -141,12 +159,13 @@ impl Sources {
         let file = File::open(self.inside(path)?).ok()?;
         let stamp = Some(Stamp::of(&file.metadata().ok()?)).filter(|stamp| stamp.size <= MAX_FILE_BYTES)?;
         let settled = stamp.unsettled_for().is_zero().then_some(stamp);
-        let mut bytes = Vec::new();
-        DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes).ok()?;
-        Some((String::from_utf8_lossy(&bytes).into_owned(), settled))
+        Some((decode(file).ok()?, settled))
     }
 
     pub(crate) fn saved(&self, path: &Path) -> Option<Arc<SourceFile>> {
+        if let Some(file) = self.version.get(path) {
+            return file.clone();
+        }
         let last = lock(&self.last_read).get(path).cloned();
         if let Some(LastRead { file, stamp: Some(stamp) }) = last
             && let Some(file) = file.upgrade()
@@ -181,6 +200,13 @@ impl Sources {
         let real = dunce::canonicalize(path).ok()?;
         self.roots.iter().find_map(|root| Some(root.given.join(real.strip_prefix(&root.real).ok()?)))
     }
+}
+
+/// A source file's bytes as text.
+pub fn decode(file: impl Read) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// These maps are whole after every step, so a panic elsewhere leaves them usable.

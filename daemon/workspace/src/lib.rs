@@ -8,16 +8,19 @@
 //! let root = std::path::Path::new(".");
 //! let settings = settings::read(root)?.settings;
 //! let sides = Loader::new(root, &settings).load(Some(&["before.json".into()]), &["after.json".into()])?;
-//! let comparison = sides.compare(&settings.choices)?;
+//! let comparison = sides.compare(&settings.choices, None)?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 pub mod annotations;
 pub mod atomic;
+pub mod blame;
 mod checkout;
 pub mod export;
+pub mod git;
 mod load;
 pub mod overwrite;
+mod placed;
 mod provenance;
 pub mod recording;
 pub mod settings;

@@ -6,14 +6,13 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::hash::{Hash, Hasher};
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::SystemTime;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use flameline_model::Profile;
-use flameline_source::{Certainty, Profiled};
+use flameline_source::{Certainty, Profiled, decode};
 use rustc_hash::FxHasher;
 use serde::{Deserialize, Serialize};
 
@@ -92,9 +91,7 @@ fn as_recorded(recording: &Description, file: &Path) -> Option<String> {
     };
     let parts: Vec<_> =
         file.strip_prefix(&repository).ok()?.iter().map(|part| part.to_string_lossy()).collect();
-    let (bytes, mut text) = (recording.source_of(&repository, &parts.join("/")).ok()??, Vec::new());
-    DecodeReaderBytesBuilder::new().strip_bom(true).build(&bytes[..]).read_to_end(&mut text).ok()?;
-    Some(String::from_utf8_lossy(&text).into_owned())
+    decode(&recording.sources_of(&repository, &[parts.join("/")]).ok()?.pop()??[..]).ok()
 }
 
 /// It tells one recording from another, and takes a small part of the time that a hash of the file would.

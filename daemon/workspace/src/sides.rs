@@ -4,11 +4,14 @@ use std::io;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use flameline_analysis::{Comparison, Error, Options, Run, RunTimes, Selection, Side, ThreadChoice, Which};
+use flameline_analysis::{
+    Comparison, Correction, Error, Matching, Options, Run, RunTimes, Selection, Side, ThreadChoice, Which,
+};
 use flameline_model::{Profile, Warning};
 use flameline_render::report::{Hashes, InputHash};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::blame::{self, StoredEdits, Versions};
 use crate::load::{Original, cores, in_parallel, sha256};
 use crate::recording::{BASELINE, CURRENT, Description, RecordedRun, is_first_release_run};
 use crate::{Choices, Input};
@@ -20,6 +23,8 @@ pub struct Sides {
     pub current: Runs,
     /// The choices that a snapshot was saved with. They take the place of the workspace's.
     pub saved: Option<Choices>,
+    /// What a snapshot kept of the diff between the sides.
+    pub edits: Option<Arc<StoredEdits>>,
 }
 
 /// The profiles of one side. There is at least one.
@@ -57,8 +62,34 @@ pub(crate) struct Loaded {
 type Selected = (Selection, Arc<Run>);
 
 impl Sides {
+    pub fn new(baseline: Option<Runs>, current: Runs) -> Self {
+        Self { baseline, current, saved: None, edits: None }
+    }
+
+    /// With the sides' source, a function that the diff shows to be renamed or moved is paired too.
+    pub fn compare(&self, choices: &Choices, versions: Option<&Versions>) -> Result<Comparison, Error> {
+        let comparison =
+            self.corrected(choices, self.edits.as_ref().map_or(&[], |edits| &edits.corrections))?;
+        let may_follow = matches!(choices.matching, None | Some(Matching::Follow));
+        let corrections = versions
+            .filter(|_| may_follow && self.edits.is_none())
+            .map(|it| blame::corrections(&comparison, it));
+        match corrections.filter(|corrections| !corrections.is_empty()) {
+            Some(corrections) => self.corrected(choices, &corrections),
+            None => Ok(comparison),
+        }
+    }
+
+    /// The baseline becomes the current side.
+    pub fn swap(&mut self) {
+        if let Some(baseline) = &mut self.baseline {
+            std::mem::swap(baseline, &mut self.current);
+            self.edits.iter_mut().for_each(|edits| Arc::make_mut(edits).swap());
+        }
+    }
+
     /// The baseline takes the current side's thread unless it has a choice of its own.
-    pub fn compare(&self, choices: &Choices) -> Result<Comparison, Error> {
+    fn corrected(&self, choices: &Choices, corrections: &[Correction]) -> Result<Comparison, Error> {
         let selections = |sides: &[&Runs], thread: &Option<String>| -> Vec<Selection> {
             let profiles: Vec<_> =
                 sides.iter().flat_map(|side| &side.runs).map(|run| &*run.profile).collect();
@@ -79,7 +110,7 @@ impl Sides {
         let mut sides = sides.into_iter().collect::<Result<Vec<_>, _>>()?;
         let current = sides.pop().expect("there is always a current side");
         let options = Options { matching: choices.matching, normalize: choices.normalize };
-        let mut comparison = Comparison::new(sides.pop(), current, options)?;
+        let mut comparison = Comparison::corrected(sides.pop(), current, options, corrections)?;
         comparison.warnings.extend(wanted.iter().flat_map(|(runs, _)| runs.warnings.clone()));
         let threads = comparison.different_threads().filter(|_| choices.baseline_thread.is_none());
         comparison.warnings.extend(threads.into_iter().chain(self.sameness(&comparison)));

@@ -17,6 +17,7 @@ use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
 use crate::atomic::{self, WriteError};
+use crate::blame::StoredEdits;
 use crate::load::{Cause, Kept, Original, Parts};
 use crate::recording::RecordedRun;
 use crate::sides::Loaded;
@@ -31,7 +32,7 @@ const MAGIC: &[u8] = br#"{"flameline":"snapshot""#;
 /// Enough to reach the [`MAGIC`] of a snapshot that was compressed again: zstd works in blocks of 128 KiB.
 pub(crate) const TELLING_BYTES: u64 = 129 << 10;
 
-const LONGEST_HEADER: u64 = 16 << 20;
+const LONGEST_HEADER: u64 = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -41,6 +42,8 @@ struct Header {
     inputs: Vec<StoredInput>,
     baseline: Option<StoredSide>,
     current: StoredSide,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    edits: Option<StoredEdits>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -83,18 +86,24 @@ pub fn save(path: &Path, sides: &Sides, choices: &Choices) -> Result<(), WriteEr
 
 /// Writes the inputs byte for byte as they were read, for a copy that stays on this machine.
 pub fn write(out: &mut dyn Write, sides: &Sides, choices: &Choices) -> io::Result<()> {
-    write_as(out, sides, choices, |run| Ok(run.original.clone()))
+    write_as(out, sides, choices, None, |run| Ok(run.original.clone()))
 }
 
 /// Writes a snapshot to pass on. What is no part of a profile, such as the environment, is left out.
-pub fn export(out: &mut dyn Write, sides: &Sides, choices: &Choices) -> io::Result<()> {
-    write_as(out, sides, choices, |run| run.original.scrubbed(run.profile.format))
+pub fn export(
+    out: &mut dyn Write,
+    sides: &Sides,
+    choices: &Choices,
+    edits: Option<StoredEdits>,
+) -> io::Result<()> {
+    write_as(out, sides, choices, edits, |run| run.original.scrubbed(run.profile.format))
 }
 
 fn write_as(
     out: &mut dyn Write,
     sides: &Sides,
     choices: &Choices,
+    edits: Option<StoredEdits>,
     bytes_of: impl Fn(&Loaded) -> io::Result<Arc<Original>>,
 ) -> io::Result<()> {
     let mut runs = Vec::new();
@@ -106,9 +115,20 @@ fn write_as(
     };
     let inputs = originals.iter().map(stored).collect::<io::Result<_>>()?;
     let choices = Choices { unit: Some(sides.current.runs[0].original.unit), ..choices.clone() };
-    let header =
-        Header { flameline: "snapshot".to_owned(), version: VERSION, choices, inputs, baseline, current };
-    serde_json::to_writer(&mut *out, &header)?;
+    let header = Header {
+        flameline: "snapshot".to_owned(),
+        version: VERSION,
+        choices,
+        inputs,
+        baseline,
+        current,
+        edits,
+    };
+    let header = serde_json::to_vec(&header)?;
+    if header.len() as u64 >= LONGEST_HEADER {
+        return Err(io::Error::other("the diff between the sides is too large for a snapshot"));
+    }
+    out.write_all(&header)?;
     out.write_all(b"\n")?;
     let mut body = GzEncoder::new(out, Compression::new(3));
     for original in originals {
@@ -178,7 +198,11 @@ pub(crate) fn open(bytes: impl Read + Send, loader: &Loader) -> Result<Sides, Ca
         return Err(damaged("it holds more than its first line lists").into());
     }
     let baseline = header.baseline.map(|side| restored_side(side, &inputs)).transpose()?;
-    Ok(Sides { baseline, current: restored_side(header.current, &inputs)?, saved: Some(header.choices) })
+    if header.edits.as_ref().is_some_and(|edits| !edits.map.is_whole()) {
+        return Err(damaged("it names a hunk that it does not list").into());
+    }
+    let (saved, edits) = (Some(header.choices), header.edits.map(Arc::new));
+    Ok(Sides { baseline, current: restored_side(header.current, &inputs)?, saved, edits })
 }
 
 fn read_header(bytes: &mut impl BufRead) -> Result<Header, Cause> {

@@ -32,6 +32,15 @@ export class Folder {
     await cp(path.join(RECORDED, recorded), this.path(to), { recursive: true });
   }
 
+  /** The Node program of fixtures/recorded, with a profile of each side and settings that compare them. */
+  async writePricer(): Promise<void> {
+    await this.copy("node/after", ".");
+    for (const side of ["before", "after"])
+      await this.copy(`node/profiles/${side}.noinline.cpuprofile`, `profiles/${side}.cpuprofile`);
+    const sides = 'baseline = "profiles/before.cpuprofile"\ncurrent = "profiles/after.cpuprofile"\n';
+    await this.write("flameline.toml", sides);
+  }
+
   async write(file: string, text: string, mode?: number): Promise<void> {
     await mkdir(path.dirname(this.path(file)), { recursive: true });
     await writeFile(this.path(file), text, { mode });

@@ -1,4 +1,4 @@
-/** "Compare with HEAD": records the working tree and the last commit, and shows the comparison. */
+/** "Compare with HEAD" and "Compare with Revision": record the working tree and a commit, and show the comparison. */
 import { createHash } from "node:crypto";
 import path from "node:path";
 import * as vscode from "vscode";
@@ -12,20 +12,23 @@ import { showComparison } from "../viewer/show";
 
 export const recordCommand: Feature = (services) => {
   let busy = false;
+  const compare = async (revision: string | undefined) => {
+    if (busy) throw new Error("A recording is under way. Wait for it, or cancel it.");
+    busy = true;
+    try {
+      await compareWith(services, revision);
+    } finally {
+      busy = false;
+    }
+  };
   return commands({
-    compareWithHead: async () => {
-      if (busy) throw new Error("A recording is under way. Wait for it, or cancel it.");
-      busy = true;
-      try {
-        await compareWithHead(services);
-      } finally {
-        busy = false;
-      }
-    },
+    compareWithHead: (revision?: unknown) => compare(typeof revision === "string" ? revision : "HEAD"),
+    compareWithRevision: () => compare(undefined),
   });
 };
 
-async function compareWithHead(services: Services): Promise<void> {
+/** With no revision, it asks for one. */
+async function compareWith(services: Services, given: string | undefined): Promise<void> {
   const { daemon, comparisons } = services;
   if (!vscode.workspace.isTrusted) {
     notify("warning", "Recording runs this workspace's code, so it needs a trusted workspace.", {
@@ -34,13 +37,22 @@ async function compareWithHead(services: Services): Promise<void> {
     return;
   }
   const folder = await pickFolder();
-  const command = folder && (await commandFor(services, folder));
-  if (!folder || !command) return;
+  const revision = folder && (given ?? (await askRevision(services, folder)));
+  const command = folder && revision && (await commandFor(services, folder, revision));
+  if (!folder || !revision || !command) return;
   const { id } = await comparisons.target(folder);
   await vscode.workspace.saveAll();
   const output = outputFor(services, folder);
-  const [build, runs] = [setting("record.build", folder), setting("record.runs", folder)];
-  const recording = { program: daemon.program, folder: folder.fsPath, output, command, build, runs };
+  const recording = {
+    program: daemon.program,
+    folder: folder.fsPath,
+    output,
+    command,
+    revision,
+    build: setting("record.build", folder),
+    profiler: setting("record.profiler", folder),
+    runs: setting("record.runs", folder),
+  };
   if (!(await recordWithProgress(services, recording))) return;
   const [baseline, current] = [[path.join(output, "baseline")], [path.join(output, "current")]];
   const status = await daemon.request("flameline/setSides", { id, baseline, current });
@@ -54,21 +66,41 @@ async function pickFolder(): Promise<vscode.Uri | undefined> {
   return (folders.length === 1 ? folders[0] : await vscode.window.showWorkspaceFolderPick())?.uri;
 }
 
-/** The configured command, or else the user's answer, which starts as their last one. */
-async function commandFor({ context }: Services, folder: vscode.Uri): Promise<string | undefined> {
+function askRevision(services: Services, folder: vscode.Uri): Promise<string | undefined> {
+  return askRemembering(services, `recordRevision:${folder.toString()}`, {
+    title: "Compare with Revision",
+    prompt: "The branch, tag or commit to compare the working tree with.",
+    placeHolder: "main · v1.2 · HEAD~3",
+  });
+}
+
+/** The configured command, or else the user's answer. */
+async function commandFor(
+  services: Services,
+  folder: vscode.Uri,
+  revision: string,
+): Promise<string | undefined> {
   const configured = setting("record.command", folder).trim();
   if (configured) return configured;
-  const key = `recordCommand:${folder.toString()}`;
-  const answer = await vscode.window.showInputBox({
-    title: "Compare with HEAD",
-    prompt: "The command to profile. It runs in the workspace folder, and in a checkout of HEAD.",
-    placeHolder: "node main.js · python main.py · go test ./search · ./target/release/app",
-    value: context.workspaceState.get(key),
-    ignoreFocusOut: true,
+  return askRemembering(services, `recordCommand:${folder.toString()}`, {
+    title: inert(`Compare with ${revision}`),
+    prompt: inert(
+      `The command to profile. It runs in the workspace folder, and in a checkout of ${revision}.`,
+    ),
+    placeHolder: "npm test · pytest · cargo bench · go test -bench . · node main.js",
   });
-  const command = answer?.trim();
-  if (command) await context.workspaceState.update(key, command);
-  return command;
+}
+
+/** The answer starts as the last one. */
+async function askRemembering(
+  { context }: Services,
+  key: string,
+  box: vscode.InputBoxOptions,
+): Promise<string | undefined> {
+  const value = context.workspaceState.get<string>(key);
+  const answer = (await vscode.window.showInputBox({ ...box, value, ignoreFocusOut: true }))?.trim();
+  if (answer) await context.workspaceState.update(key, answer);
+  return answer;
 }
 
 /** Recordings go to the editor's storage, so that the working tree stays as it is. */
@@ -80,7 +112,7 @@ function outputFor({ context }: Services, folder: vscode.Uri): string {
 async function recordWithProgress({ log }: Services, recording: Recording): Promise<boolean> {
   const options = {
     location: vscode.ProgressLocation.Notification,
-    title: "Compare with HEAD",
+    title: inert(`Compare with ${recording.revision}`),
     cancellable: true,
   };
   log.info(`Recording ${recording.command} into ${recording.output}`);
@@ -100,7 +132,11 @@ async function recordWithProgress({ log }: Services, recording: Recording): Prom
       });
     });
   } catch (error) {
-    notify("error", `Compare with HEAD failed: ${messageOf(error)}`, { "Show Log": () => log.show() });
+    notify("error", `Compare with ${recording.revision} failed: ${messageOf(error)}`, {
+      "Show Log": () => log.show(),
+      "Open Settings": () =>
+        vscode.commands.executeCommand("workbench.action.openSettings", "flameline.record"),
+    });
     return false;
   }
 }

@@ -6,15 +6,24 @@ import type { Feature, Services } from "../services";
 import { setting, SETTINGS_FILE } from "../settings";
 import { showComparison } from "../viewer/show";
 
+const LAST_RECORDING = ".flameline/runs/current";
+
 export const startup: Feature = (services) => {
   const { daemon, comparisons } = services;
   const startIfConfigured = () => {
     const folders = vscode.workspace.workspaceFolders ?? [];
-    if (folders.some(({ uri }) => existsSync(vscode.Uri.joinPath(uri, SETTINGS_FILE).fsPath))) daemon.start();
+    const has = (file: string) =>
+      folders.some(({ uri }) => existsSync(vscode.Uri.joinPath(uri, file).fsPath));
+    if (has(SETTINGS_FILE) || has(LAST_RECORDING)) daemon.start();
   };
   if (comparisons.wereInUse()) daemon.start();
   startIfConfigured();
-  const watcher = vscode.workspace.createFileSystemWatcher(`**/${SETTINGS_FILE}`, false, true, true);
+  const watcher = vscode.workspace.createFileSystemWatcher(
+    `**/{${SETTINGS_FILE},${LAST_RECORDING}}`,
+    false,
+    true,
+    true,
+  );
   watcher.onDidCreate(startIfConfigured);
   return [
     watcher,

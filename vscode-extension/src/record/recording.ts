@@ -1,4 +1,4 @@
-/** Runs `flameline record --against HEAD`, and reads its progress. */
+/** Runs `flameline record --against`, and reads its progress. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
@@ -10,7 +10,10 @@ export interface Recording {
   /** Receives `baseline/` and `current/`. */
   output: string;
   command: string;
+  revision: string;
   build: string;
+  profiler: string;
+  /** 0 leaves it to the recorder. */
   runs: number;
 }
 
@@ -53,12 +56,21 @@ export async function record(recording: Recording, { step, line, cancel }: Obser
   });
   const [code] = (await once(child, "close")) as [number | null];
   if (code === 0 || cancel.aborted) return code === 0;
-  throw new Error(failure || lastLine || "The recorder was stopped.");
+  throw new Error(withSettings(failure || lastLine || "The recorder was stopped."));
 }
 
-function recordArguments({ output, command, build, runs }: Recording): string[] {
+/** The recorder's advice names its flags, and the editor has a setting for each. */
+function withSettings(message: string): string {
+  return message
+    .replace(/^--against /, "it ")
+    .replace(/(?<=^|[\s(])--(build|profiler|runs)\b/g, "the setting `flameline.record.$1`");
+}
+
+function recordArguments({ output, command, revision, build, profiler, runs }: Recording): string[] {
   return [
-    ...["record", "--against", "HEAD", "--runs", String(runs)],
+    ...["record", `--against=${revision}`],
+    ...(runs > 0 ? [`--runs=${runs}`] : []),
+    ...(profiler === "" ? [] : [`--profiler=${profiler}`]),
     ...(build.trim() === "" ? [] : [`--build=${build}`]),
     ...["--progress", "json", "--cancel-on-stdin-close", "-o", output, "--", command],
   ];

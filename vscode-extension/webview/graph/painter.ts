@@ -39,7 +39,9 @@ export class Painter {
 
   useFill(box: Box): void {
     const isOnlyOnTheWay = this.picture.differential && box.cost === null;
-    this.context.fillStyle = isOnlyOnTheWay ? deltaFill(Math.round(ON_THE_WAY * box.colour)) : this.fillOf(box);
+    this.context.fillStyle = isOnlyOnTheWay
+      ? deltaFill(Math.round(ON_THE_WAY * box.colour))
+      : this.fillOf(box);
     // A step in lightness, by function, tells neighbours of one module apart.
     const step = this.picture.differential || this.theme.isHighContrast ? 0 : shadeOf(box) * 0.05;
     this.context.globalAlpha = this.opacityOf(box) * (1 - step);

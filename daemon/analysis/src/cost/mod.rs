@@ -14,6 +14,7 @@ mod moved;
 mod naming;
 mod noise;
 mod owners;
+mod parts;
 mod scale;
 mod statistics;
 mod voting;
@@ -26,6 +27,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use change::{Cause, Change, ConfidenceInterval, Cost, Difference, Verdict, Via};
 pub use evidence::{ENOUGH_SAMPLES, Evidence, SideEvidence};
+pub use parts::Part;
 
 use self::causes::{LEAST_VIA_PART, Tested, judge_whole, name_causes, rises};
 pub(crate) use owners::Owners;

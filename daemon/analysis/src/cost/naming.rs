@@ -1,6 +1,6 @@
 //! Which function to name for an owner's change: the deepest of the user's that explains it, new or not.
 
-use flameline_symbols::Role;
+use flameline_symbols::{NameKey, Role, Style};
 
 use super::judge::Estimate;
 use super::links::Links;
@@ -33,8 +33,10 @@ pub(super) fn one_sided(
         only_on(lighter).map(|(_, weight)| weight).filter(|&it| it >= delta / 4.0).collect();
     let is_renamed =
         |weight: f64| counterparts.iter().any(|other| weight.max(*other) / weight.min(*other) < RENAMED);
-    let candidates =
-        only_on(heavier).filter(|&(_, weight)| weight >= EXPLAINING * delta && !is_renamed(weight));
+    // A new closure is a part of the function that holds it, and that has a name.
+    let has_name = |row| NameKey::of(numbers.identity(row)).style == Style::Named;
+    let candidates = only_on(heavier)
+        .filter(|&(row, weight)| weight >= EXPLAINING * delta && !is_renamed(weight) && has_name(row));
     // Of two on one path the lighter is the deeper, and of two as heavy the one with more self weight.
     let self_weight = |row| numbers.row(row).self_weight.of(heavier);
     let (row, weight) = candidates.filter(|&(row, _)| !numbers.row(row).moved).min_by(|a, b| {

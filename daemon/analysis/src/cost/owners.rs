@@ -20,6 +20,10 @@ impl Owner {
     /// For time in which nothing ran.
     pub const WAITING: Self = Self(u32::MAX - 1);
 
+    pub fn is_waiting(self) -> bool {
+        self == Self::WAITING
+    }
+
     pub fn row(self) -> Option<RowId> {
         (self.0 < Self::WAITING.0).then_some(RowId(self.0))
     }

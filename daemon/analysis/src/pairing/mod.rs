@@ -3,6 +3,7 @@
 //! Pairing has one output, a map from each run's functions to rows. Everything else reads that map.
 
 mod catalog;
+mod corrections;
 mod follow;
 
 use flameline_model::{FunctionId, Identity, LineMeaning, Profile, index_type};
@@ -10,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::catalog::Catalog;
 use crate::side::Sides;
-use crate::{Matching, Run, Which};
+use crate::{Correction, Matching, Run, Which};
 
 index_type!(
     /// A row of one [`Comparison`](crate::Comparison). It means nothing in another.
@@ -60,8 +61,9 @@ struct Grouping {
 }
 
 impl Pairing {
-    /// With no `matching`, exact identity holds unless `follow` shows that code moved.
-    pub fn new(sides: &Sides, matching: Option<Matching>) -> Self {
+    /// With no `matching`, exact identity holds unless `follow` shows that code moved. The strict ones take
+    /// no `corrections`.
+    pub fn new(sides: &Sides, matching: Option<Matching>, corrections: &[Correction]) -> Self {
         let catalog = Catalog::new(sides);
         let has_lines_as_rows = || sides.all_runs().any(|(_, _, run)| has_executing_lines(run));
         let (mut applied, mut grouping) = match matching {
@@ -81,6 +83,11 @@ impl Pairing {
             if matching.is_none() && moved.contains(&true) {
                 (applied, moved, grouping) = (Matching::Follow, vec![false; followed.merged.len()], followed);
             }
+        }
+        if matches!(matching, None | Some(Matching::Follow))
+            && corrections::apply(&catalog, &mut grouping, corrections)
+        {
+            (applied, moved) = (Matching::Follow, vec![false; grouping.merged.len()]);
         }
         let (members, starts) = members_by_row(&catalog, &grouping);
         let row_of = |entry: &Option<u32>| entry.map(|entry| grouping.rows[entry as usize]);

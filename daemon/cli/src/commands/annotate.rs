@@ -75,7 +75,7 @@ impl Annotate {
         if let Some(name) = &self.function {
             return listing::run(outcome, name, self.table, &self.output);
         }
-        let hints = annotations.by_importance();
+        let hints = annotations.by_importance(self.table.json);
         if self.table.json {
             let entries = hints.iter().map(|hint| Entry::new(annotations, hint)).collect();
             return self.output.write(outcome, |out| json::write(out, &Report { annotations: entries }));

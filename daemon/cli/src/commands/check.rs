@@ -27,7 +27,7 @@ pub struct Check {
     /// The most that the whole change may cost; given alone, it is the only limit
     #[arg(long, value_name = "N", value_parser = parse_limit, allow_negative_numbers = true)]
     max_total_increase: Option<f64>,
-    /// Markdown is ready to post as a pull-request comment
+    /// `markdown` is a pull-request comment, and `github` annotates its lines from a workflow
     #[arg(long, value_enum, default_value_t = Format::Text, ignore_case = true, conflicts_with = "json")]
     format: Format,
     #[command(flatten)]
@@ -42,6 +42,7 @@ pub struct Check {
 enum Format {
     Text,
     Markdown,
+    Github,
 }
 
 impl Check {
@@ -54,9 +55,11 @@ impl Check {
             let hashes = outcome.hashes()?;
             output.write(outcome, |out| check::json(out, ranking, &gate, hashes.each_ref()))?;
         } else {
+            let hunks = || outcome.blame().ok().map(|blame| &blame.report);
             output.write_page(outcome, table.top, |out, page| match format {
                 Format::Text => check::text(out, ranking, &gate, page),
-                Format::Markdown => check::markdown(out, ranking, &gate, page),
+                Format::Markdown => check::markdown(out, ranking, &gate, hunks(), page),
+                Format::Github => check::github(out, ranking, &gate, hunks(), page),
             })?;
         }
         Ok(ExitCode::from(match gate.decision() {
@@ -67,7 +70,7 @@ impl Check {
     }
 }
 
-fn parse_limit(text: &str) -> std::result::Result<f64, &'static str> {
+pub fn parse_limit(text: &str) -> std::result::Result<f64, &'static str> {
     let limit = text
         .trim()
         .trim_end_matches('%')

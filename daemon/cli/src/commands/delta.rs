@@ -1,12 +1,12 @@
 //! `flameline delta`.
 
 use clap::Args;
-use flameline_engine::{Export, Outcome};
+use flameline_engine::Export;
 use flameline_render::report::text;
 
+use crate::Result;
 use crate::load::Baseline;
 use crate::options::{Output, TableOptions, TwoSides};
-use crate::{Result, terminal};
 
 /// Rank functions by how much they changed
 #[derive(Args)]
@@ -39,8 +39,4 @@ impl Delta {
                 .write_page(outcome, self.table.top, |out, page| text::delta(out, outcome.ranking(), page))
         }
     }
-}
-
-pub fn print_text(outcome: &Outcome, top: usize) -> Result {
-    terminal::print_page(outcome, top, |out, page| text::delta(out, outcome.ranking(), page))
 }

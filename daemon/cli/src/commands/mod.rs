@@ -1,10 +1,12 @@
 //! One module per command: its arguments, its help and what it does.
 
 mod annotate;
+mod bisect;
+mod blame;
 mod check;
 mod completions;
 mod convert;
-pub mod delta;
+mod delta;
 mod filter;
 mod graph;
 mod hotspots;
@@ -24,6 +26,10 @@ use crate::Result;
 
 #[derive(Subcommand)]
 pub enum Command {
+    Record(record::Record),
+    Blame(blame::Blame),
+    Check(check::Check),
+    Bisect(bisect::Bisect),
     Svg(graph::Svg),
     Diff(graph::Diff),
     Delta(delta::Delta),
@@ -39,8 +45,6 @@ pub enum Command {
     Info(info::Info),
     Convert(convert::Convert),
     Snapshot(snapshot::Snapshot),
-    Check(check::Check),
-    Record(record::Record),
     Serve(serve::Serve),
     Lsp(lsp::Lsp),
     Mcp(mcp::Mcp),
@@ -61,6 +65,8 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Convert(command) => command.run(),
             Self::Snapshot(command) => command.run(),
+            Self::Blame(command) => command.run(),
+            Self::Bisect(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Record(command) => command.run(),
             Self::Serve(command) => command.run(),

@@ -10,8 +10,9 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use flameline_engine::Export;
 use flameline_engine::record::{self, Profiler, Recorded};
 use flameline_render::format;
+use flameline_render::report::text;
 
-use super::delta;
+use super::blame;
 use crate::console::ConsoleOptions;
 use crate::load::{Baseline, Request};
 use crate::options::{ComparisonOptions, Output};
@@ -47,6 +48,9 @@ pub struct Record {
     console: ConsoleOptions,
     #[command(flatten)]
     options: ComparisonOptions,
+    /// The program and its arguments, after any NAME=value for its environment
+    #[arg(required = true, trailing_var_arg = true)]
+    command: Vec<String>,
 }
 
 /// What is run, and how.
@@ -64,15 +68,13 @@ pub struct Workload {
     /// A shell command that gives a server its work; each run ends when it does
     #[arg(long, value_name = "COMMAND")]
     load: Option<String>,
-    /// The program and its arguments, after any NAME=value for its environment
-    #[arg(required = true, trailing_var_arg = true)]
-    command: Vec<String>,
 }
 
 impl Record {
     pub fn run(self) -> Result {
         let (against, out) = (self.against.clone(), self.out.clone());
-        let request = record::Request { against, out, runs: self.runs, ..self.workload.request()? };
+        let request =
+            record::Request { against, out, runs: self.runs, ..self.workload.request(&self.command)? };
         self.console.run(|observer| Ok(record::record(&request, observer)?), |recorded| self.report(recorded))
     }
 
@@ -85,21 +87,27 @@ impl Record {
         let outcome = Request::new(sides.into(), self.options.clone(), Baseline::Required)
             .keeping_inputs(self.json)
             .load()?;
-        match self.json {
-            true => Output { out: None }.export(outcome, &Export::Json),
-            false => delta::print_text(outcome, self.top),
+        if self.json {
+            return Output { out: None }.export(outcome, &Export::Json);
         }
+        // Where no hunk is to blame, the functions say more.
+        let report =
+            outcome.blame().ok().map(|blame| &blame.report).filter(|it| it.standing().next().is_some());
+        terminal::print_page(outcome, self.top, |out, page| match report {
+            Some(report) => blame::text(out, outcome, report, page),
+            None => text::delta(out, outcome.ranking(), page),
+        })
     }
 }
 
 impl Workload {
-    pub fn request(&self) -> Result<record::Request> {
+    pub fn request(&self, command: &[String]) -> Result<record::Request> {
         Ok(record::Request {
             profiler: self.profiler,
             build: self.build.clone(),
             duration: self.duration,
             load: self.load.clone(),
-            ..record::Request::new(self.command.clone(), std::env::current_dir()?)
+            ..record::Request::new(command.to_vec(), std::env::current_dir()?)
         })
     }
 }

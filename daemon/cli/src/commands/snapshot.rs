@@ -19,6 +19,9 @@ pub struct Snapshot {
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
     out: PathBuf,
+    /// Also keep the text of the changed files, so that `blame` shows their lines anywhere
+    #[arg(long)]
+    with_source: bool,
     #[command(flatten)]
     sides: TwoSides,
 }
@@ -28,6 +31,9 @@ impl Snapshot {
         let output = Output { out: Some(self.out) };
         terminal::check_binary("a snapshot", &output)?;
         let outcome = self.sides.request(Baseline::Required).keeping_inputs(true).load()?;
-        output.export(outcome, &Export::Snapshot)
+        if self.with_source {
+            outcome.blame()?;
+        }
+        output.export(outcome, &Export::Snapshot { with_source: self.with_source })
     }
 }

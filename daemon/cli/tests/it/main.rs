@@ -1,6 +1,8 @@
 //! The binary, end to end.
 
 mod annotate;
+mod blame;
+mod changes;
 mod check;
 mod contract;
 mod delta;

@@ -54,7 +54,7 @@ impl Pin {
             Self::lift(root)?;
             keep_earlier_copy(root)?;
         }
-        let sides = Sides { baseline: None, current: kept.clone(), saved: None };
+        let sides = Sides::new(None, kept.clone());
         atomic::write_own(root, COPY, |out| snapshot::write(out, &sides, choices))?;
         self.apply(root)
     }

@@ -33,8 +33,11 @@ impl Question for Hotspots {
         stacks and more.";
 
     fn answer(self, root: &Path) -> Fallible<Answer> {
-        let outcome =
-            Sides { baseline: None, current: self.profile }.open(root, &self.options, Baseline::Unused)?;
+        let outcome = Sides { current: self.profile, ..Sides::default() }.open(
+            root,
+            &self.options,
+            Baseline::Unused,
+        )?;
         Ok(of(&outcome, self.basis.unwrap_or(Basis::SelfWeight), self.options.limit()))
     }
 }

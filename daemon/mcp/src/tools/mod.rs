@@ -1,5 +1,6 @@
 //! One module per tool: its arguments, its description and its answer.
 
+mod blame;
 mod compare;
 mod function;
 mod hotspots;
@@ -10,6 +11,7 @@ use std::path::Path;
 use rmcp::schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
+pub use blame::Blame;
 pub use compare::Compare;
 pub use function::Function;
 pub use hotspots::Hotspots;

@@ -144,6 +144,7 @@ impl Listener {
         let sides = Sides {
             baseline: recorded.baseline.as_deref().map(text),
             current: Some(text(&recorded.current)),
+            since: None,
         };
         let options = Options::default();
         let outcome = sides.open(&request.folder, &options, Baseline::Optional)?;

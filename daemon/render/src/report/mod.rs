@@ -1,9 +1,11 @@
 //! Reports: text for a terminal, JSON for scripts, CSV for spreadsheets.
 
+pub mod blame;
 pub mod check;
 pub mod csv;
 pub mod info;
 pub mod json;
+mod markdown;
 mod number;
 mod table;
 pub mod text;

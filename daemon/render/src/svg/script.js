@@ -176,5 +176,6 @@
   show(part("search"), true);
   show(part("ignorecase"), true);
   // A deep graph's root is far down, and its first screen nearly empty.
-  if (window === window.top && svg === document.documentElement) root.rect.scrollIntoView({ block: "nearest" });
+  if (window === window.top && svg === document.documentElement)
+    root.rect.scrollIntoView({ block: "nearest" });
 })();

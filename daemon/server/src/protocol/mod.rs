@@ -10,7 +10,7 @@ mod source;
 
 pub use comparisons::*;
 pub use files::*;
-pub use flameline_engine::ComparisonStatus;
+pub use flameline_engine::{ComparisonStatus, PricedDiff};
 pub use source::*;
 
 use serde::{Deserialize, Serialize};
@@ -67,6 +67,8 @@ macro_rules! with_requests {
             annotations: "flameline/annotations", AnnotationsParams => AnnotationsResult;
             function_at: "flameline/functionAt", FunctionAtParams => Option<ShowInGraphArgs>;
             largest_changes: "flameline/largestChanges", LargestChangesParams => LargestChangesResult;
+            blame: "flameline/blame", BlameParams => Option<PricedDiff>;
+            baseline_source: "flameline/baselineSource", BaselineSourceParams => Option<String>;
             locate: "flameline/locate", LocateParams => LocateResult;
             pick_source: "flameline/pickSource", PickSourceParams => LocateResult;
             export: "flameline/export", ExportParams => ();

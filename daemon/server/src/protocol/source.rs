@@ -90,6 +90,22 @@ pub struct LargestChange {
     pub row: u32,
 }
 
+/// The hunks whose cost is beyond noise. Null if there is no diff to price.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct BlameParams {
+    pub id: String,
+}
+
+/// The baseline's text of a changed file. Null if it is not at hand.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct BaselineSourceParams {
+    pub id: String,
+    /// An edit's `baselinePath`.
+    pub path: String,
+}
+
 /// Finds where to jump for a function. It may look outside the workspace, so send it only on a click.
 #[derive(Debug, Deserialize, TS)]
 #[ts(export)]

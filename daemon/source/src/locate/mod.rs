@@ -206,6 +206,20 @@ impl Found {
     pub fn is_source_mapped(&self) -> bool {
         self.mapping.is_some()
     }
+
+    /// The build output whose source map led here.
+    pub fn generated_file(&self) -> Option<&Path> {
+        Some(self.mapping.as_ref()?.generated.path())
+    }
+
+    /// Whether a 0-based line of the file is this function's. The top level has none of its functions' lines.
+    pub fn holds(&self, line: u32) -> bool {
+        let (Some(outline), Some(definition)) = (self.file.outline(), self.definition()) else {
+            return self.file.line(line).is_some();
+        };
+        let is_a_functions = || outline.on_line(line).iter().any(|&id| outline[id].lines.start < line);
+        definition.lines.contains(&line) && !(self.is_top_level() && is_a_functions())
+    }
 }
 
 impl Recorded<'_> {

@@ -20,6 +20,7 @@ const LONGEST_WRITTEN_LINE: usize = 400;
 pub(super) struct Mapping {
     map: Arc<SourceMap>,
     source: u32,
+    pub generated: Arc<SourceFile>,
 }
 
 impl Mapping {
@@ -163,7 +164,7 @@ fn original(
         name: name.into(),
         file: resolve(folder, token.get_source()?),
         position: Position { line: token.get_src_line(), character: token.get_src_col() },
-        mapping: Mapping { map: map.clone(), source: token.get_src_id() },
+        mapping: Mapping { map: map.clone(), source: token.get_src_id(), generated: found.file.clone() },
         has_lines: found.lines_agree && is_spread,
     })
 }

@@ -36,7 +36,11 @@ fn hunks_are_numbered_as_git_numbers_them() {
         let map = LineMap::between(OLD, &new);
         let hunks = map.hunks().iter();
         let headers = hunks.map(|it| {
-            format!("-{} +{}", range(it.old_start(), it.old.len()), range(it.new_start(), it.new.len()))
+            format!(
+                "-{} +{}",
+                range(it.old.start + u32::from(!it.old.is_empty()), it.old.len()),
+                range(it.new.start + u32::from(!it.new.is_empty()), it.new.len())
+            )
         });
         assert_eq!(headers.collect::<Vec<_>>(), git_headers(OLD, &new), "{new}");
     }

@@ -1,19 +1,19 @@
 //! Which lines of a hot function are slow, on the current side.
 //!
 //! A line weighs what its function owns there. So a call into a library counts, and a call to another
-//! function of the workspace does not: that one has its own hint.
+//! function of the workspace does not: that one has its own hint. Where the diff between the sides is known, the
+//! lines' deltas take the place of their heat.
 
 use std::collections::BTreeMap;
 
-use flameline_analysis::{Comparison, Run, Which};
-use flameline_model::{FunctionId, Warning};
-use flameline_source::{ExecutingLine, Found};
+use flameline_analysis::{Comparison, Point, RowId, Which};
+use flameline_model::Warning;
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
-use super::own::{deepest, weight_scale};
-use super::placed::Placed;
-use super::site::{Site, SiteId, Sites};
+use super::site::{HotLine, Site, SiteId, Sites};
+use crate::blame::LineDelta;
+use crate::placed::{At, MOST_TICKS_OUTSIDE, Placed, inlined_warning};
 
 /// A function is hot when it owns this much of the total.
 const HOT_SHARE: f64 = 0.01;
@@ -21,8 +21,6 @@ const HOT_SHARE: f64 = 0.01;
 const SLOW_SHARE: f64 = 0.005;
 /// ...and this much of what its function owns.
 const SLOW_PART: f64 = 0.05;
-/// With more of a function's ticks than this outside it, those inside may be another file's too.
-pub(super) const MOST_TICKS_OUTSIDE: f64 = 0.2;
 /// perf gives the lines of inlined code as a matter of course, so only most of them outside is a bad sign.
 const MOST_INLINED_LINES_OUTSIDE: f64 = 0.5;
 
@@ -48,16 +46,26 @@ pub(super) fn measure(comparison: &Comparison, placed: &Placed, sites: &mut Site
     let mut tallies: FxHashMap<SiteId, Tally> =
         sites.ids().filter(|&id| is_hot(&sites[id])).map(|id| (id, Tally::default())).collect();
     for (at, run) in comparison.current().runs().iter().enumerate() {
-        let mut counter = Counter {
-            comparison,
-            placed,
-            run,
-            at,
-            site_of: sites.of_run(Which::Current, at),
-            tallies: &mut tallies,
-        };
-        counter.count_frames();
-        counter.count_ticks();
+        let (site_of, has_ticks) = (sites.of_run(Which::Current, at), !run.profile.line_ticks.is_empty());
+        let runs = comparison.current().runs().len() as f64;
+        // By node: the deepest site above it, and where that made the call.
+        let mut callers = vec![None; run.tree.nodes.len()];
+        placed.visit_lines(comparison, (Which::Current, at), |visit, place| {
+            let own = place.and_then(|(function, at)| {
+                Some((site_of[visit.function.index()]?, function, visit.point, at))
+            });
+            let owner = own.or(callers[visit.node]);
+            if let Some(callee) = visit.callee {
+                callers[callee] = owner;
+            } else if let Some((site, function, point, at)) = owner
+                && let Some(tally) = tallies.get_mut(&site)
+                && (has_ticks || !matches!(at, At::Call(_)))
+            {
+                tally.has_drifted |= at != At::Unknown
+                    && placed.functions[function].found().is_none_or(|found| !found.lines_agree);
+                tally.add(point, at, visit.weight / runs);
+            }
+        });
     }
     let mut inlined = Vec::new();
     for (id, tally) in tallies.into_iter().filter(|(_, tally)| !tally.has_drifted) {
@@ -71,99 +79,50 @@ pub(super) fn measure(comparison: &Comparison, placed: &Placed, sites: &mut Site
             continue;
         }
         let least = (SLOW_SHARE * total).max(SLOW_PART * site.own.current);
-        site.heat = tally.inside.into_iter().filter(|&(_, weight)| weight >= least).collect();
+        let is_marked = comparison.baseline().is_none() || site.change.own().is_some_and(|own| own.rose());
+        let slow = tally.inside.into_iter().filter(|&(_, weight)| weight >= least);
+        site.heat = slow.map(|(line, current)| HotLine { line, current, delta: None, is_marked }).collect();
     }
     inlined.sort_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     inlined.first().map(|(_, name)| inlined_warning(name, inlined.len() - 1)).into_iter().collect()
 }
 
-fn inlined_warning(name: &str, others: usize) -> Warning {
-    let others = if others == 0 { String::new() } else { format!(" and {others} more") };
-    let message = format!(
-        "V8 charged inlined code to `{name}`{others}, so callees look too light and no line there gets heat. \
-         Record with `node --no-turbo-inlining` to see each function's own time."
-    );
-    Warning::new("inlined", message)
-}
-
-struct Counter<'a> {
-    comparison: &'a Comparison,
-    placed: &'a Placed,
-    run: &'a Run,
-    at: usize,
-    site_of: Vec<Option<SiteId>>,
-    tallies: &'a mut FxHashMap<SiteId, Tally>,
-}
-
-impl Counter<'_> {
-    fn count_frames(&mut self) {
-        let (profile, nodes) = (&*self.run.profile, &self.run.tree.nodes);
-        let mut weights = vec![0.0; profile.frames.len()];
-        for (node, owner) in
-            nodes.iter().zip(deepest(self.run, &self.site_of)).filter(|&(_, owner)| owner != 0)
-        {
-            weights[profile.stacks[nodes[owner as usize].stack.index()].frame.index()] += node.self_weight;
+impl Tally {
+    fn add(&mut self, point: Point, at: At, weight: f64) {
+        match point {
+            Point::Tick(_) => (self.has_ticks, self.tolerance) = (true, MOST_TICKS_OUTSIDE),
+            Point::Line { file: Some(_), .. } => self.tolerance = MOST_INLINED_LINES_OUTSIDE,
+            _ => {}
         }
-        let scale = weight_scale(self.comparison, Which::Current, self.run);
-        for (frame, weight) in profile.frames.iter().zip(weights).filter(|&(_, weight)| weight > 0.0) {
-            let function = self.placed.index_of(Which::Current, self.at, frame.function);
-            let line = function
-                .and_then(|at| self.placed.functions[at].executing_line(self.comparison, profile, frame));
-            if let Some(line) = line {
-                self.count(frame.function, line, weight * scale, false);
-            }
-        }
-    }
-
-    fn count_ticks(&mut self) {
-        let runs = self.comparison.current().runs().len() as f64;
-        tick_weights(self.run)
-            .for_each(|(function, line, weight)| self.count(function, line, weight / runs, true));
-    }
-
-    fn count(&mut self, function: FunctionId, executing: ExecutingLine, weight: f64, is_tick: bool) {
-        let Some(tally) = self.site_of[function.index()].and_then(|site| self.tallies.get_mut(&site)) else {
-            return;
-        };
-        let found = self
-            .placed
-            .index_of(Which::Current, self.at, function)
-            .and_then(|at| self.placed.functions[at].found());
-        let Some(found) = found.filter(|found| found.lines_agree) else {
-            tally.has_drifted = true;
-            return;
-        };
-        tally.has_ticks |= is_tick;
-        tally.tolerance = match executing.file {
-            _ if is_tick => MOST_TICKS_OUTSIDE,
-            Some(_) => MOST_INLINED_LINES_OUTSIDE,
-            None => tally.tolerance,
-        };
-        match found.line_of(executing) {
-            Some(line) if is_inside(found, line) => *tally.inside.entry(line).or_default() += weight,
-            None if executing.file.is_some() => {}
-            _ => tally.outside += weight,
+        match at {
+            At::Line(line) | At::Call(line) => *self.inside.entry(line).or_default() += weight,
+            At::Outside => self.outside += weight,
+            At::Unknown => {}
         }
     }
 }
 
-/// V8 counts ticks, not time, so a function's self weight is shared out among its lines.
-pub(super) fn tick_weights(run: &Run) -> impl Iterator<Item = (FunctionId, ExecutingLine<'_>, f64)> {
-    let ticks = run.profile.line_ticks.iter().filter(|it| it.ticks > 0 && run.threads.contains(&it.thread));
-    let mut sums: FxHashMap<FunctionId, f64> = FxHashMap::default();
-    ticks.clone().for_each(|it| *sums.entry(it.function).or_default() += it.ticks as f64);
-    ticks.map(move |it| {
-        let weight =
-            run.function_totals[it.function.index()].self_weight * it.ticks as f64 / sums[&it.function];
-        (it.function, ExecutingLine { file: None, line: it.line }, weight)
-    })
-}
-
-pub(super) fn is_inside(found: &Found, line: u32) -> bool {
-    let (Some(outline), Some(definition)) = (found.file.outline(), found.definition()) else {
-        return found.file.line(line).is_some();
-    };
-    let is_a_functions =
-        || outline.functions().any(|id| outline[id].lines.start < line && outline[id].lines.contains(&line));
-    definition.lines.contains(&line) && !(found.is_top_level() && is_a_functions())
+/// Puts the deltas of a site's lines in the place of its heat, if they are of the same text.
+pub(super) fn take_deltas(comparison: &Comparison, deltas: &[LineDelta], sites: &mut [Site]) {
+    let mut by_row: FxHashMap<RowId, Vec<&LineDelta>> = FxHashMap::default();
+    deltas
+        .iter()
+        .filter(|it| it.side == Which::Current)
+        .for_each(|it| by_row.entry(it.row).or_default().push(it));
+    for site in sites {
+        let (file, found) = (&site.found.file, &site.found);
+        let mut lines: Vec<&LineDelta> =
+            site.rows.iter().filter_map(|row| by_row.get(row)).flatten().copied().collect();
+        lines.retain(|it| it.file.path() == file.path() && found.holds(it.line));
+        if lines.first().is_some_and(|first| first.file.text().lines().eq(file.text().lines())) {
+            lines.retain(|it| it.is_marked || it.weights.current >= SLOW_SHARE * comparison.totals.current);
+            let hot = |it: &LineDelta| HotLine {
+                line: it.line,
+                current: it.weights.current,
+                delta: Some((it.weights.baseline, it.difference)),
+                is_marked: it.is_marked,
+            };
+            site.heat = lines.into_iter().map(hot).collect();
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! Everything behind a hint, as Markdown.
 
-use flameline_analysis::{Basis, Matching, Weights, Which};
+use flameline_analysis::{Basis, Matching, RowId, Weights, Which};
 use flameline_model::Identity;
 use flameline_render::{answer, format};
 use flameline_source::Step;
@@ -28,6 +28,7 @@ impl Annotations {
                 Kind::Line => self.line(annotation, &tidied),
             }),
             annotation.stale.then(|| "**Stale:** this function was edited after it was profiled.".into()),
+            self.edit(site),
             Some(self.table(site)),
             self.scaling(site),
             self.standing(site),
@@ -38,6 +39,23 @@ impl Annotations {
             doubt(site),
         ];
         paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    }
+
+    /// The hunk that is to blame for a function's own change.
+    fn edit(&self, site: &Site) -> Option<String> {
+        let (own, changes) = (site.change.own()?, self.comparison.changes()?);
+        let is_shown = |row: &RowId| site.rows.contains(row) || site.stands_for == Some(*row);
+        let owner =
+            changes.causes.iter().find(|cause| cause.function.as_ref().is_some_and(is_shown))?.owner?;
+        let mut hunks = self.blame.as_ref()?.report.standing();
+        let hunk = hunks.find(|hunk| hunk.difference.rose() == own.rose() && hunk.owners.contains(&owner))?;
+        let place = code(&format!("{}:{}", hunk.path(), hunk.main_line()));
+        let diff = if hunk.excerpt.is_empty() {
+            String::new()
+        } else {
+            format!("\n\n{}", hunk.as_diff(&self.comparison))
+        };
+        Some(format!("It comes from the edit at {place}.{diff}"))
     }
 
     fn weight(&self, site: &Site) -> String {

@@ -7,7 +7,7 @@ use flameline_source::{Edits, Found, Locator, Place, Range, Spot, Toolchains};
 use flameline_symbols::symbol::{Symbol, words};
 
 use super::Annotations;
-use super::placed::PlacedFunction;
+use crate::placed::PlacedFunction;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Jump {

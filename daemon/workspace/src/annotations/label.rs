@@ -9,7 +9,7 @@ use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
 use super::own::is_wrapper;
-use super::site::{Site, SiteId, Standing};
+use super::site::{HotLine, Site, SiteId, Standing};
 use super::{Options, Tone};
 
 pub(super) const SEPARATOR: &str = " · ";
@@ -78,10 +78,25 @@ pub(super) fn compare(comparison: &Comparison, a: &Site, b: &Site) -> Ordering {
         .then_with(|| comparison.compare_identities(a.row(), b.row()))
 }
 
-/// `▪ 12.0% · 120 ms`, and its strength.
-pub(super) fn heat_label(comparison: &Comparison, weight: f64) -> (String, f64) {
-    let strength = 100.0 * weight / comparison.totals.current / FULL_SHARE;
-    (format!("▪ {}", share_and_weight(comparison, weight)), strength.min(1.0))
+/// `▲ +210 ms · 61 → 271 ms` or, where the baseline's weight is not known, `▪ 12.0% · 120 ms`.
+pub(super) fn line_hint(comparison: &Comparison, line: &HotLine) -> (String, Tone, f64) {
+    let Some((_, difference)) = line.delta else {
+        let strength = 100.0 * line.current / comparison.totals.current / FULL_SHARE;
+        return (format!("▪ {}", share_and_weight(comparison, line.current)), Tone::Hot, strength.min(1.0));
+    };
+    let (weights, dimension) = (difference.weights, comparison.dimension());
+    let both = format::change(weights, dimension);
+    if !line.is_marked {
+        return (format!("~ {both}"), Tone::Quiet, 0.0);
+    }
+    let both = if weights.baseline > 0.0 { format!("{SEPARATOR}{both}") } else { String::new() };
+    let label =
+        format!("{} {}{both}", answer::arrow(difference.rose()), format::delta(weights.delta(), dimension));
+    (
+        label,
+        if difference.rose() { Tone::More } else { Tone::Less },
+        (difference.cost.percent.abs() / FULL_COST).min(1.0),
+    )
 }
 
 /// A site as the source names it, which is shorter than a linker's or a JVM's name.

@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use flameline_analysis::{RowId, Totals, Which};
-use flameline_model::{Dimension, FunctionId};
+use flameline_model::Dimension;
 use flameline_render::format;
-use flameline_source::{Edits, ExecutingLine, Found, Place, Spot};
+use flameline_source::{Edits, Found, Place, Spot};
 use flameline_symbols::names;
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::heat::{MOST_TICKS_OUTSIDE, is_inside, tick_weights};
 use super::site::Site;
 use super::{Annotations, Kind, Tone};
+use crate::placed::{At, MOST_TICKS_OUTSIDE, OncePerStack};
 
 /// How much is listed of a function whose end is not known.
 const LINES_WITHOUT_OUTLINE: u32 = 20;
@@ -122,7 +122,7 @@ impl Annotations {
             })
         };
         let own = hints.clone().find(|hint| hint.kind == Kind::Function);
-        let ticks_only = "V8 records only self weight by line, so no line includes its calls.";
+        let ticks_only = "V8 records no line for a call, so a call counts only if one line alone makes it.";
         Ok(Listing {
             name: names::tidy(self.comparison.identity(row).name).into_owned(),
             file: file.to_owned(),
@@ -140,48 +140,27 @@ impl Annotations {
         let (comparison, mut weights) = (&*self.comparison, LineWeights::default());
         let runs = comparison.current().runs();
         for (at, run) in runs.iter().enumerate() {
-            let profile = &*run.profile;
-            let member = |function: FunctionId| {
-                let function = &self.placed.functions[self.placed.index_of(Which::Current, at, function)?];
-                function.found().filter(|found| is_same(found, &site.found)).map(|found| (function, found))
-            };
-            let mut add = |found: &Found, executing: ExecutingLine, totals: Totals| {
-                weights.has_drifted |= !found.lines_agree;
-                match found.line_of(executing).filter(|&line| is_inside(found, line)) {
-                    Some(line) => {
-                        let sum = weights.lines.entry(line).or_default();
-                        sum.self_weight += totals.self_weight / runs.len() as f64;
-                        sum.inclusive += totals.inclusive / runs.len() as f64;
-                    }
-                    None => weights.outside += totals.self_weight / runs.len() as f64,
+            let (mut once, has_ticks) = (OncePerStack::new(), !run.profile.line_ticks.is_empty());
+            self.placed.visit_lines(comparison, (Which::Current, at), |visit, place| {
+                let found = |function: usize| {
+                    self.placed.functions[function].found().filter(|found| is_same(found, &site.found))
+                };
+                let own = place.and_then(|(function, at)| Some((found(function)?, at)));
+                let own =
+                    own.filter(|&(_, at)| at != At::Unknown && (has_ticks || !matches!(at, At::Call(_))));
+                let weight = visit.weight / runs.len() as f64;
+                for line in once.admit(&visit, [own.and_then(|(_, at)| at.line()), None]) {
+                    weights.lines.entry(line).or_default().inclusive += weight;
                 }
-            };
-            // The frames of one line are one group, so that a recursive call counts once in a stack.
-            let (mut groups, mut lines) = (BTreeMap::new(), Vec::new());
-            let group_of = |frame: &flameline_model::Frame| {
-                let (function, found) = member(frame.function)?;
-                let executing = function.executing_line(comparison, profile, frame)?;
-                Some(*groups.entry((executing.file, executing.line)).or_insert_with(|| {
-                    lines.push((found, executing));
-                    lines.len() - 1
-                }))
-            };
-            let of_frames: Vec<_> = profile.frames.iter().map(group_of).collect();
-            let totals = run
-                .tree
-                .totals(lines.len(), |node| of_frames[profile.stacks[node.stack.index()].frame.index()]);
-            lines
-                .into_iter()
-                .zip(totals)
-                .for_each(|((found, executing), totals)| add(found, executing, totals));
-
-            let mut has_ticks = false;
-            for (function, executing, weight) in tick_weights(run) {
-                let Some((_, found)) = member(function) else { continue };
-                add(found, executing, Totals { self_weight: weight, inclusive: weight });
-                has_ticks = true;
-            }
-            weights.has_ticks |= has_ticks;
+                let Some((found, at)) = own else { return };
+                weights.has_drifted |= !found.lines_agree;
+                weights.has_ticks |= has_ticks;
+                match (visit.callee, at.line()) {
+                    (None, Some(line)) => weights.lines.entry(line).or_default().self_weight += weight,
+                    (None, None) => weights.outside += weight,
+                    (Some(_), _) => {}
+                }
+            });
         }
         weights
     }

@@ -9,8 +9,6 @@ mod jump;
 mod label;
 mod listing;
 mod own;
-mod placed;
-mod sampled;
 mod shown;
 mod site;
 
@@ -24,12 +22,13 @@ use flameline_source::{Locator, PathMap, Position, Profiled, Range};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::blame::Blame;
+use crate::placed::Placed;
 use crate::{Choices, Settings};
 pub use flameline_source::{Question, Sources};
 pub use jump::Jump;
 pub use listing::{ListedLine, Listing, NoSource};
-use placed::Placed;
-use shown::AnnotatedFile;
+use shown::{AnnotatedFile, Shown};
 use site::{Site, SiteId, Sites};
 
 #[derive(Clone, Debug)]
@@ -102,6 +101,7 @@ pub struct Annotations {
     sources: Arc<Sources>,
     options: Options,
     profiled: Arc<Profiled>,
+    blame: Option<Arc<Blame>>,
     placed: Placed,
     sites: Vec<Site>,
     files: BTreeMap<PathBuf, AnnotatedFile>,
@@ -118,19 +118,21 @@ impl Annotations {
         sources: Arc<Sources>,
         options: Options,
         profiled: Arc<Profiled>,
+        blame: Option<Arc<Blame>>,
     ) -> Self {
         let locator = Locator { sources: &sources, path_map: &options.path_map, profiled: &profiled };
-        let placed = Placed::new(&comparison, &locator);
+        let placed = Placed::new(&comparison, [&locator; 2]);
 
         let mut sites = Sites::new(&comparison, &placed);
         let warnings = heat::measure(&comparison, &placed, &mut sites);
         let mut sites = sites.into_list();
+        blame.iter().for_each(|blame| heat::take_deltas(&comparison, &blame.lines, &mut sites));
 
         label::write_all(&comparison, &options, &mut sites);
 
         let files = AnnotatedFile::group(&sites);
         let ranked = label::rank(&comparison, &sites);
-        Self { comparison, sources, options, profiled, placed, sites, files, ranked, warnings }
+        Self { comparison, sources, options, profiled, blame, placed, sites, files, ranked, warnings }
     }
 
     /// The files that hold profiled functions: absolute, and sorted.
@@ -174,9 +176,14 @@ impl Annotations {
     }
 
     /// Every hint: the loud functions from the largest change on, then the quiet ones. Each is followed by its
-    /// slow lines.
-    pub fn by_importance(&self) -> Vec<Annotation> {
-        let mut hints: Vec<_> = self.files.keys().flat_map(|path| self.in_file(path)).collect();
+    /// slow lines and, if wanted, by the heavy lines that did not change.
+    pub fn by_importance(&self, with_unchanged_lines: bool) -> Vec<Annotation> {
+        let is_listed =
+            |it: &&Shown| it.has_hint || (with_unchanged_lines && it.annotation.kind == Kind::Line);
+        let of_file = |path: &PathBuf| {
+            Vec::from_iter(self.shown(path).iter().filter(is_listed).map(|it| it.annotation.clone()))
+        };
+        let mut hints: Vec<_> = self.files.keys().flat_map(of_file).collect();
         hints.sort_by(|a, b| {
             label::compare(&self.comparison, &self.sites[a.site.index()], &self.sites[b.site.index()])
         });

@@ -8,9 +8,9 @@ use flameline_analysis::{Change, Verdict};
 use flameline_source::{Carried, Edits, Range, SourceFile, Spot};
 use rustc_hash::FxHashMap;
 
-use super::label::{SEPARATOR, heat_label};
+use super::label::{SEPARATOR, line_hint};
 use super::site::{Site, SiteId, Standing};
-use super::{Annotation, Annotations, Kind, Tone};
+use super::{Annotation, Annotations, Kind};
 
 pub(super) struct AnnotatedFile {
     profiled: Arc<SourceFile>,
@@ -97,23 +97,23 @@ impl Annotations {
             stale,
             site: id,
         };
-        for &(line, weight) in &site.heat {
-            let Some(line) = slow_line(site, line, carried, edits) else { continue };
-            let (label, strength) = heat_label(&self.comparison, weight);
+        for hot in &site.heat {
+            let Some(line) = slow_line(site, hot.line, carried, edits) else { continue };
+            let (label, tone, strength) = line_hint(&self.comparison, hot);
             let (name_range, position) = (now.line_range(line), now.end_of_line(line));
             let annotation = Annotation {
                 kind: Kind::Line,
                 name_range,
                 position,
                 label,
-                tone: Tone::Hot,
+                tone,
                 strength,
-                baseline: None,
-                current: weight,
-                verdict: Verdict::Unknown,
+                baseline: hot.delta.map(|(baseline, _)| baseline),
+                current: hot.current,
+                verdict: hot.delta.map_or(Verdict::Unknown, |(_, difference)| difference.cost.verdict),
                 ..function.clone()
             };
-            shown.push(Shown { annotation, extent: name_range, has_hint: true });
+            shown.push(Shown { annotation, extent: name_range, has_hint: hot.is_marked });
         }
         if !site.is_top_level() {
             shown.push(Shown { annotation: function, extent, has_hint: site.hint.is_shown });

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::label::Hint;
 use super::own;
-use super::placed::{Placed, PlacedFunction};
+use crate::placed::{Placed, PlacedFunction};
 
 index_type!(
     /// A definition that holds profiled functions.
@@ -32,9 +32,19 @@ pub(super) struct Site {
     pub change: Change,
     /// The function whose change it shows as its own, because that one has no definition to stand by.
     pub stands_for: Option<RowId>,
-    /// The slow lines, 0-based, with their current weights.
-    pub heat: Vec<(u32, f64)>,
+    pub heat: Vec<HotLine>,
     pub hint: Hint,
+}
+
+pub(super) struct HotLine {
+    /// From 0.
+    pub line: u32,
+    pub current: f64,
+    /// The baseline's weight and the change, where the diff between the sides is known. The weights then include all
+    /// that the line calls.
+    pub delta: Option<(f64, Difference)>,
+    /// In a comparison, only a line whose cost may have changed is.
+    pub is_marked: bool,
 }
 
 /// What can honestly be said of a site's two sides.

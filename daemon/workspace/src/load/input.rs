@@ -66,7 +66,7 @@ impl Input {
     pub(super) fn sides(&self, is_compared: bool) -> Sides {
         let mut sides = self.held.sides.clone();
         if let Some(Warning { code, message }) = self.held.if_one_side.as_ref().filter(|_| !is_compared) {
-            sides.baseline = None;
+            (sides.baseline, sides.edits) = (None, None);
             sides.current.warnings.push(Warning::new(code, format!("{}: {message}", sides.current.label)));
         }
         sides
@@ -167,10 +167,7 @@ impl Loader {
         let unit = self.unit_override.or(self.unit).unwrap_or(Options::default().unit);
         let Parts { baseline, current, if_one_side } = self.read_profile(bytes, label, unit, kept)?;
         let side = |run: Loaded| Runs::new(run.label(), vec![run]);
-        Ok(Held {
-            sides: Sides { baseline: baseline.map(side), current: side(current), saved: None },
-            if_one_side,
-        })
+        Ok(Held { sides: Sides::new(baseline.map(side), side(current)), if_one_side })
     }
 
     pub(crate) fn check_size(&self, size: u64) -> Result<(), Cause> {

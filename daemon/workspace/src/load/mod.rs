@@ -124,7 +124,7 @@ impl Loader {
         screening::screen(&mut baseline, Some(&current));
         screening::screen(&mut current, Some(&baseline));
         [&mut baseline, &mut current].into_iter().for_each(Runs::name_after_recording);
-        Ok(Sides { baseline: Some(baseline), current, saved: None })
+        Ok(Sides::new(Some(baseline), current))
     }
 
     fn plan(&self, arguments: &[String]) -> Result<Vec<Planned>, LoadError> {
@@ -201,7 +201,7 @@ impl Loader {
                 let runs = sides().flat_map(|side| side.runs).collect();
                 let warnings = sides().flat_map(|side| side.warnings).collect();
                 let current = Runs { warnings, ..Runs::new(label.clone(), runs) };
-                Sides { baseline: None, current, saved: None }
+                Sides::new(None, current)
             }
         };
         if !skipped.is_empty() {

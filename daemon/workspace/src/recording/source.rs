@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
 use super::Description;
+use crate::git;
 
 /// The folder of copies. They are named by [`fingerprint`], so that no test runner or compiler picks one up.
 pub const SOURCES: &str = ".sources";
@@ -35,21 +35,26 @@ pub enum FileState {
 }
 
 impl Description {
-    /// A file as the side ran it, or `None` if it had no such file or that is not known.
+    /// Files as the side ran them, each `None` if it had no such file or that is not known.
     ///
-    /// `path` starts at the repository's root. `repository` is any folder of a clone that has the commit.
-    pub fn source_of(&self, repository: &Path, path: &str) -> io::Result<Option<Vec<u8>>> {
-        match (self.source.files.get(path), &self.source.commit) {
-            (Some(FileState::Copied(name)), _) => {
+    /// `paths` start at the repository's root. `repository` is any folder of a clone that has the commit.
+    pub fn sources_of(&self, repository: &Path, paths: &[String]) -> io::Result<Vec<Option<Vec<u8>>>> {
+        let committed = match &self.source.commit {
+            Some(commit) => git::files(repository, &git::commit(repository, hexadecimal(commit)?)?, paths)?,
+            None => vec![None; paths.len()],
+        };
+        let file = |(path, committed): (&String, _)| match self.source.files.get(path) {
+            Some(FileState::Copied(name)) => {
                 let bytes = fs::read(self.folder.join(SOURCES).join(hexadecimal(name)?))?;
                 match fingerprint(&bytes) == *name {
                     true => Ok(Some(bytes)),
                     false => Err(io::Error::other(format!("the recording's copy of {path} is damaged"))),
                 }
             }
-            (Some(_), _) | (None, None) => Ok(None),
-            (None, Some(commit)) => committed(repository, hexadecimal(commit)?, path),
-        }
+            Some(_) => Ok(None),
+            None => Ok(committed),
+        };
+        paths.iter().zip(committed).map(file).collect()
     }
 }
 
@@ -63,20 +68,5 @@ fn hexadecimal(name: &str) -> io::Result<&str> {
     match !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         true => Ok(name),
         false => Err(io::Error::other("the recording's description is damaged: a hash is not hexadecimal")),
-    }
-}
-
-fn committed(repository: &Path, commit: &str, path: &str) -> io::Result<Option<Vec<u8>>> {
-    let show = |kind: &str, name: &str| {
-        let mut git = Command::new("git");
-        git.current_dir(repository).env("GIT_NO_LAZY_FETCH", "1").args(["cat-file", kind, name]).output()
-    };
-    let file = show("blob", &format!("{commit}:{path}"))?;
-    if file.status.success() {
-        return Ok(Some(file.stdout));
-    }
-    match show("commit", commit)?.status.success() {
-        true => Ok(None),
-        false => Err(io::Error::other(format!("{} has no commit {commit}", repository.display()))),
     }
 }

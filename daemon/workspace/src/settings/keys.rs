@@ -9,9 +9,10 @@ use serde_json::Value;
 
 use super::{Parsed, Problem, Settings};
 
-pub const KEYS: [&str; 18] = [
+pub const KEYS: [&str; 19] = [
     "baseline",
     "current",
+    "since",
     "match",
     "basis",
     "metric",
@@ -92,6 +93,7 @@ fn assign(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Strin
     match key {
         "baseline" => settings.baseline = Some(side(value)?),
         "current" => settings.current = Some(side(value)?),
+        "since" => settings.since = Some(text(value)?),
         "match" => choices.matching = Some(parse_word(&text(value)?)?),
         "basis" => choices.basis = Some(parse_word(&text(value)?)?),
         "metric" => choices.metric = Some(parse_word(&text(value)?)?),

@@ -28,6 +28,11 @@ pub struct Settings {
     /// Profile arguments, relative to the root. An empty list is a side that was cleared.
     pub baseline: Option<Vec<String>>,
     pub current: Option<Vec<String>>,
+    /// The git revision that the baseline was recorded from.
+    pub since: Option<String>,
+    /// A folder that holds the baseline's source. Only a flag sets it, since it may lie anywhere.
+    #[serde(skip)]
+    pub baseline_root: Option<std::path::PathBuf>,
     #[serde(flatten)]
     pub choices: Choices,
     /// From a recorded path or folder to one in the workspace.
@@ -78,6 +83,8 @@ impl Settings {
         Self {
             baseline: self.baseline.clone().or_else(|| lower.baseline.clone()),
             current: self.current.clone().or_else(|| lower.current.clone()),
+            since: self.since.clone().or_else(|| lower.since.clone()),
+            baseline_root: self.baseline_root.clone().or_else(|| lower.baseline_root.clone()),
             choices: self.choices.over(&lower.choices),
             path_map: lower.path_map.clone().into_iter().chain(self.path_map.clone()).collect(),
             max_input: self.max_input.or(lower.max_input),

@@ -9,6 +9,7 @@ import { results, settings, type Saved } from "../../state/stores";
 import { startViewer } from "../../viewer";
 import { savedState, saveState } from "./address";
 import { editor } from "./EditorLink";
+import { EDITS, loadEdits } from "./EditsPage";
 import { call, download, followNews, messageOf, type News } from "./site";
 import { followSelection, showSource, SourcePanel } from "./SourcePanel";
 import "./browser.css";
@@ -27,6 +28,7 @@ function hear(news: News): void {
   status = viewerStatus(title, news.status, null);
   tell({ type: "status", status });
   if (status.generation === null) return;
+  void loadEdits(status.generation);
   if (linked?.get("generation") === String(status.generation)) {
     const row = Number(linked.get("row"));
     tell({ type: "reveal", row });
@@ -49,7 +51,9 @@ async function receive(message: ToHost): Promise<unknown> {
       return call("choose", message.choices);
     case "action":
       if (message.action === "saveSnapshot") return download({ format: "snapshot" });
-      return message.action === "follow" ? call("choose", { match: "follow" }) : call("action", message.action);
+      return message.action === "follow"
+        ? call("choose", { match: "follow" })
+        : call("action", message.action);
     case "openSource":
       return showSource(message.generation, message.row);
     case "export":
@@ -74,6 +78,7 @@ startViewer({
   // Which view is meant by none depends on the result.
   saveState: (state) => results.value.summary && saveState(state as Saved, currentView().id),
   actions: ["swap", "follow", "saveSnapshot", "cancel", "reload"],
+  pages: [EDITS],
 });
 window.addEventListener("popstate", () => tell({ type: "restore", state: savedState() }));
 // The address gains its view with the first result.

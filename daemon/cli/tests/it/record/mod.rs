@@ -1,6 +1,8 @@
 //! `flameline record`, in git repositories made for each test.
 #![cfg(unix)]
 
+mod action;
+mod bisect;
 mod ecosystems;
 mod failures;
 mod results;

@@ -7,14 +7,22 @@ use flameline_model::Dimension;
 
 use super::wording;
 use crate::report::Ranking;
+use crate::report::blame::{self, Report};
+use crate::report::markdown::{escaped, sentence};
 use crate::report::text::Page;
 use crate::{answer, format};
 
 /// A recorded path is as long as the CI machine made it.
 const LONGEST_LOCATION: usize = 48;
 
-/// Functions over the limit come first, and then the other changes that are beyond noise.
-pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'_>) -> io::Result<()> {
+/// The guilty hunks come first, then the functions over the limit, and then the other changes beyond noise.
+pub fn markdown(
+    out: &mut dyn Write,
+    ranking: Ranking<'_>,
+    gate: &Gate,
+    hunks: Option<&Report>,
+    page: Page<'_>,
+) -> io::Result<()> {
     let comparison = ranking.comparison;
     let mark = match gate.decision() {
         Decision::Passed => "✅",
@@ -24,6 +32,7 @@ pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Pa
     writeln!(out, "### {mark} Flameline check\n")?;
     writeln!(out, "**{}:** {}\n", wording::outcome(gate), sentence(&wording::reason(comparison, gate)))?;
     writeln!(out, "{}\n", sentence(&answer::headline(comparison)))?;
+    hunks.iter().try_for_each(|report| blame::markdown::hunks(out, comparison, report, page))?;
     let listed = wording::listed(comparison, gate);
     if !listed.is_empty() {
         table(out, comparison, &listed, page)?;
@@ -72,58 +81,5 @@ fn table(
     match rows.len() - page.first(rows).len() {
         0 => writeln!(out),
         more => writeln!(out, "\n… and {}.\n", format::count(more, "more function")),
-    }
-}
-
-/// One of our sentences. Its names are escaped like any other text, so they lose their backticks.
-fn sentence(text: &str) -> String {
-    escaped(&text.replace('`', ""))
-}
-
-/// Text that GitHub shows as it is: no markup, table cell, formula, link, mention or emoji comes of it.
-fn escaped(text: &str) -> String {
-    const BREAK: &str = "&#8203;";
-    let letters: Vec<char> = format::printable(text).chars().collect();
-    let is_word =
-        |at: Option<usize>| at.and_then(|at| letters.get(at)).is_some_and(|letter| letter.is_alphanumeric());
-    let mut escaped = String::with_capacity(text.len());
-    for (at, &letter) in letters.iter().enumerate() {
-        let (before, after) = (&letters[..at], &letters[at + 1..]);
-        match letter {
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '&' => escaped.push_str("&amp;"),
-            // Within a word an underscore is no markup, and left alone it keeps the name searchable.
-            '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => escaped.push(letter),
-            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => escaped.extend(['\\', letter]),
-            // These are found after escapes are undone, so only an invisible space stops them.
-            '@' => escaped.extend(["@", BREAK]),
-            '#' => escaped.extend(["#", BREAK]),
-            ':' if after.starts_with(&['/']) || opens_emoji(after) => escaped.extend([":", BREAK]),
-            '.' if before.ends_with(&['w'; 3]) => escaped.extend([BREAK, "."]),
-            _ => escaped.push(letter),
-        }
-    }
-    escaped
-}
-
-/// Whether the text after a colon would make one, as `:thread:` does in `std::thread::spawn`.
-fn opens_emoji(after: &[char]) -> bool {
-    let in_code = |letter: &&char| matches!(letter, 'a'..='z' | '0'..='9' | '_' | '+' | '-');
-    let length = after.iter().take_while(in_code).count();
-    length > 0 && after.get(length) == Some(&':')
-}
-
-#[cfg(test)]
-mod tests {
-    use super::escaped;
-
-    #[test]
-    fn names_stay_text() {
-        assert_eq!(escaped("parse_line"), "parse_line");
-        assert_eq!(escaped("__init__ <T as A|B>"), r"\_\_init\_\_ &lt;T as A\|B&gt;");
-        assert_eq!(escaped("![x](http://a) `b`\n"), r"!\[x\](http:&#8203;//a) \`b\`\\n");
-        assert_eq!(escaped("@team #12 www.a.b"), "@&#8203;team #&#8203;12 www&#8203;.a.b");
-        assert_eq!(escaped("std::thread::spawn a.rs:12"), "std::&#8203;thread::spawn a.rs:12");
     }
 }

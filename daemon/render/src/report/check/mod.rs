@@ -1,5 +1,6 @@
 //! The gate's report: for a terminal, a pull request or a script.
 
+mod github;
 mod markdown;
 mod wording;
 
@@ -9,6 +10,7 @@ use anstyle::Style;
 use flameline_analysis::{Cause, Decision, Excess, Finding, Gate};
 use serde::Serialize;
 
+pub use github::github;
 pub use markdown::markdown;
 
 use super::json::{self as reports, DeltaRow};

@@ -68,13 +68,19 @@ impl Project {
         let sides = Loader::new(&self.root, &self.settings)
             .load(baseline.as_ref().map(|paths| &paths[..]), &[current.into()])
             .unwrap();
-        self.annotate(Arc::new(sides.compare(&self.settings.choices).unwrap()))
+        self.annotate(Arc::new(sides.compare(&self.settings.choices, None).unwrap()))
     }
 
     pub fn annotate(&self, comparison: Arc<Comparison>) -> Hints {
         let options = Options::of(&comparison, &self.settings.choices, &self.root, &self.settings);
         Hints {
-            annotations: Annotations::new(comparison.clone(), self.sources.clone(), options, Arc::default()),
+            annotations: Annotations::new(
+                comparison.clone(),
+                self.sources.clone(),
+                options,
+                Arc::default(),
+                None,
+            ),
             comparison,
             _folder: self.folder.clone(),
         }

@@ -1,17 +1,23 @@
 //! Every observed function of both sides, with its place in the workspace.
 
+mod lines;
+mod sampled;
+
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use flameline_analysis::{Comparison, Member, RowId, Run, Which};
-use flameline_model::{Frame, FunctionId, Identity, LineMeaning, Profile};
+use flameline_model::{FunctionId, Identity, LineMeaning};
 use flameline_source::{ExecutingLine, Found, Locator, Place, Question, Recorded, SampledLine};
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
-use super::sampled;
+pub(crate) use lines::{At, OncePerStack, inlined_warning};
 
-pub(super) struct Placed {
+/// With more of a function's ticks than this outside it, those inside may be another file's too.
+pub(crate) const MOST_TICKS_OUTSIDE: f64 = 0.2;
+
+pub(crate) struct Placed {
     /// The baseline's first. A function that several runs of a side observed is here once.
     pub functions: Vec<PlacedFunction>,
     pub questions: Vec<Question>,
@@ -21,7 +27,7 @@ pub(super) struct Placed {
     representatives: Vec<Option<u32>>,
 }
 
-pub(super) struct PlacedFunction {
+pub(crate) struct PlacedFunction {
     pub member: Member,
     pub row: RowId,
     pub place: Place,
@@ -29,7 +35,7 @@ pub(super) struct PlacedFunction {
 
 impl Placed {
     /// Each side is placed on its own evidence, since the two were recorded from different source.
-    pub fn new(comparison: &Comparison, locator: &Locator) -> Self {
+    pub fn new(comparison: &Comparison, [of_baseline, of_current]: [&Locator; 2]) -> Self {
         let representatives = vec![None; comparison.rows().len()];
         let mut placed = Self {
             functions: Vec::new(),
@@ -41,8 +47,8 @@ impl Placed {
         let current = placed.number(comparison, Which::Current, baseline.len());
         // The current side goes first, since it decides which version of a file was profiled.
         let sampled = || placed.sampled_lines(comparison, baseline.len(), current.len());
-        let of_current = with_recorded(comparison, &current, |it| locator.place_sampled(it, sampled));
-        let of_baseline = with_recorded(comparison, &baseline, |it| locator.place(it));
+        let of_current = with_recorded(comparison, &current, |it| of_current.place_sampled(it, sampled));
+        let of_baseline = with_recorded(comparison, &baseline, |it| of_baseline.place(it));
         for (members, places) in [(baseline, of_baseline), (current, of_current)] {
             let function = |((member, row), place)| PlacedFunction { member, row, place };
             placed.functions.extend(members.into_iter().zip(places).map(function));
@@ -132,21 +138,6 @@ impl PlacedFunction {
     pub fn may_be_one_line(&self, comparison: &Comparison) -> bool {
         let identity = comparison.identity_of(self.member);
         comparison.profile_of(self.member).line_meaning == LineMeaning::AsWritten && identity.col.is_none()
-    }
-
-    /// The line that one of its frames was at.
-    pub fn executing_line<'a>(
-        &self,
-        comparison: &Comparison,
-        profile: &'a Profile,
-        frame: &Frame,
-    ) -> Option<ExecutingLine<'a>> {
-        let own_line = || u32::try_from(profile.identity(frame.function).line?).ok();
-        let line = frame.line.or_else(|| own_line().filter(|_| self.may_be_one_line(comparison)));
-        Some(ExecutingLine {
-            file: frame.file.map(|file| profile.strings.get(file)),
-            line: line.filter(|&line| line > 0)?,
-        })
     }
 
     /// The current side speaks for a row, and of its functions the one with the lowest line.

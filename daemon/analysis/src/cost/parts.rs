@@ -1,0 +1,96 @@
+//! The cost of any part of the program, such as a hunk or a line, by the scale and the noise of the whole.
+
+use super::judge::Estimate;
+use super::noise::Nature;
+use super::owners::Owner;
+use super::{Cause, Changes, ConfidenceInterval, Cost, Difference, Verdict};
+use crate::{RowId, Series, Weights, Which};
+
+/// Less than this, in per cent of the baseline's total, is no remainder worth telling.
+const LEAST_REMAINDER: f64 = 2.0;
+
+/// One part's weights for the same work, before it is judged.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Part {
+    estimate: Estimate,
+    /// It changed no more than everything else did.
+    is_excused: bool,
+    /// It is most of a cause, so it needs no test of its own.
+    pub(crate) is_confirmed: bool,
+}
+
+impl Part {
+    pub(crate) fn delta(&self) -> f64 {
+        self.estimate.delta()
+    }
+
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            estimate: self.estimate.plus(&other.estimate),
+            is_excused: self.is_excused && other.is_excused,
+            is_confirmed: false,
+        }
+    }
+
+    /// As if the baseline had already had the `weight` that moved in from `source`, or out if it is negative.
+    pub(crate) fn with_moved(self, weight: f64, source: &Self) -> Self {
+        Self { estimate: self.estimate.with_moved(weight, &source.estimate), ..self }
+    }
+}
+
+impl Changes {
+    /// `owner` is the function that it is mostly a part of.
+    pub fn part(&self, series: &Series, owner: Option<RowId>) -> Part {
+        let estimate = self.judge.estimate(series, Nature::Steady, owner);
+        let is_common = self.judge.is_common(series, Nature::Steady, owner, estimate.delta() > 0.0);
+        Part {
+            estimate,
+            is_excused: is_common || self.judge.may_be_the_scale(&estimate),
+            is_confirmed: false,
+        }
+    }
+
+    /// Tests the parts as one family.
+    pub fn judge_parts(&self, parts: &[Part]) -> Vec<Difference> {
+        let found = self.judge.discoveries(&parts.iter().map(|part| part.estimate).collect::<Vec<_>>());
+        parts
+            .iter()
+            .zip(found)
+            .map(|(part, is_found)| {
+                self.judge.difference(&part.estimate, part.is_confirmed || (is_found && !part.is_excused))
+            })
+            .collect()
+    }
+
+    pub(crate) fn is_large(&self, part: &Part) -> bool {
+        self.judge.is_large_enough(&part.estimate)
+    }
+
+    /// The owner of each node of a run's tree.
+    pub(crate) fn owners_in(&self, side: Which, run: usize) -> &[Owner] {
+        self.charged.of_nodes(side, run)
+    }
+
+    /// Whether some of an owner's work was found to have moved to or from another.
+    pub(crate) fn had_work_moved(&self, owner: RowId) -> bool {
+        let gross = self.judge.estimate(&self.charged.series(owner), Nature::Steady, Some(owner));
+        self.owned.get(&owner).is_some_and(|(net, _)| net.weights.baseline != gross.weights.baseline)
+    }
+
+    /// The whole less a weight that is `explained`. It stands out if `causes` or the whole confirm it.
+    pub(crate) fn remainder(&self, explained: f64, causes: &[Cause]) -> Difference {
+        let Difference { cost, weights, stands_out } = self.whole;
+        let less = self.percent(explained);
+        let percent = cost.percent - less;
+        let interval =
+            cost.interval.map(|it| ConfidenceInterval { low: it.low - less, high: it.high - less });
+        let of_causes: f64 = causes.iter().map(|cause| cause.difference.cost.percent).sum();
+        let is_confirmed =
+            stands_out && interval.is_none_or(|it| it.low * it.high > 0.0) && percent / cost.percent >= 0.25;
+        let stands_out = percent.abs() >= LEAST_REMAINDER && (is_confirmed || of_causes / percent >= 0.5);
+        let verdict =
+            if cost.verdict == Verdict::Unknown { cost.verdict } else { Verdict::of(percent, stands_out) };
+        let weights = Weights { current: weights.current - explained, ..weights };
+        Difference { cost: Cost { percent, interval, verdict }, weights, stands_out }
+    }
+}

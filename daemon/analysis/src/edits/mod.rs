@@ -1,0 +1,129 @@
+//! What the source says about a comparison, in terms of the profiles alone, and the cost of each hunk.
+//!
+//! A snapshot stores an [`EditMap`], so its serialized form is kept for ever. It holds no source text.
+
+mod charge;
+mod price;
+mod suspects;
+
+use std::ops::Range;
+
+use flameline_model::Identity;
+use serde::{Deserialize, Serialize};
+
+pub use price::{PricedHunks, Prices};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct EditMap {
+    /// By file, and in order.
+    pub hunks: Vec<HunkPlace>,
+    /// By side: the observed functions that a hunk touches.
+    pub functions: [Vec<EditedFunction>; 2],
+    /// Pairs of hunks of which the second adds code much like what the first deleted, the most alike first.
+    pub alike: Vec<[usize; 2]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct HunkPlace {
+    /// The baseline's and the current side's, from the root and with `/`. `None` where there is no such file.
+    pub paths: [Option<String>; 2],
+    /// The baseline's and the current side's, from 0.
+    pub lines: [Range<u32>; 2],
+    /// The function that it begins in.
+    pub function: Option<String>,
+    pub kind: HunkKind,
+}
+
+/// What a hunk's text says of the costs that it can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HunkKind {
+    /// It changes only documents, comments, spacing, imports or names.
+    Cosmetic,
+    /// It adds or removes a wait, which most profilers give no caller.
+    Waiting,
+    Code,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EditedFunction {
+    pub identity: OwnedIdentity,
+    /// As the source calls it. `None` for the code outside functions.
+    pub name: Option<String>,
+    /// The other side's source has it too.
+    pub is_paired: bool,
+    pub points: Vec<(OwnedPoint, Target)>,
+    /// For every other point.
+    pub otherwise: Option<Target>,
+}
+
+/// A [`Point`](crate::Point) that needs no profile.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OwnedPoint {
+    Line(Option<String>, u32),
+    Call(OwnedIdentity),
+}
+
+/// What is charged for the weight at a point.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    /// The hunk that changed the line.
+    Changed(usize),
+    /// The hunks that can have changed what an untouched or unknown line costs. Never empty.
+    Near(Vec<usize>),
+    /// The code uses a constant that this hunk changed, so the edits near its callers are not to blame.
+    Constant(usize),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct OwnedIdentity(String, Option<String>, Option<u64>, Option<u64>);
+
+/// What the source shows of a baseline function and a current one, where the profiles suggest otherwise.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Correction {
+    pub functions: [OwnedIdentity; 2],
+    pub are_same: bool,
+}
+
+impl EditMap {
+    /// Whether every index in it is a hunk's, which a damaged file's may not be.
+    pub fn is_whole(&self) -> bool {
+        let functions = self.functions.iter().flatten();
+        let mut targets =
+            functions.flat_map(|it| it.points.iter().map(|(_, target)| target).chain(&it.otherwise));
+        let are_hunks =
+            |hunks: &[usize]| !hunks.is_empty() && hunks.iter().all(|&hunk| hunk < self.hunks.len());
+        targets.all(|target| are_hunks(target.hunks())) && self.alike.iter().all(|pair| are_hunks(pair))
+    }
+
+    /// The same for the sides the other way round.
+    pub fn swap(&mut self) {
+        self.functions.reverse();
+        self.alike.iter_mut().for_each(|pair| pair.reverse());
+        for hunk in &mut self.hunks {
+            hunk.paths.reverse();
+            hunk.lines.reverse();
+        }
+    }
+}
+
+impl Target {
+    pub fn hunks(&self) -> &[usize] {
+        match self {
+            Self::Changed(hunk) | Self::Constant(hunk) => std::slice::from_ref(hunk),
+            Self::Near(hunks) => hunks,
+        }
+    }
+}
+
+impl OwnedIdentity {
+    pub fn new(Identity { name, file, line, col }: Identity<'_>) -> Self {
+        Self(name.into(), file.map(String::from), line, col)
+    }
+
+    pub fn get(&self) -> Identity<'_> {
+        Identity { name: &self.0, file: self.1.as_deref(), line: self.2, col: self.3 }
+    }
+}

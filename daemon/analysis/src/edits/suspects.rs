@@ -1,0 +1,45 @@
+//! The edits that may be behind a cost in stacks which touch none.
+
+use flameline_model::Activity;
+use rustc_hash::FxHashSet;
+
+use super::{EditMap, HunkKind, PricedHunks, Target};
+use crate::{Cause, Comparison, Which};
+
+/// A constant that a culprit uses, or a new wait, stands alone. Failing that come the edits outside functions, and
+/// failing those, all others.
+pub(super) fn suspects(
+    comparison: &Comparison,
+    map: &EditMap,
+    priced: &[PricedHunks],
+    unexplained: &[Cause],
+) -> Vec<usize> {
+    let priced: FxHashSet<usize> =
+        priced.iter().filter(|it| it.difference.stands_out).flat_map(|it| it.hunks.iter().copied()).collect();
+    let is_collector = |cause: &Cause| {
+        cause.function.is_some_and(|row| comparison.activity(row) == Some(Activity::GarbageCollection))
+    };
+    if !priced.is_empty() && unexplained.iter().all(is_collector) {
+        // The garbage is most likely that of the hunks which were found.
+        return Vec::new();
+    }
+    let members = unexplained
+        .iter()
+        .filter_map(|cause| cause.owner)
+        .flat_map(|row| comparison.members(row, Which::Current));
+    let culprits: FxHashSet<_> = members.map(|member| comparison.identity_of(member)).collect();
+    let functions = map.functions[1].iter().filter(|function| culprits.contains(&function.identity.get()));
+    let targets = functions.flat_map(|it| it.points.iter().map(|(_, target)| target).chain(&it.otherwise));
+    let constants: FxHashSet<usize> =
+        targets.filter(|it| matches!(it, Target::Constant(_))).map(|it| it.hunks()[0]).collect();
+    let waits = unexplained.iter().any(|cause| cause.function.is_none());
+    let rank = |&at: &usize| match &map.hunks[at] {
+        hunk if constants.contains(&at) || (waits && hunk.kind == HunkKind::Waiting) => 0,
+        hunk if hunk.function.is_none() => 1,
+        _ => 2,
+    };
+    let candidates =
+        (0..map.hunks.len()).filter(|at| map.hunks[*at].kind != HunkKind::Cosmetic && !priced.contains(at));
+    let best = candidates.clone().map(|at| rank(&at)).min();
+    candidates.filter(|at| Some(rank(at)) == best).collect()
+}

@@ -1,0 +1,243 @@
+//! Finding the commit that made a command slower.
+//!
+//! Each commit is recorded in turns with the good one, so that a machine which drifts does so for both. It counts as
+//! slow if it has more than half of the whole rise. The commit where that flips is then measured against its parent.
+
+mod history;
+mod subject;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use flameline_analysis::{Comparison, Cost, Difference};
+use serde::Serialize;
+use tempfile::TempDir;
+
+pub use history::Commit;
+use subject::Subject;
+
+use crate::error::At;
+use crate::recorder::{Recorder, folders};
+use crate::results::{Earlier, Results};
+use crate::side::Side;
+use crate::{Error, Observer, Request};
+
+/// A commit whose own step is less than this part of the whole rise is not named.
+const LEAST_PART: f64 = 1.0 / 3.0;
+/// The fewest that show how runs differ. They tell most commits, which have none of the rise or all of it.
+const RUNS_TO_PROBE: usize = 3;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bisection<'a> {
+    pub good: &'a str,
+    pub bad: &'a str,
+    /// Followed with all that it calls, in place of the whole program.
+    pub function: Option<&'a str>,
+    /// `bad` must cost more than this, in per cent of `good`'s total.
+    pub max_increase: f64,
+}
+
+pub struct Bisected {
+    pub finding: Finding,
+    /// Of the sides in `recording`.
+    pub cost: Cost,
+    /// From the good revision to the bad one.
+    pub whole: Cost,
+    /// How much of `whole` is `cost`, near 1 for all of it.
+    pub part: f64,
+    /// In the order of testing.
+    pub tested: Vec<Tested>,
+    /// The last sides compared: the commit that was found and its parent, or else the two revisions.
+    pub recording: TempDir,
+}
+
+pub enum Finding {
+    Commit(Commit),
+    NotSlower,
+    /// The rise may be large enough, but the runs cannot confirm it.
+    Undecided,
+    /// The rise passes its half at this commit, which adds little itself.
+    Gradual(Commit),
+    /// One of these, of which only the last could be measured.
+    Among(Vec<Commit>),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Tested {
+    #[serde(flatten)]
+    commit: Commit,
+    /// Against the good revision. `None` if it was skipped.
+    cost: Option<Cost>,
+}
+
+/// Leaves no worktree behind, and none of the user's recordings is touched.
+pub fn bisect(
+    request: &Request,
+    bisection: &Bisection,
+    observer: Arc<dyn Observer>,
+) -> Result<Bisected, Error> {
+    Recorder::new(request, observer)?.with_packages(|recorder| {
+        let repository = recorder.repository("bisect")?;
+        let (good, bad) = (repository.commit(bisection.good)?, repository.commit(bisection.bad)?);
+        let line = history::line(repository, &good, &bad)?.ok_or_else(|| {
+            Error::Refused(format!(
+                "{} is not a later commit than {}; name the fast revision first",
+                bisection.bad, bisection.good
+            ))
+        })?;
+        Search { recorder, bisection, subject: Subject::new(bisection.function), tested: Vec::new() }
+            .run(&line)
+    })
+}
+
+struct Search<'a> {
+    recorder: &'a Recorder<'a>,
+    bisection: &'a Bisection<'a>,
+    subject: Subject,
+    tested: Vec<Tested>,
+}
+
+struct Measured {
+    /// `None` if the function was not sampled.
+    difference: Option<Difference>,
+    /// For the same work, the current side's total over the baseline's.
+    growth: f64,
+    recording: TempDir,
+}
+
+impl Search<'_> {
+    fn run(&mut self, line: &[Commit]) -> Result<Bisected, Error> {
+        let (last, limit) = (line.len() - 1, self.bisection.max_increase);
+        let (good, bad) = (self.check_out(&line[0])?, self.check_out(&line[last])?);
+        let is_slower = |it: &Difference| it.stands_out && it.cost.percent > limit;
+        let is_fast = |it: &Difference| it.cost.interval.is_some_and(|interval| interval.high < limit);
+        let ends =
+            self.measure([&good, &bad], self.recorder.fewest_runs(), |it| is_slower(it) || is_fast(it))?;
+        self.note(&line[last], ends.difference);
+        let Some(whole) = ends.difference else {
+            let name = self.bisection.function.unwrap_or_default();
+            return Err(Error::Refused(format!(
+                "no function named `{name}` was sampled at {}",
+                self.bisection.bad
+            )));
+        };
+        if !is_slower(&whole) {
+            let finding = if whole.cost.percent > limit { Finding::Undecided } else { Finding::NotSlower };
+            return Ok(self.found(finding, whole.cost, 1.0, ends));
+        }
+
+        let half = whole.cost.percent / 2.0;
+        // Each bound is an index into `line`, and its checkout unless that is `good`.
+        let (mut fast, mut slow, mut growth) = ((0, None), (last, bad), 1.0);
+        let mut skipped = Vec::new();
+        loop {
+            let open = (fast.0 + 1..slow.0).filter(|at| !skipped.contains(at));
+            let Some(at) = open.min_by_key(|&at| (2 * at).abs_diff(fast.0 + slow.0)) else { break };
+            match self.probe(&good, &line[at], half)? {
+                Some((side, cost, _)) if cost > half => slow = (at, side),
+                Some((side, _, of_total)) => (fast, growth) = ((at, Some(side)), of_total),
+                None => skipped.push(at),
+            }
+        }
+
+        let (commit, parent) = (&line[slow.0], &line[fast.0]);
+        let least = LEAST_PART * whole.cost.percent / growth;
+        let is_step = |it: &Difference| it.stands_out && it.cost.percent >= least;
+        let step = match (fast.0, slow.0) {
+            bounds if bounds == (0, last) => ends,
+            _ => self.measure(
+                [fast.1.as_ref().unwrap_or(&good), &slow.1],
+                self.recorder.fewest_runs(),
+                |it| is_step(it) || it.cost.interval.is_some_and(|interval| interval.high < least),
+            )?,
+        };
+        let finding = match step.difference {
+            _ if slow.0 - fast.0 > 1 => Finding::Among(line[fast.0 + 1..=slow.0].to_vec()),
+            Some(difference) if is_step(&difference) => Finding::Commit(commit.clone()),
+            _ => Finding::Gradual(commit.clone()),
+        };
+        drop((good, fast.1, slow.1));
+        if let (Finding::Commit(_), Some(branch)) =
+            (&finding, history::merged_branch(self.recorder.repository("bisect")?, commit, parent)?)
+        {
+            self.recorder
+                .observer
+                .note(&format!("{} is a merge; searching the branch that it brought in", commit.short()));
+            match self.run(&branch) {
+                Ok(inner @ Bisected { finding: Finding::Commit(_), .. }) => {
+                    return Ok(Bisected {
+                        whole: whole.cost,
+                        part: inner.cost.percent * growth / whole.cost.percent,
+                        ..inner
+                    });
+                }
+                Err(Error::Cancelled) => return Err(Error::Cancelled),
+                // The merge itself is then the best answer.
+                _ => {}
+            }
+        }
+        Ok(self.found(finding, whole.cost, growth, step))
+    }
+
+    /// The commit's checkout, its cost against `good`, and its growth. `None` if it cannot be measured.
+    fn probe(&mut self, good: &Side, commit: &Commit, half: f64) -> Result<Option<(Side, f64, f64)>, Error> {
+        let is_clear = |it: &Difference| {
+            it.cost.interval.is_some_and(|interval| interval.low > half || interval.high < half)
+        };
+        let runs = RUNS_TO_PROBE.min(self.recorder.fewest_runs());
+        let measured =
+            self.check_out(commit).and_then(|side| Ok((self.measure([good, &side], runs, is_clear)?, side)));
+        let measured = match measured {
+            Err(Error::InCheckout { revision, cause }) if revision == commit.short() => {
+                self.recorder.observer.note(&cause.to_string());
+                None
+            }
+            measured => Some(measured?),
+        };
+        self.note(commit, measured.as_ref().and_then(|(measured, _)| measured.difference));
+        Ok(measured
+            .and_then(|(measured, side)| Some((side, measured.difference?.cost.percent, measured.growth))))
+    }
+
+    fn check_out(&self, commit: &Commit) -> Result<Side, Error> {
+        self.recorder.expect(1 + self.recorder.steps_to_prepare(true));
+        let mut sides = [self.recorder.check_out(commit.short(), &commit.hash)?];
+        self.recorder.prepare(&mut sides, true)?;
+        let [side] = sides;
+        Ok(side)
+    }
+
+    fn measure(
+        &mut self,
+        sides: [&Side; 2],
+        runs: usize,
+        is_settled: impl Fn(&Difference) -> bool,
+    ) -> Result<Measured, Error> {
+        let recording = tempfile::Builder::new().prefix("flameline-").tempdir().at(std::env::temp_dir())?;
+        let mut takes =
+            self.recorder.start(&sides, Results::prepare(recording.path(), Some(".".as_ref()), folders(2))?);
+        let start = Instant::now();
+        self.recorder.expect(2 * runs);
+        self.recorder.add_runs(&mut takes, runs)?;
+        let subject = &mut self.subject;
+        let comparison: Comparison = self.recorder.settle(&mut takes, start.elapsed(), |it| {
+            subject.difference(it).is_none_or(|it| is_settled(&it))
+        })?;
+        takes.results.publish(Earlier::Removed)?;
+        let growth = comparison.changes().map_or(1.0, |changes| 1.0 + changes.whole.cost.percent / 100.0);
+        Ok(Measured { difference: subject.difference(&comparison), growth, recording })
+    }
+
+    fn note(&mut self, commit: &Commit, difference: Option<Difference>) {
+        let cost = difference.map(|it| it.cost);
+        let outcome = cost.map_or("skipped".to_owned(), |cost| format!("{:+.1}%", cost.percent));
+        self.recorder.observer.note(&format!("{} {}: {outcome}", commit.short(), commit.subject));
+        self.tested.push(Tested { commit: commit.clone(), cost });
+    }
+
+    fn found(&self, finding: Finding, whole: Cost, growth: f64, last: Measured) -> Bisected {
+        let cost = last.difference.map_or(whole, |it| it.cost);
+        let part = cost.percent * growth / whole.percent;
+        Bisected { finding, cost, whole, part, tested: self.tested.clone(), recording: last.recording }
+    }
+}

@@ -1,0 +1,66 @@
+//! Recording until the answer is known.
+
+use std::time::{Duration, Instant};
+
+use flameline_analysis::{Comparison, Decision, Finding, Gate, Limits};
+use flameline_workspace::blame::Versions;
+use flameline_workspace::recording::{BASELINE, CURRENT};
+use flameline_workspace::{Loader, Settings};
+
+use crate::Error;
+use crate::recorder::{Recorder, Takes};
+
+/// The numbers of runs at which the answer is looked at. Every look is a chance of a false alarm, so there are few.
+const LOOKS: [usize; 4] = [5, 8, 12, 20];
+/// More runs may take this long, or twice as long as the first ones if that is more.
+const LEAST_BUDGET: Duration = Duration::from_secs(60);
+
+impl Recorder<'_> {
+    /// Adds runs until the comparison `is_settled` or the time is up. Those so far have taken `spent`.
+    pub fn settle(
+        &self,
+        takes: &mut Takes,
+        spent: Duration,
+        mut is_settled: impl FnMut(&Comparison) -> bool,
+    ) -> Result<Comparison, Error> {
+        let (turn, deadline) = (spent / takes.runs() as u32, Instant::now() + LEAST_BUDGET.max(2 * spent));
+        loop {
+            let (comparison, runs) = (self.compare(takes)?, takes.runs());
+            let affordable =
+                deadline.saturating_duration_since(Instant::now()).div_duration_f64(turn) as usize;
+            let next = LOOKS
+                .into_iter()
+                .find(|&look| look > runs)
+                .map_or(runs, |look| look.min(runs.saturating_add(affordable)));
+            if is_settled(&comparison) || comparison.evidence().is_exact || next < runs + 2 {
+                return Ok(comparison);
+            }
+            self.observer
+                .note(&format!("{runs} runs a side leave the answer open; recording {} more", next - runs));
+            self.expect(2 * (next - runs));
+            self.add_runs(takes, next)?;
+        }
+    }
+
+    fn compare(&self, takes: &Takes) -> Result<Comparison, Error> {
+        let failed =
+            |cause: &dyn std::fmt::Display| Error::Profiler(format!("the runs cannot be compared: {cause}"));
+        let settings = Settings::default();
+        let loader = Loader::new(takes.results.staging(), &settings);
+        let sides =
+            loader.load(Some(&[BASELINE.into()]), &[CURRENT.into()]).map_err(|cause| failed(&cause))?;
+        let versions = Versions::find(&self.request.folder, &settings, &sides, true).ok().flatten();
+        sides.compare(&settings.choices, versions.as_ref()).map_err(|cause| failed(&cause))
+    }
+}
+
+/// Whether the default gate fails, or passes with nothing over its limit that is merely unconfirmed.
+pub(crate) fn is_decided(comparison: &Comparison) -> bool {
+    match Gate::new(comparison, Limits::default()) {
+        Ok(gate) if gate.decision() == Decision::Failed => true,
+        Ok(gate) => {
+            gate.functions.iter().chain(&gate.whole).all(|excess| excess.finding == Finding::OthersChanged)
+        }
+        Err(_) => !comparison.evidence().has_few_samples(),
+    }
+}

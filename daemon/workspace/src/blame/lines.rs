@@ -1,0 +1,145 @@
+//! What each line weighs on both sides, with all that it calls. A line that only moved is the same line.
+
+use std::sync::Arc;
+
+use flameline_analysis::{Change, Difference, RowId, Series, Verdict, Weights, Which};
+use flameline_render::report::blame::Report;
+use flameline_source::SourceFile;
+use rustc_hash::FxHashMap;
+
+use super::Survey;
+use crate::placed::{At, OncePerStack, PlacedFunction};
+
+/// A lighter line, in per cent of the baseline's total, has no figures.
+const LEAST_WEIGHT: f64 = 0.1;
+
+#[derive(Clone, Debug)]
+pub(crate) struct LineDelta {
+    /// The baseline's only for a line that is gone.
+    pub side: Which,
+    pub file: Arc<SourceFile>,
+    /// From 0.
+    pub line: u32,
+    /// The function that spends most there.
+    pub row: RowId,
+    /// As recorded.
+    pub weights: Weights,
+    pub difference: Difference,
+    /// Its cost changed, and not merely because that of a function which it calls did.
+    pub is_marked: bool,
+}
+
+/// A side, the index of a file among those seen, and a line.
+type Key = (Which, usize, u32);
+
+#[derive(Default)]
+struct Files {
+    all: Vec<Arc<SourceFile>>,
+    by_name: FxHashMap<(Which, std::path::PathBuf), usize>,
+}
+
+pub(super) fn deltas(survey: &Survey, report: &Report) -> Vec<LineDelta> {
+    let Survey { comparison, placed, diff, .. } = survey;
+    let Some(changes) = comparison.changes() else { return Vec::new() };
+    let (mut files, mut keys) = (Files::default(), FxHashMap::default());
+    let mut sums: FxHashMap<Key, (Series, FxHashMap<(Which, RowId), f64>)> = FxHashMap::default();
+    for (side, at, run) in comparison.all_runs() {
+        // Calls alone would leave a function's own lines with nothing.
+        let has_ticks = !run.profile.line_ticks.is_empty();
+        let mut once = OncePerStack::new();
+        placed.visit_lines(comparison, (side, at), |visit, place| {
+            let place = place.filter(|&(index, at)| {
+                survey.has_lines(&placed.functions[index]) && (has_ticks || !matches!(at, At::Call(_)))
+            });
+            let Some((index, line)) = place.and_then(|(index, at)| Some((index, at.line()?))) else {
+                return drop(once.admit(&visit, [None; 2]));
+            };
+            let function = &placed.functions[index];
+            let keys = *keys
+                .entry((index, line))
+                .or_insert_with(|| files.keys(survey, function, line).unwrap_or_default());
+            for key in once.admit(&visit, keys) {
+                let (series, rows) = sums
+                    .entry(key)
+                    .or_insert_with(|| (comparison.series_of(|_, _| 0.0), FxHashMap::default()));
+                series.add(side, at, visit.weight);
+                *rows.entry((side, function.row)).or_default() += visit.weight;
+            }
+        });
+    }
+    let mut lines = Vec::new();
+    for (key, (series, rows)) in sums {
+        let weights = comparison.mean(|side, run| series.of(side)[run]);
+        let rank =
+            |&((side, row), weight): &((Which, RowId), f64)| (side == Which::Current, weight.to_bits(), row);
+        if let Some(((_, row), _)) = rows
+            .into_iter()
+            .max_by_key(rank)
+            .filter(|_| changes.percent(weights.baseline.max(weights.current)) >= LEAST_WEIGHT)
+        {
+            lines.push((key, row, weights, changes.part(&series, Some(row))));
+        }
+    }
+    lines.sort_by(|a, b| {
+        (a.0.0 as u8, files.all[a.0.1].path(), a.0.2).cmp(&(b.0.0 as u8, files.all[b.0.1].path(), b.0.2))
+    });
+    let differences = changes.judge_parts(&lines.iter().map(|&(.., part)| part).collect::<Vec<_>>());
+    let priced: FxHashMap<usize, bool> =
+        report.standing().flat_map(|it| it.parts.iter().map(|&hunk| (hunk, it.difference.rose()))).collect();
+    let delta =
+        |(((side, file, line), row, weights, _), mut difference): ((Key, RowId, Weights, _), Difference)| {
+            let (file, rose) = (files.all[file].clone(), difference.rose());
+            let at = diff.file_at(side as usize, file.path()).map(|file| (file, line));
+            let hunk = at
+                .and_then(|at| diff.hunk_of(side as usize, at))
+                .filter(|&hunk| !diff.hunks[hunk].is_cosmetic);
+            let is_priced = |hunk: Option<usize>| hunk.is_some_and(|hunk| priced.get(&hunk) == Some(&rose));
+            let is_own = comparison.change(row).own().is_some_and(|own| own.rose() == rose);
+            let is_in_priced_loop = || is_priced(at.and_then(|at| diff.hunk_around(side as usize, at, 0)));
+            let is_marked = difference.stands_out
+                && (is_priced(hunk) || (hunk.is_none() && (is_own || is_in_priced_loop())));
+            let is_via = matches!(comparison.change(row), Change::Via(via) if (via.percent > 0.0) == rose);
+            if difference.stands_out && !is_marked && !is_via {
+                // Work came here from another line, as to a call of a helper that was extracted.
+                difference.stands_out = false;
+                difference.cost.verdict = if difference.cost.verdict == Verdict::Unknown {
+                    Verdict::Unknown
+                } else {
+                    Verdict::Noise
+                };
+            }
+            LineDelta { side, file, line, row, weights, difference, is_marked }
+        };
+    lines.into_iter().zip(differences).map(delta).collect()
+}
+
+impl Files {
+    /// Where a function's line is now. One that went into a helper counts at the new call of that too.
+    fn keys(&mut self, survey: &Survey, function: &PlacedFunction, line: u32) -> Option<[Option<Key>; 2]> {
+        let (diff, file) = (&survey.diff, &function.found()?.file);
+        let (Which::Baseline, changed) = (function.member.side, survey.file_of(function)) else {
+            return Some([Some(self.key(Which::Current, file, line)), None]);
+        };
+        let Some(changed) = changed else {
+            let [old, new] = [0, 1].map(|side| survey.versions.locator(side).sources);
+            let now = new.current(&new.roots().next()?.join(old.relative(file.path())))?;
+            return Some([Some(self.key(Which::Current, &now, line)), None]);
+        };
+        let Some((to, new_line)) = diff.successor((changed, line)) else {
+            return Some([Some(self.key(Which::Baseline, file, line)), None]);
+        };
+        let call = diff.call_in_place_of((changed, line)).zip(diff.source(1, changed));
+        Some([
+            Some(self.key(Which::Current, diff.source(1, to)?, new_line)),
+            call.map(|(line, file)| self.key(Which::Current, file, line)),
+        ])
+    }
+
+    fn key(&mut self, side: Which, file: &Arc<SourceFile>, line: u32) -> Key {
+        let index = *self.by_name.entry((side, file.path().to_owned())).or_insert_with(|| {
+            self.all.push(file.clone());
+            self.all.len() - 1
+        });
+        (side, index, line)
+    }
+}

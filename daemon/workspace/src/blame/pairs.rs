@@ -1,0 +1,57 @@
+//! The pairs of functions that the diff proves or disproves.
+
+use flameline_analysis::{Comparison, Correction, Observed, OwnedIdentity, RowId, Which};
+use flameline_source::DefinitionId;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Survey, Versions};
+use crate::placed::PlacedFunction;
+
+type Definition = (usize, DefinitionId);
+
+/// Only where a row and a definition are each other's alone, which a template's instances are not.
+pub(crate) fn corrections(comparison: &Comparison, versions: &Versions) -> Vec<Correction> {
+    let survey = Survey::new(comparison, versions);
+    let [old, new] = Which::BOTH.map(|side| defined(&survey, side));
+    let new_at: FxHashMap<Definition, &PlacedFunction> = new.values().copied().collect();
+    let correction = |functions: [&PlacedFunction; 2], are_same| Correction {
+        functions: functions.map(|function| OwnedIdentity::new(comparison.identity_of(function.member))),
+        are_same,
+    };
+    let (mut corrections, mut parted) = (Vec::new(), FxHashSet::default());
+    for (row, &(before, function)) in &old {
+        let Some(&(now, partner)) = new.get(row) else { continue };
+        let others = [survey.diff.counterpart(0, before), survey.diff.counterpart(1, now)];
+        if others[0] != Some(now) && others != [None; 2] {
+            parted.insert(*row);
+            corrections.push(correction([function, partner], false));
+        }
+    }
+    let is_free = |row: RowId| comparison.row(row).observed != Observed::Both || parted.contains(&row);
+    for (&row, &(before, function)) in &old {
+        let partner = survey.diff.counterpart(0, before).and_then(|now| new_at.get(&now));
+        if let Some(partner) = partner.filter(|partner| is_free(row) && is_free(partner.row)) {
+            corrections.push(correction([function, partner], true));
+        }
+    }
+    corrections.sort();
+    corrections
+}
+
+/// The rows of a side that are one definition of a changed file, each with one of its functions.
+fn defined<'a>(survey: &'a Survey, side: Which) -> FxHashMap<RowId, (Definition, &'a PlacedFunction)> {
+    let (mut by_row, mut by_definition) = (FxHashMap::default(), FxHashMap::default());
+    let mut unsure = FxHashSet::default();
+    for function in survey.placed.functions.iter().filter(|function| function.member.side == side) {
+        let Some(definition) = survey.definition_of(function) else { continue };
+        let first_row = *by_definition.entry(definition).or_insert(function.row);
+        let first_definition = by_row.entry(function.row).or_insert((definition, function)).0;
+        if (first_row, first_definition) != (function.row, definition)
+            || function.found().is_some_and(|found| found.was_edited)
+        {
+            unsure.extend([first_row, function.row]);
+        }
+    }
+    by_row.retain(|row, _| !unsure.contains(row));
+    by_row
+}

@@ -1,0 +1,120 @@
+//! The source line at which each part of a run's weight was spent.
+
+use std::hash::Hash;
+
+use flameline_analysis::{Comparison, Point, Visit, Which};
+use flameline_model::Warning;
+use flameline_source::ExecutingLine;
+use flameline_symbols::names;
+use rustc_hash::FxHashMap;
+
+use super::Placed;
+
+/// Where in its function's file some weight was spent. Lines count from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum At {
+    /// The profile gives the line.
+    Line(u32),
+    /// The profile gives only the callee, and the function has one line that calls it.
+    Call(u32),
+    /// The profile gives a line that is not the function's, as that of inlined code.
+    Outside,
+    Unknown,
+}
+
+impl At {
+    pub fn line(self) -> Option<u32> {
+        if let Self::Line(line) | Self::Call(line) = self { Some(line) } else { None }
+    }
+}
+
+impl Placed {
+    /// Every visit of a run, in preorder, with the index of its function if that is in the workspace.
+    pub fn visit_lines<'a>(
+        &self,
+        comparison: &'a Comparison,
+        (side, run): (Which, usize),
+        mut visit: impl FnMut(Visit<'a>, Option<(usize, At)>),
+    ) {
+        let mut known = FxHashMap::default();
+        comparison.runs(side)[run].visit_points(|it| {
+            let index =
+                self.index_of(side, run, it.function).filter(|&at| self.functions[at].found().is_some());
+            let mut at = |index| {
+                *known
+                    .entry((index, it.point))
+                    .or_insert_with(|| self.line_at(comparison, (side, run), index, it.point))
+            };
+            visit(it, index.map(|index| (index, at(index))));
+        });
+    }
+
+    fn line_at(
+        &self,
+        comparison: &Comparison,
+        (side, run): (Which, usize),
+        index: usize,
+        point: Point,
+    ) -> At {
+        let function = &self.functions[index];
+        let Some(found) = function.found() else { return At::Unknown };
+        // py-spy gives the executing line in the place of the function's own.
+        let head =
+            found.definition().filter(|_| !found.is_top_level()).map_or(0, |it| u64::from(it.name_line) + 1);
+        let own_line = comparison
+            .identity_of(function.member)
+            .line
+            .filter(|&line| line > head && function.may_be_one_line(comparison));
+        let executing = match (point, own_line.and_then(|line| u32::try_from(line).ok())) {
+            (Point::Line { file, line }, _) => ExecutingLine { file, line },
+            (Point::Tick(line), _) | (_, Some(line)) => ExecutingLine { file: None, line },
+            (Point::Call(callee), None) => {
+                let name = names::tidy(comparison.runs(side)[run].profile.identity(callee).name);
+                let callee = self.index_of(side, run, callee).and_then(|at| self.functions[at].found());
+                return found.call_site(&name, callee).map_or(At::Unknown, At::Call);
+            }
+            (Point::Unknown, None) => return At::Unknown,
+        };
+        match found.line_of(executing) {
+            Some(line) if found.holds(line) => At::Line(line),
+            None if executing.file.is_some() => At::Unknown,
+            _ => At::Outside,
+        }
+    }
+}
+
+/// Counts a key once in a stack, however often recursion comes back to it.
+pub(crate) struct OncePerStack<Key> {
+    /// The calls that lead to the node being visited: the callee's node, and the keys of the call.
+    calls: Vec<(usize, [Option<Key>; 2])>,
+    open: FxHashMap<Key, u32>,
+}
+
+impl<Key: Copy + Eq + Hash> OncePerStack<Key> {
+    pub fn new() -> Self {
+        Self { calls: Vec::new(), open: FxHashMap::default() }
+    }
+
+    /// Takes every visit of a run in turn, and gives those of its keys that no caller has.
+    pub fn admit(&mut self, visit: &Visit, keys: [Option<Key>; 2]) -> impl Iterator<Item = Key> + use<Key> {
+        while let Some((_, closed)) = self.calls.pop_if(|(node, _)| *node != visit.node) {
+            closed.into_iter().flatten().for_each(|key| *self.open.entry(key).or_default() -= 1);
+        }
+        let new = keys.map(|key| key.filter(|key| self.open.get(key).is_none_or(|&count| count == 0)));
+        if let Some(callee) = visit.callee {
+            keys.into_iter().flatten().for_each(|key| *self.open.entry(key).or_default() += 1);
+            self.calls.push((callee, keys));
+        }
+        new.into_iter().flatten()
+    }
+}
+
+/// For `name` and so many `others`, whose ticks lie outside them.
+pub(crate) fn inlined_warning(name: &str, others: usize) -> Warning {
+    let others = if others == 0 { String::new() } else { format!(" and {others} more") };
+    let message = format!(
+        "V8 charged inlined code to `{name}`{others}, so callees look too light and no line there gets figures. \
+         Record with `node --no-turbo-inlining` to see each function's own time."
+    );
+    Warning::new("inlined", message)
+}
