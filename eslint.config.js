@@ -27,6 +27,7 @@ export default defineConfig(
       ],
     },
   },
+  { files: ["tests/**"], rules: { "@typescript-eslint/explicit-module-boundary-types": "off" } },
   {
     // VS Code's API takes any object of the right shape where its types name a class, and any number as a column.
     files: ["vscode-extension/src/**/*.ts"],

@@ -98,8 +98,10 @@ async function open({ comparisons, tabs }: Services, edit: Edit): Promise<void> 
     viewColumn: sourceColumn(current, tabs.showing(id)?.panel),
   };
   // A snapshot with no source has only the hunk's place, and a deleted file only its old text.
-  if (file === null || edit.lines.length === 0)
-    return void (await vscode.window.showTextDocument(current, options));
+  if (file === null || edit.lines.length === 0) {
+    await vscode.window.showTextDocument(current, options);
+    return;
+  }
   const { baseline: before, current: now } = comparisons.get(id)?.result ?? {};
   const title = inert(`${path.posix.basename(edit.path)} (${before ?? "baseline"} → ${now ?? "current"})`);
   await vscode.commands.executeCommand("vscode.diff", baseline, current, title, options);

@@ -56,7 +56,6 @@ fn text_has_each_line_with_its_hint() {
             "5 def parse(): ▲ 6× slower · +1 s · +40.0 pp",
             "7 loads() ▪ 60.0% · 1.2 s",
             "9 def draw(): ~ -40.0 pp · 40.0%",
-            "10 pass ▪ 40.0% · 800 ms",
         ]
     );
 }
@@ -79,7 +78,7 @@ fn top_keeps_the_culprit() {
     let lines = squeezed(&project().run("annotate a b --root shop --unit ms --top 1").text());
     assert_eq!(
         lines[4..],
-        ["5 def parse(): ▲ 6× slower · +1 s · +40.0 pp", "", "… 4 more rows; --top 0 shows all"]
+        ["5 def parse(): ▲ 6× slower · +1 s · +40.0 pp", "", "… 3 more rows; --top 0 shows all"]
     );
 }
 

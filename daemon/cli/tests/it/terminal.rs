@@ -20,9 +20,9 @@ fn shown(sandbox: &Sandbox, line: &str) -> String {
 #[test]
 #[ignore = "needs script"]
 fn colour_needs_a_terminal_and_no_no_color() {
-    let sandbox = Sandbox::with_sides();
+    let sandbox = Sandbox::with(&[("a", "f 1000\ng 4000\n"), ("b", "f 5000\ng 4000\n")]);
     let coloured = shown(&sandbox, "flameline delta a b");
-    assert!(coloured.contains("\x1b[31m+20.0 pp"), "{coloured}");
+    assert!(coloured.contains("\x1b[31m▲"), "{coloured}");
     assert!(!shown(&sandbox, "NO_COLOR=1 flameline delta a b").contains('\x1b'));
     assert!(!sandbox.run("delta a b").text().contains('\x1b'));
 }

@@ -79,7 +79,7 @@ fn every_report_names_the_thread() {
         "hotspots new",
         "callers new query",
         "annotate old new",
-        "graph old new",
+        "diff old new",
         "delta old new --json",
         "check old new --json",
         "hotspots new --json",

@@ -42,7 +42,7 @@ fn a_lens_and_a_hover_are_on_the_definition() {
 
     let at = |line| json!({ "textDocument": document, "position": { "line": line, "character": 6 } });
     let hover = text(&client.request("textDocument/hover", at(0))["contents"]["value"]).replace('\\', "");
-    for part in ["before.folded", "after.folded", "300 ms", "500 ms", "30.0%", "50.0%"] {
+    for part in ["takes 67% longer", "300 ms", "500 ms", "30.0%", "50.0%"] {
         assert!(hover.contains(part), "no {part} in {hover}");
     }
     assert!(!hover.contains("command:"), "{hover}");

@@ -142,5 +142,5 @@ pub fn is_first_release_run(name: &str) -> bool {
 fn holds_runs(side: &Path) -> bool {
     let mut entries = fs::read_dir(side).into_iter().flatten().flatten();
     side.join(DESCRIPTION).is_file()
-        || entries.any(|entry| is_first_release_run(&entry.file_name().to_string_lossy()))
+        || entries.any(|entry| entry.file_name().to_string_lossy().starts_with("run-"))
 }

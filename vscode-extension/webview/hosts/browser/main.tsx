@@ -38,10 +38,10 @@ function hear(news: News): void {
 
 async function receive(message: ToHost): Promise<unknown> {
   switch (message.type) {
-    case "ready":
-      return followNews(hear, () =>
-        tell({ type: "status", status: { ...status, loading: null, error: LOST } }),
-      );
+    case "ready": {
+      followNews(hear, () => tell({ type: "status", status: { ...status, loading: null, error: LOST } }));
+      return;
+    }
     case "view":
       return call<ViewResult>("view", message.request).then(
         (result) => tell({ type: "answer", id: message.id, ...result }),

@@ -102,7 +102,7 @@ fn a_missing_or_forbidden_profiler_is_explained_with_the_fix() {
     let before = project.state();
     let record = |variable, command| project.run(&format!("{variable} flameline record -o runs {command}"));
     record("FLAMELINE_PY_SPY=absent", "./python3 main.py").assert_refused("pip install py-spy");
-    record("FLAMELINE_PY_SPY=./spy", "./python3 main.py").assert_refused("does not permit py-spy");
+    record("FLAMELINE_PY_SPY=./spy", "./python3 -I main.py").assert_refused("does not permit py-spy");
     record("FLAMELINE_PERF=absent", "true").assert_refused("recorded with perf, which");
     record("FLAMELINE_PERF=./perf", "true").assert_refused("sysctl kernel.perf_event_paranoid");
     assert_eq!(project.state(), before);

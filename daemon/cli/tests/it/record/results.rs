@@ -57,7 +57,7 @@ fn a_recording_describes_itself_and_is_the_default_of_the_next_command() {
     project.write(".env", "PASSWORD=hidden");
     let record = "flameline record --against HEAD --runs 2 --json -- TOKEN=hidden node main.js";
     let printed = project.run(&format!("rm gone.js && cd app && {record}")).json();
-    assert_eq!(printed, project.run("cd app && flameline delta --json --match follow").json());
+    assert_eq!(printed, project.run("cd app && flameline delta --json").json());
     assert!(project.run("cd app && flameline delta").text().contains("working tree"));
     assert_eq!(project.run("git status --short").text(), " M app/main.js\n D gone.js\n?? .env\n");
     assert_eq!(project.run("grep -r -e hidden -e /flameline- app/.flameline").code, Some(1));
