@@ -45,7 +45,7 @@ describeInEditor("comparing two profiles", () => {
 
   test("a hover gives both sides, and leads back to the graph", async () => {
     const { editor } = window;
-    const hover = editor.page.locator(".monaco-hover:visible", { hasText: "old.cpuprofile" });
+    const hover = editor.page.locator(".monaco-hover:visible", { hasText: "baseline" });
     await editor.page
       .locator(".view-line", { hasText: "function bundleWeight" })
       .getByText("bundleWeight")

@@ -18,8 +18,7 @@ describeInEditor("the viewer", () => {
 
   async function save(item: string, file: string): Promise<void> {
     const { editor, folder } = window;
-    await editor.webview.getByRole("button", { name: "Export" }).click();
-    await editor.webview.getByText(item).click();
+    await editor.graph.menu(item);
     await editor.answer("Save as", folder.path(file));
     await editor.notification(`Saved ${file}`);
     await editor.dismissNotifications();
@@ -27,7 +26,7 @@ describeInEditor("the viewer", () => {
 
   test("the table selects a function in the graph, and leads to its source", async () => {
     const { editor } = window;
-    // The demo opens its largest change last, which takes the focus.
+    // The largest change opens last, and takes the focus.
     await editor.activeTab("pricing.js").waitFor();
     await editor.webview.getByRole("button", { name: "Table" }).click();
     await editor.webview.getByRole("textbox", { name: "Search functions" }).fill("bestD");
@@ -55,11 +54,11 @@ describeInEditor("the viewer", () => {
   });
 
   test.each([
-    ["Aggregated", "(garbage collector)"],
-    ["Timeline", "executeUserEntryPoint"],
+    ["Aggregated", "priceOrder"],
+    ["Timeline", "priceOrder"],
     ["Sandwich", "priceOrder"],
-    ["Radial", "executeUserEntryPoint"],
-    ["Diff", "(garbage collector)"],
+    ["Radial", "priceOrder"],
+    ["Diff", "bestDiscount"],
   ])("the %s view draws %s", async (view, frame) => {
     const { editor } = window;
     await editor.webview.getByRole("group", { name: "View" }).getByRole("button", { name: view }).click();
@@ -69,7 +68,7 @@ describeInEditor("the viewer", () => {
 
   test("the hints follow the metric that the graph chooses", async () => {
     const { editor } = window;
-    await editor.webview.getByRole("combobox", { name: "Metric" }).selectOption("absolute");
+    await editor.graph.option("Metric", "absolute");
     await editor.expectHint("function priceOrder", /^~ \S+ m?s · /);
   });
 
@@ -81,7 +80,7 @@ describeInEditor("the viewer", () => {
     await rm(folder.path("profiles"), { recursive: true });
     await editor.open("saved.flameline");
     await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("red");
-    expect(await editor.webview.getByRole("combobox", { name: "Metric" }).inputValue()).toBe("absolute");
+    expect((await editor.graph.frame("priceOrder")).label).toMatch(/\d m?s$/);
     await editor.webview.getByRole("button", { name: "Table" }).click();
     expect(await editor.webview.getByRole("textbox", { name: "Search functions" }).inputValue()).toBe("");
   });

@@ -3,6 +3,7 @@ import { symlink } from "node:fs/promises";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { profile, SOURCE, workspace } from "../support/workspace";
+import { ROOT } from "../../scripts/lib/paths";
 import { connect } from "./support";
 
 /** `parse` spends 100 on line 2, and the rest in a library that line 3 calls. */
@@ -19,7 +20,7 @@ test.each([
   expect(client.getNegotiatedProtocolVersion()).toBe(version);
   const { tools } = await client.listTools();
   const isReadOnly = Object.fromEntries(tools.map((tool) => [tool.name, tool.annotations?.readOnlyHint]));
-  expect(isReadOnly).toEqual({ hotspots: true, compare: true, function: true, record: false });
+  expect(isReadOnly).toEqual({ hotspots: true, compare: true, function: true, blame: true, record: false });
   expect((await call("hotspots", { profile: "after" })).text).toMatch(
     /^`parse` `app.py:1` is the heaviest, with 60.0%/,
   );
@@ -152,4 +153,13 @@ test("nothing outside the root is read, by any path or link", async () => {
     expect((await call("function", { name: "parse", profile })).text).toContain(
       "its source is not inside the root",
     );
+});
+
+test("blame names the edit, and says what it lacks where the baseline's source is unknown", async () => {
+  const { text, data } = await (await connect(path.join(ROOT, "fixtures", "demo"))).call("blame");
+  expect(text).toMatch(/^\d+% slower .* One of 6 edits explains it\.\n\n`src\/labels\.js:9`: This edit costs/);
+  expect(text).toContain("+ const changes = stops.filter");
+  expect(data).toMatchObject({ hunks: [{ path: "src/labels.js", line: 9, function: "countStops" }] });
+  const plain = await (await connect(await workspace())).call("blame", { baseline: "before", current: "after" });
+  expect(plain.text).toContain("Give `since`, or call `record` with `against`");
 });

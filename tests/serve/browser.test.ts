@@ -5,7 +5,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { RECORDED } from "../../scripts/lib/paths";
+import { RECORDED, ROOT } from "../../scripts/lib/paths";
 import { flamelineBinary } from "../../scripts/lib/tools";
 import { launchChromium, skipWithoutChromium } from "../support/browser";
 import { Graph } from "../support/graph";
@@ -35,7 +35,7 @@ describe.skipIf(skipWithoutChromium("the tests of serve"))("flameline serve", ()
   }
 
   test("all five views draw a real recording, in the system's theme", async () => {
-    const sides = ["before", "after"].map((side) => `../profiles/${side}.cpuprofile`);
+    const sides = ["before", "after"].map((side) => `../profiles/${side}.noinline.cpuprofile`);
     const { page, graph } = await visit((await serve(path.join(RECORDED, "node", "after"), ...sides)).url);
     expect(await graph.hueOf("bestDiscount")).toBe("red");
     for (const view of ["Aggregated", "Timeline", "Sandwich", "Radial", "Diff"]) {
@@ -113,17 +113,28 @@ describe.skipIf(skipWithoutChromium("the tests of serve"))("flameline serve", ()
     await page.getByText("Keep only stacks with this function").click();
     await expect.poll(() => graph.names()).not.toContain("parse");
     expect(await page.getByLabel("Focus").inputValue()).toBe("^render$");
-    await page.getByLabel("Matching").selectOption("name-file");
-    await page.locator("[aria-hidden]", { hasText: "match: name-file" }).waitFor();
+    await graph.option("Matching", "name-file");
+    await page.getByRole("button", { name: "match: name-file" }).waitFor();
     expect(existsSync(path.join(root, "flameline.toml"))).toBe(false);
+  });
+
+  test("the priced diff is a view of its own, which a reload keeps", async () => {
+    const demo = path.join(ROOT, "fixtures", "demo");
+    const { page } = await visit((await serve(demo)).url);
+    await page.getByRole("button", { name: "Edits" }).click();
+    await page.waitForURL(/view=edits/);
+    await page.reload();
+    const edits = page.getByRole("main", { name: "Edits" });
+    expect(await edits.locator(".added").first().innerText()).toMatch(/9\s+\+\s+const changes = .*0 → \d+ ms/s);
+    const link = edits.getByRole("link", { name: "src/labels.js:9" });
+    expect(await link.getAttribute("href")).toMatch(/^vscode:\/\/file\/.*\/demo\/src\/labels\.js:9$/);
   });
 
   test("exports download, as the command line writes them", async () => {
     const root = await workspace();
-    const { page } = await visit((await serve(root, "before", "after")).url);
+    const { page, graph } = await visit((await serve(root, "before", "after")).url);
     const saved = async (item: string) => {
-      await page.getByRole("button", { name: "More" }).click();
-      const [download] = await Promise.all([page.waitForEvent("download"), page.getByText(item).click()]);
+      const [download] = await Promise.all([page.waitForEvent("download"), graph.menu(item)]);
       await download.saveAs(path.join(root, download.suggestedFilename()));
       return readFile(path.join(root, download.suggestedFilename()), "utf8");
     };

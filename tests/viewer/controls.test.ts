@@ -86,8 +86,11 @@ describeViewer("the controls", (open) => {
     await type("3");
     await expect.poll(() => graph.rows()).toEqual(["main 100", "parse 100", "lex 67"]);
 
-    // Past the panel's sash, the table's search, its three buttons, and into its rows.
-    await type(...Array<string>(6).fill("Tab"), "Home");
+    // Tab leads past the table's controls and into its rows.
+    await page.getByRole("grid").getByRole("row", { name: /lex/ }).waitFor();
+    for (let step = 0; step < 12 && (await page.locator('[role="grid"]:focus, [role="rowgroup"]:focus').count()) === 0; step++)
+      await type("Tab");
+    await type("Home");
     await expect.poll(async () => (await graph.rows()).at(-1)).toBe("lex 100");
   });
 

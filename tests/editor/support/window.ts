@@ -39,6 +39,7 @@ export class Folder {
       await this.copy(`node/profiles/${side}.noinline.cpuprofile`, `profiles/${side}.cpuprofile`);
     const sides = 'baseline = "profiles/before.cpuprofile"\ncurrent = "profiles/after.cpuprofile"\n';
     await this.write("flameline.toml", sides);
+    await this.write(".vscode/settings.json", '{ "flameline.showGraphOnStartup": true }');
   }
 
   async write(file: string, text: string, mode?: number): Promise<void> {
