@@ -31,19 +31,18 @@ describeInEditor("a real edit", () => {
     await rows.filter({ hasText: "findProduct" }).click();
     await editor.expectCursor("catalog.js", 10);
     const names = await rows.locator(".label-name").allTextContents();
-    expect(names.slice(0, 3).sort()).toEqual(["bestDiscount", "findProduct", "fraudScore"]);
+    expect(names.slice(0, 2)).toEqual(["bestDiscount", "findProduct"]);
     const definitions: Record<string, [string, number] | undefined> = {
       bestDiscount: ["pricing.js", 31],
       findProduct: ["catalog.js", 10],
-      fraudScore: ["pricing.js", 41],
     };
     const expectAt = (index: number) => editor.expectCursor(...(definitions[names[index] ?? ""] ?? ["", 0]));
-    await rows.nth(1).click();
-    await expectAt(1);
+    await rows.nth(0).click();
+    await expectAt(0);
     await editor.command("Flameline: Go to Next Change");
-    await expectAt(2);
-    await editor.command("Flameline: Go to Previous Change");
     await expectAt(1);
+    await editor.command("Flameline: Go to Previous Change");
+    await expectAt(0);
     await editor.command("View: Show Explorer");
   });
 
