@@ -11,34 +11,21 @@ import path from "node:path";
 import { buildRelease } from "../../scripts/lib/cargo";
 import { ROOT } from "../../scripts/lib/paths";
 import { hostPlatform } from "../../scripts/lib/platforms";
+import { table } from "../report";
+import { FASTER, REFACTORED, type Series, SLOWER, UNCHANGED } from "./series";
 
 /** What the study reads of `flameline delta --json`. */
 interface Delta {
-  functions: { name: string; verdict: string }[];
-  total_verdict: string;
+  cost: { verdict: string };
+  culprits: { name: string }[];
+  functions: { verdict: string }[];
 }
 
-/** A command, and the runs of it to record. */
-interface Series {
-  name: string;
-  command: string;
-  runs: number;
-}
-
-/** Asks one question of two sides. Undefined when they have too few samples for an answer. */
-type Question = (baseline: string, current: string) => boolean | undefined;
+/** Asks one question of two folders of runs. */
+type Question = (baseline: string, current: string) => boolean;
 
 const DRAWS = 100;
-const SERIES: Series[] = [
-  { name: "ledger", command: "node ledger.mjs", runs: 20 },
-  { name: "ledger-slower", command: "node ledger.mjs slower", runs: 10 },
-  { name: "ledger-faster", command: "node ledger.mjs faster", runs: 10 },
-  { name: "orders", command: "node orders.mjs", runs: 20 },
-  { name: "orders-faster", command: "node orders.mjs faster", runs: 10 },
-  { name: "words", command: "python3 words.py", runs: 20 },
-  { name: "words-faster", command: "python3 words.py faster", runs: 10 },
-  { name: "index", command: "go test -C index", runs: 16 },
-];
+const SERIES = [...UNCHANGED, ...[...FASTER, ...REFACTORED, ...SLOWER].map(([, changed]) => changed)];
 
 const flameline = path.resolve(process.env.FLAMELINE_BINARY ?? (await buildRelease(hostPlatform())));
 const folder = path.resolve(process.argv[2] ?? path.join(ROOT, ".cache", "noise"));
@@ -47,15 +34,12 @@ let seed = 1;
 
 try {
   recordMissingRuns();
-  console.log("| Program | Question | 5 runs a side | 1 run a side |\n|---|---|---|---|");
-  for (const name of ["ledger", "orders", "words", "index"]) {
-    report(name, name, "unchanged: anything flagged, self", flagsAnything("self"));
-    report(name, name, "unchanged: anything flagged, inclusive", flagsAnything("inclusive"));
-  }
-  for (const name of ["ledger", "orders", "words"]) {
-    report(name, `${name}-faster`, "only faster: the gate fails at 5 pp", failsGate);
-  }
-  report("ledger", "ledger-slower", "10% to 15%: `increased`", findsChecksum);
+  const rows = [
+    ...UNCHANGED.map((series) => count(series, series, "anything is flagged", flagsAnything)),
+    ...[...FASTER, ...REFACTORED].map((sides) => count(...sides, "the gate fails", failsGate)),
+    ...SLOWER.map(([before, after, name]) => count(before, after, `${name} is the culprit`, blames(name))),
+  ];
+  console.log(table(["Series", `In ${DRAWS} draws`, "5 runs a side", "1 run a side"], rows));
 } finally {
   fs.rmSync(scratch, { recursive: true });
 }
@@ -64,28 +48,41 @@ try {
 function recordMissingRuns(): void {
   const rounds = Math.max(...SERIES.map((series) => series.runs));
   for (let round = 0; round < rounds; round++) {
-    for (const { name, command, runs } of SERIES) {
-      fs.mkdirSync(path.join(folder, name), { recursive: true });
-      const have = filesIn(path.join(folder, name)).length;
-      if (have >= ((round + 1) * runs) / rounds) continue;
-      const cwd = path.join(import.meta.dirname, "programs");
-      console.error(`Recording ${name}, run ${have + 1} of ${runs}`);
-      execFileSync(flameline, ["record", "-o", scratch, "--", command], { cwd, stdio: "pipe" });
-      for (const file of filesIn(path.join(scratch, "current"))) {
-        fs.copyFileSync(file, path.join(folder, name, `${have + 1}-${path.basename(file)}`));
-      }
+    for (const series of SERIES) {
+      const runs = path.join(folder, series.name);
+      fs.mkdirSync(runs, { recursive: true });
+      const have = filesIn(runs).length;
+      if (have >= ((round + 1) * series.runs) / rounds) continue;
+      console.error(`Recording ${series.name}, run ${have + 1} of ${series.runs}`);
+      const run = record(series);
+      fs.copyFileSync(run, path.join(runs, `${have + 1}-${path.basename(run)}`));
     }
   }
 }
 
-function report(baseline: string, current: string, title: string, question: Question): void {
+/** Returns the profile of one run. Every series runs in the same folder, so that paths agree. */
+function record({ file, command, edits }: Series): string {
+  const cwd = path.join(folder, "programs");
+  fs.cpSync(path.join(import.meta.dirname, "programs"), cwd, { recursive: true });
+  let text = fs.readFileSync(path.join(cwd, file), "utf8");
+  for (const [from, to] of edits) {
+    if (!text.includes(from)) throw new Error(`${file} lacks ${from}`);
+    text = text.replaceAll(from, () => to);
+  }
+  fs.writeFileSync(path.join(cwd, file), text);
+  execFileSync(flameline, ["record", "-o", scratch, "--", command], { cwd, stdio: "pipe" });
+  const run = filesIn(path.join(scratch, "current")).find((it) => path.basename(it).startsWith("run-"));
+  if (!run) throw new Error(`${command} left no run`);
+  return run;
+}
+
+function count(baseline: Series, current: Series, title: string, question: Question): string[] {
   seed = 1;
-  const rates = [5, 1].map((runs) => {
-    const answers = Array.from({ length: DRAWS }, () => question(...draw(baseline, current, runs)));
-    const judged = answers.filter((answer) => answer !== undefined);
-    return `${judged.filter(Boolean).length} of ${judged.length}`;
+  const counts = [5, 1].map((runs) => {
+    const ask = () => question(...draw(baseline.name, current.name, runs));
+    return String(Array.from({ length: DRAWS }, ask).filter(Boolean).length);
   });
-  console.log(`| ${baseline} | ${title} | ${rates.join(" | ")} |`);
+  return [current.name, title, ...counts];
 }
 
 /** Two folders of randomly chosen runs, with no run in both. */
@@ -95,27 +92,21 @@ function draw(baseline: string, current: string, runs: number): [string, string]
   return [folderOf("a", first.slice(0, runs)), folderOf("b", second.slice(0, runs))];
 }
 
-function flagsAnything(basis: string): Question {
-  return (baseline, current) => {
-    const { functions, total_verdict } = delta(baseline, current, basis);
-    const verdicts = [total_verdict, ...functions.map((row) => row.verdict)];
-    if (verdicts.every((verdict) => verdict === "unknown")) return undefined;
-    return verdicts.includes("increased") || verdicts.includes("decreased");
-  };
+function flagsAnything(baseline: string, current: string): boolean {
+  const { cost, functions } = delta(baseline, current);
+  return [cost, ...functions].some(({ verdict }) => verdict === "increased" || verdict === "decreased");
 }
 
-function findsChecksum(baseline: string, current: string): boolean | undefined {
-  const verdict = delta(baseline, current, "self").functions.find((row) => row.name === "checksum")?.verdict;
-  return verdict === "unknown" ? undefined : verdict === "increased";
+function blames(name: string): Question {
+  return (baseline, current) => delta(baseline, current).culprits[0]?.name === name;
 }
 
-function failsGate(baseline: string, current: string): boolean | undefined {
-  const { status } = spawnSync(flameline, ["check", baseline, current, "--max-increase", "5"]);
-  return status === 2 ? undefined : status === 1;
+function failsGate(baseline: string, current: string): boolean {
+  return spawnSync(flameline, ["check", baseline, current]).status === 1;
 }
 
-function delta(baseline: string, current: string, basis: string): Delta {
-  const args = ["delta", baseline, current, "--match", "follow", "--basis", basis, "--json"];
+function delta(baseline: string, current: string): Delta {
+  const args = ["delta", baseline, current, "--json"];
   return JSON.parse(execFileSync(flameline, args, { encoding: "utf8", stdio: "pipe" })) as Delta;
 }
 

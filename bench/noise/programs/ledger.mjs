@@ -1,6 +1,5 @@
 // Twelve functions that compute and hardly allocate. They run the same loop, so each one's share is its
-// number of steps. With `slower`, `checksum` goes from 10% to 15%; with `faster`, two others do less.
-import process from "node:process";
+// number of steps.
 import { runInThisContext } from "node:vm";
 
 /** @type {Record<string, number>} */
@@ -18,8 +17,6 @@ const steps = {
   dates: 2,
   flags: 1,
 };
-if (process.argv[2] === "slower") steps.checksum = (90 * 15) / 85;
-if (process.argv[2] === "faster") Object.assign(steps, { interest: 5, exchange: 4 });
 
 const loop = "for (let i = 0; i < count; i++) sum = (Math.imul(sum, 31) + i) & 0xffff; return sum;";
 const work = Object.entries(steps).map(([name, count]) => {

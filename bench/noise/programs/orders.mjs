@@ -1,11 +1,9 @@
 // Allocates heavily and keeps much of it alive, so that the garbage collector is among the heaviest functions.
-// With `faster`, `label` does a quarter of its work.
-import process from "node:process";
 
 /** @typedef {{ sku: string, price: number, tags: string[] }} Item */
 /** @typedef {{ id: number, items: Item[] }} Order */
 
-const labelRounds = process.argv[2] === "faster" ? 1 : 4;
+const labelRounds = 4;
 
 /** @param {number} id @returns {Order} */
 function create(id) {

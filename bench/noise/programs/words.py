@@ -1,6 +1,4 @@
-"""Text statistics in phases. With `faster`, `distances` does a quarter of its work."""
-
-import sys
+"""Text statistics in phases."""
 
 
 def generate(count: int) -> list[str]:
@@ -54,12 +52,11 @@ def wrap(words: list[str]) -> list[str]:
 
 
 def main() -> None:
-    compared = 5_000 if "faster" in sys.argv else 20_000
     for _ in range(12):
         words = generate(20_000)
         frequencies(stems(words))
         bigrams(words)
-        distances(words[:compared])
+        distances(words[:20_000])
         wrap(words)
 
 
