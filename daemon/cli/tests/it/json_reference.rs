@@ -68,7 +68,13 @@ fn link(text: &str) -> Option<&str> {
 
 #[test]
 fn every_key_is_documented_with_its_type() {
-    let sandbox = Sandbox::with(&[("both", "f 10 30\n")]);
+    let sandbox = Sandbox::with(&[
+        ("both", "f 10 30\n"),
+        ("old/a.py", "ROUNDS = 1\n\n\ndef f():\n    return spin(ROUNDS)\n"),
+        ("new/a.py", "ROUNDS = 3\n\n\ndef f():\n    return spin(ROUNDS)\n"),
+        ("before", "f (a.py:5) 1000\ng 1000\n"),
+        ("after", "f (a.py:5) 3000\ng 1000\n"),
+    ]);
     let both = sandbox.path("both");
     let run = |line: &str| {
         let mut command = sandbox.command(line);
@@ -92,6 +98,8 @@ fn every_key_is_documented_with_its_type() {
     ];
     let mut schema = Schema::of(&page("json.md"));
     reports.iter().for_each(|(heading, line)| schema.check_object(&run(line), heading));
+    let blame = sandbox.run("blame before after --baseline-root old --root new --json").text();
+    schema.check_object(&serde_json::from_str(&blame).unwrap(), "blame");
     assert!(schema.unseen.is_empty(), "no report has {:?}", schema.unseen);
 }
 
