@@ -196,7 +196,8 @@ fn read_lines(pipe: PipeReader, kept: &Mutex<VecDeque<String>>, shown_to: Option
         if !line.ends_with(b"\n") {
             line.push(b'\n');
         }
-        if let Some(observer) = shown_to {
+        // perf's own `--quiet` would hide its errors too.
+        if let Some(observer) = shown_to.filter(|_| !line.starts_with(b"[ perf record: ")) {
             observer.output(&line);
         }
         let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);

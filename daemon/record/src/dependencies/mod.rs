@@ -1,6 +1,7 @@
 //! Makes the user's command work in a checkout that has only committed files, and keeps it from running
 //! the working tree's code there, which would compare that code with itself.
 
+mod named;
 mod node_modules;
 mod virtual_environment;
 
@@ -14,6 +15,7 @@ use crate::error::At;
 use crate::side::Side;
 use crate::worktree::Worktree;
 use crate::{Error, Observer};
+pub(crate) use named::copy_named_files;
 
 /// Variables that list folders to find code in.
 const SEARCH_PATHS: [&str; 7] =
@@ -75,34 +77,6 @@ pub(crate) fn shared_despite_change(baseline: &Side, current: &Side) -> Vec<Stri
         .filter(differs)
         .map(|file| format!("{} differs between the sides, but {advice}", file.display()))
         .collect()
-}
-
-/// Copies new files that the command names, such as a benchmark that is not committed yet. Ignored files
-/// are left out: they are often built from the working tree's code.
-pub(crate) fn copy_named_files(
-    command: &CommandLine,
-    worktree: &Worktree,
-    observer: &dyn Observer,
-) -> Result<Vec<PathBuf>, Error> {
-    let mut copied = Vec::new();
-    for word in &command.words {
-        let name = split_option(word).1;
-        let from = command.folder.join(name);
-        let Some(to) = worktree.counterpart(&from) else { continue };
-        let leaves_the_tree =
-            dunce::canonicalize(&from).is_ok_and(|real| !real.starts_with(&worktree.repository.root));
-        if !from.is_file() || to.exists() || leaves_the_tree || worktree.repository.ignores(&from) {
-            continue;
-        }
-        if in_virtual_environment(&from) || is_native_program(&from) {
-            continue;
-        }
-        fs::create_dir_all(to.parent().unwrap_or(&to)).at(&to)?;
-        fs::copy(&from, &to).at(&from)?;
-        observer.note(&format!("{name} is not in the baseline's revision, so both sides use your copy"));
-        copied.push(to);
-    }
-    Ok(copied)
 }
 
 /// The command as a checkout runs it: paths into the working tree lead into the checkout instead.

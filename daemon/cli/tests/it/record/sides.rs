@@ -43,3 +43,16 @@ fn the_baseline_borrows_packages_and_a_new_benchmark_but_runs_its_own_code() {
     let record = r#"flameline record --against HEAD --runs 1 -o runs -- node "$PWD/bench.js""#;
     assert_eq!(said(project.run(&format!("ln -s ../own node_modules/own && {record}"))), ["old", "new"]);
 }
+
+#[test]
+fn a_new_folder_serves_both_sides_unless_code_was_moved_into_it() {
+    let project = Project::commit(&[("old/index.js", BUSY)]);
+    project.write("bench/index.js", "require('./deep/more.js');");
+    project.write("bench/deep/more.js", BUSY);
+    let copied = project.run("flameline record --against HEAD --runs 1 -- node bench");
+    assert!(copied.stderr.contains("bench is not in the baseline's revision"), "{copied:?}");
+    copied.text();
+
+    let moved = project.run("mv old new && flameline record --against HEAD --runs 1 -- node new");
+    assert!(moved.stderr.contains("error: in the checkout of HEAD"), "{moved:?}");
+}

@@ -105,7 +105,7 @@ fn record_step(
         }
     }
     let times = run.require_success(finished)?;
-    script::write(run, &data, (interval.as_nanos() as u64, stack_bytes), text, counts)?;
+    script::write(run, &data, interval.as_nanos() as u64, text, counts)?;
     fs::remove_file(&data).at(&data)?;
     Ok(times)
 }

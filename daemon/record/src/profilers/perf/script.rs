@@ -28,7 +28,6 @@ pub(super) struct Counts {
 
 struct Script<'a> {
     run: &'a Run<'a>,
-    stack_bytes: usize,
     processes: HashMap<i32, Process>,
     thread_names: HashMap<i32, Rc<str>>,
     jit_symbols: HashMap<i32, Rc<Symbols>>,
@@ -45,13 +44,12 @@ struct Script<'a> {
 pub(super) fn write(
     run: &Run,
     data: &Path,
-    (interval, stack_bytes): (u64, usize),
+    interval: u64,
     text: &mut dyn Write,
     counts: &mut Counts,
 ) -> Result<(), Error> {
     let mut script = Script {
         run,
-        stack_bytes,
         processes: HashMap::new(),
         thread_names: HashMap::new(),
         jit_symbols: HashMap::new(),
@@ -154,7 +152,7 @@ impl Script<'_> {
         let in_kernel =
             |address| plain(row(address, binaries.kernel().at(address), "[kernel.kallsyms]", None));
         let mut places: Vec<_> = chain.filter(|&entry| entry < FIRST_MARKER).map(in_kernel).collect();
-        if let Some(stack) = process.stack(sample, self.stack_bytes, &mut self.cache) {
+        if let Some(stack) = process.stack(sample, &mut self.cache) {
             places.extend(stack.places);
             places.extend(stack.is_cut.then(|| plain(row(0, Some("[truncated]"), "[unknown]", None))));
             self.cut += u64::from(stack.is_cut);

@@ -55,16 +55,16 @@ impl Process {
         self.mappings.insert(start, Mapping { end, module, code });
     }
 
-    /// `copied` is how many bytes perf asked for.
     pub fn stack(
         &self,
         sample: &SampleRecord,
-        copied: usize,
         cache: &mut CacheNative<MayAllocateDuringUnwind>,
     ) -> Option<Stack> {
         let (counter, top, registers) = registers(sample.user_regs.as_ref()?)?;
         let (bytes, length) = sample.user_stack.as_ref()?;
         let bytes = bytes.as_slice();
+        // The room may be less than perf asked for, since a whole sample must fit in 64 KiB.
+        let is_full = *length as usize == bytes.len();
         let bytes = bytes.get(..*length as usize)?;
         let mut read = |address: u64| {
             let word = address.checked_sub(top).and_then(|at| bytes.get(at as usize..)?.first_chunk());
@@ -79,7 +79,7 @@ impl Process {
                     None => break,
                 },
                 Err(framehop::Error::CouldNotReadStack(address)) => {
-                    let is_cut = bytes.len() >= copied && address.wrapping_sub(top) < LARGEST_STACK;
+                    let is_cut = is_full && address.wrapping_sub(top) < LARGEST_STACK;
                     return Some(Stack { places, is_cut });
                 }
                 Ok(None) | Err(_) => break,

@@ -37,6 +37,14 @@ fn an_inlined_function_is_named_with_its_lines() {
 }
 
 #[test]
+#[ignore = "needs cargo, perf events"]
+fn a_cargo_example_that_is_not_committed() {
+    let project = with_cargo();
+    project.write("examples/try.rs", "fn main() { shop::work() }");
+    project.finds("parse", "-- cargo run --release --example try");
+}
+
+#[test]
 #[ignore = "needs make, cc, perf events"]
 fn make_that_builds_and_runs() {
     let project = slowed(("app.c", C), &[("Makefile", "bench:\n\tcc -O2 -g app.c -o app\n\t./app\n")]);
