@@ -204,13 +204,14 @@ impl Outcome {
         last: Option<&Self>,
     ) -> Result<Self> {
         let choices = spec.choices(sides.saved.as_ref());
-        let source =
-            |spec: &Spec| (spec.settings.since.clone(), spec.network);
+        let source = |spec: &Spec| (spec.settings.since.clone(), spec.network);
         let same_rows =
             last.filter(|last| last.has_rows_of(&sides, &choices) && source(&last.spec) == source(&spec));
         let versions = match same_rows {
             // A recording's source stays as it was, but the working tree may have gained a file.
-            Some(last) if sides.current.recording.is_some() && last.spec.settings == spec.settings => last.versions.clone(),
+            Some(last) if sides.current.recording.is_some() && last.spec.settings == spec.settings => {
+                last.versions.clone()
+            }
             _ => Arc::new(spec.versions(&sides).map_err(Arc::new)),
         };
         let comparison = match same_rows {

@@ -44,6 +44,7 @@ pub fn whole(comparison: &Comparison, changes: &Changes) -> String {
     let size = format!("{}% {}", number(cost.percent.abs()), whole_word(comparison, cost.percent > 0.0));
     let signed = |ConfidenceInterval { low, high }| format!("{} to {}%", signed(low), signed(high));
     let is_notable = cost.percent.abs() >= NOTABLE_COST;
+    let of_causes: f64 = changes.causes.iter().map(|cause| cause.difference.cost.percent).sum();
     let no_change = if changes.causes.is_empty() { "No change beyond noise" } else { "No change overall" };
     match cost.interval {
         _ if changes.evidence().is_exact => {
@@ -60,6 +61,11 @@ pub fn whole(comparison: &Comparison, changes: &Changes) -> String {
         Some(interval) if stands_out => format!("{size} ({})", signed(interval)),
         Some(interval) if is_notable => {
             format!("Perhaps {size}, but the runs cannot confirm it ({})", signed(interval))
+        }
+        Some(interval)
+            if of_causes.abs() >= NOTABLE_COST && (interval.low..=interval.high).contains(&of_causes) =>
+        {
+            format!("The runs are too noisy to tell the total ({})", signed(interval))
         }
         Some(interval) => format!("{no_change} ({})", signed(interval)),
         None if stands_out || is_notable => format!("{size}, if that is not noise"),

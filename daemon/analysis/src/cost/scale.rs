@@ -115,7 +115,9 @@ impl Scale {
         if numbers.normalize == Some(Normalize::Total) || is_fixed(busy, numbers.baseline_scale) {
             // Owners that all disagree are no group, so the one nearest to equal work speaks for the machine.
             if groups[0].voters.len() == 1 {
-                groups.sort_by(|a, b| (a.factor.log - total_ratio).abs().total_cmp(&(b.factor.log - total_ratio).abs()));
+                groups.sort_by(|a, b| {
+                    (a.factor.log - total_ratio).abs().total_cmp(&(b.factor.log - total_ratio).abs())
+                });
             }
             return scale(groups.swap_remove(0).voters, Basis::Group);
         }

@@ -139,12 +139,22 @@ fn cpu_times_tell_the_code_from_the_load() {
 
 #[test]
 fn where_no_two_owners_agree_and_the_totals_do_the_scale_is_1() {
-    let side = |weights: [u32; 4]| [["a", "b", "c", "d"].iter().zip(weights).map(|(name, weight)| format!("{name}|m.js|1 {weight}\n")).collect::<String>()];
-    let comparison = compare_runs(&side([10_000, 40_000, 20_000, 30_000]), &side([40_000, 24_000, 6_000, 30_000]));
+    let side = |weights: [u32; 4]| {
+        [["a", "b", "c", "d"]
+            .iter()
+            .zip(weights)
+            .map(|(name, weight)| format!("{name}|m.js|1 {weight}\n"))
+            .collect::<String>()]
+    };
+    let comparison =
+        compare_runs(&side([10_000, 40_000, 20_000, 30_000]), &side([40_000, 24_000, 6_000, 30_000]));
     assert_eq!(answer(&comparison), "a +30, b -16, c -14, all +0");
 }
 
 #[test]
 fn a_new_closure_is_part_of_the_function_that_holds_it() {
-    assert_eq!(answer(&edit("^f|m.js|50 1000", "^f|m.js|50 1000\n^f|m.js|50;|m.js|52 2000")), "f +40, all +40");
+    assert_eq!(
+        answer(&edit("^f|m.js|50 1000", "^f|m.js|50 1000\n^f|m.js|50;|m.js|52 2000")),
+        "f +40, all +40"
+    );
 }

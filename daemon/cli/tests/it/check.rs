@@ -160,3 +160,13 @@ fn what_cannot_be_checked_exits_with_2() {
         sandbox.run(&format!("check current current --max-increase {limit}")).assert_refused("0 or more");
     }
 }
+
+/// `e` costs 80 of 1,200 samples, and a fall of the collector that is mere noise hides that in the total.
+#[test]
+fn a_total_that_cannot_rule_out_its_culprit_is_not_called_unchanged() {
+    let side = |e, collector| format!("{}(garbage collector) {collector}\n", flat(&[200, 200, 200, 200, e]));
+    let sandbox = Sandbox::with(&[("baseline", &side(10, 390)), ("current", &side(90, 330))]);
+    let report = failed(sandbox.run("check baseline current"));
+    assert_says(&report, "`e` costs 6.7%");
+    assert_says(&report, "too noisy to tell the total");
+}

@@ -11,6 +11,8 @@ use super::LineDelta;
 
 /// A longer hunk shows its heaviest lines.
 const MOST_LINES: usize = 12;
+/// An untouched line with this much of a hunk's cost is shown, even if chance could explain it alone.
+const LEAST_PART: f64 = 0.1;
 
 type Deltas<'a> = FxHashMap<(Which, &'a Path, u32), &'a LineDelta>;
 
@@ -49,7 +51,8 @@ fn excerpt(diff: &Diff, deltas: &Deltas, blamed: &BlamedHunk) -> Vec<ExcerptLine
             new.start.checked_sub(1).filter(|line| body.as_ref().is_some_and(|body| body.contains(line)));
         let around = body.unwrap_or_default().filter(|_| blamed.difference.stands_out).filter(is_untouched);
         let moved_with_it = |it: &ExcerptLine| {
-            it.is_marked && it.weights.is_some_and(|it| (it.delta() > 0.0) == blamed.difference.rose())
+            let part = it.weights.map_or(0.0, |it| it.delta() / blamed.difference.weights.delta());
+            part > if it.is_marked { 0.0 } else { LEAST_PART }
         };
         let context = before.filter(is_untouched).and_then(|line| shown(Which::Current, Mark::Same, line));
         let same = around
