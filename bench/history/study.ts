@@ -46,16 +46,16 @@ console.log(table(["Refactoring", "Cost", "Gate", "Hunks blamed"], refactorings)
 /** Records `current` against `baseline` with default options, unless that was done before. */
 function measure(commit: Commit, current: string, baseline: string): { row: string[]; blame: Blame } {
   const cwd = path.join(CACHE, commit.hash);
-  const options = { cwd, env: { ...process.env, NODE_PATH: path.join(CACHE, "node_modules") } };
+  const env = { ...process.env, NODE_PATH: path.join(CACHE, "node_modules") };
+  const options = { cwd, env, encoding: "utf8", stdio: "pipe" } as const;
   const name = `${commit.project.repository} ${commit.hash.slice(0, 7)}`;
   if (!fs.existsSync(path.join(cwd, ".flameline", "runs", "current"))) {
     console.error(`Recording ${name}`);
     checkOut(commit, current, cwd);
     const command = `${commit.project.command} ${commit.argument ?? ""}`;
-    execFileSync(flameline, ["record", "--against", baseline, "--", command], { ...options, stdio: "pipe" });
+    execFileSync(flameline, ["record", "--against", baseline, "--", command], options);
   }
-  const json = execFileSync(flameline, ["blame", "--json"], { ...options, encoding: "utf8", stdio: "pipe" });
-  const blame = JSON.parse(json) as Blame;
+  const blame = JSON.parse(execFileSync(flameline, ["blame", "--json"], options)) as Blame;
   const gate = GATE[spawnSync(flameline, ["check"], options).status ?? -1] ?? "crashed";
   return { row: [name, `${blame.cost.percent.toFixed(0)}%, ${blame.cost.verdict}`, gate], blame };
 }
@@ -69,6 +69,8 @@ function checkOut({ project }: Commit, revision: string, folder: string): void {
   git("-C", folder, "checkout", "--detach", revision);
   const [from, to] = project.workload;
   fs.cpSync(path.join(import.meta.dirname, "workloads", from), path.join(folder, to), { recursive: true });
+  // Some projects ignore every file that they do not list, and an ignored file is not given to the baseline.
+  git("-C", folder, "add", "--force", to);
 }
 
 /** The dearest hunk is right if it is beyond noise and touches the slow code. */

@@ -20,8 +20,8 @@ Some *emphasis*, **strong** text, \`code\`, "quotes" and a [link](/path "title")
 
 /** @type {Record<string, string>} */
 const extra = {
-  emphasis: "*a_ ".repeat(3500),
-  backticks: Array.from({ length: 400 }, (_, n) => "e" + "`".repeat(n + 1)).join(""),
+  emphasis: "**_* ".repeat(3000),
+  backticks: "\\``".repeat(2000),
   autolinks: "<".repeat(60_000) + ">",
 };
 

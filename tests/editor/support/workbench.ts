@@ -35,8 +35,7 @@ export class Workbench {
     const row = this.page
       .locator(".quick-input-list .monaco-list-row")
       .filter({ has: this.page.getByText(title, { exact: true }) });
-    // The palette lists only the commands that were known when it opened.
-    await this.page.waitForFunction(() => performance.getEntriesByName("code/didLoadExtensions").length > 0);
+    await this.extensionsLoaded();
     await this.openQuickInput(`>${title}`);
     await row.first().click();
   }
@@ -53,6 +52,7 @@ export class Workbench {
 
   /** Selects files in the Explorer, and chooses from their context menu. */
   async explorerMenu(files: string[], item: string): Promise<void> {
+    await this.extensionsLoaded();
     const rows: Locator[] = [];
     for (const file of files) rows.push(await this.explorerRow(file));
     if (rows.length > 1) {
@@ -139,6 +139,11 @@ export class Workbench {
     const loaded = this.page.waitForEvent("load");
     await this.command("Developer: Reload Window");
     await loaded;
+  }
+
+  /** The palette and menus list only the commands that were known when they opened. */
+  private async extensionsLoaded(): Promise<void> {
+    await this.page.waitForFunction(() => performance.getEntriesByName("code/didLoadExtensions").length > 0);
   }
 
   private async openQuickInput(text: string): Promise<void> {

@@ -24,7 +24,7 @@ func main() {
 func extra(kind string, price decimal.Decimal) int {
 	switch kind {
 	case "digits":
-		// Older commits lack the method.
+		// The oldest commits lack the method, and this compiles there too.
 		return interface{}(price).(interface{ NumDigits() int }).NumDigits()
 	case "integers":
 		return price.BigInt().Sign()
