@@ -54,13 +54,47 @@ impl Recorder<'_> {
     }
 }
 
-/// Whether the default gate fails, or passes with nothing over its limit that is merely unconfirmed.
+/// Whether the default gate fails, or passes with no rise or gain of that size that is merely unconfirmed.
 pub(crate) fn is_decided(comparison: &Comparison) -> bool {
+    let whole = comparison.changes().map(|changes| changes.whole);
+    let unconfirmed = whole.filter(|it| !it.stands_out).map(|it| it.cost.percent);
     match Gate::new(comparison, Limits::default()) {
         Ok(gate) if gate.decision() == Decision::Failed => true,
+        Ok(gate) if unconfirmed.zip(gate.limits.of_whole()).is_some_and(|(cost, limit)| cost < -limit) => {
+            false
+        }
         Ok(gate) => {
             gate.functions.iter().chain(&gate.whole).all(|excess| excess.finding == Finding::OthersChanged)
         }
         Err(_) => !comparison.evidence().has_few_samples(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each number is the samples of one run, all in one function.
+    fn decides(baseline: [u32; 5], current: [u32; 5]) -> bool {
+        let (folder, settings) = (tempfile::tempdir().unwrap(), Settings::default());
+        for (side, runs) in [(BASELINE, baseline), (CURRENT, current)] {
+            for (run, samples) in runs.iter().enumerate() {
+                std::fs::write(folder.path().join(format!("{side}-{run}")), format!("main;f {samples}\n"))
+                    .unwrap();
+            }
+        }
+        let sides =
+            Loader::new(folder.path(), &settings).load(Some(&["baseline-*".into()]), &["current-*".into()]);
+        is_decided(&sides.unwrap().compare(&settings.choices, None).unwrap())
+    }
+
+    #[test]
+    fn an_unconfirmed_rise_or_gain_calls_for_more_runs() {
+        let (steady, rough) = ([1000, 1010, 990, 1005, 995], [700, 1300, 850, 1150, 1001]);
+        assert!(decides(steady, [1001, 1011, 991, 1006, 996]));
+        assert!(decides(steady, steady.map(|samples| samples * 2)));
+        assert!(decides(steady, steady.map(|samples| samples / 2)));
+        assert!(!decides(rough, rough.map(|samples| samples * 115 / 100)));
+        assert!(!decides(rough, rough.map(|samples| samples * 85 / 100)));
     }
 }

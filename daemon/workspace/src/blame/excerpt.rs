@@ -11,7 +11,7 @@ use super::LineDelta;
 
 /// A longer hunk shows its heaviest lines.
 const MOST_LINES: usize = 12;
-/// An untouched line with this much of a hunk's cost is shown, even if chance could explain it alone.
+/// Where no single line changed beyond noise, the untouched ones with this much of a hunk's cost are shown.
 const LEAST_PART: f64 = 0.1;
 
 type Deltas<'a> = FxHashMap<(Which, &'a Path, u32), &'a LineDelta>;
@@ -19,12 +19,15 @@ type Deltas<'a> = FxHashMap<(Which, &'a Path, u32), &'a LineDelta>;
 pub(super) fn fill(diff: &Diff, lines: &[LineDelta], report: &mut Report) {
     let deltas: Deltas = lines.iter().map(|it| ((it.side, it.file.path(), it.line), it)).collect();
     for hunk in &mut report.hunks {
-        hunk.excerpt = excerpt(diff, &deltas, hunk);
+        hunk.excerpt = excerpt(diff, &deltas, hunk, f64::INFINITY);
+        if hunk.difference.stands_out && !hunk.excerpt.iter().any(|line| line.is_marked) {
+            hunk.excerpt = excerpt(diff, &deltas, hunk, LEAST_PART);
+        }
     }
 }
 
 /// The line before it, its own lines, and the untouched ones of its function that it made slower or faster.
-fn excerpt(diff: &Diff, deltas: &Deltas, blamed: &BlamedHunk) -> Vec<ExcerptLine> {
+fn excerpt(diff: &Diff, deltas: &Deltas, blamed: &BlamedHunk, least_part: f64) -> Vec<ExcerptLine> {
     let file = diff.hunks[blamed.parts[0]].file;
     let shown = |side: Which, mark: Mark, line: u32| {
         let source = diff.source(side as usize, file)?;
@@ -52,7 +55,7 @@ fn excerpt(diff: &Diff, deltas: &Deltas, blamed: &BlamedHunk) -> Vec<ExcerptLine
         let around = body.unwrap_or_default().filter(|_| blamed.difference.stands_out).filter(is_untouched);
         let moved_with_it = |it: &ExcerptLine| {
             let part = it.weights.map_or(0.0, |it| it.delta() / blamed.difference.weights.delta());
-            part > if it.is_marked { 0.0 } else { LEAST_PART }
+            part > if it.is_marked { 0.0 } else { least_part }
         };
         let context = before.filter(is_untouched).and_then(|line| shown(Which::Current, Mark::Same, line));
         let same = around

@@ -235,12 +235,13 @@ impl BlamedHunk {
         )
     }
 
-    /// The excerpt as the lines of a diff, with the figures of those whose cost changed.
+    /// The excerpt as the lines of a diff, with the figures of those whose cost changed or, failing any, of all.
     pub fn as_diff(&self, comparison: &Comparison) -> String {
+        let has_marked = self.excerpt.iter().any(|it| it.is_marked);
         let line = |(it, text): (&ExcerptLine, String)| {
             let figures = it
                 .weights
-                .filter(|_| it.is_marked)
+                .filter(|_| it.is_marked || !has_marked)
                 .map(|it| format!("    ◂ {}", format::change(it, comparison.dimension())));
             format!("{} {}{}", it.mark.sign(), format::shorten(&text, 120), figures.unwrap_or_default())
         };
