@@ -82,7 +82,7 @@ impl Scale {
         cpu: Option<&Series>,
     ) -> Self {
         let total_ratio = log_ratio(busy) - numbers.baseline_scale.ln();
-        let drift = Drift::new(numbers, noise, total_ratio, cpu);
+        let drift = Drift::new(numbers, noise, total_ratio, busy, cpu);
         let equal_work = drift.equal_work();
         let scale = |group, basis| Self { equal_work, drift, group, basis };
         if noise.evidence.is_exact && numbers.normalize.is_none() {
@@ -196,8 +196,12 @@ impl Scale {
 }
 
 impl Drift {
-    fn new(numbers: &Numbers, noise: &Noise, total_ratio: f64, cpu: Option<&Series>) -> Self {
+    fn new(numbers: &Numbers, noise: &Noise, total_ratio: f64, busy: &Series, cpu: Option<&Series>) -> Self {
         let evidence = noise.evidence;
+        // A profiler that follows the CPU's clock has it all, and the CPU time then tells nothing more.
+        let is_other = |cpu: &&Series| {
+            Which::BOTH.iter().any(|&side| (busy.mean(side) / cpu.mean(side) - 1.0).abs() > 0.02)
+        };
         let assumed = |error: f64, is_known| Self {
             spread: Spread::assumed(Variance::estimated(error * error, 8.0)),
             is_known,
@@ -210,7 +214,7 @@ impl Drift {
             _ if evidence.is_repeated() => Self {
                 spread: Spread::of(cpu.unwrap_or(&noise.speeds), evidence.took_turns),
                 is_known: true,
-                cpu: cpu.map(|cpu| [total_ratio, log_ratio(cpu)]),
+                cpu: cpu.filter(is_other).map(|cpu| [total_ratio, log_ratio(cpu)]),
             },
             _ if numbers.dimension() == Dimension::Bytes => assumed(ASSUMED_DRIFT_OF_BYTES, true),
             _ => assumed(ASSUMED_DRIFT, false),

@@ -1,5 +1,7 @@
 //! Which owners are looked at, and which of them tell the noise and the scale.
 
+use flameline_symbols::Role;
+
 use super::charged::Charged;
 use super::evidence::Evidence;
 use super::judge::Judge;
@@ -45,7 +47,14 @@ pub(super) fn judge(numbers: &Numbers, charged: &Charged, rows: &[RowId], series
         };
         !charged.owners.role(row).is_bursty() && Which::BOTH.into_iter().all(has_enough)
     };
-    let owners = rows.iter().copied().zip(series).filter(|&(row, series)| may_vote(row, series));
+    // A runtime's own threads work as hard as the program makes them, so they change together with it.
+    let is_own = |row: RowId| charged.owners.role(row) == Role::Own;
+    let (own, all) = rows.iter().fold((0.0, 0.0), |(own, all), &row| {
+        (own + if is_own(row) { charged.sum(row) } else { 0.0 }, all + charged.sum(row))
+    });
+    let speaks_for_the_machine = |row: RowId| is_own(row) || own < all / 2.0;
+    let owners = rows.iter().copied().zip(series);
+    let owners = owners.filter(|&(row, series)| speaks_for_the_machine(row) && may_vote(row, series));
     let mut voting: Vec<(RowId, Series)> =
         owners.take(MOST_VOTERS).map(|(row, series)| (row, series.clone())).collect();
     let has_enough_owners = voting.len() >= FEWEST_VOTERS;

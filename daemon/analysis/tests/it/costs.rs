@@ -158,3 +158,21 @@ fn a_new_closure_is_part_of_the_function_that_holds_it() {
         "f +40, all +40"
     );
 }
+
+/// The scheduler's five functions grow with the program, and outnumber the four that show the machine's speed.
+#[test]
+fn a_runtimes_own_threads_do_not_set_the_scale() {
+    let side = |f: u32, runtime: u32| {
+        [0.8, 1.0, 1.2].map(|speed: f64| {
+            let line =
+                |stack: String, weight: u32| format!("{stack} {}\n", (speed * f64::from(weight)).round());
+            let own = [("w", 500), ("x", 500), ("y", 500), ("z", 500), ("f", f)];
+            let own = own.map(|(name, weight)| line(format!("main|m.js|1;{name}|m.js|9"), weight));
+            let others = (0..5).map(|at| line(format!("tick{at}|node:internal/timers|{at}"), runtime));
+            own.into_iter().chain(others).collect::<String>()
+        })
+    };
+    // 3,000 and 5 × 240 more, of 2,000 + 5,000 + 3,000.
+    let answer = answer(&compare_runs(&side(5000, 600), &side(8000, 840)));
+    assert!(answer.starts_with("f +30,") && answer.ends_with("all +42"), "{answer}");
+}

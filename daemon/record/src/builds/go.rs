@@ -34,12 +34,11 @@ pub(super) fn programs(
     let quoted = runner
         .words()?
         .map(|word| if word.contains('\'') { format!("\"{word}\"") } else { format!("'{word}'") });
-    // Go leaves the symbols out of a program that it is only going to run.
-    let given = take_option(&mut after, "-ldflags").unwrap_or_default();
+    // Go leaves the symbols out of a program that it is only going to run, and what was inlined into its `main`.
+    let debug = [("-ldflags", "-s=false -w=false"), ("-gcflags", "-dwarf=true")]
+        .map(|(flag, ours)| format!("{flag}={} {ours}", take_option(&mut after, flag).unwrap_or_default()));
     let mut go = side.command.launch()?;
-    go.args(before)
-        .args(["-exec", &quoted.join(" "), &format!("-ldflags={given} -s=false -w=false")])
-        .args(after);
+    go.args(before).args(["-exec", &quoted.join(" ")]).args(debug).args(after);
     go.env(COPY_PROGRAMS, "1");
     let mut programs = runner.programs(go, side, observer)?;
     programs.sort_by(|a, b| a.folder.cmp(&b.folder));

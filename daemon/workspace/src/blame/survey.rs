@@ -70,8 +70,9 @@ impl<'a> Survey<'a> {
     /// What puts the prices in doubt.
     pub fn warnings(&self, report: &Report) -> Vec<Warning> {
         let weight = |row: &RowId| self.comparison.row(*row).self_weight.combined();
-        let heaviest =
-            with_inlined_code(self.comparison, &self.placed).max_by(|a, b| weight(a).total_cmp(&weight(b)));
+        let heaviest = with_inlined_code(self.comparison, &self.placed)
+            .into_iter()
+            .max_by(|a, b| weight(a).total_cmp(&weight(b)));
         let heaviest = heaviest.filter(|row| weight(row) >= 0.05 * self.comparison.totals.combined());
         let mut warnings = Vec::from_iter(
             heaviest.map(|row| inlined_warning(&names::tidy(self.comparison.identity(row).name), 0)),
@@ -120,7 +121,7 @@ impl<'a> Survey<'a> {
 }
 
 /// The rows with so many ticks outside their function that those inside may be another file's too.
-fn with_inlined_code(comparison: &Comparison, placed: &Placed) -> impl Iterator<Item = RowId> {
+fn with_inlined_code(comparison: &Comparison, placed: &Placed) -> Vec<RowId> {
     let mut ticks: FxHashMap<(RowId, Which), [f64; 2]> = FxHashMap::default();
     for (side, at, run) in comparison.all_runs() {
         for it in &run.profile.line_ticks {
@@ -135,8 +136,11 @@ fn with_inlined_code(comparison: &Comparison, placed: &Placed) -> impl Iterator<
             ticks.entry((function.row, side)).or_default()[usize::from(is_inside)] += it.ticks as f64;
         }
     }
-    // A few stray ticks in a function that hardly ran prove nothing.
-    let is_inlined =
-        |[outside, inside]: [f64; 2]| outside >= 5.0 && outside > MOST_TICKS_OUTSIDE * (outside + inside);
-    ticks.into_iter().filter(move |&(_, ticks)| is_inlined(ticks)).map(|((row, _), _)| row)
+    // A few stray ticks prove nothing, and neither do those of a side on which the function hardly ran.
+    let is_inlined = |row: RowId, outside: f64| {
+        let all = Which::BOTH.map(|side| ticks.get(&(row, side)).map_or(0.0, |ticks| ticks.iter().sum()));
+        outside >= 5.0 && outside > MOST_TICKS_OUTSIDE * all[0].max(all[1])
+    };
+    let rows = ticks.iter().filter(|&(&(row, _), &[outside, _])| is_inlined(row, outside));
+    rows.map(|(&(row, _), _)| row).collect()
 }

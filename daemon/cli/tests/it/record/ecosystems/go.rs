@@ -17,7 +17,7 @@ const FILES: [(&str, &str); 4] = [
     ("go.mod", "module shop\n"),
     (
         "main.go",
-        "package main\nimport \"shop/work\"\nfunc main() { for i := 0; i < 200; i++ { work.Round() } }\n",
+        "package main\nimport \"shop/work\"\nfunc inlined() { work.Round() }\nfunc main() { for i := 0; i < 200; i++ { inlined() } }\n",
     ),
     ("main_test.go", "package main\nimport \"testing\"\nfunc TestMain1(t *testing.T) { main() }\n"),
     (
@@ -56,7 +56,7 @@ fn a_program_has_whole_stacks() {
         let project = slowed(("work/work.go", WORK), &FILES);
         project.finds("work.parse", arguments);
         let stacks = project.stacks();
-        let whole = "runtime.goexit;runtime.main;main.main;shop/work.Round;shop/work.parse";
+        let whole = "runtime.goexit;runtime.main;main.main;main.inlined;shop/work.Round;shop/work.parse";
         assert!(stacks.iter().any(|stack| stack == whole), "{stacks:#?}");
     }
 }
