@@ -154,6 +154,5 @@ export const REFACTORINGS: Commit[] = [
   { project: goldmark, hash: "56bbdf037029" },
   { project: goldmark, hash: "7b90f04af431" },
   { project: toml, hash: "801477642966" },
-  { project: toml, hash: "642b87ad9aaf" },
   { project: strsim, hash: "1d92c1d51c61" },
 ];
