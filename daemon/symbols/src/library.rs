@@ -34,6 +34,8 @@ pub fn find(segments: &[impl AsRef<str>]) -> Option<(Store, usize)> {
             (folder, "Lib") if is_python(&folder.to_lowercase()) => (Store::PythonLibrary, at + 1),
             ("pkg", "mod") => (Store::GoModules, at + 1),
             ("usr", "include") => (Store::SystemHeaders, at + 1),
+            // The crates that Rust's own library is built from, such as the hash map's.
+            ("rust", "deps") if at <= 2 && segment(at.checked_sub(2)).is_empty() => (Store::Cargo, at + 1),
             ("registry", "src") => (Store::Cargo, at + 2),
             ("rustc", commit) if is_commit(commit) => (Store::RustLibrary, at + 1),
             ("src", "rust") if segment(at.checked_sub(2)) == "rustlib" => (Store::RustLibrary, at + 1),

@@ -24,6 +24,7 @@ pub(super) struct FrameRow<'a> {
 /// `FILE:LINE`, below its frame.
 #[derive(Debug, PartialEq)]
 pub(super) struct SourceRow<'a> {
+    /// The line is 0 for code that the compiler merged from several.
     pub place: Option<(&'a str, u32)>,
     pub inlined: bool,
 }
@@ -109,10 +110,7 @@ impl<'a> SourceRow<'a> {
         let text = row.strip_suffix("(inlined)").unwrap_or(row);
         let place =
             text.rsplit_once(':').and_then(|(file, rest)| Some((file, first_word(rest).0.parse().ok()?)));
-        Self {
-            place: place.filter(|&(file, line)| line > 0 && !matches!(file, "" | "??")),
-            inlined: text.len() < row.len(),
-        }
+        Self { place: place.filter(|&(file, _)| !matches!(file, "" | "??")), inlined: text.len() < row.len() }
     }
 }
 

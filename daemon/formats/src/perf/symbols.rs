@@ -81,7 +81,10 @@ impl Chain {
         let Some(row) = self.rows.last_mut() else { return };
         row.inlined |= source.inlined;
         if let Some((file, line)) = source.place {
-            (row.frame.file, row.frame.line, row.plain) = (Some(self.builder.string(file)), Some(line), None);
+            row.plain = None;
+            if line > 0 {
+                (row.frame.file, row.frame.line) = (Some(self.builder.string(file)), Some(line));
+            }
             // Rust's `line-tables-only` names a function `new` or `{closure#0}`, which only its file tells apart.
             let name = self.builder.name(row.frame.function);
             let is_bare =

@@ -190,3 +190,13 @@ fn a_stack_may_be_100_000_deep() {
     let profile = read(format!("a 1 1.0: 5 cycles: \n{}\n", "\t1 f (m)\n".repeat(100_000)));
     assert_eq!(profile.frames_of(profile.threads[0].stacks[0]).count(), 100_000);
 }
+
+#[test]
+fn code_with_line_0_stays_in_its_function() {
+    let sample = |line| format!("app 1 1.0: 1000 cpu-clock:\n\t10 work (/app)\n  /src/a.c:{line}\n\n");
+    let profile = read(&format!("{}\n{}{}", flameline_formats::PERF_ALL_FRAMES, sample(7), sample(0)));
+    let files = profile.functions.iter().filter_map(|function| function.file).count();
+    let leaves =
+        profile.threads[0].stacks.iter().map(|&stack| profile.identity(profile.leaf_function(stack)).file);
+    assert_eq!((files, leaves.collect::<Vec<_>>()), (1, vec![Some("/src/a.c"); 2]));
+}

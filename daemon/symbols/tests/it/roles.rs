@@ -22,6 +22,7 @@ fn a_library_is_told_by_where_it_is_kept() {
         "example.com/x@v1.2.0/a.go",
         "/home/dev/go/pkg/mod/example.com/x@v1.2.0/a.go",
         "/rustc/0123abc/library/core/src/fmt/mod.rs",
+        "/rust/deps/hashbrown-0.15.5/src/map.rs",
         "/home/dev/.cargo/registry/src/one/serde-1.0.1/src/de.rs",
         "/usr/include/c++/12/bits/stl_vector.h",
     ] {
