@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use flameline_source::{Locator, PathMap, Profiled, SourceFile, Sources, Version, decode};
+use flameline_source::{Certainty, Locator, PathMap, Profiled, SourceFile, Sources, Version, decode};
 use flameline_symbols::Language;
 use flameline_symbols::recorded_path::is_dependency;
 use rayon::prelude::*;
@@ -202,7 +202,11 @@ impl Versions {
                 unread.push(name.to_owned());
             }
         }
-        Ok(Self::new(roots, files, unread, prefix, settings))
+        let profiled = [0, 1].map(|side| match origins[side] {
+            Origin::Recording(_) => as_recorded(files.values().filter_map(|it| it[side].clone()).collect()),
+            _ => Profiled::default(),
+        });
+        Ok(Self { profiled, ..Self::new(roots, files, unread, prefix, settings) })
     }
 
     fn new(
@@ -269,6 +273,12 @@ impl Origin<'_> {
             Self::Recording(recording) => recording.sources_of(root, paths),
         }
     }
+}
+
+/// The recorder vouches for these, so the profile's lines need no evidence that they fit.
+fn as_recorded(files: Vec<Arc<SourceFile>>) -> Profiled {
+    let by_path: BTreeMap<_, _> = files.into_iter().map(|file| (file.path().to_owned(), file)).collect();
+    Profiled::with_known(move |path| Some((by_path.get(path)?.text().to_string(), Certainty::Recorded)))
 }
 
 /// A name in a recording or a snapshot may come from anyone, so it must not lead out of the root.
