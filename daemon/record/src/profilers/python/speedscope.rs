@@ -66,6 +66,9 @@ impl Speedscope {
     ///
     /// A thread in the background may sleep all the time, so the main threads are asked first.
     pub fn add_waiting(&mut self, all: &Self, mut seconds: f64, interval: f64) {
+        // py-spy rounds its rate, and a reader counts samples only if they all weigh the same.
+        let interval =
+            self.threads.iter().find_map(|thread| thread.weights.first().copied()).unwrap_or(interval);
         let (running, on_top) = (self.by_leaf(), all.by_leaf());
         let is_wait = |leaf: &Frame| running.get(leaf).unwrap_or(&0.0) < &(MOSTLY_IDLE * on_top[leaf]);
         let mut by_rank: [Vec<_>; 3] = Default::default();
@@ -180,7 +183,8 @@ mod tests {
         let mut running = profile(&[("MainThread", &[&[0, 1], &[0]])]);
         let all =
             profile(&[("beat", &[&[0, 3], &[0, 3], &[0, 3]]), ("MainThread", &[&[0, 1], &[0, 2], &[0, 2]])]);
-        running.add_waiting(&all, 2.0, 1.0);
+        running.add_waiting(&all, 2.0, 1.01);
+        assert_eq!(running.threads[0].weights, [1.0; 3]);
         let names = |stack: &Vec<usize>| {
             stack.iter().map(|&at| &*running.frames[at].name).collect::<Vec<_>>().join(";")
         };
