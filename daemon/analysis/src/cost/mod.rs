@@ -133,7 +133,13 @@ impl Changes {
             (0..rows.len()).map(|at| judge.estimate(&series[at], natures[at], Some(rows[at]))).collect()
         };
         let found = judge.discoveries(&estimate_all(&judge));
-        let changed = rows.iter().zip(found).filter(|(_, found)| *found).map(|(&row, _)| row).collect();
+        let mut changed: FxHashSet<_> =
+            rows.iter().zip(found).filter(|(_, found)| *found).map(|(&row, _)| row).collect();
+        // One that is most of the program would make the whole look unchanged, whatever it did.
+        let is_most = |series: &Series| {
+            Which::BOTH.iter().all(|&side| series.mean(side) > charged.busy.mean(side) / 2.0)
+        };
+        changed.extend(rows.first().filter(|_| is_most(&series[0])));
         let judge = judge.exclude(&changed);
         let gross = estimate_all(&judge);
         let mut estimates = gross.clone();

@@ -176,3 +176,20 @@ fn a_runtimes_own_threads_do_not_set_the_scale() {
     let answer = answer(&compare_runs(&side(5000, 600), &side(8000, 840)));
     assert!(answer.starts_with("f +30,") && answer.ends_with("all +42"), "{answer}");
 }
+
+/// The light functions are too rough to tell a rise of a quarter from the machine's speed.
+#[test]
+fn the_whole_is_no_surer_than_a_function_that_is_most_of_it() {
+    let side = |f: f64, rough: [f64; 3]| {
+        [0, 1, 2].map(|run| {
+            let speed = [0.7, 1.0, 1.3][run];
+            let light = (0..5)
+                .map(|at| format!("main|m.js|1;g{at}|m.js|9 {:.0}\n", 12.0 * speed * rough[(run + at) % 3]));
+            format!("main|m.js|1;f|m.js|5 {:.0}\n{}", f * speed, light.collect::<String>())
+        })
+    };
+    let comparison = compare_runs(&side(1000.0, [0.6, 1.0, 1.4]), &side(1250.0, [1.4, 0.6, 1.0]));
+    // 250 more of 1,060.
+    let interval = comparison.changes().unwrap().whole.cost.interval.unwrap();
+    assert!((interval.low..interval.high).contains(&23.6), "{interval:?}");
+}
