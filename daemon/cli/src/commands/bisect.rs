@@ -91,8 +91,10 @@ impl Bisect {
         let subject = self.function.as_ref().map_or("the command".to_owned(), |name| format!("`{name}`"));
         let [step, whole] = [found.cost, found.whole].map(|cost| format::percent_change(cost.percent));
         let named = |commit: &record::Commit| format!("{} ({})", commit.short(), commit.subject);
+        let intervals = found.cost.interval.zip(found.whole.interval);
+        let is_surely_less = intervals.is_none_or(|(step, whole)| step.high < whole.low);
         match &found.finding {
-            Finding::Commit(commit) if found.part < 0.7 => {
+            Finding::Commit(commit) if found.part < 0.7 && is_surely_less => {
                 format!(
                     "{} made {subject} slower, by {step}. That is only part of the {whole} from {good} to {bad}.",
                     named(commit)

@@ -86,8 +86,15 @@ pub fn bisect(
             ))
         })?;
         Search { recorder, bisection, subject: Subject::new(bisection.function), tested: Vec::new() }
-            .run(&line)
+            .run(&line, true)
     })
+}
+
+impl Bisected {
+    /// As the answer of a wider search, in which the total had grown by `growth` before this commit.
+    fn within(self, whole: Cost, growth: f64) -> Self {
+        Self { whole, part: self.cost.percent * growth / whole.percent, ..self }
+    }
 }
 
 struct Search<'a> {
@@ -106,7 +113,7 @@ struct Measured {
 }
 
 impl Search<'_> {
-    fn run(&mut self, line: &[Commit]) -> Result<Bisected, Error> {
+    fn run(&mut self, line: &[Commit], may_look_again: bool) -> Result<Bisected, Error> {
         let (last, limit) = (line.len() - 1, self.bisection.max_increase);
         let (good, bad) = (self.check_out(&line[0])?, self.check_out(&line[last])?);
         let is_slower = |it: &Difference| it.stands_out && it.cost.percent > limit;
@@ -157,26 +164,36 @@ impl Search<'_> {
             _ => Finding::Gradual(commit.clone()),
         };
         drop((good, fast.1, slow.1));
+        if may_look_again && matches!(finding, Finding::Gradual(_)) {
+            // One probe that chance misled leaves the step on one side of this commit.
+            for part in [&line[slow.0..], &line[..=fast.0]].into_iter().filter(|part| part.len() > 1) {
+                let inner = self.search_within(part, false)?;
+                if let Some(inner) = inner.filter(|it| it.cost.percent >= least) {
+                    return Ok(inner.within(whole.cost, growth));
+                }
+            }
+        }
         if let (Finding::Commit(_), Some(branch)) =
             (&finding, history::merged_branch(self.recorder.repository("bisect")?, commit, parent)?)
         {
             self.recorder
                 .observer
                 .note(&format!("{} is a merge; searching the branch that it brought in", commit.short()));
-            match self.run(&branch) {
-                Ok(inner @ Bisected { finding: Finding::Commit(_), .. }) => {
-                    return Ok(Bisected {
-                        whole: whole.cost,
-                        part: inner.cost.percent * growth / whole.cost.percent,
-                        ..inner
-                    });
-                }
-                Err(Error::Cancelled) => return Err(Error::Cancelled),
-                // The merge itself is then the best answer.
-                _ => {}
+            // Failing that, the merge itself is the best answer.
+            if let Some(inner) = self.search_within(&branch, may_look_again)? {
+                return Ok(inner.within(whole.cost, growth));
             }
         }
         Ok(self.found(finding, whole.cost, growth, step))
+    }
+
+    /// `None` unless it names a commit.
+    fn search_within(&mut self, line: &[Commit], may_look_again: bool) -> Result<Option<Bisected>, Error> {
+        match self.run(line, may_look_again) {
+            Ok(inner @ Bisected { finding: Finding::Commit(_), .. }) => Ok(Some(inner)),
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            _ => Ok(None),
+        }
     }
 
     /// The commit's checkout, its cost against `good`, and its growth. `None` if it cannot be measured.
