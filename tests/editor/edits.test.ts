@@ -55,7 +55,7 @@ describeInEditor("a real edit", () => {
     await editor.expectHint("function bestDiscount", /stale/);
     await editor.page.keyboard.press("ControlOrMeta+Home");
     await editor.page.keyboard.insertText("function unrelated() {}\n");
-    await editor.expectHint("function fraudScore", /^newly observed(?!.*stale)/);
+    await editor.expectHint("function fraudScore", /^~ newly observed/);
     expect(await editor.hintOn("function unrelated")).toBeUndefined();
     await editor.command("File: Revert File");
     await editor.expectHint("function bestDiscount", /^▲(?!.*stale)/);

@@ -13,6 +13,7 @@ describeInEditor("a fresh install", () => {
     await editor.command("View: Toggle Output");
     await editor.page
       .locator(".panel select option", { hasText: /^Flameline$/ })
+      .first()
       .waitFor({ state: "attached" });
     expect(await daemons()).toEqual([]);
     expect(await editor.status.count()).toBe(0);

@@ -125,7 +125,9 @@ describe.skipIf(skipWithoutChromium("the tests of serve"))("flameline serve", ()
     await page.waitForURL(/view=edits/);
     await page.reload();
     const edits = page.getByRole("main", { name: "Edits" });
-    expect(await edits.locator(".added").first().innerText()).toMatch(/9\s+\+\s+const changes = .*0 → \d+ ms/s);
+    expect(await edits.locator(".added").first().innerText()).toMatch(
+      /9\s+\+\s+const changes = .*0 → \d+ ms/s,
+    );
     const link = edits.getByRole("link", { name: "src/labels.js:9" });
     expect(await link.getAttribute("href")).toMatch(/^vscode:\/\/file\/.*\/demo\/src\/labels\.js:9$/);
   });

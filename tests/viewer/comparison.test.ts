@@ -2,7 +2,7 @@
 import type { Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { describeViewer } from "./harness";
-import { recorded, sketch } from "./harness/profiles";
+import { recorded } from "./harness/profiles";
 
 /** 100,000 samples a side. In points: slower +30, gone -20, faster -15, fresh +5, same 0. */
 const SIDES = {
@@ -24,9 +24,7 @@ describeViewer("a comparison", (open) => {
     expect(hues).toEqual(["red", "blue", "grey"]);
     expect((await graph.frame("slower")).label).toBe("slower ▲ +30.0%");
     expect(await page.getByRole("img", { name: "Legend" }).innerText()).toMatch(/-10.0%.*\+10.0%/s);
-    expect(await page.getByLabel("Status").innerText()).toMatch(
-      /Diff.*before.*after.*exact/s,
-    );
+    expect(await page.getByLabel("Status").innerText()).toMatch(/Diff.*before.*after.*exact/s);
 
     await graph.hover("slower");
     const figures = /10,000\s+10.0%\s+40,000\s+40.0%\s+\+30,000\s+\+30.0 pp/;

@@ -88,7 +88,11 @@ describeViewer("the controls", (open) => {
 
     // Tab leads past the table's controls and into its rows.
     await page.getByRole("grid").getByRole("row", { name: /lex/ }).waitFor();
-    for (let step = 0; step < 12 && (await page.locator('[role="grid"]:focus, [role="rowgroup"]:focus').count()) === 0; step++)
+    for (
+      let step = 0;
+      step < 12 && (await page.locator('[role="grid"]:focus, [role="rowgroup"]:focus').count()) === 0;
+      step++
+    )
       await type("Tab");
     await type("Home");
     await expect.poll(async () => (await graph.rows()).at(-1)).toBe("lex 100");

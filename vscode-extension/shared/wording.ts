@@ -21,3 +21,8 @@ export function withoutFlags(message: string, hasControls: boolean): { text: str
 export function plain(message: string): string {
   return withoutFlags(message, false).text.replace(/`([^`]+)`/g, "“$1”");
 }
+
+/** `search.Find` for `example.com/shop/search.Find`, where a narrow place would show only the path. */
+export function withoutImportPath(name: string): string {
+  return name.replace(/^[^([< ]*\/(?=.)/, "");
+}

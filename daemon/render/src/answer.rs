@@ -63,7 +63,8 @@ pub fn whole(comparison: &Comparison, changes: &Changes) -> String {
             format!("Perhaps {size}, but the runs cannot confirm it ({})", signed(interval))
         }
         Some(interval)
-            if of_causes.abs() >= NOTABLE_COST && (interval.low..=interval.high).contains(&of_causes) =>
+            if of_causes.abs() >= NOTABLE_COST / 2.0
+                && (interval.low..=interval.high).contains(&of_causes) =>
         {
             format!("The runs are too noisy to tell the total ({})", signed(interval))
         }

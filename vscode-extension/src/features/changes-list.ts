@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import type { LargestChange } from "../../generated/LargestChange";
 import type { ShowInGraphArgs } from "../../generated/ShowInGraphArgs";
+import { withoutImportPath } from "../../shared/wording";
 import { colorOf, type Tone } from "../decorations";
 import { commands, notify } from "../notify";
 import type { Feature, Services } from "../services";
@@ -51,7 +52,7 @@ class ChangesList implements vscode.TreeDataProvider<Change> {
     this.visited = undefined;
     this.view.title = status?.result?.compared === false ? "Heaviest Functions" : "Largest Changes";
     this.view.message = status?.result?.headline
-      ? inert(status.result.headline.replaceAll("`", ""))
+      ? inert(status.result.headline.replaceAll(/`(.*?)`/g, (_, name: string) => withoutImportPath(name)))
       : undefined;
     this.refresh();
   }
@@ -73,7 +74,7 @@ class ChangesList implements vscode.TreeDataProvider<Change> {
     const where = `${vscode.workspace.asRelativePath(vscode.Uri.parse(place.uri))}:${place.line + 1}`;
     return {
       id: keyOf(change),
-      label: inert(name),
+      label: inert(withoutImportPath(name)),
       description: inert(label),
       tooltip: `${name}\n${label}\n${where}`,
       iconPath: new vscode.ThemeIcon(ICONS[tone], colorOf(tone)),

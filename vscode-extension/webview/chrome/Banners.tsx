@@ -3,14 +3,12 @@ import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Warning } from "../../generated/Warning";
 import type { Action, Status } from "../../shared/messages";
-import { plain, withoutFlags } from "../../shared/wording";
+import { plain, withoutFlags, withoutImportPath } from "../../shared/wording";
 import * as format from "../format";
 import { canDo, post } from "../host";
 import { openSource, revealFunction } from "../state/selection";
 import { results, type Summary } from "../state/stores";
 import { CommandButton, Icon, Prose } from "./controls";
-
-const IMPORT_PATH = /^[^([< ]*\/(?=.)/;
 
 export function Banners(props: { status: Status; summary: Summary; failure: string | null }): JSX.Element {
   const { status, summary, failure } = props;
@@ -91,7 +89,7 @@ function Headline({ text, summary }: { text: string; summary: Summary }): JSX.El
         onClick={() => revealFunction(key)}
         onDblClick={() => openSource(row, summary.generation)}
       >
-        {name.replaceAll("`", "").replace(IMPORT_PATH, "")}
+        {withoutImportPath(name.replaceAll("`", ""))}
       </button>,
     );
     rest = rest.slice(at + name.length);

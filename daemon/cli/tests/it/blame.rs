@@ -288,6 +288,14 @@ fn in_each_real_recording_the_dearest_hunk_is_the_planted_one() {
 }
 
 #[test]
+fn a_closure_on_the_slow_line_leaves_it_to_the_lines_hint() {
+    let mut command = Sandbox::with(&[]).command("annotate --top 0");
+    let text = Outcome::of(command.current_dir(repository("fixtures/demo"))).text();
+    let hints: Vec<_> = text.lines().filter(|line| line.contains("const changes")).collect();
+    assert!(matches!(hints[..], [only] if only.contains('▲')), "{text}");
+}
+
+#[test]
 fn the_demo_has_one_dear_edit_and_no_warning() {
     for command in ["blame", "annotate", "delta"] {
         let outcome =

@@ -194,7 +194,7 @@ fn a_stack_may_be_100_000_deep() {
 #[test]
 fn code_with_line_0_stays_in_its_function() {
     let sample = |line| format!("app 1 1.0: 1000 cpu-clock:\n\t10 work (/app)\n  /src/a.c:{line}\n\n");
-    let profile = read(&format!("{}\n{}{}", flameline_formats::PERF_ALL_FRAMES, sample(7), sample(0)));
+    let profile = read(format!("{}\n{}{}", flameline_formats::PERF_ALL_FRAMES, sample(7), sample(0)));
     let files = profile.functions.iter().filter_map(|function| function.file).count();
     let leaves =
         profile.threads[0].stacks.iter().map(|&stack| profile.identity(profile.leaf_function(stack)).file);

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use flameline_analysis::{Change, Verdict};
 use flameline_source::{Carried, Edits, Range, SourceFile, Spot};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::label::{SEPARATOR, line_hint};
 use super::site::{Site, SiteId, Standing};
-use super::{Annotation, Annotations, Kind};
+use super::{Annotation, Annotations, Kind, Tone};
 
 pub(super) struct AnnotatedFile {
     profiled: Arc<SourceFile>,
@@ -59,6 +59,13 @@ impl Annotations {
             if let Some(carried) = edits.carry(self.sites[id.index()].found.spot) {
                 self.show(id, carried, &edits, &now, &mut shown);
             }
+        }
+        // A closure's quiet hint would push its line's loud one out of sight.
+        let is_marked_line = |it: &&Shown| it.annotation.kind == Kind::Line && it.has_hint;
+        let marked: FxHashSet<u32> =
+            shown.iter().filter(is_marked_line).map(|it| it.annotation.position.line).collect();
+        for it in shown.iter_mut().filter(|it| it.annotation.tone == Tone::Quiet) {
+            it.has_hint &= !marked.contains(&it.annotation.position.line);
         }
         shown.sort_by_key(|shown| {
             (shown.annotation.position.line, shown.annotation.kind == Kind::Line, shown.extent.start)

@@ -31,6 +31,8 @@ pub(crate) struct LineDelta {
 
 /// A side, the index of a file among those seen, and a line.
 type Key = (Which, usize, u32);
+/// A line's weight in each function that ran it.
+type ByFunction = FxHashMap<(Which, RowId), f64>;
 
 #[derive(Default)]
 struct Files {
@@ -42,7 +44,7 @@ pub(super) fn deltas(survey: &Survey, report: &Report) -> Vec<LineDelta> {
     let Survey { comparison, placed, diff, .. } = survey;
     let Some(changes) = comparison.changes() else { return Vec::new() };
     let (mut files, mut keys) = (Files::default(), FxHashMap::default());
-    let mut sums: FxHashMap<Key, (Series, FxHashMap<(Which, RowId), f64>)> = FxHashMap::default();
+    let mut sums: FxHashMap<Key, (Series, ByFunction)> = FxHashMap::default();
     for (side, at, run) in comparison.all_runs() {
         // Calls alone would leave a function's own lines with nothing.
         let has_ticks = !run.profile.line_ticks.is_empty();
