@@ -91,6 +91,7 @@ export class Workbench {
     const item = this.page
       .locator(".notifications-center .notification-list-item", { hasText: text })
       .first();
+    await this.extensionsLoaded();
     if (!(await this.page.locator(".notifications-center.visible").isVisible()))
       await this.page.locator('[id="status.notifications"]').click();
     await item.waitFor();
@@ -141,7 +142,7 @@ export class Workbench {
     await loaded;
   }
 
-  /** The palette and menus list only the commands that were known when they opened. */
+  /** Until then the palette and menus lack their commands, and a click on the status bar is lost. */
   private async extensionsLoaded(): Promise<void> {
     await this.page.waitForFunction(() => performance.getEntriesByName("code/didLoadExtensions").length > 0);
   }
