@@ -10,8 +10,13 @@ export const CACHE = path.resolve(process.env.FLAMELINE_BENCH_CACHE ?? path.join
 
 const GENERATOR = path.join(import.meta.dirname, "generator");
 
-export async function generateInputs(): Promise<{ usual: string; large: string }> {
-  return { usual: await generate("usual"), large: await generate("large") };
+export async function generateInputs(): Promise<{ usual: string; large: string; varied: string }> {
+  const [usual, large, varied] = await Promise.all([
+    generate("usual"),
+    generate("large"),
+    generate("varied"),
+  ]);
+  return { usual, large, varied };
 }
 
 /** The URI of the source file that defines the function which changed most. */

@@ -15,13 +15,14 @@ export interface Peer {
 const PEERS = path.join(CACHE, "peers");
 const INFERNO = "0.12.8";
 const SPEEDSCOPE = "1.25.0";
+const PROFILER_MD = "0.9.1";
 
 /** Its path is the folder of its programs. */
 export async function inferno(): Promise<Peer | undefined> {
-  const programs = ["--bin", "inferno-flamegraph", "--bin", "inferno-diff-folded"];
+  const programs = ["flamegraph", "diff-folded", "collapse-perf"].map((name) => `--bin=inferno-${name}`);
   const folder = path.join(PEERS, "bin");
   const install = ["install", `inferno@${INFERNO}`, "--root", PEERS, ...programs];
-  const isThere = await ensure(path.join(folder, "inferno-flamegraph"), "cargo", install);
+  const isThere = await ensure(path.join(folder, "inferno-collapse-perf"), "cargo", install);
   return isThere ? { name: `inferno ${INFERNO}`, path: folder } : undefined;
 }
 
@@ -30,6 +31,15 @@ export async function speedscope(): Promise<Peer | undefined> {
   const folder = path.join(PEERS, "node_modules", "speedscope", "dist", "release");
   const isThere = await ensure(folder, "npm", ["install", "--prefix", PEERS, `speedscope@${SPEEDSCOPE}`]);
   return isThere ? { name: `speedscope ${SPEEDSCOPE}`, path: folder } : undefined;
+}
+
+/** Its path is that of its script, which needs Node 22: this one, or else FLAMELINE_NODE. */
+export async function profilerMd(): Promise<(Peer & { node: string }) | undefined> {
+  const node = findTool("FLAMELINE_NODE", [process.execPath]) ?? process.execPath;
+  if (parseInt(await output([node, "-p", "process.versions.node"])) < 22) return undefined;
+  const script = path.join(PEERS, "node_modules", "profiler-md", "dist", "cli", "index.mjs");
+  const isThere = await ensure(script, "npm", ["install", "--prefix", PEERS, `profiler-md@${PROFILER_MD}`]);
+  return isThere ? { name: `profiler-md ${PROFILER_MD}`, path: script, node } : undefined;
 }
 
 /** The program behind `go tool pprof`, so that the time that `go` takes to find it is not counted. */

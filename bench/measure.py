@@ -29,7 +29,7 @@ def main() -> None:
     for command in commands:
         source = children[-1].stdout if children else subprocess.DEVNULL
         sink = subprocess.DEVNULL if command is commands[-1] else subprocess.PIPE
-        children.append(subprocess.Popen(command, stdin=source, stdout=sink))
+        children.append(subprocess.Popen(command, stdin=source, stdout=sink, stderr=subprocess.DEVNULL))
     endings = [os.wait4(child.pid, 0) for child in children]
     elapsed = time.perf_counter() - start
     if any(status for _, status, _ in endings):

@@ -15,6 +15,9 @@ export interface Job {
   cwd: string;
 }
 
+/** Work that has taken this long in all is not repeated again. */
+export const ENOUGH_MS = 4000;
+
 /** What a program prints, in a folder. */
 export async function output(command: string[], cwd?: string): Promise<string> {
   const [program = "", ...args] = command;
@@ -29,6 +32,7 @@ export async function measure<Jobs extends Job[]>(
   const costs = jobs.map((): Cost[] => []);
   for (let repeat = 0; repeat < repeats; repeat++) {
     for (const [index, { pipeline, cwd }] of jobs.entries()) {
+      if ((costs[index] ?? []).reduce((sum, { ms }) => sum + ms, 0) >= ENOUGH_MS) continue;
       const command = ["python3", path.join(import.meta.dirname, "measure.py"), JSON.stringify(pipeline)];
       costs[index]?.push(JSON.parse(await output(command, cwd)) as Cost);
     }

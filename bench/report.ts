@@ -10,6 +10,8 @@ export interface Bench {
   /** The folders of inputs. The second holds ten times as much. */
   usual: string;
   large: string;
+  /** The folder of inputs whose stacks share little. */
+  varied: string;
 }
 
 /** Measures something, and returns Markdown. */
@@ -36,8 +38,17 @@ export function percent(fraction: number): string {
   return `${(100 * fraction).toFixed(0)}%`;
 }
 
-export function judged(target: string, isMet: boolean): string {
-  return `${target}: ${isMet ? "met" : "**missed**"}`;
+/** A figure, and whether it meets its target. */
+export function judged(figure: string, target: string, isMet: boolean): string {
+  return `${figure} (${target}: ${isMet ? "met" : "**missed**"})`;
+}
+
+export function atLeast(ratio: number, target: number): string {
+  return judged(times(ratio), `${target}×`, ratio >= target);
+}
+
+export function atMost(ratio: number, target: number): string {
+  return judged(times(ratio), `${target}×`, ratio <= target);
 }
 
 /** Replaces what stands between a section's two markers. */

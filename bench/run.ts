@@ -6,26 +6,30 @@ import { buildRelease } from "../scripts/lib/cargo";
 import { hostPlatform } from "../scripts/lib/platforms";
 import { main } from "../scripts/lib/run";
 import { generateInputs } from "./inputs";
+import { ENOUGH_MS } from "./measure";
 import { type Bench, type Section, writeIntoDocs } from "./report";
 import { frames } from "./sections/frames";
 import { lifetime } from "./sections/lifetime";
 import { opening } from "./sections/opening";
-import { peers } from "./sections/peers";
-import { recordings } from "./sections/recordings";
+import { peers, recordings } from "./sections/peers";
 import { requests } from "./sections/requests";
 import { rewrite } from "./sections/rewrite";
 import { scaling } from "./sections/scaling";
+import { sources } from "./sections/sources";
 import { streaming } from "./sections/streaming";
+import { typing } from "./sections/typing";
 import { checkTruth } from "./truth";
 
 const SECTIONS: Record<string, Section> = {
   truth: checkTruth,
   peers,
   recordings,
+  sources,
   scaling,
   streaming,
   opening,
   rewrite,
+  typing,
   requests,
   frames,
   lifetime,
@@ -37,8 +41,9 @@ const USAGE = `Usage: npm run bench -- [--only SECTION,...] [--repeats N] [--wri
   --repeats  how many runs each median is of; by default 3
   --write    also put the results into docs/performance.md
 
-FLAMELINE_BENCH_CACHE is where inputs (4 GB) and peers are kept; by default .cache/bench.
-FLAMELINE_BINARY is the program to measure; by default a release build of this checkout.`;
+FLAMELINE_BENCH_CACHE is where inputs (5 GB) and peers are kept; by default .cache/bench.
+FLAMELINE_BINARY is the program to measure; by default a release build of this checkout.
+FLAMELINE_NODE is a Node 22 or later, for profiler-md. FLAMELINE_CORPUS adds other projects' recordings.`;
 
 await main(async () => {
   const { values } = parseArgs({
@@ -70,12 +75,22 @@ await main(async () => {
     if (values.write) await writeIntoDocs(name, text);
   };
   await publish("machine", machine(repeats));
-  for (const { name, section } of sections) await publish(name, await section(bench));
+  for (const { name, section } of sections) {
+    // One section's failure must not cost the others their run.
+    await section(bench).then(
+      (text) => publish(name, text),
+      (error: unknown) => {
+        console.error(`\nThe section ${name} failed:`, error);
+        process.exitCode = 1;
+      },
+    );
+  }
 });
 
 function machine(repeats: number): string {
   const memory = `${Math.round(os.totalmem() / 2 ** 30)} GiB`;
   const cores = `${os.availableParallelism()} cores of ${os.cpus()[0]?.model ?? "an unknown processor"}`;
-  const runs = repeats === 1 ? "one run" : `the median of ${repeats} runs`;
+  const runs =
+    repeats === 1 ? "one run" : `the median of ${repeats} runs, or of as many as take ${ENOUGH_MS / 1000} s`;
   return `Measured on ${os.type()} ${os.machine()}, ${cores}, ${memory}. Each time is ${runs}.`;
 }

@@ -2,8 +2,20 @@
 import { EventEmitter, once } from "node:events";
 import { Daemon } from "../tests/viewer/harness/daemon";
 import type { ComparisonStatus } from "../vscode-extension/generated/ComparisonStatus";
+import type { Scene } from "../vscode-extension/generated/Scene";
+import type { View } from "../vscode-extension/generated/View";
 import type { ViewRequest } from "../vscode-extension/generated/ViewRequest";
 import { output } from "./measure";
+
+const SCENE: Omit<Scene, "view"> = {
+  bottomUp: false,
+  widths: "combined",
+  fold: true,
+  unfolded: [],
+  onlyMyCode: false,
+  span: null,
+  centre: null,
+};
 
 export class Session {
   readonly id = "tab";
@@ -57,6 +69,12 @@ export class Session {
 
   async view(request: ViewRequest): Promise<unknown> {
     return (await this.daemon.request("flameline/view", { id: this.id, request })).response;
+  }
+
+  /** Most of a graph, from `left` on. */
+  viewport(view: View, left = 0): Promise<unknown> {
+    const window = { left, right: left + 0.9, pixels: 1400, firstRow: 0, rows: 50 };
+    return this.view({ type: "viewport", scene: { ...SCENE, view }, window, search: "" });
   }
 
   async residentBytes(): Promise<number> {

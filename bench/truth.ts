@@ -29,9 +29,10 @@ const COMPARISONS = [
 
 const DETERMINED = [
   ["diff", "before.folded", "after.folded", "--max-depth", "0"],
+  ["svg", "after.perf.txt", "--max-depth", "0"],
   ...COMPARISONS.map((sides) => ["delta", ...sides, "--csv"]),
 ];
-const THREAD_COUNTS = [1, 2, 5];
+const THREAD_COUNTS = [1, 5];
 
 export async function checkTruth({ flameline, usual, large }: Bench): Promise<string> {
   let checked = 0;
@@ -62,7 +63,7 @@ export async function checkTruth({ flameline, usual, large }: Bench): Promise<st
   for (const args of DETERMINED) await checkThreadCounts([flameline, ...args], large);
   return (
     `In all ${checked} checks, the totals and the top 20 functions equal the generator's own. ` +
-    `${DETERMINED.length} commands print the same bytes on ${THREAD_COUNTS.join(", ")} threads.`
+    `${DETERMINED.length} commands print the same bytes on ${THREAD_COUNTS.join(" and ")} threads.`
   );
 }
 

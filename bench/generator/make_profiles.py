@@ -8,10 +8,11 @@ from collections import Counter
 from itertools import accumulate
 from pathlib import Path
 
+import crowds
 import writers
-from workload import Run, make_function, make_stacks
+from workload import Run, make_function, make_stacks, make_varied_function, make_varied_stacks
 
-SCALES = {"usual": 1, "large": 10}
+SCALES = {"usual": 1, "large": 10, "varied": 10}
 
 # `perf script` and traces spell out every frame of every sample, so they hold only the first samples.
 PERF_SAMPLES = 10_000
@@ -37,6 +38,15 @@ def make_runs(scale: int) -> tuple[Run, Run, list[str]]:
     return Run(functions, stacks, before, Counter(before)), Run(functions, stacks, after, Counter(after)), names
 
 
+def make_varied_runs() -> tuple[Run, Run, list[str]]:
+    """Most stacks are sampled once or twice, so the two sides have different ones."""
+    rng = random.Random(1)
+    functions = [make_varied_function(rng, index) for index in range(100_000)]
+    stacks = make_varied_stacks(rng, len(functions), 100_000)
+    before, after = (rng.choices(range(len(stacks)), k=100_000) for _ in range(2))
+    return Run(functions, stacks, before, Counter(before)), Run(functions, stacks, after, Counter(after)), []
+
+
 def self_weights(run: Run) -> Counter[str]:
     return Counter(run.functions[run.stacks[index][-1]].name for index in run.samples)
 
@@ -46,11 +56,12 @@ def summary(run: Run) -> dict[str, object]:
     return {"total": weights.total(), "top_self": dict(weights.most_common(20))}
 
 
-def write_variants(after: Run, scale: int, out: Path) -> dict[str, object]:
+def write_variants(after: Run, planted: list[str], scale: int, out: Path) -> dict[str, object]:
     """The current side once more: edited in another checkout, with sources, and in the longer formats."""
     moved = [f._replace(file=f"/home/dev/acme/{f.file}", line=f.line + 7) for f in after.functions]
     writers.write_pprof(after._replace(functions=moved), out / "after.shifted.pb.gz")
-    writers.write_sources(after.functions, out / "checkout")
+    writers.write_sources(after.functions, out / "checkout", planted)
+    writers.write_sources(after.functions, out / "old-checkout", [])
     perf = after._replace(samples=after.samples[: PERF_SAMPLES * scale])
     writers.write_perf_script(perf, out / "after.perf.txt")
     trace = after._replace(samples=after.samples[: TRACE_SAMPLES * scale])
@@ -75,13 +86,17 @@ def main() -> None:
     scale, out = SCALES[args.size], args.out_dir
     out.mkdir(parents=True, exist_ok=True)
 
-    baseline, current, planted = make_runs(scale)
+    baseline, current, planted = make_varied_runs() if args.size == "varied" else make_runs(scale)
     for side, run in (("before", baseline), ("after", current)):
         writers.write_folded(run, out / f"{side}.folded")
         writers.write_speedscope(run, out / f"{side}.speedscope.json")
         writers.write_cpuprofile(run, out / f"{side}.cpuprofile")
         writers.write_pprof(run, out / f"{side}.pb.gz")
-    files = write_variants(current, scale, out) | (write_huge(current, out) if args.size == "large" else {})
+    if args.size == "varied":
+        writers.write_perf_script(current, out / "after.perf.txt")
+        return
+    files = write_variants(current, planted, scale, out) | (write_huge(current, out) if args.size == "large" else {})
+    crowds.write_all(scale, out)
 
     before, after = self_weights(baseline), self_weights(current)
     top = sorted(before | after, key=lambda name: (-abs(after[name] - before[name]), name))[:20]

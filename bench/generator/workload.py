@@ -17,6 +17,7 @@ class Function(NamedTuple):
     name: str
     file: str
     line: int
+    column: int = 1
 
 
 class Run(NamedTuple):
@@ -49,3 +50,25 @@ def make_stacks(rng: random.Random, functions: int, count: int) -> list[Stack]:
             stacks.append(stack)
     rng.shuffle(stacks)
     return stacks
+
+
+def make_varied_function(rng: random.Random, index: int) -> Function:
+    """Named as in C++, where names are long and unequal."""
+    scopes = "::".join(rng.sample(WORDS, rng.randint(1, 4)))
+    arguments = ", ".join(f"{word.title()} const&" for word in rng.sample(WORDS, rng.randint(0, 3)))
+    name = f"{scopes}::{rng.choice(VERBS)}{index}({arguments})"
+    return Function(name, f"src/{scopes.replace('::', '/')}.cc", rng.randint(1, 2000))
+
+
+def make_varied_stacks(rng: random.Random, functions: int, count: int) -> list[Stack]:
+    """Walks through a call graph, as in a large server: stacks part early, and meet again in shared callees."""
+    callees = [
+        [int(functions * rng.random() ** 2) for _ in range(1 + int(8 * rng.random() ** 3))] for _ in range(functions)
+    ]
+    stacks: dict[Stack, None] = {}
+    while len(stacks) < count:
+        frames = [0, int(functions * rng.random() ** 8)]
+        for _ in range(rng.randint(4, 36)):
+            frames.append(rng.choice(callees[frames[-1]]))
+        stacks[tuple(frames)] = None
+    return list(stacks)

@@ -23,7 +23,8 @@ def write_speedscope(run: Run, path: Path) -> None:
     total = len(run.samples)
     with path.open("w") as out:
         out.write('{"$schema":"https://www.speedscope.app/file-format-schema.json",')
-        out.write(f'"shared":{compact({"frames": [f._asdict() for f in run.functions]})},')
+        frames = [{"name": f.name, "file": f.file, "line": f.line} for f in run.functions]
+        out.write(f'"shared":{compact({"frames": frames})},')
         out.write('"profiles":[{"type":"sampled","name":"main","unit":"milliseconds",')
         out.write(f'"startValue":0,"endValue":{total},"samples":[')
         out.writelines(("," if at else "") + texts[index] for at, index in enumerate(run.samples))
@@ -35,7 +36,7 @@ def write_cpuprofile(run: Run, path: Path) -> None:
     root = len(run.functions)
     frames = [
         compact({"functionName": f.name, "scriptId": "1" if f.file else "0", "url": f.file,
-                 "lineNumber": f.line - 1, "columnNumber": 0 if f.file else -1})
+                 "lineNumber": f.line - 1, "columnNumber": f.column - 1 if f.file else -1})
         for f in [*run.functions, Function("(root)", "", 0)]
     ]
     nodes: dict[int, tuple[int, dict[int, int]]] = {1: (root, {})}
@@ -120,13 +121,14 @@ def write_trace(run: Run, path: Path) -> None:
         out.write("]}\n")
 
 
-def write_sources(functions: list[Function], root: Path) -> None:
-    """Go files that define each function on its line."""
+def write_sources(functions: list[Function], root: Path, edited: list[str]) -> None:
+    """Go files that define each function on its line. Those named in `edited` have another body."""
     files: dict[str, dict[int, list[str]]] = {}
     for function in functions:
         kind, method = function.name.split(".")[-2:]
         lines = files.setdefault(function.file, {})
-        lines.setdefault(function.line, []).append(f"func (r {kind}) {method}() {{ work() }}")
+        body = "work(); more()" if function.name in edited else "work()"
+        lines.setdefault(function.line, []).append(f"func (r {kind}) {method}() {{ {body} }}")
     for name, lines in files.items():
         path = root / name
         path.parent.mkdir(parents=True, exist_ok=True)

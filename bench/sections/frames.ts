@@ -3,17 +3,15 @@ import path from "node:path";
 import { RECORDED } from "../../scripts/lib/paths";
 import { findChromium } from "../../scripts/lib/tools";
 import { Viewers } from "../browser";
-import { medianOf } from "../measure";
 import { type Bench, table } from "../report";
 
 const GESTURES = ["hover", "zoom", "pan"] as const;
 const FRAMES = 120;
 
-export async function frames({ usual, large, repeats }: Bench): Promise<string> {
+export async function frames({ large }: Bench): Promise<string> {
   if (!findChromium()) return "Chromium is missing.";
   const profiles = {
     "a small recording": path.join(RECORDED, "python", "profiles", "before.pyspy.speedscope.json"),
-    "`usual`": path.join(usual, "before.speedscope.json"),
     "`large`": path.join(large, "before.speedscope.json"),
   };
   const rows: string[][] = [];
@@ -22,8 +20,7 @@ export async function frames({ usual, large, repeats }: Bench): Promise<string> 
       await viewers.flameline(profile, async (page) => {
         const row = [name];
         for (const gesture of GESTURES) {
-          const dropped = () => page.locator("canvas.graph").evaluate(perform, { gesture, frames: FRAMES });
-          row.push(String(await medianOf(repeats, dropped)));
+          row.push(String(await page.locator("canvas.graph").evaluate(perform, { gesture, frames: FRAMES })));
         }
         rows.push(row);
       });

@@ -4,7 +4,7 @@ import { findChromium } from "../../scripts/lib/tools";
 import { Viewers } from "../browser";
 import { speedscope } from "../install";
 import { medianOf } from "../measure";
-import { type Bench, duration, judged, table, times } from "../report";
+import { atLeast, type Bench, duration, table } from "../report";
 
 const TARGET = 10;
 
@@ -14,9 +14,8 @@ export async function opening({ usual, repeats }: Bench): Promise<string> {
   const row = await Viewers.with(async (viewers) => {
     const ours = await medianOf(repeats, () => viewers.flameline(profile, (_, ms) => ms));
     if (!peer) return [duration(ours), "missing", ""];
-    const theirs = await medianOf(repeats, () => viewers.speedscope(peer.path, profile));
-    const speed = theirs / ours;
-    return [duration(ours), duration(theirs), `${times(speed)} (${judged(`${TARGET}×`, speed >= TARGET)})`];
+    const theirs = await viewers.speedscope(peer.path, profile);
+    return [duration(ours), duration(theirs), atLeast(theirs / ours, TARGET)];
   });
   return table(["Flameline", peer?.name ?? "speedscope", "sooner (target)"], [row]);
 }

@@ -1,11 +1,10 @@
 /** What the viewer's and the editor's requests cost on the large comparison, against the usual one. */
 import path from "node:path";
-import type { Scene } from "../../vscode-extension/generated/Scene";
 import type { TableQuery } from "../../vscode-extension/generated/TableQuery";
 import type { View } from "../../vscode-extension/generated/View";
 import { hintedDocument } from "../inputs";
 import { medianOf, time } from "../measure";
-import { type Bench, duration, judged, size, table, times } from "../report";
+import { atMost, type Bench, duration, size, table } from "../report";
 import { Session } from "../session";
 
 const MOST_GROWTH = 2;
@@ -15,15 +14,6 @@ const SAMPLES = 101;
 
 type Request = (session: Session, turn: number, uri: string) => Promise<unknown>;
 
-const SCENE: Omit<Scene, "view"> = {
-  bottomUp: false,
-  widths: "combined",
-  fold: true,
-  unfolded: [],
-  onlyMyCode: false,
-  span: null,
-  centre: null,
-};
 const QUERY: TableQuery = {
   sort: "rank",
   ascending: false,
@@ -36,11 +26,7 @@ const QUERY: TableQuery = {
 
 /** Pans by a little at each turn. */
 function viewport(view: View): Request {
-  return (session, turn) => {
-    const left = turn / SAMPLES / 10;
-    const window = { left, right: left + 0.9, pixels: 1400, firstRow: 0, rows: 50 };
-    return session.view({ type: "viewport", scene: { ...SCENE, view }, window, search: "" });
-  };
+  return (session, turn) => session.viewport(view, turn / SAMPLES / 10);
 }
 
 const REQUESTS: Record<string, Request> = {
@@ -64,12 +50,7 @@ export async function requests({ usual, large }: Bench): Promise<string> {
     const after = big.idle.get(name) ?? before;
     // A longer answer may take longer in proportion.
     const growth = after.ms / before.ms / Math.max(1, after.bytes / before.bytes);
-    return [
-      name,
-      cell(before),
-      cell(after),
-      `${times(growth)} (${judged(`${MOST_GROWTH}×`, growth <= MOST_GROWTH)})`,
-    ];
+    return [name, cell(before), cell(after), atMost(growth, MOST_GROWTH)];
   });
   const { loadMs, answered, slowestMs } = big.loading;
   return [

@@ -1,27 +1,36 @@
-/** From a profile being rewritten to fresh hints, against the time that the daemon takes to load one side. */
+/** From a profile being rewritten to a fresh graph and fresh hints, against the time that loading it takes. */
 import assert from "node:assert/strict";
 import { copyFile, rename } from "node:fs/promises";
 import path from "node:path";
 import { withScratch } from "../../scripts/lib/scratch";
 import { hintedDocument } from "../inputs";
-import { medianOf, time } from "../measure";
+import { median, medianOf, time } from "../measure";
 import { type Bench, duration, judged, table } from "../report";
 import { Session } from "../session";
 
-const MOST_EXTRA_MS = 150;
+const MOST_EXTRA_MS = 100;
 
 export async function rewrite({ usual, large, repeats }: Bench): Promise<string> {
   const rows: string[][] = [];
   for (const folder of [usual, large]) {
-    for (const kind of ["pb.gz", "speedscope.json"]) {
-      const alone = await medianOf(repeats, () => loadAlone(path.join(folder, `after.${kind}`)));
-      const fresh = await rewriteToHints(folder, kind, repeats);
-      const extra = fresh - alone;
-      const verdict = `${duration(Math.max(0, extra))} (${judged(`${MOST_EXTRA_MS} ms`, extra <= MOST_EXTRA_MS)})`;
-      rows.push([`\`${path.basename(folder)}/after.${kind}\``, duration(alone), duration(fresh), verdict]);
-    }
+    const uri = await hintedDocument(folder);
+    const hints = async ({ daemon }: Session) => {
+      const { annotations } = await daemon.request("flameline/annotations", { uri });
+      assert.notEqual(annotations.length, 0, `${uri} has no hints`);
+    };
+    const checkout = path.join(folder, "checkout");
+    const loaded = await medianOf(repeats, () => loadAlone(path.join(folder, "after.pb.gz")));
+    const compared = await withScratch((empty) => rewriteTo(() => Promise.resolve(), folder, empty, repeats));
+    const drawn = await rewriteTo((session) => session.viewport("diff"), folder, checkout, repeats);
+    const hinted = await rewriteTo(hints, folder, checkout, repeats);
+    const extra = Math.max(0, hinted - loaded);
+    const verdict = judged(duration(extra), `${MOST_EXTRA_MS} ms`, extra <= MOST_EXTRA_MS);
+    rows.push([`\`${path.basename(folder)}\``, ...[loaded, compared, drawn, hinted].map(duration), verdict]);
   }
-  return table(["current side", "loading it alone", "rewrite to hints", "extra (at most)"], rows);
+  return table(
+    ["a rewritten pprof file", "loading it alone", "and comparing", "graph", "hints", "hints, beyond loading (at most)"],
+    rows,
+  );
 }
 
 /** In an empty workspace, so that finding sources counts as extra. */
@@ -29,21 +38,26 @@ function loadAlone(profile: string): Promise<number> {
   return withScratch((root) => Session.with(root, (session) => time(() => session.open(profile))));
 }
 
-function rewriteToHints(folder: string, kind: string, repeats: number): Promise<number> {
+/** The median time from a rename to the answer that `ask` gets, in the workspace `root`. */
+function rewriteTo(
+  ask: (session: Session) => Promise<unknown>,
+  folder: string,
+  root: string,
+  repeats: number,
+): Promise<number> {
   return withScratch(async (scratch) => {
     const [current, written] = [path.join(scratch, "current"), path.join(scratch, "written")];
-    const uri = await hintedDocument(folder);
-    await copyFile(path.join(folder, `after.${kind}`), current);
-    return Session.with(path.join(folder, "checkout"), async (session) => {
-      await session.open(current, path.join(folder, `before.${kind}`));
-      return medianOf(repeats, async () => {
-        await copyFile(path.join(folder, `after.${kind}`), written);
-        return time(async () => {
-          await Promise.all([session.nextResult(), rename(written, current)]);
-          const { annotations } = await session.daemon.request("flameline/annotations", { uri });
-          assert.notEqual(annotations.length, 0, `${uri} has no hints`);
-        });
-      });
+    await copyFile(path.join(folder, "after.pb.gz"), current);
+    return Session.with(root, async (session) => {
+      await session.open(current, path.join(folder, "before.pb.gz"));
+      await ask(session);
+      const waits: number[] = [];
+      while (waits.length < repeats) {
+        await copyFile(path.join(folder, "after.pb.gz"), written);
+        const renamed = () => Promise.all([session.nextResult(), rename(written, current)]);
+        waits.push(await time(() => renamed().then(() => ask(session))));
+      }
+      return median(waits);
     });
   });
 }

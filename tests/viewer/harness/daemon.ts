@@ -32,6 +32,10 @@ export class Daemon {
     return this.connection.sendRequest(method, params);
   }
 
+  notify(method: string, params: object): Promise<void> {
+    return this.connection.sendNotification(method, params);
+  }
+
   async stop(): Promise<void> {
     this.connection.dispose();
     if (this.process.kill()) await once(this.process, "exit");
