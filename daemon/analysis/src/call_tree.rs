@@ -102,6 +102,7 @@ pub struct CallTree {
     comparison: Arc<Comparison>,
     shape: Shape,
     width: Width,
+    least_width: f64,
     is_compared: bool,
     is_of_span: bool,
     sources: Vec<Source>,
@@ -140,6 +141,7 @@ impl CallTree {
             comparison,
             shape: options.shape,
             width: options.width,
+            least_width: 0.0,
             is_compared: options.is_compared(),
             is_of_span: options.span.is_some(),
             nodes: Vec::new(),
@@ -182,6 +184,12 @@ impl CallTree {
     ) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + Clone + use<> {
         let children = self.node(node).children.clone();
         children.unwrap_or_else(|| self.expand(node)).map(NodeId)
+    }
+
+    /// From now on, a node's children that are narrower than `width` are left out. Most of a wide node's
+    /// children are too narrow to draw, and sorting them would be most of the work.
+    pub fn leave_out_below(&mut self, width: f64) {
+        self.least_width = width;
     }
 
     /// The rows from below the root down to `node`.
@@ -237,6 +245,11 @@ impl CallTree {
             self.step(cursor, &mut steps);
         }
         steps.sort_by_key(|&(row, _)| row);
+        if self.least_width > 0.0 {
+            let wide =
+                steps.chunk_by(|a, b| a.0 == b.0).filter(|group| self.width_of(group) >= self.least_width);
+            steps = wide.flatten().copied().collect();
+        }
 
         // Going up, a cursor has one next step at most, so the children's cursors take the parent's place.
         let in_place = self.goes_up() && steps.len() <= cursors.len();
@@ -264,6 +277,15 @@ impl CallTree {
         let children = first as u32..self.nodes.len() as u32;
         self.nodes[parent.index()].children = Some(children.clone());
         children
+    }
+
+    fn width_of(&self, steps: &[(RowId, Cursor)]) -> f64 {
+        let mut sums = Weights::default();
+        for (_, cursor) in steps {
+            let Source { side, tree, .. } = &self.sources[cursor.source as usize];
+            sums.add_to(*side, tree.convert(cursor.weight));
+        }
+        self.width.of(self.mean(sums))
     }
 
     /// Adds where `cursor` leads, one level further from the root.

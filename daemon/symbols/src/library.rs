@@ -67,11 +67,7 @@ pub fn is_built_in(file: &str) -> bool {
 
 /// Whether an import path starts with a package of Go's standard library.
 pub(crate) fn is_go_package(import_path: &str) -> bool {
-    const PACKAGES: &str = "archive bufio bytes cmp compress container context crypto database encoding errors fmt \
-        hash html image internal io iter log maps math mime net os path reflect regexp runtime slices sort strconv \
-        strings sync syscall testing text time unicode unique";
-    let first = import_path.split(['/', '.']).next().unwrap_or_default();
-    PACKAGES.split(' ').any(|package| package == first)
+    GO_PACKAGE.is_match(import_path)
 }
 
 /// Go's library is in `src` under a folder such as `go` or `go1.26`. With `-trimpath` that root is left out, and
@@ -86,6 +82,13 @@ fn is_go_library(file: &str) -> bool {
     }
 }
 
+pattern!(
+    GO_PACKAGE = r"(?x) ^(?:
+        archive|bufio|bytes|cmp|compress|container|context|crypto|database|encoding|errors|fmt|hash|html|image
+        |internal|io|iter|log|maps|math|mime|net|os|path|reflect|regexp|runtime|slices|sort|strconv|strings|sync
+        |syscall|testing|text|time|unicode|unique
+    ) (?:[/.]|$)"
+);
 pattern!(GO_ROOT = r"(?i)/(?:go|golang)[-0-9.]*(?:/[0-9.]+/(?:libexec|x64|arm64))?/src/");
 pattern!(
     TOOLCHAIN =

@@ -69,11 +69,6 @@ fn is_system_binary(module: &str) -> bool {
 }
 
 fn is_library_name(recorded: &str) -> bool {
-    const PREFIXES: &str = "std:: core:: alloc:: hashbrown:: test:: __gnu_cxx:: v8:: node:: java. java/ javax. jdk. \
-        jdk/ sun. sun/ kotlin. scala. org.junit. System. Microsoft. RegExp: 0x [ __libc __GI_ __mem __str __rust \
-        __rdl _int_ _dl_ runtime.";
-    const NAMES: &str =
-        "malloc calloc realloc free cfree memcpy memmove memset memcmp strlen strcmp qsort _start";
     let demangled = names::demangle(recorded);
     let name = demangled.as_deref().unwrap_or(recorded).trim_start_matches(['<', '&']);
     // `sort.Slice` is Go's, where `sort.by_name` may be anyone's.
@@ -82,10 +77,14 @@ fn is_library_name(recorded: &str) -> bool {
         member.is_some_and(|member| member.starts_with(|c: char| c == '(' || c.is_uppercase()))
             && library::is_go_package(name)
     };
-    PREFIXES.split(' ').any(|prefix| name.starts_with(prefix))
-        || NAMES.split(' ').any(|known| known == name)
-        || name.ends_with("_[k]")
-        || name.starts_with("operator new")
-        || name.starts_with("operator delete")
-        || is_go()
+    LIBRARY_NAME.is_match(name) || name.ends_with("_[k]") || is_go()
 }
+
+pattern!(
+    LIBRARY_NAME = r"(?x) ^(?:
+        (?:std|core|alloc|hashbrown|test|__gnu_cxx|v8|node)::
+        | (?:java|jdk|sun)[./] | (?:javax|kotlin|scala|org\.junit|System|Microsoft|runtime)\.
+        | RegExp: | 0x | \[ | __(?:libc|GI_|mem|str|rust|rdl) | _int_ | _dl_ | operator\ (?:new|delete)
+        | (?:malloc|calloc|realloc|c?free|mem(?:cpy|move|set|cmp)|strlen|strcmp|qsort|_start)$
+    )"
+);

@@ -25,9 +25,11 @@ pub(super) struct Entry<'a> {
 impl<'a> Catalog<'a> {
     pub fn new(sides: &'a Sides) -> Self {
         let expected = sides.all_runs().map(|(_, _, run)| run.function_totals.len()).max().unwrap_or(0);
-        let mut index = Index::with_capacity(expected);
+        // Within one run, functions are distinct already.
+        let mut index = sides.all_runs().nth(1).map(|_| Index::with_capacity(expected));
         let mut entries_of_row: Vec<[Option<u32>; 2]> = Vec::with_capacity(expected);
-        let mut entries: Vec<Entry> = Vec::with_capacity(2 * expected);
+        let mut entries: Vec<Entry> =
+            Vec::with_capacity(expected * (1 + usize::from(sides.baseline.is_some())));
         let mut entry_of = [Vec::new(), Vec::new()];
         for (side, run_index, run) in sides.all_runs() {
             let mut of_run = vec![None; run.function_totals.len()];
@@ -37,7 +39,9 @@ impl<'a> Catalog<'a> {
                     let [baseline, current] = entries_of_row[row];
                     baseline.or(current).is_some_and(|entry| entries[entry as usize].identity == identity)
                 };
-                let exact_row = RowId::new(index.row(identity, entries_of_row.len(), has_identity));
+                let new = entries_of_row.len();
+                let exact_row =
+                    RowId::new(index.as_mut().map_or(new, |it| it.row(identity, new, has_identity)));
                 if exact_row.index() == entries_of_row.len() {
                     entries_of_row.push([None; 2]);
                 }

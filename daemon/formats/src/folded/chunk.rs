@@ -33,7 +33,7 @@ pub(super) struct Sample {
     pub weight: f64,
     /// Where its stack stands in the chunk.
     pub text: Range<usize>,
-    /// It holds a `; `, so where a frame ends depends on what follows. Its prefixes then mean nothing.
+    /// A frame may hold a `; `, so where a frame ends depends on what follows. Its prefixes then mean nothing.
     pub has_inner_semicolon: bool,
 }
 
@@ -55,7 +55,8 @@ impl Chunk {
         let (mut start, mut spaced) = (0, memchr::memmem::find_iter(text, b"; ").peekable());
         for end in memchr::memchr_iter(terminator, text).chain(unterminated) {
             let line = &text[start..end];
-            let has_inner_semicolon = std::iter::from_fn(|| spaced.next_if(|&at| at < end)).count() > 0;
+            let in_line = std::iter::from_fn(|| spaced.next_if(|&at| at < end));
+            let has_inner_semicolon = in_line.filter(|&at| line::may_be_inner(&text[start..at])).count() > 0;
             match Line::parse(line) {
                 Line::Blank => {}
                 Line::Comment => self.skipped.push((self.lines, Skip::Comment)),

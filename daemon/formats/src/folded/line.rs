@@ -59,6 +59,12 @@ fn is_negative(line: &[u8]) -> bool {
         && !is_prose(line[..gap].trim_ascii())
 }
 
+/// Whether the `; ` after `before` may be the first that [ends no frame](frame_ends). Far more often it leads to an
+/// anonymous function.
+pub(super) fn may_be_inner(before: &[u8]) -> bool {
+    memchr::memrchr3(b';', b'[', b'"', before).is_some_and(|at| before[at] != b';')
+}
+
 /// Where each of a stack's frames ends. A `; ` ends none inside Rust's `[u8; 32]`, or inside the command that
 /// py-spy quotes in `process 12:"…"`. A JVM descriptor such as `([I)V` never closes its bracket.
 pub(super) fn frame_ends(stack: &[u8]) -> Vec<usize> {

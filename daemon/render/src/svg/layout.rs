@@ -59,6 +59,7 @@ pub(super) fn frames(comparison: &Arc<Comparison>, options: &Options) -> Vec<Fra
     }
     let right = f64::from(options.width) - MARGIN;
     let scale = (right - MARGIN) / total;
+    tree.leave_out_below(0.999 * options.min_width / scale);
     let root = Frame {
         kind: Kind::Root,
         depth: 0,

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use flameline_analysis::{Basis, Comparison, Observed, RowId, Weights, Which};
 use flameline_model::Identity;
 use flameline_symbols::{Role, names};
+use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::drawing::Bar;
@@ -165,7 +166,7 @@ pub fn file_name(path: &str) -> &str {
 
 impl Index {
     fn new(comparison: &Comparison) -> Self {
-        let all = || comparison.row_ids();
+        let all = || (0..comparison.rows().len()).into_par_iter().with_min_len(1024).map(RowId::new);
         let names: Vec<String> = all().map(|row| names::tidy(comparison.identity(row).name).into()).collect();
         let module = |row: RowId| {
             module_of(
@@ -177,15 +178,24 @@ impl Index {
         let weights = comparison.rows().iter().map(|row| row.self_weight.combined());
         let palette = Palette::new(modules.iter().copied().zip(weights));
         let slots = modules.iter().map(|module| palette.slot(module)).collect();
-        let mut rows = FxHashMap::default();
-        let keys = all().map(|row| claim_key(comparison.identity(row), row, &mut rows)).collect();
+        let hashes: Vec<_> = all().map(|row| hashes(comparison.identity(row))).collect();
+        let mut rows = FxHashMap::with_capacity_and_hasher(hashes.len(), FxBuildHasher);
+        let keys = comparison.row_ids().map(|row| claim_key(hashes[row.index()], row, &mut rows)).collect();
         Self { names, slots, keys, rows, palette }
     }
 }
 
-fn claim_key(identity: Identity<'_>, row: RowId, rows: &mut FxHashMap<FunctionKey, RowId>) -> FunctionKey {
-    let mut name = FxBuildHasher.hash_one((identity.name, identity.file.map(file_name))) as u32;
-    let mut place = FxBuildHasher.hash_one(identity) & PLACE_MASK;
+/// Of its name and file, and of its exact place.
+fn hashes(identity: Identity<'_>) -> (u32, u64) {
+    let name = FxBuildHasher.hash_one((identity.name, identity.file.map(file_name)));
+    (name as u32, FxBuildHasher.hash_one(identity) & PLACE_MASK)
+}
+
+fn claim_key(
+    (mut name, mut place): (u32, u64),
+    row: RowId,
+    rows: &mut FxHashMap<FunctionKey, RowId>,
+) -> FunctionKey {
     let first = place;
     loop {
         let key = FunctionKey(u64::from(name) << PLACE_BITS | place);
