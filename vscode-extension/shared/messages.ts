@@ -12,6 +12,7 @@ import type { Normalize } from "../generated/Normalize";
 import type { ViewPicture } from "../generated/ViewPicture";
 import type { ViewRequest } from "../generated/ViewRequest";
 import type { ViewResponse } from "../generated/ViewResponse";
+import type { Warning } from "../generated/Warning";
 
 export type ToHost =
   | { type: "ready" }
@@ -83,6 +84,8 @@ export interface Status {
   holdsBothSides: boolean;
   /** Which samples and frames the result leaves out. */
   filter: Filter | null;
+  /** What only the source shows. It comes later than the graph. */
+  sourceWarnings: Warning[];
 }
 
 export interface Loading {

@@ -19,6 +19,7 @@ export function viewerStatus(
       canPin: false,
       holdsBothSides: false,
       filter: null,
+      sourceWarnings: [],
     };
   }
   const { generation, loading, active, current, previous, pinned } = comparison;
@@ -31,5 +32,6 @@ export function viewerStatus(
     canPin: previous && !pinned,
     holdsBothSides: holdsBothSides(comparison),
     filter: comparison.result?.filter ?? null,
+    sourceWarnings: comparison.result?.sourceWarnings ?? [],
   };
 }

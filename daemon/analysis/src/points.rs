@@ -34,13 +34,23 @@ pub struct Visit<'a> {
 
 impl Run {
     /// Every call and all self weight, in preorder: the call of a node comes before anything within it.
-    pub fn visit_points<'a>(&'a self, mut visit: impl FnMut(Visit<'a>)) {
+    /// Only the functions that `needs_line` are given their executing lines.
+    pub fn visit_points<'a>(
+        &'a self,
+        needs_line: impl Fn(FunctionId) -> bool,
+        mut visit: impl FnMut(Visit<'a>),
+    ) {
         let (profile, nodes, unit) = (&*self.profile, &self.tree.nodes, self.tree.convert(1.0));
         let ticks = self.tick_parts();
+        // In this tight loop the cache misses overlap, which in the walk below they would not.
+        let lines: Vec<_> =
+            profile.frames.iter().map(|it| it.line.filter(|_| needs_line(it.function))).collect();
+        let frames: Vec<_> =
+            nodes.iter().map(|node| profile.stacks[node.stack.index()].frame.index() as u32).collect();
         let line_of = |node: usize| {
-            let frame = &profile.frames[profile.stacks[nodes[node].stack.index()].frame.index()];
-            let line = frame.line.filter(|&line| line > 0)?;
-            Some(Point::Line { file: frame.file.map(|file| profile.strings.get(file)), line })
+            let frame = frames[node] as usize;
+            let line = lines[frame].filter(|&line| line > 0)?;
+            Some(Point::Line { file: profile.frames[frame].file.map(|file| profile.strings.get(file)), line })
         };
         for (at, node) in nodes.iter().enumerate().skip(1) {
             let parent = node.parent as usize;

@@ -19,6 +19,7 @@ mod edits;
 mod error;
 mod functions;
 mod history;
+mod in_source;
 mod live;
 mod memory;
 mod outcome;

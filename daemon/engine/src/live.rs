@@ -169,6 +169,8 @@ enum Stage {
     Running(Running),
     /// It is published if the next scan finds the files as they were before it.
     Done(Loaded),
+    /// The graph is out, and the source is being read.
+    Hinting(Pin<Box<dyn Future<Output = ()> + Send>>),
 }
 
 /// `None` if a file changed while it was read.
@@ -187,9 +189,14 @@ impl Drop for Running {
 }
 
 impl Stage {
-    async fn loaded(&mut self) -> Loaded {
+    /// The stage that follows, once this one's work has ended.
+    async fn next(&mut self) -> Self {
         match self {
-            Self::Running(running) => (&mut running.loaded).await,
+            Self::Running(running) => Self::Done((&mut running.loaded).await),
+            Self::Hinting(hinted) => {
+                hinted.await;
+                Self::Idle
+            }
             _ => std::future::pending().await,
         }
     }
@@ -202,7 +209,7 @@ impl Worker {
             tokio::select! {
                 biased;
                 count = inbox.recv_many(&mut commands, usize::MAX) => if count == 0 { return },
-                loaded = self.stage.loaded() => self.stage = Stage::Done(loaded),
+                next = self.stage.next() => self.stage = next,
                 () = self.watch.due(&self.scan) => {}
             }
             let seen = commands.len();
@@ -223,7 +230,7 @@ impl Worker {
             }
             Command::Reload => (self.afresh, self.stage) = (true, Stage::Due),
             Command::Relocate => self.relocate = true,
-            Command::Cancel if matches!(self.stage, Stage::Idle) => {}
+            Command::Cancel if matches!(self.stage, Stage::Idle | Stage::Hinting(_)) => {}
             Command::Cancel => {
                 self.stage = Stage::Idle;
                 self.condition.send_modify(|condition| condition.cancelled = true);
@@ -249,10 +256,16 @@ impl Worker {
                 Stage::Idle
             }
             Stage::Done(Ok(Some((outcome, history)))) => {
-                (condition.outcome, condition.error) = (Some(outcome), None);
-                (self.history, self.afresh) = (*history, false);
+                let last = condition.outcome.replace(outcome.clone());
+                (self.history, self.afresh, condition.error) = (*history, false, None);
                 self.history.save();
-                Stage::Idle
+                let hinted = blocking(move || {
+                    outcome.in_source.read_sources();
+                    // It has kept the unchanged files parsed until now.
+                    drop(last);
+                    Ok(())
+                });
+                Stage::Hinting(Box::pin(async { _ = hinted.await }))
             }
             Stage::Done(Ok(None)) => Stage::Due,
             Stage::Done(Err(error)) => {
@@ -288,8 +301,8 @@ impl Worker {
             arrange(&spec, &mut history, &mut sides);
             let sources = shared.sources.lock().clone();
             let outcome = Outcome::new(spec, sides, sources, last.as_deref())?;
+            outcome.in_source.provenance(last.as_ref().map(|last| &*last.in_source));
             // A status must not block, so what it needs is computed before the outcome is published.
-            outcome.annotations_after(last.as_deref());
             outcome.headline();
             Ok(Some((Arc::new(outcome), history)))
         });
@@ -308,6 +321,7 @@ impl Worker {
             Stage::Idle => None,
             Stage::Running(running) => Some(running.progress.clone()),
             Stage::Due | Stage::Done(_) => Some(Arc::default()),
+            Stage::Hinting(_) => new.loading.take(),
         };
         new.cancelled &= new.loading.is_none();
         new.polling.clone_from(&self.scan.refusal);

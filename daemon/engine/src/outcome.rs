@@ -6,22 +6,21 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use flameline_analysis::{Comparison, Gate, Limits, RowId};
-use flameline_model::{Progress, Warning};
+use flameline_model::Progress;
 use flameline_render::answer;
 use flameline_render::report::{Hashes, Ranking};
 use flameline_render::svg;
 use flameline_render::viewer::{Context, Picture, ViewRequest, ViewResponse, Viewer};
 use flameline_source::Sources;
-use flameline_workspace::annotations::{self, Annotations, Jump};
-use flameline_workspace::blame::{Blame, NoDiff, Versions};
-use flameline_workspace::{Checkout, Choices, Provenance, Sides, atomic, export, overwrite, snapshot};
+use flameline_workspace::annotations::{Annotations, Jump};
+use flameline_workspace::blame::Blame;
+use flameline_workspace::{Checkout, Choices, Sides, atomic, export, overwrite, snapshot};
 
 use crate::error::{Error, Result};
+use crate::in_source::InSource;
 use crate::memory::TrimOnDrop;
 use crate::spec::Spec;
 use crate::stacks::Stacks;
-
-type Diffed<T> = std::result::Result<T, Arc<NoDiff>>;
 
 static LAST_SERIAL: AtomicU64 = AtomicU64::new(0);
 
@@ -35,12 +34,7 @@ pub struct Outcome {
     pub choices: Choices,
     pub comparison: Arc<Comparison>,
     pub(crate) sides: Sides,
-    /// Both sides' source, where something names the baseline's.
-    versions: Arc<Diffed<Option<Versions>>>,
-    blame: OnceLock<Diffed<Arc<Blame>>>,
-    sources: Arc<Sources>,
-    provenance: OnceLock<Arc<Provenance>>,
-    annotations: OnceLock<Arc<Annotations>>,
+    pub(crate) in_source: Arc<InSource>,
     viewer: OnceLock<Viewer>,
     headline: OnceLock<String>,
     _memory: TrimOnDrop,
@@ -65,7 +59,7 @@ impl Spec {
         let sides = self.load(Vec::new(), progress)?;
         let sources = Arc::new(Sources::new(vec![self.root.clone()]));
         let outcome = Outcome::new(Arc::new(self), sides, sources, None)?;
-        match &*outcome.versions {
+        match &*outcome.in_source.versions {
             // A mistyped revision is an error, where a recording from another repository merely has no hunks.
             Err(cause) if outcome.spec.names_baseline_source() => Err(Error::NoDiff(cause.clone())),
             _ => Ok(outcome),
@@ -103,32 +97,12 @@ impl Outcome {
 
     /// The hints beside the code. The first call reads the source files of the profiled functions.
     pub fn annotations(&self) -> &Arc<Annotations> {
-        self.annotations_after(None)
+        self.in_source.annotations()
     }
 
     /// The diff between the sides' source, with a price on every hunk.
     pub fn blame(&self) -> Result<&Arc<Blame>> {
-        let price = || {
-            let versions = self.versions.as_ref().as_ref().map_err(Arc::clone)?.as_ref();
-            let stored = self.sides.edits.as_deref().filter(|_| !self.spec.names_baseline_source());
-            let selection = |it: &Choices| (it.thread.clone(), it.baseline_thread.clone(), it.weight.clone());
-            let holds = |saved: &Choices| {
-                selection(saved) == selection(&self.choices)
-                    && (saved.filter.is_empty() || saved.filter == self.choices.filter)
-            };
-            let blame = match stored.and(self.sides.saved.as_ref()) {
-                Some(saved) if !holds(saved) => Err(NoDiff::OtherChoices),
-                _ => Blame::new(&self.comparison, versions, stored),
-            };
-            blame.map(Arc::new).map_err(Arc::new)
-        };
-        self.blame.get_or_init(price).as_ref().map_err(|cause| Error::NoDiff(cause.clone()))
-    }
-
-    /// The warnings that only the source gives. The comparison has the others.
-    pub fn source_warnings(&self) -> Vec<Warning> {
-        let annotations = self.annotations();
-        annotations.warnings().iter().cloned().chain(annotations.ambiguity()).collect()
+        self.in_source.blame()
     }
 
     /// Finds recorded files under the root, one at a time. A folder that is merely the working directory is not
@@ -165,13 +139,9 @@ impl Outcome {
 
     fn viewer(&self) -> &Viewer {
         self.viewer.get_or_init(|| {
-            let annotations = self.annotations().clone();
-            let context = Context {
-                basis: self.choices.basis,
-                metric: self.ranking().metric,
-                in_workspace: Box::new(move |row| annotations.in_workspace(row)),
-                extra_warnings: self.source_warnings(),
-            };
+            let in_source = self.in_source.clone();
+            let in_workspace = Box::new(move |row| in_source.annotations().in_workspace(row));
+            let context = Context { basis: self.choices.basis, metric: self.ranking().metric, in_workspace };
             Viewer::new(self.comparison.clone(), context)
         })
     }
@@ -210,7 +180,7 @@ impl Outcome {
         let versions = match same_rows {
             // A recording's source stays as it was, but the working tree may have gained a file.
             Some(last) if sides.current.recording.is_some() && last.spec.settings == spec.settings => {
-                last.versions.clone()
+                last.in_source.versions.clone()
             }
             _ => Arc::new(spec.versions(&sides).map_err(Arc::new)),
         };
@@ -228,41 +198,22 @@ impl Outcome {
             generation: same_rows
                 .filter(|last| last.choices == choices)
                 .map_or(serial, |last| last.generation),
+            in_source: Arc::new(InSource {
+                spec: spec.clone(),
+                choices: choices.clone(),
+                comparison: comparison.clone(),
+                sides: sides.clone(),
+                versions,
+                sources,
+                known: Default::default(),
+            }),
             spec,
             choices,
             comparison,
             sides,
-            versions,
-            blame: OnceLock::new(),
-            sources,
-            provenance: OnceLock::new(),
-            annotations: OnceLock::new(),
             viewer: OnceLock::new(),
             headline: OnceLock::new(),
             _memory: TrimOnDrop,
-        })
-    }
-
-    /// `last` is the outcome that this one replaces. It knows what the files held before any edits.
-    pub(crate) fn annotations_after(&self, last: Option<&Self>) -> &Arc<Annotations> {
-        self.annotations.get_or_init(|| {
-            let Self { comparison, choices, spec, sources, .. } = self;
-            let options = annotations::Options::of(comparison, choices, &spec.root, &spec.settings);
-            let earlier = last.and_then(|last| last.provenance.get());
-            let provenance = self
-                .provenance
-                .get_or_init(|| Provenance::of(&self.sides.current, &spec.root, spec.network, earlier));
-            let annotations = Annotations::new(
-                comparison.clone(),
-                sources.clone(),
-                options,
-                provenance.profiled.clone(),
-                self.blame().ok().cloned(),
-            );
-            if let Err(error) = provenance.remember() {
-                tracing::warn!("cannot note which source the profile belongs to: {error}");
-            }
-            Arc::new(annotations)
         })
     }
 

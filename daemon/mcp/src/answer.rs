@@ -96,7 +96,7 @@ impl Answer {
         self.note(sentences.into_iter().flatten().collect::<Vec<_>>().join(" "));
         self.set("unit", comparison.dimension());
 
-        let mut warnings = [comparison.warnings.clone(), outcome.source_warnings()].concat();
+        let mut warnings = [comparison.warnings.clone(), outcome.annotations().warnings()].concat();
         // Reading one side of a recording is what `hotspots` is for.
         let mut codes = HashSet::from(["unused-baseline"]);
         warnings.retain(|warning| codes.insert(warning.code));
@@ -111,7 +111,7 @@ impl Named {
     pub fn of(outcome: &Outcome, row: RowId) -> Self {
         let (identity, annotations) = (outcome.comparison.identity(row), outcome.annotations());
         let (file, line) = match annotations.place_inside(row) {
-            Some((path, line)) => (Some(annotations.portable(path)), Some(u64::from(line) + 1)),
+            Some((path, line)) => (Some(annotations.portable(&path)), Some(u64::from(line) + 1)),
             None => (
                 identity
                     .file

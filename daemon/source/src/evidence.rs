@@ -3,7 +3,6 @@
 //! A time stamp says nothing, since a checkout changes it. So the text must bear the lines out: a definition or a
 //! call further down is where the profile has it, or else the lines fit their function better than lower ones would.
 
-use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
@@ -12,7 +11,7 @@ use std::sync::Arc;
 use flameline_symbols::symbol::{Symbol, words};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{ExecutingLine, Found, Locator, Place, Profiled, Recorded, SourceFile, Spot};
+use crate::{ExecutingLine, Found, Locator, Place, Profiled, Recorded, SourceFile, Spot, Wanted};
 
 /// A line with less of its function's weight may be a stray tick of inlined code.
 const STRAY: f64 = 0.02;
@@ -31,42 +30,57 @@ pub struct SampledLine<'a> {
 }
 
 impl Locator<'_> {
-    /// Like [`Self::place`], but [`Found::lines_agree`] holds only where something bears it out. `sampled` gives the
-    /// lines of each function.
-    pub fn place_sampled<'a>(
+    /// Like [`Self::read`], but [`Found::lines_agree`] holds only where something bears it out. `sampled` gives the
+    /// lines of the functions that it is asked for.
+    pub fn read_sampled<'a>(
         &self,
         functions: &[Recorded],
-        sampled: impl FnOnce() -> Vec<Vec<SampledLine<'a>>>,
+        places: Vec<Place>,
+        is_wanted: &Wanted,
+        sampled: impl FnOnce(&[bool]) -> Vec<Vec<SampledLine<'a>>>,
     ) -> Vec<Place> {
-        let mut places = self.place(functions);
-        if self.adopt_better_fits(functions, &places) {
-            places = self.place(functions);
+        let mut places = self.read(functions, places, is_wanted);
+        if self.adopt_better_fits(functions, &places, is_wanted) {
+            places = self.read(functions, self.locate(functions), is_wanted);
         }
-        let sampled = LazyCell::new(sampled);
-        let mut by_file = FxHashMap::<_, Vec<Member>>::default();
+        let mut by_file = FxHashMap::<_, Vec<(usize, &mut Found)>>::default();
         for (at, place) in places.iter_mut().enumerate() {
             if let Place::Workspace(found) = place
-                && !self.profiled.is_certain(found.file.path())
+                && found.lines_agree
             {
-                let file = Arc::as_ptr(&found.file);
-                by_file.entry(file).or_default().push((found, &functions[at], &sampled[at][..]));
+                by_file.entry(Arc::as_ptr(&found.file)).or_default().push((at, found));
             }
         }
-        for mut members in by_file.into_values() {
-            let misfits = misfits(&members[0].0.file, &members);
-            members.iter_mut().for_each(|(found, ..)| found.lines_agree &= !misfits.contains(&found.spot));
+        let (mut in_doubt, mut files) = (vec![false; functions.len()], Vec::new());
+        for mut members in by_file.into_values().filter(|it| !self.profiled.is_certain(it[0].1.file.path())) {
+            let anchors = members
+                .iter()
+                .filter(|(at, found)| extent(found).is_some() && functions[*at].gives_definition());
+            let lowest_anchor = anchors.filter_map(|(_, found)| found.line).max();
+            members
+                .retain(|(_, found)| extent(found).is_none_or(|lines| lowest_anchor < Some(lines.end - 1)));
+            members.iter().for_each(|&(at, _)| in_doubt[at] = true);
+            files.extend((!members.is_empty()).then_some((members, lowest_anchor)));
+        }
+        if !files.is_empty() {
+            let sampled = sampled(&in_doubt);
+            for (mut members, lowest_anchor) in files {
+                let misfits = misfits(&members, &sampled, lowest_anchor);
+                members.iter_mut().for_each(|(_, found)| found.lines_agree = !misfits.contains(&found.spot));
+            }
         }
         places
     }
 
     /// A profile may first have been opened on another branch. Once the file fits it, that is what was profiled.
-    fn adopt_better_fits(&self, functions: &[Recorded], places: &[Place]) -> bool {
+    fn adopt_better_fits(&self, functions: &[Recorded], places: &[Place], is_wanted: &Wanted) -> bool {
         let newer =
             |file: &SourceFile| self.sources.saved(file.path()).filter(|now| now.text() != file.text());
         let guessed = misplaced(places).into_values().filter(|file| !self.profiled.is_certain(file.path()));
         let mut better: Vec<_> = guessed.filter_map(newer).collect();
         if !better.is_empty() {
-            let today = Locator { profiled: &Profiled::default(), ..*self }.place(functions);
+            let today = Locator { profiled: &Profiled::default(), ..*self };
+            let today = today.read(functions, today.locate(functions), is_wanted);
             let still = misplaced(&today);
             better.retain(|file| !still.contains_key(file.path()));
         }
@@ -85,7 +99,10 @@ fn misplaced(places: &[Place]) -> FxHashMap<&Path, &SourceFile> {
         .collect()
 }
 
-type Member<'a, 'b> = (&'a mut Found, &'a Recorded<'b>, &'a [SampledLine<'b>]);
+/// `None` for code outside functions, and where there is no outline.
+fn extent(found: &Found) -> Option<Range<u32>> {
+    found.definition().filter(|_| !found.is_top_level()).map(|definition| definition.lines.clone())
+}
 
 /// By 0-based line, what was sampled in one function.
 type Lines = BTreeMap<u32, Line>;
@@ -96,17 +113,18 @@ struct Line {
     callees: Vec<String>,
 }
 
-fn misfits(file: &SourceFile, members: &[Member]) -> FxHashSet<Spot> {
+/// `members` are the functions of one file that reach below `lowest_anchor`, the last line known to be in place.
+fn misfits(
+    members: &[(usize, &mut Found)],
+    sampled: &[Vec<SampledLine>],
+    lowest_anchor: Option<u32>,
+) -> FxHashSet<Spot> {
+    let file = &*members[0].1.file;
     let mut functions = FxHashMap::<Spot, (Range<u32>, Lines)>::default();
-    let mut lowest_anchor = None;
-    for (found, function, sampled) in members.iter().filter(|(found, ..)| found.lines_agree) {
-        let definition = found.definition().filter(|_| !found.is_top_level());
-        if definition.is_some() && function.gives_definition() {
-            lowest_anchor = lowest_anchor.max(found.line);
-        }
-        let extent = definition.map_or(0..u32::MAX, |definition| definition.lines.clone());
+    for (at, found) in members {
+        let extent = extent(found).unwrap_or(0..u32::MAX);
         let (_, lines) = functions.entry(found.spot).or_insert_with(|| (extent.clone(), Lines::new()));
-        for sample in *sampled {
+        for sample in &sampled[*at] {
             let Some(at) = found.line_of(sample.at).filter(|at| extent.contains(at)) else { continue };
             let line = lines.entry(at).or_default();
             line.weight += sample.weight;

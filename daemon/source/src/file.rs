@@ -7,7 +7,7 @@ use flameline_symbols::Language;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::outline::{DefinitionId, Outline};
+use crate::outline::{DefinitionId, Outline, Shared};
 
 /// A larger file is generated code, and would take seconds to parse.
 const MAX_OUTLINED_BYTES: usize = 4 << 20;
@@ -46,7 +46,7 @@ pub struct SourceFile {
     line_starts: Vec<usize>,
     /// After each character that is not ASCII: the offset in bytes, and in UTF-16 code units.
     wide_ends: Vec<(usize, usize)>,
-    outline: OnceLock<Option<Outline>>,
+    outline: OnceLock<Option<Arc<Shared>>>,
 }
 
 impl SourceFile {
@@ -66,11 +66,11 @@ impl SourceFile {
 
     /// Absent for a language that has no grammar here, and for a very large file.
     pub fn outline(&self) -> Option<&Outline> {
-        let parse = || {
+        let shared = || {
             let language = self.language().filter(|_| self.text.len() <= MAX_OUTLINED_BYTES)?;
-            Outline::parse(language, &self.text)
+            Some(Shared::of(language, &self.text))
         };
-        self.outline.get_or_init(parse).as_ref()
+        self.outline.get_or_init(shared).as_ref()?.outline()
     }
 
     /// Without its line ending.

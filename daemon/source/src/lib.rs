@@ -38,7 +38,9 @@ pub use edits::{Carried, Edits};
 pub use evidence::SampledLine;
 pub use file::{Position, Range, SourceFile};
 pub use line_map::{Hunk, LineMap};
-pub use locate::{ExecutingLine, Found, Locator, Missing, Place, Question, Recorded, Spot, Step};
+pub use locate::{
+    ExecutingLine, Found, Lead, Locator, Missing, Place, Question, Recorded, Spot, Step, Wanted,
+};
 pub use outline::{Definition, DefinitionId, Outline};
 pub use outside::Toolchains;
 pub use path_map::{PathMap, path_map_entry};

@@ -1,5 +1,6 @@
 //! The workspace's files as they are now.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -7,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flameline_symbols::recorded_path::{RecordedPath, is_dependency, join};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::{FileIndex, is_listed};
 use crate::{SourceFile, Stamp};
@@ -26,6 +27,10 @@ pub struct Sources {
     /// The files of another version, which stand in for the disk's. `None` is a file that it does not have.
     version: FxHashMap<PathBuf, Option<Arc<SourceFile>>>,
 }
+
+/// Folders of the workspace that no link leads to.
+#[derive(Default)]
+pub(crate) struct PlainFolders(Mutex<FxHashSet<OsString>>);
 
 #[derive(Clone, Debug)]
 struct LastRead {
@@ -55,6 +60,11 @@ impl Sources {
     /// The workspace as another version had it. Each of `files` differs from the disk, and is absent if `None`.
     pub fn of_version(root: PathBuf, files: FxHashMap<PathBuf, Option<Arc<SourceFile>>>) -> Self {
         Self { version: files, ..Self::new(vec![root]) }
+    }
+
+    /// Whether a file is one of those that differ from the disk.
+    pub fn is_of_version(&self, path: &Path) -> bool {
+        self.version.contains_key(path)
     }
 
     /// Every file that is not hidden, ignored or a dependency, in no particular order.
@@ -128,10 +138,27 @@ impl Sources {
         self.plain_file(path).or_else(resolved)
     }
 
+    /// The same for one of many files, whose folders are then looked at only once. Reading it checks them again.
+    pub(crate) fn inside_among(&self, path: &Path, plain: &PlainFolders) -> Option<PathBuf> {
+        let folder = path.parent()?.as_os_str();
+        if lock(&plain.0).contains(folder)
+            && !self.version.contains_key(path)
+            && path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+        {
+            return Some(path.into());
+        }
+        if self.plain_file(path).is_some_and(|file| file.as_os_str() == path.as_os_str()) {
+            lock(&plain.0).insert(folder.into());
+        }
+        self.inside(path)
+    }
+
     /// The workspace file at an absolute recorded path.
-    pub(crate) fn at_recorded(&self, recorded: &RecordedPath) -> Option<PathBuf> {
+    pub(crate) fn at_recorded(&self, recorded: &RecordedPath, plain: &PlainFolders) -> Option<PathBuf> {
         let mut spellings = self.roots.iter().flat_map(|root| [&root.given, &root.real]);
-        spellings.find_map(|root| self.inside(&join(root, recorded.after(&RecordedPath::of_local(root))?)?))
+        spellings.find_map(|root| {
+            self.inside_among(&join(root, recorded.after(&RecordedPath::of_local(root))?)?, plain)
+        })
     }
 
     pub(crate) fn is_dependency(&self, path: &Path) -> bool {

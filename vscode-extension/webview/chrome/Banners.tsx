@@ -36,7 +36,7 @@ export function Banners(props: { status: Status; summary: Summary; failure: stri
           <ActionButton action="follow">Follow moved functions</ActionButton>
         </div>
       )}
-      <Warnings warnings={summary.warnings.filter((warning) => warning !== moved)} />
+      <Warnings warnings={[...summary.warnings.filter((it) => it !== moved), ...status.sourceWarnings]} />
       {!status.active && (
         <div class="banner offer">
           <span>The hints in your source come from another profile.</span>

@@ -123,37 +123,40 @@ fn in_run<'m>(
         .for_each(|function| lookups[function.index()] = edited.get(&run.profile.identity(function)));
     let mut charges = vec![Charge::default(); run.tree.nodes.len()];
     let mut sums = FxHashMap::default();
-    run.visit_points(|visit| {
-        let above = charges[visit.node];
-        let here = lookups[visit.function.index()].and_then(|lookup| {
-            let at_point = match visit.point {
-                Point::Line { file, line } => lookup.lines.get(&(file, line)),
-                Point::Tick(line) => lookup.lines.get(&(None, line)),
-                Point::Call(callee) => lookup.calls.get(&run.profile.identity(callee)),
-                Point::Unknown => None,
-            };
-            let caller = match above.target {
-                _ if !lookup.function.is_paired => None,
-                Some(target @ Target::Changed(_)) => Some((target, above.function)),
-                _ => above.caller,
-            };
-            let target = at_point.copied().or(lookup.function.otherwise.as_ref())?;
-            if let Target::Constant(_) = target {
-                return Some(if matches!(above.target, Some(Target::Changed(_))) {
-                    above
-                } else {
-                    Charge::default()
-                });
+    run.visit_points(
+        |function| lookups[function.index()].is_some(),
+        |visit| {
+            let above = charges[visit.node];
+            let here = lookups[visit.function.index()].and_then(|lookup| {
+                let at_point = match visit.point {
+                    Point::Line { file, line } => lookup.lines.get(&(file, line)),
+                    Point::Tick(line) => lookup.lines.get(&(None, line)),
+                    Point::Call(callee) => lookup.calls.get(&run.profile.identity(callee)),
+                    Point::Unknown => None,
+                };
+                let caller = match above.target {
+                    _ if !lookup.function.is_paired => None,
+                    Some(target @ Target::Changed(_)) => Some((target, above.function)),
+                    _ => above.caller,
+                };
+                let target = at_point.copied().or(lookup.function.otherwise.as_ref())?;
+                if let Target::Constant(_) = target {
+                    return Some(if matches!(above.target, Some(Target::Changed(_))) {
+                        above
+                    } else {
+                        Charge::default()
+                    });
+                }
+                Some(Charge { target: Some(target), function: lookup.function.name.as_deref(), caller })
+            });
+            match (here.unwrap_or(above), visit.callee) {
+                (charge, Some(callee)) => charges[callee] = charge,
+                (charge, None) if charge.target.is_some() && !owners[visit.node].is_waiting() => {
+                    *sums.entry((charge, owners[visit.node].row())).or_default() += visit.weight;
+                }
+                _ => {}
             }
-            Some(Charge { target: Some(target), function: lookup.function.name.as_deref(), caller })
-        });
-        match (here.unwrap_or(above), visit.callee) {
-            (charge, Some(callee)) => charges[callee] = charge,
-            (charge, None) if charge.target.is_some() && !owners[visit.node].is_waiting() => {
-                *sums.entry((charge, owners[visit.node].row())).or_default() += visit.weight;
-            }
-            _ => {}
-        }
-    });
+        },
+    );
     sums
 }

@@ -64,7 +64,7 @@ impl Annotate {
     pub fn run(self) -> Result {
         let outcome = self.sides.request(Baseline::Optional).load()?;
         let (annotations, root) = (outcome.annotations(), &outcome.spec.root);
-        terminal::warnings(&outcome.source_warnings());
+        terminal::warnings(&annotations.warnings());
         if annotations.files().is_empty() {
             terminal::note(&format_args!(
                 "no profiled function was found under {}; name the checkout with --root, or add a \

@@ -80,6 +80,9 @@ pub struct ResultStatus {
     #[serde(rename = "match")]
     pub matching: Matching,
     pub filter: Filter,
+    /// Those of the status's warnings that only the source gives. They are known once it is no longer loading.
+    #[serde(rename = "sourceWarnings")]
+    pub source_warnings: Vec<Warning>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, TS)]
@@ -150,10 +153,9 @@ impl State {
     }
 
     fn warnings(&self, folder: &Folder, condition: &Condition) -> Vec<Warning> {
-        let of_result = condition
-            .outcome
-            .iter()
-            .flat_map(|outcome| [outcome.comparison.warnings.clone(), outcome.source_warnings()].concat());
+        let of_result = condition.outcome.iter().flat_map(|outcome| {
+            [outcome.comparison.warnings.clone(), outcome.in_source.known_warnings()].concat()
+        });
         let ignored = folder.file.warnings.iter().chain(&self.options.warnings);
         let ignored = ignored.map(|problem| Warning::new("unknown-setting", problem.to_string()));
         let polling = condition.polling.as_ref().or(folder.polling.as_ref()).map(|cause| {
@@ -203,6 +205,7 @@ fn result(outcome: &Outcome) -> ResultStatus {
         headline: outcome.headline().to_owned(),
         matching: outcome.comparison.matching(),
         filter: outcome.choices.filter.clone(),
+        source_warnings: outcome.in_source.known_warnings(),
     }
 }
 

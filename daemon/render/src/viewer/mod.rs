@@ -19,7 +19,6 @@ mod viewport;
 use std::sync::Arc;
 
 use flameline_analysis::{Basis, Comparison, Metric, RowId};
-use flameline_model::Warning;
 
 use self::functions::Functions;
 use self::layout::Layouts;
@@ -44,8 +43,6 @@ pub struct Context {
     pub metric: Metric,
     /// Called only once "Only my code" is on.
     pub in_workspace: Box<dyn Fn(RowId) -> bool + Send + Sync>,
-    /// Shown after the comparison's own.
-    pub extra_warnings: Vec<Warning>,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]

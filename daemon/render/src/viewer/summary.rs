@@ -25,7 +25,7 @@ impl Viewer {
             normalize: comparison.normalize,
             named: self.named_in(headline.as_deref().unwrap_or_default()),
             headline,
-            warnings: comparison.warnings.iter().chain(&context.extra_warnings).cloned().collect(),
+            warnings: comparison.warnings.clone(),
             time: run.time_extent(),
             saturation: FULL_COST,
             fills: FILLS.iter().map(|fill| (fill.light, fill.dark)).collect(),

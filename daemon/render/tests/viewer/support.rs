@@ -41,7 +41,7 @@ impl Page {
         let in_workspace = Box::new(move |row| {
             !["lib", "("].iter().any(|start| names.identity(row).name.starts_with(start))
         });
-        let context = Context { basis: None, metric, in_workspace, extra_warnings: Vec::new() };
+        let context = Context { basis: None, metric, in_workspace };
         Self { viewer: Viewer::new(comparison, context), scene: Scene { view, ..Scene::default() } }
     }
 

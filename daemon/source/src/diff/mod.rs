@@ -210,6 +210,10 @@ impl Diff {
         words::words(text).find_map(|word| self.constants.get(word).copied())
     }
 
+    pub fn has_changed_constants(&self) -> bool {
+        !self.constants.is_empty()
+    }
+
     /// Pairs of hunks of which the second adds code much like what the first deleted, the most alike first.
     pub fn alike(&self, among: &[usize]) -> Vec<[usize; 2]> {
         words::alike(self, among)

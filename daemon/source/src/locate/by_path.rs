@@ -13,12 +13,16 @@ use super::in_file::{Agreement, agreement};
 use super::{Locator, Missing, Place, Question, Recorded, Step};
 use crate::edits::only;
 use crate::index::FileIndex;
+use crate::sources::PlainFolders;
 
 /// With more files of one name than this, none is parsed to tell them apart.
 const MAX_PARSED_CANDIDATES: usize = 32;
 
 /// Of more files than this that end alike, only so many are considered or offered.
 const MAX_CANDIDATES: usize = 100;
+
+/// A checkout is believed on the word of one sure file, or two likely ones.
+const BELIEVED: u32 = 2;
 
 /// The file and the step that found it, or the place of functions that have none.
 type Answer = Result<(PathBuf, Step), Place>;
@@ -29,20 +33,27 @@ pub(super) fn locate(
     functions: &[Recorded],
     by_file: FxHashMap<&str, Vec<usize>>,
 ) -> Vec<(Vec<usize>, Answer)> {
-    let search = Search { locator, functions, index: OnceLock::new(), folders: OnceLock::new() };
+    let search = Search {
+        locator,
+        functions,
+        index: OnceLock::new(),
+        folders: OnceLock::new(),
+        plain: PlainFolders::default(),
+    };
     let groups: Vec<_> =
         by_file.into_iter().flat_map(|(text, members)| search.groups(text, members)).collect();
-    let lookups: Vec<Lookup> =
+    let mut lookups: Vec<Lookup> =
         groups.into_par_iter().map(|(text, members)| search.look_up(text, members)).collect();
+    search.check_lone_candidates(&mut lookups);
     let mut votes: FxHashMap<Checkout, u32> = FxHashMap::default();
-    for (checkout, weight) in lookups.iter().filter_map(Lookup::vote) {
+    for (checkout, weight) in lookups.par_iter().filter_map(Lookup::vote).collect::<Vec<_>>() {
         *votes.entry(checkout).or_default() += weight;
     }
     let mut shared = Shared::default();
-    for (Checkout(recorded, local), _) in votes.into_iter().filter(|(_, weight)| *weight >= 2) {
+    for (Checkout(recorded, local), _) in votes.into_iter().filter(|(_, weight)| *weight >= BELIEVED) {
         shared.entry(recorded).or_default().insert(local);
     }
-    lookups.into_iter().map(|lookup| lookup.decide(locator, &shared)).collect()
+    lookups.into_par_iter().map(|lookup| lookup.decide(locator, &shared)).collect()
 }
 
 /// The checkouts that are believed: by recorded folder, the local folders that stand for it.
@@ -54,6 +65,7 @@ struct Search<'a> {
     /// Not built while recorded paths lie in the workspace.
     index: OnceLock<Arc<FileIndex>>,
     folders: OnceLock<FxHashMap<String, Vec<PathBuf>>>,
+    plain: PlainFolders,
 }
 
 /// What is known of one recorded path before the others are heard.
@@ -106,20 +118,46 @@ impl<'a> Search<'a> {
             return lookup;
         }
         let files = self.with_longest_suffix(&mut lookup);
-        let recorded: Vec<Recorded> = lookup.members.iter().map(|&at| self.functions[at]).collect();
-        let parses = files.len() <= MAX_PARSED_CANDIDATES;
-        let agreement = |path: &Path| Some(agreement(&*self.locator.file(path)?, &recorded));
-        let candidate =
-            |path: PathBuf| Some((path.clone(), if parses { agreement(&path)? } else { Agreement::Silent }));
-        lookup.candidates = files.into_iter().filter_map(candidate).collect();
+        lookup.candidates = files.into_iter().map(|path| (path, Agreement::Silent)).collect();
+        if (2..=MAX_PARSED_CANDIDATES).contains(&lookup.candidates.len()) {
+            self.check(&mut lookup);
+        }
         lookup
+    }
+
+    /// Parses the candidates, and drops those that cannot be read.
+    fn check(&self, lookup: &mut Lookup) {
+        let recorded: Vec<Recorded> = lookup.members.iter().map(|&at| self.functions[at]).collect();
+        lookup.candidates.retain_mut(|(path, known)| {
+            self.locator.file(path).map(|file| *known = agreement(&file, &recorded)).is_some()
+        });
+    }
+
+    /// Once a checkout is believed its other files are taken unseen, so checking them would change nothing.
+    fn check_lone_candidates(&self, lookups: &mut [Lookup]) {
+        let mut by_checkout: FxHashMap<Option<Checkout>, Vec<&mut Lookup>> = FxHashMap::default();
+        for lookup in lookups {
+            if let [(file, Agreement::Silent)] = &lookup.candidates[..] {
+                by_checkout.entry(lookup.checkout(file)).or_default().push(lookup);
+            }
+        }
+        by_checkout.into_par_iter().for_each(|(_, lookups)| {
+            let mut votes = 0;
+            for lookup in lookups {
+                self.check(lookup);
+                votes += lookup.vote().map_or(0, |(_, weight)| weight);
+                if votes >= BELIEVED {
+                    break;
+                }
+            }
+        });
     }
 
     /// The file that the path map or the path itself names.
     fn stated(&self, lookup: &mut Lookup) -> Option<(PathBuf, Step)> {
         let (sources, path) = (self.locator.sources, &lookup.path);
         for mapped in self.locator.path_map.apply(path) {
-            match sources.inside(&mapped) {
+            match sources.inside_among(&mapped, &self.plain) {
                 Some(file) => return Some((file, Step::PathMap)),
                 None => lookup.tried.push(mapped.display().to_string()),
             }
@@ -131,12 +169,12 @@ impl<'a> Search<'a> {
                 None
             }
             Origin::Relative => {
-                let below = |root| sources.inside(&join(root, &path.segments)?);
+                let below = |root| sources.inside_among(&join(root, &path.segments)?, &self.plain);
                 let mut files: Vec<PathBuf> = sources.roots().filter_map(below).collect();
                 self.locator.path_map.prefer_own(&mut files, PathBuf::as_path);
                 only(files)
             }
-            _ => sources.at_recorded(path),
+            _ => sources.at_recorded(path, &self.plain),
         };
         Some((file?, Step::RecordedPath))
     }
@@ -217,10 +255,9 @@ impl<'a> Search<'a> {
 }
 
 impl Lookup<'_> {
-    /// A checkout is believed on the word of one sure file, or two likely ones.
     fn vote(&self) -> Option<(Checkout, u32)> {
         let (file, weight) = match (&self.settled, only(&self.candidates)) {
-            (Some((file, _)), _) | (_, Some((file, Agreement::Lines))) => (file, 2),
+            (Some((file, _)), _) | (_, Some((file, Agreement::Lines))) => (file, BELIEVED),
             (_, Some((file, Agreement::Names))) => (file, 1),
             _ => return None,
         };

@@ -13,6 +13,7 @@ mod qualifier;
 mod source_map;
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -51,10 +52,19 @@ pub struct ExecutingLine<'a> {
 #[derive(Clone, Debug)]
 pub enum Place {
     Workspace(Found),
+    /// Its file is in the workspace, and has not been searched for its definition.
+    Unread(Arc<Lead>),
     /// Several files or definitions fit.
     Ambiguous(Arc<Question>),
     /// Not the workspace's own code. [`Locator::find_outside`] may still find it for a jump.
     Elsewhere(Arc<Missing>),
+}
+
+/// The workspace file that a recorded path means.
+#[derive(Debug)]
+pub struct Lead {
+    pub path: PathBuf,
+    step: Step,
 }
 
 /// A function in a file of the workspace, as that was profiled.
@@ -109,6 +119,9 @@ pub struct Missing {
     pub mapped_line: Option<u32>,
 }
 
+/// Whether a file of the workspace is to be parsed.
+pub type Wanted<'a> = dyn Fn(&Path) -> bool + Sync + 'a;
+
 #[derive(Clone, Copy)]
 pub struct Locator<'a> {
     pub sources: &'a Sources,
@@ -117,17 +130,14 @@ pub struct Locator<'a> {
 }
 
 impl Locator<'_> {
-    /// One place for each function.
+    /// One place for each function. None is [`Place::Unread`].
     pub fn place(&self, functions: &[Recorded]) -> Vec<Place> {
-        let mut places = self.place_as_recorded(functions);
-        source_map::follow(self, functions, &mut places);
-        if tracing::enabled!(Level::INFO) {
-            log(&places);
-        }
-        places
+        self.read(functions, self.locate(functions), &|_| true)
     }
 
-    fn place_as_recorded(&self, functions: &[Recorded]) -> Vec<Place> {
+    /// The first half of placing, which finds each function's file. It parses a file only to tell whether it is
+    /// the right one, or if the profile has no paths.
+    pub fn locate(&self, functions: &[Recorded]) -> Vec<Place> {
         let mut by_file: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         for (index, function) in functions.iter().enumerate() {
             by_file.entry(function.file.unwrap_or_default()).or_default().push(index);
@@ -135,22 +145,49 @@ impl Locator<'_> {
         let mut places = vec![Place::Elsewhere(Arc::default()); functions.len()];
         let pathless = by_file.remove("").unwrap_or_default();
         by_name::place(self, functions, &pathless, &mut places);
-
-        let mut in_files: FxHashMap<PathBuf, Vec<(usize, Step)>> = FxHashMap::default();
         for (members, answer) in by_path::locate(self, functions, by_file) {
-            match answer {
-                Ok((path, step)) => {
-                    in_files.entry(path).or_default().extend(members.iter().map(|&at| (at, step)))
-                }
-                Err(place) => members.iter().for_each(|&at| places[at] = place.clone()),
+            let place = answer.map(|(path, step)| Place::Unread(Arc::new(Lead { path, step })));
+            let place = place.unwrap_or_else(|place| place);
+            members.iter().for_each(|&at| places[at] = place.clone());
+        }
+        places
+    }
+
+    /// The second half, which parses the files that are wanted. One with a source map always is, since it stands
+    /// for others.
+    pub fn read(&self, functions: &[Recorded], mut places: Vec<Place>, is_wanted: &Wanted) -> Vec<Place> {
+        let is_wanted = |path: &Path| is_wanted(path) || source_map::may_have_one(self, path);
+        self.find_definitions(functions, &mut places, &is_wanted);
+        source_map::follow(self, functions, &mut places);
+        if tracing::enabled!(Level::INFO) {
+            log(&places);
+        }
+        places
+    }
+
+    /// Notes what a file holds now, so that an edit before it is parsed still counts as one.
+    pub fn note(&self, path: &Path) {
+        self.file(path);
+    }
+
+    fn place_as_recorded(&self, functions: &[Recorded]) -> Vec<Place> {
+        let mut places = self.locate(functions);
+        self.find_definitions(functions, &mut places, &|_| true);
+        places
+    }
+
+    fn find_definitions(&self, functions: &[Recorded], places: &mut [Place], is_wanted: &Wanted) {
+        let mut in_files: FxHashMap<&OsStr, Vec<(usize, Step)>> = FxHashMap::default();
+        for (at, place) in places.iter().enumerate() {
+            if let Place::Unread(lead) = place {
+                in_files.entry(lead.path.as_os_str()).or_default().push((at, lead.step));
             }
         }
-        let found: Vec<_> = in_files
-            .par_iter()
+        let found: Vec<_> = (in_files.par_iter().map(|(path, members)| (Path::new(path), members)))
+            .filter(|(path, _)| is_wanted(path))
             .flat_map_iter(|(path, members)| self.place_in(path, functions, members))
             .collect();
-        found.into_iter().for_each(|(at, found)| places[at] = Place::Workspace(found));
-        places
+        found.into_iter().for_each(|(at, place)| places[at] = place);
     }
 
     fn place_in(
@@ -158,14 +195,16 @@ impl Locator<'_> {
         path: &Path,
         functions: &[Recorded],
         members: &[(usize, Step)],
-    ) -> Vec<(usize, Found)> {
-        let Some(file) = self.file(path) else { return Vec::new() };
+    ) -> Vec<(usize, Place)> {
+        let Some(file) = self.file(path) else {
+            return members.iter().map(|&(at, _)| (at, Place::Elsewhere(Arc::default()))).collect();
+        };
         let recorded: Vec<Recorded> = members.iter().map(|&(at, _)| functions[at]).collect();
         let found = |(&(at, step), (spot, fit)): (&(usize, Step), (Spot, Fit))| {
             let line = functions[at].row();
             (
                 at,
-                Found {
+                Place::Workspace(Found {
                     file: file.clone(),
                     spot,
                     step,
@@ -173,7 +212,7 @@ impl Locator<'_> {
                     was_edited: fit == Fit::Edited,
                     line,
                     mapping: None,
-                },
+                }),
             )
         };
         members.iter().zip(in_file::place(&file, &recorded)).map(found).collect()
@@ -248,7 +287,7 @@ fn log(places: &[Place]) {
     let (mut found, mut reasons) = (0, BTreeMap::new());
     for place in places {
         match place {
-            Place::Workspace(_) => found += 1,
+            Place::Workspace(_) | Place::Unread(_) => found += 1,
             Place::Ambiguous(question) => {
                 reasons
                     .entry(&question.recorded)

@@ -47,7 +47,7 @@ pub(super) fn follow(locator: &Locator, functions: &[Recorded], places: &mut [Pl
     let (mut originals, mut bundles) = (Vec::new(), Vec::new());
     for (at, place) in places.iter().enumerate() {
         let Place::Workspace(found) = place else { continue };
-        let map = maps.entry(found.file.path()).or_insert_with(|| load(locator, &found.file));
+        let map = maps.entry(Arc::as_ptr(&found.file)).or_insert_with(|| load(locator, &found.file));
         let Some((map, folder)) = map else { continue };
         match original(at, &functions[at], found, map, folder) {
             Some(original) => originals.push(original),
@@ -96,13 +96,24 @@ impl Original {
     }
 }
 
+/// It parses neither the file nor the map.
+pub(super) fn may_have_one(locator: &Locator, path: &Path) -> bool {
+    Language::of(path) == Some(Language::JavaScript)
+        && (locator.file(path).is_some_and(|file| stated_url(&file).is_some())
+            || locator.sources.inside(&path.with_added_extension("map")).is_some())
+}
+
+fn stated_url(generated: &SourceFile) -> Option<&str> {
+    generated.text().lines().rev().take(8).find_map(|line| {
+        let (before, url) = line.rsplit_once(" sourceMappingURL=")?;
+        (before.ends_with("//#") || before.ends_with("//@")).then_some(url.trim())
+    })
+}
+
 /// The map of a generated file, and the folder that its sources are relative to.
 fn load(locator: &Locator, generated: &SourceFile) -> Option<(Arc<SourceMap>, String)> {
     generated.language().filter(|&language| language == Language::JavaScript)?;
-    let comment = generated.text().lines().rev().take(8).find_map(|line| {
-        let (before, url) = line.rsplit_once(" sourceMappingURL=")?;
-        (before.ends_with("//#") || before.ends_with("//@")).then_some(url.trim())
-    });
+    let comment = stated_url(generated);
     let folder = |file: &Path| Some(file.parent()?.to_string_lossy().into_owned());
     let (decoded, folder) = match comment {
         Some(url) if url.starts_with("data:") => (sourcemap::decode_data_url(url), folder(generated.path())?),
@@ -112,10 +123,9 @@ fn load(locator: &Locator, generated: &SourceFile) -> Option<(Arc<SourceMap>, St
             });
             let stated = stated.and_then(|url| Some(resolve(&folder(generated.path())?, &url)));
             let beside = format!("{}.map", generated.path().display());
-            let path = stated
-                .iter()
-                .chain([&beside])
-                .find_map(|path| locator.sources.at_recorded(&RecordedPath::parse(path)))?;
+            let path = stated.iter().chain([&beside]).find_map(|path| {
+                locator.sources.at_recorded(&RecordedPath::parse(path), &Default::default())
+            })?;
             (sourcemap::decode_slice(locator.file(&path)?.text().as_bytes()), folder(&path)?)
         }
     };

@@ -3,6 +3,7 @@
 mod grammar;
 mod lookup;
 mod macros;
+mod shared;
 mod walk;
 
 use std::ops::{Index, Range, RangeInclusive};
@@ -11,6 +12,8 @@ use std::sync::OnceLock;
 use flameline_model::index_type;
 use flameline_symbols::Language;
 use rustc_hash::FxHashMap;
+
+pub(crate) use shared::Shared;
 
 index_type!(
     /// A definition of one [`Outline`].

@@ -58,6 +58,7 @@ impl Checkout {
                 };
                 format!("{}:{line}", slashed(self.sources.relative(found.file.path())))
             }
+            Place::Unread(_) => "unread".into(),
             Place::Ambiguous(_) => "ask".into(),
             Place::Elsewhere(_) => "elsewhere".into(),
         };

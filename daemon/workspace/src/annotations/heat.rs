@@ -40,21 +40,23 @@ struct Tally {
 pub(super) fn measure(comparison: &Comparison, placed: &Placed, sites: &mut Sites) -> Vec<Warning> {
     let total = comparison.totals.current;
     let is_hot = |site: &Site| site.own.current > 0.0 && site.own.current >= HOT_SHARE * total;
-    if !sites.ids().any(|id| is_hot(&sites[id])) {
+    let hot: Vec<SiteId> = sites.ids().filter(|&id| is_hot(&sites[id])).collect();
+    if hot.is_empty() {
         return Vec::new();
     }
-    let mut tallies: FxHashMap<SiteId, Tally> =
-        sites.ids().filter(|&id| is_hot(&sites[id])).map(|id| (id, Tally::default())).collect();
+    let mut tallies: FxHashMap<SiteId, Tally> = hot.iter().map(|&id| (id, Tally::default())).collect();
     for (at, run) in comparison.current().runs().iter().enumerate() {
         let (site_of, has_ticks) = (sites.of_run(Which::Current, at), !run.profile.line_ticks.is_empty());
         let runs = comparison.current().runs().len() as f64;
+        let owns = sites.owners(Which::Current, at);
+        let is_hot = |function: usize| sites.of_function(function).is_some_and(|site| hot.contains(&site));
         // By node: the deepest site above it, and where that made the call.
         let mut callers = vec![None; run.tree.nodes.len()];
-        placed.visit_lines(comparison, (Which::Current, at), |visit, place| {
+        placed.visit_lines(comparison, (Which::Current, at), is_hot, |visit, place| {
             let own = place.and_then(|(function, at)| {
                 Some((site_of[visit.function.index()]?, function, visit.point, at))
             });
-            let owner = own.or(callers[visit.node]);
+            let owner = own.or(callers[visit.node].filter(|_| !owns[visit.function.index()]));
             if let Some(callee) = visit.callee {
                 callers[callee] = owner;
             } else if let Some((site, function, point, at)) = owner

@@ -17,7 +17,8 @@ const GAP: &str = "&emsp;";
 impl Annotations {
     /// For an annotation of this value. Nothing from a profile or a source file becomes markup or a link.
     pub fn hover(&self, annotation: &Annotation) -> String {
-        let Some(site) = self.sites.get(annotation.site.index()) else { return String::new() };
+        let parsed = self.with_file(&annotation.path);
+        let Some(site) = parsed.sites.get(annotation.site.index()) else { return String::new() };
         let tidied = names::tidy(&annotation.name);
         let is_tidied = tidied != annotation.name && !annotation.name.is_empty();
         let paragraphs = [

@@ -1,9 +1,9 @@
 //! From a row to the source to open.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flameline_analysis::{RowId, Which};
-use flameline_source::{Edits, Found, Locator, Place, Range, Spot, Toolchains};
+use flameline_source::{Edits, Found, Place, Range, Spot, Toolchains};
 use flameline_symbols::symbol::{Symbol, words};
 
 use super::Annotations;
@@ -34,7 +34,8 @@ pub enum Jump {
 impl Annotations {
     /// Call this only on the user's request: it looks outside the workspace too.
     pub fn jump(&self, row: RowId) -> Jump {
-        let Some(function) = self.placed.of_row(row) else {
+        let parsed = self.with_row(row);
+        let Some(function) = parsed.placed.of_row(row) else {
             return Jump::NotFound { recorded: None, tried: Vec::new() };
         };
         let identity = self.comparison.identity_of(function.member);
@@ -46,19 +47,15 @@ impl Annotations {
             Place::Workspace(found) => self
                 .in_workspace_file(function, found)
                 .unwrap_or_else(|| not_found(vec![found.file.path().display().to_string()])),
+            Place::Unread(lead) => not_found(vec![lead.path.display().to_string()]),
             Place::Ambiguous(question) => Jump::Ambiguous {
                 recorded: question.recorded.clone(),
                 candidates: question.candidates.clone(),
             },
             Place::Elsewhere(missing) => {
-                let locator = Locator {
-                    sources: &self.sources,
-                    path_map: &self.options.path_map,
-                    profiled: &self.profiled,
-                };
                 let recorded_line = identity.line.and_then(|line| u32::try_from(line.checked_sub(1)?).ok());
                 let range = Range::at_line(missing.mapped_line.or(recorded_line).unwrap_or(0));
-                locator
+                self.locator()
                     .find_outside(missing, &Toolchains::from_environment())
                     .map_or_else(not_found, |path| Jump::Found { path, range })
             }
@@ -66,11 +63,13 @@ impl Annotations {
     }
 
     /// The file and the 0-based line of a function of the workspace.
-    pub fn place_inside(&self, row: RowId) -> Option<(&Path, u32)> {
-        let function = self.placed.of_row(row)?;
-        let found = function.found()?;
-        let Jump::Found { range, .. } = self.in_workspace_file(function, found)? else { return None };
-        Some((found.file.path(), range.start.line))
+    pub fn place_inside(&self, row: RowId) -> Option<(PathBuf, u32)> {
+        let parsed = self.with_row(row);
+        let function = parsed.placed.of_row(row)?;
+        let Jump::Found { path, range } = self.in_workspace_file(function, function.found()?)? else {
+            return None;
+        };
+        Some((path, range.start.line))
     }
 
     /// Absent if the file is gone.

@@ -11,12 +11,9 @@ use rustc_hash::FxHashMap;
 use super::own::is_wrapper;
 use super::site::{HotLine, Site, SiteId, Standing};
 use super::{Options, Tone};
+use crate::placed::{LEAST_POINTS, LEAST_SHARE};
 
 pub(super) const SEPARATOR: &str = " · ";
-/// A change under this many pp gets no hint...
-const LEAST_POINTS: f64 = 0.1;
-/// ...in a function under this share.
-const LEAST_SHARE: f64 = 0.5;
 /// With no baseline, a function under this share is quiet.
 const LEAST_HOT_SHARE: f64 = 1.0;
 /// The cost, or the share, at which colour is strongest.
@@ -165,7 +162,7 @@ fn quiet_hint(
         label: format!("~ {}", parts.join(SEPARATOR)),
         tone: Tone::Quiet,
         strength: 0.0,
-        is_shown: size >= LEAST_POINTS - 1e-9
+        is_shown: size >= LEAST_POINTS
             || weights.share(Which::Current, totals).is_some_and(|share| share >= LEAST_SHARE),
         size,
     }

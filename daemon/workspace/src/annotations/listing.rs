@@ -13,7 +13,7 @@ use ts_rs::TS;
 
 use super::site::Site;
 use super::{Annotations, Kind, Tone};
-use crate::placed::{At, MOST_TICKS_OUTSIDE, OncePerStack};
+use crate::placed::{At, MOST_TICKS_OUTSIDE, OncePerStack, Placed};
 
 /// How much is listed of a function whose end is not known.
 const LINES_WITHOUT_OUTLINE: u32 = 20;
@@ -73,7 +73,8 @@ struct LineWeights {
 impl Annotations {
     /// It reads only inside the workspace.
     pub fn listing(&self, row: RowId) -> Result<Listing, NoSource> {
-        let found = match self.placed.of_row(row).map(|function| &function.place) {
+        let parsed = self.with_row(row);
+        let found = match parsed.placed.of_row(row).map(|function| &function.place) {
             Some(Place::Workspace(found)) => found,
             Some(Place::Ambiguous(question)) => return Err(NoSource::Ambiguous(question.recorded.clone())),
             _ => return Err(NoSource::Elsewhere),
@@ -81,12 +82,13 @@ impl Annotations {
         let file = found.file.path();
         let path = self.portable(file);
         let gone = || NoSource::NoDefinition(path.clone());
-        let site = self.sites.iter().position(|site| site.rows.contains(&row) && is_same(&site.found, found));
+        let site =
+            parsed.sites.iter().position(|site| site.rows.contains(&row) && is_same(&site.found, found));
         let (id, now) = site.zip(self.sources.current(file)).ok_or_else(gone)?;
-        let (site, edits) = (&self.sites[id], Edits::between(&found.file, &now));
+        let (site, edits) = (&parsed.sites[id], Edits::between(&found.file, &now));
         let carried = edits.carry(found.spot).ok_or_else(gone)?;
 
-        let weights = self.line_weights(site);
+        let weights = self.line_weights(&parsed.placed, site);
         let doubt = self.doubt(site, &weights, carried.stale);
         let name_line = carried.name_range.start.line;
         let moved = |line: u32| match found.definition().filter(|_| !site.is_top_level()) {
@@ -102,7 +104,7 @@ impl Annotations {
             _ => last,
         };
 
-        let shown = self.shown(file);
+        let shown = self.shown_in(&parsed, file);
         let hints = shown
             .iter()
             .filter(|it| it.has_hint && it.annotation.site.index() == id)
@@ -136,31 +138,38 @@ impl Annotations {
         })
     }
 
-    fn line_weights(&self, site: &Site) -> LineWeights {
+    fn line_weights(&self, placed: &Placed, site: &Site) -> LineWeights {
         let (comparison, mut weights) = (&*self.comparison, LineWeights::default());
         let runs = comparison.current().runs();
         for (at, run) in runs.iter().enumerate() {
-            let (mut once, has_ticks) = (OncePerStack::new(), !run.profile.line_ticks.is_empty());
-            self.placed.visit_lines(comparison, (Which::Current, at), |visit, place| {
-                let found = |function: usize| {
-                    self.placed.functions[function].found().filter(|found| is_same(found, &site.found))
-                };
-                let own = place.and_then(|(function, at)| Some((found(function)?, at)));
-                let own =
-                    own.filter(|&(_, at)| at != At::Unknown && (has_ticks || !matches!(at, At::Call(_))));
-                let weight = visit.weight / runs.len() as f64;
-                for line in once.admit(&visit, [own.and_then(|(_, at)| at.line()), None]) {
-                    weights.lines.entry(line).or_default().inclusive += weight;
-                }
-                let Some((found, at)) = own else { return };
-                weights.has_drifted |= !found.lines_agree;
-                weights.has_ticks |= has_ticks;
-                match (visit.callee, at.line()) {
-                    (None, Some(line)) => weights.lines.entry(line).or_default().self_weight += weight,
-                    (None, None) => weights.outside += weight,
-                    (Some(_), _) => {}
-                }
-            });
+            let (mut once, has_ticks) = (OncePerStack::default(), !run.profile.line_ticks.is_empty());
+            placed.visit_lines(
+                comparison,
+                (Which::Current, at),
+                |_| true,
+                |visit, place| {
+                    let found = |function: usize| {
+                        placed.functions[function].found().filter(|found| is_same(found, &site.found))
+                    };
+                    let own = place.and_then(|(function, at)| Some((found(function)?, at)));
+                    let own =
+                        own.filter(|&(_, at)| at != At::Unknown && (has_ticks || !matches!(at, At::Call(_))));
+                    let weight = visit.weight / runs.len() as f64;
+                    for line in
+                        once.admit(&visit, [own.and_then(|(_, at)| at.line()), None]).into_iter().flatten()
+                    {
+                        weights.lines.entry(line).or_default().inclusive += weight;
+                    }
+                    let Some((found, at)) = own else { return };
+                    weights.has_drifted |= !found.lines_agree;
+                    weights.has_ticks |= has_ticks;
+                    match (visit.callee, at.line()) {
+                        (None, Some(line)) => weights.lines.entry(line).or_default().self_weight += weight,
+                        (None, None) => weights.outside += weight,
+                        (Some(_), _) => {}
+                    }
+                },
+            );
         }
         weights
     }

@@ -1,7 +1,7 @@
 //! A comparison as hints beside the code. The editor and `flameline annotate` both show these.
 //!
-//! Everything that depends on the size of the profiles is done once, in [`Annotations::new`]. A request
-//! then reads one file and carries that file's hints through its edits.
+//! [`Annotations::new`] parses the files that may have a hint. A request then reads one file and carries that
+//! file's hints through its edits. A lighter file is parsed when a hover or a jump asks for it.
 
 mod heat;
 mod hover;
@@ -9,27 +9,28 @@ mod jump;
 mod label;
 mod listing;
 mod own;
+mod parsed;
 mod shown;
 mod site;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use flameline_analysis::{Basis, Comparison, Metric, RowId, Verdict};
 use flameline_model::Warning;
-use flameline_source::{Locator, PathMap, Position, Profiled, Range};
+use flameline_source::{Locator, PathMap, Position, Profiled, Range, Wanted};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::blame::Blame;
-use crate::placed::Placed;
 use crate::{Choices, Settings};
 pub use flameline_source::{Question, Sources};
 pub use jump::Jump;
 pub use listing::{ListedLine, Listing, NoSource};
-use shown::{AnnotatedFile, Shown};
-use site::{Site, SiteId, Sites};
+use parsed::Parsed;
+use shown::Shown;
+use site::SiteId;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -102,17 +103,16 @@ pub struct Annotations {
     options: Options,
     profiled: Arc<Profiled>,
     blame: Option<Arc<Blame>>,
-    placed: Placed,
-    sites: Vec<Site>,
-    files: BTreeMap<PathBuf, AnnotatedFile>,
-    /// The loud sites, the largest change first.
-    ranked: Vec<SiteId>,
-    warnings: Vec<Warning>,
+    /// The files that may have a hint.
+    notable: Arc<Parsed>,
+    /// The other files that hold profiled functions.
+    light: BTreeSet<PathBuf>,
+    /// The notable files together with the light one that was last asked for.
+    last_light: Mutex<Option<(PathBuf, Arc<Parsed>)>>,
 }
 
 impl Annotations {
-    /// Reads the source files of the profiled functions, so it blocks. `profiled` knows what they held when
-    /// the current side was recorded.
+    /// Reads source files, so it blocks. `profiled` knows what they held when the current side was recorded.
     pub fn new(
         comparison: Arc<Comparison>,
         sources: Arc<Sources>,
@@ -121,28 +121,25 @@ impl Annotations {
         blame: Option<Arc<Blame>>,
     ) -> Self {
         let locator = Locator { sources: &sources, path_map: &options.path_map, profiled: &profiled };
-        let placed = Placed::new(&comparison, [&locator; 2]);
+        let notable = Arc::new(Parsed::new(&comparison, &locator, &options, blame.as_deref(), &|_| false));
+        let light = notable.unread_files();
+        Self { comparison, sources, options, profiled, blame, notable, light, last_light: Mutex::default() }
+    }
 
-        let mut sites = Sites::new(&comparison, &placed);
-        let warnings = heat::measure(&comparison, &placed, &mut sites);
-        let mut sites = sites.into_list();
-        blame.iter().for_each(|blame| heat::take_deltas(&comparison, &blame.lines, &mut sites));
-
-        label::write_all(&comparison, &options, &mut sites);
-
-        let files = AnnotatedFile::group(&sites);
-        let ranked = label::rank(&comparison, &sites);
-        Self { comparison, sources, options, profiled, blame, placed, sites, files, ranked, warnings }
+    /// Reads the light files too, so that a later edit of one shows as such.
+    pub fn note_light_files(&self) {
+        self.light.iter().for_each(|path| self.locator().note(path));
     }
 
     /// The files that hold profiled functions: absolute, and sorted.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.files.keys().cloned().collect()
+        BTreeSet::from_iter(self.notable.files.keys().chain(&self.light)).into_iter().cloned().collect()
     }
 
     /// A file's hints, by line.
     pub fn in_file(&self, path: &Path) -> Vec<Annotation> {
-        self.shown(path).iter().filter(|shown| shown.has_hint).map(|shown| shown.annotation.clone()).collect()
+        let shown = self.shown_in(&self.notable, path);
+        shown.iter().filter(|shown| shown.has_hint).map(|shown| shown.annotation.clone()).collect()
     }
 
     /// The profiled function whose name is at `position`, even one too small for a hint.
@@ -167,12 +164,12 @@ impl Annotations {
     pub fn largest_changes(&self, limit: usize) -> Vec<Annotation> {
         let mut read = BTreeMap::new();
         let annotation = |&id: &SiteId| {
-            let path = self.sites[id.index()].found.file.path();
+            let path = self.notable.sites[id.index()].found.file.path();
             let shown = read.entry(path).or_insert_with(|| self.shown(path));
             let mut annotations = shown.iter().map(|shown| &shown.annotation);
             annotations.find(|found| found.site == id && found.kind == Kind::Function).cloned()
         };
-        self.ranked.iter().filter_map(annotation).take(limit).collect()
+        self.notable.ranked.iter().filter_map(annotation).take(limit).collect()
     }
 
     /// Every hint: the loud functions from the largest change on, then the quiet ones. Each is followed by its
@@ -183,21 +180,21 @@ impl Annotations {
         let of_file = |path: &PathBuf| {
             Vec::from_iter(self.shown(path).iter().filter(is_listed).map(|it| it.annotation.clone()))
         };
-        let mut hints: Vec<_> = self.files.keys().flat_map(of_file).collect();
-        hints.sort_by(|a, b| {
-            label::compare(&self.comparison, &self.sites[a.site.index()], &self.sites[b.site.index()])
-        });
+        let mut hints: Vec<_> = self.notable.files.keys().flat_map(of_file).collect();
+        let site = |hint: &Annotation| &self.notable.sites[hint.site.index()];
+        hints.sort_by(|a, b| label::compare(&self.comparison, site(a), site(b)));
         hints
     }
 
     /// Whether the row's function is the workspace's own code, as opposed to a library's or the runtime's.
     pub fn in_workspace(&self, row: RowId) -> bool {
-        self.placed.in_workspace(row)
+        self.notable.placed.in_workspace(row)
     }
 
     /// The workspace's functions, each with its current self weight and that of the libraries that it calls.
     pub fn own_weights(&self) -> Vec<(RowId, f64)> {
-        self.sites
+        let all = if self.light.is_empty() { self.notable.clone() } else { self.parse(&|_| true) };
+        all.sites
             .iter()
             .filter(|site| site.inclusive.current > 0.0)
             .map(|site| (site.row(), site.own.current))
@@ -206,20 +203,20 @@ impl Annotations {
 
     /// The heaviest of a function's slow lines.
     pub fn hottest_line(&self, row: RowId) -> Option<Annotation> {
-        let shown = self.shown(self.placed.of_row(row)?.found()?.file.path());
+        let shown = self.shown(self.notable.placed.of_row(row)?.found()?.file.path());
         let lines =
             shown.iter().map(|shown| &shown.annotation).filter(|it| it.kind == Kind::Line && it.row == row);
         lines.max_by(|a, b| a.current.total_cmp(&b.current)).cloned()
     }
 
     /// What only the source shows, such as `inlined`. The comparison has the other warnings.
-    pub fn warnings(&self) -> &[Warning] {
-        &self.warnings
+    pub fn warnings(&self) -> Vec<Warning> {
+        self.notable.warnings.iter().cloned().chain(self.ambiguity()).collect()
     }
 
     /// The recorded paths and names that several files fit. Their functions have no hints.
     pub fn questions(&self) -> &[Question] {
-        &self.placed.questions
+        &self.notable.placed.questions
     }
 
     /// The warning that there are [`Self::questions`].
@@ -250,5 +247,34 @@ impl Annotations {
     /// The text that a file's annotations refer to.
     pub fn text_of(&self, path: &Path) -> Option<Arc<str>> {
         Some(self.sources.current(&self.sources.spelling(path))?.text().clone())
+    }
+
+    fn locator(&self) -> Locator<'_> {
+        Locator { sources: &self.sources, path_map: &self.options.path_map, profiled: &self.profiled }
+    }
+
+    /// What has the sites of a file.
+    fn with_file(&self, path: &Path) -> Arc<Parsed> {
+        let light = self.light.get(path).or_else(|| self.light.get(&self.sources.spelling(path)));
+        match light.filter(|&path| !self.notable.files.contains_key(path)) {
+            Some(path) => self.with_light_file(path),
+            None => self.notable.clone(),
+        }
+    }
+
+    /// What has the place of a row.
+    fn with_row(&self, row: RowId) -> Arc<Parsed> {
+        let unread = self.notable.placed.of_row(row).and_then(|function| function.unread_file());
+        unread.map_or_else(|| self.notable.clone(), |path| self.with_light_file(path))
+    }
+
+    fn with_light_file(&self, path: &Path) -> Arc<Parsed> {
+        let mut last = self.last_light.lock().unwrap_or_else(PoisonError::into_inner);
+        last.take_if(|(known, _)| known != path);
+        last.get_or_insert_with(|| (path.into(), self.parse(&|other| other == path))).1.clone()
+    }
+
+    fn parse(&self, also: &Wanted) -> Arc<Parsed> {
+        Arc::new(Parsed::new(&self.comparison, &self.locator(), &self.options, self.blame.as_deref(), also))
     }
 }

@@ -9,12 +9,11 @@ const WRAPPER_PART: f64 = 0.1;
 /// ...and of the total.
 const WRAPPER_SHARE: f64 = 0.05;
 
-/// By node: the nearest node at or above it whose function has a site, or 0.
-pub(super) fn deepest<Id>(run: &Run, site_of: &[Option<Id>]) -> Vec<u32> {
+/// By node: the nearest node at or above it whose function `owns`, or 0.
+pub(super) fn deepest(run: &Run, owns: &[bool]) -> Vec<u32> {
     let mut owners = vec![0; run.tree.nodes.len()];
     for (at, node) in run.tree.nodes.iter().enumerate().skip(1) {
-        owners[at] =
-            if site_of[node.function.index()].is_some() { at as u32 } else { owners[node.parent as usize] };
+        owners[at] = if owns[node.function.index()] { at as u32 } else { owners[node.parent as usize] };
     }
     owners
 }

@@ -9,6 +9,7 @@ use flameline_source::{Carried, Edits, Range, SourceFile, Spot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::label::{SEPARATOR, line_hint};
+use super::parsed::Parsed;
 use super::site::{Site, SiteId, Standing};
 use super::{Annotation, Annotations, Kind, Tone};
 
@@ -43,7 +44,11 @@ impl AnnotatedFile {
 impl Annotations {
     /// Every profiled function that the file still has, and their slow lines, in order.
     pub(super) fn shown(&self, path: &Path) -> Arc<[Shown]> {
-        let file = self.files.get(path).or_else(|| self.files.get(&self.sources.spelling(path)));
+        self.shown_in(&self.with_file(path), path)
+    }
+
+    pub(super) fn shown_in(&self, parsed: &Parsed, path: &Path) -> Arc<[Shown]> {
+        let file = parsed.files.get(path).or_else(|| parsed.files.get(&self.sources.spelling(path)));
         let Some((file, now)) =
             file.and_then(|file| Some((file, self.sources.current(file.profiled.path())?)))
         else {
@@ -56,8 +61,9 @@ impl Annotations {
         let edits = Edits::between(&file.profiled, &now);
         let mut shown = Vec::new();
         for &id in &file.sites {
-            if let Some(carried) = edits.carry(self.sites[id.index()].found.spot) {
-                self.show(id, carried, &edits, &now, &mut shown);
+            let site = &parsed.sites[id.index()];
+            if let Some(carried) = edits.carry(site.found.spot) {
+                self.show((id, site), carried, &edits, &now, &mut shown);
             }
         }
         // A closure's quiet hint would push its line's loud one out of sight.
@@ -75,8 +81,14 @@ impl Annotations {
         shown
     }
 
-    fn show(&self, id: SiteId, carried: Carried, edits: &Edits, now: &SourceFile, shown: &mut Vec<Shown>) {
-        let site = &self.sites[id.index()];
+    fn show(
+        &self,
+        (id, site): (SiteId, &Site),
+        carried: Carried,
+        edits: &Edits,
+        now: &SourceFile,
+        shown: &mut Vec<Shown>,
+    ) {
         let Carried { name_range, extent, stale } = carried;
         let stale = stale || (site.found.was_edited && site.standing != Standing::NoLonger);
         let weights = site.weights(self.options.basis);

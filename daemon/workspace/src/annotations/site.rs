@@ -122,12 +122,25 @@ impl<'a> Sites<'a> {
         (0..self.list.len()).map(SiteId::new)
     }
 
+    /// By its index in [`Placed::functions`].
+    pub fn of_function(&self, function: usize) -> Option<SiteId> {
+        self.of_function[function]
+    }
+
     /// The site of each function of a run.
     pub fn of_run(&self, side: Which, run: usize) -> Vec<Option<SiteId>> {
         let functions = 0..self.comparison.runs(side)[run].profile.functions.len();
         functions
             .map(|function| self.of_function[self.placed.index_of(side, run, FunctionId::new(function))?])
             .collect()
+    }
+
+    /// By function of a run, whether it owns what runs in it. One in an unparsed file is taken to have a site.
+    pub fn owners(&self, side: Which, run: usize) -> Vec<bool> {
+        let owns =
+            |at: usize| self.of_function[at].is_some() || self.placed.functions[at].unread_file().is_some();
+        let functions = (0..self.comparison.runs(side)[run].profile.functions.len()).map(FunctionId::new);
+        functions.map(|function| self.placed.index_of(side, run, function).is_some_and(owns)).collect()
     }
 
     pub fn into_list(self) -> Vec<Site> {
@@ -266,8 +279,8 @@ impl<'a> Sites<'a> {
                 sums[site.index()][1].add_to(side, totals.inclusive);
             }
             let (nodes, scale) = (&run.tree.nodes, own::weight_scale(comparison, side, run));
-            for (node, owner) in nodes.iter().zip(own::deepest(run, &sites)).filter(|&(_, owner)| owner != 0)
-            {
+            let owns = self.owners(side, at);
+            for (node, owner) in nodes.iter().zip(own::deepest(run, &owns)).filter(|&(_, owner)| owner != 0) {
                 if let Some(site) = sites[nodes[owner as usize].function.index()] {
                     self[site].own.add_to(side, scale * node.self_weight);
                 }

@@ -1,10 +1,11 @@
 //! What each line weighs on both sides, with all that it calls. A line that only moved is the same line.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use flameline_analysis::{Change, Difference, RowId, Series, Verdict, Weights, Which};
 use flameline_render::report::blame::Report;
 use flameline_source::SourceFile;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Survey;
@@ -41,33 +42,20 @@ struct Files {
 }
 
 pub(super) fn deltas(survey: &Survey, report: &Report) -> Vec<LineDelta> {
-    let Survey { comparison, placed, diff, .. } = survey;
+    let Survey { comparison, diff, .. } = survey;
     let Some(changes) = comparison.changes() else { return Vec::new() };
-    let (mut files, mut keys) = (Files::default(), FxHashMap::default());
+    let files = Mutex::default();
+    let runs: Vec<_> = comparison.all_runs().map(|(side, at, _)| (side, at)).collect();
+    let spent: Vec<_> = runs.par_iter().map(|&run| spent_in(survey, run, &files)).collect();
+    let files: Files = files.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut sums: FxHashMap<Key, (Series, ByFunction)> = FxHashMap::default();
-    for (side, at, run) in comparison.all_runs() {
-        // Calls alone would leave a function's own lines with nothing.
-        let has_ticks = !run.profile.line_ticks.is_empty();
-        let mut once = OncePerStack::new();
-        placed.visit_lines(comparison, (side, at), |visit, place| {
-            let place = place.filter(|&(index, at)| {
-                survey.has_lines(&placed.functions[index]) && (has_ticks || !matches!(at, At::Call(_)))
-            });
-            let Some((index, line)) = place.and_then(|(index, at)| Some((index, at.line()?))) else {
-                return drop(once.admit(&visit, [None; 2]));
-            };
-            let function = &placed.functions[index];
-            let keys = *keys
-                .entry((index, line))
-                .or_insert_with(|| files.keys(survey, function, line).unwrap_or_default());
-            for key in once.admit(&visit, keys) {
-                let (series, rows) = sums
-                    .entry(key)
-                    .or_insert_with(|| (comparison.series_of(|_, _| 0.0), FxHashMap::default()));
-                series.add(side, at, visit.weight);
-                *rows.entry((side, function.row)).or_default() += visit.weight;
-            }
-        });
+    for ((side, at), spent) in runs.into_iter().zip(spent) {
+        for (key, row, weight) in spent {
+            let (series, rows) =
+                sums.entry(key).or_insert_with(|| (comparison.series_of(|_, _| 0.0), FxHashMap::default()));
+            series.add(side, at, weight);
+            *rows.entry((side, row)).or_default() += weight;
+        }
     }
     let mut lines = Vec::new();
     for (key, (series, rows)) in sums {
@@ -113,6 +101,39 @@ pub(super) fn deltas(survey: &Survey, report: &Report) -> Vec<LineDelta> {
             LineDelta { side, file, line, row, weights, difference, is_marked }
         };
     lines.into_iter().zip(differences).map(delta).collect()
+}
+
+/// What each function spent at each line in one run.
+fn spent_in(survey: &Survey, (side, at): (Which, usize), files: &Mutex<Files>) -> Vec<(Key, RowId, f64)> {
+    let Survey { comparison, placed, .. } = survey;
+    // Calls alone would leave a function's own lines with nothing.
+    let has_ticks = !comparison.runs(side)[at].profile.line_ticks.is_empty();
+    let (mut once, mut numbers, mut spent) = (OncePerStack::default(), FxHashMap::default(), Vec::new());
+    // By function and line: for each of its keys, that key's number and its place in `spent`.
+    let mut known: FxHashMap<(u32, u32), [Option<(u32, u32)>; 2]> = FxHashMap::default();
+    let has_lines = |index: usize| survey.has_lines(&placed.functions[index]);
+    placed.visit_lines(comparison, (side, at), has_lines, |visit, place| {
+        let place = place.filter(|&(_, at)| has_ticks || !matches!(at, At::Call(_)));
+        let keys =
+            place.and_then(|(index, at)| Some((index, at.line()?))).map_or([None; 2], |(index, line)| {
+                *known.entry((index as u32, line)).or_insert_with(|| {
+                    let function = &placed.functions[index];
+                    let keys =
+                        files.lock().unwrap_or_else(PoisonError::into_inner).keys(survey, function, line);
+                    keys.unwrap_or_default().map(|key| {
+                        let next = numbers.len() as u32;
+                        spent.push((key?, function.row, 0.0));
+                        Some((*numbers.entry(key?).or_insert(next), spent.len() as u32 - 1))
+                    })
+                })
+            });
+        let admitted = once.admit(&visit, keys.map(|key| Some(key?.0)));
+        for (_, (_, at)) in admitted.into_iter().zip(keys).filter_map(|(new, key)| new.zip(key)) {
+            spent[at as usize].2 += visit.weight;
+        }
+    });
+    spent.retain(|&(.., weight)| weight > 0.0);
+    spent
 }
 
 impl Files {

@@ -40,7 +40,7 @@ pub struct Blame {
     pub report: Report,
     pub(crate) lines: Vec<LineDelta>,
     map: EditMap,
-    diff: Diff,
+    diff: Arc<Diff>,
 }
 
 impl Blame {
@@ -50,7 +50,7 @@ impl Blame {
         versions: Option<&Versions>,
         stored: Option<&StoredEdits>,
     ) -> Result<Self, NoDiff> {
-        let survey = versions.map(|versions| Survey::new(comparison, versions));
+        let survey = versions.map(|versions| Survey::whole(comparison, versions));
         let (map, unread) = match (stored, &survey) {
             (Some(stored), _) => (stored.map.clone(), stored.unread.clone()),
             (None, Some(survey)) => (targets::edit_map(survey), survey.versions.unread.clone()),
@@ -64,7 +64,7 @@ impl Blame {
             survey.diff.hunks.iter().map(|it| &it.lines).eq(map.hunks.iter().map(|it| &it.lines))
         };
         let Some(survey) = survey.filter(is_priced) else {
-            return Ok(Self { report, lines: Vec::new(), map, diff: Diff::default() });
+            return Ok(Self { report, lines: Vec::new(), map, diff: Arc::default() });
         };
         let lines = lines::deltas(&survey, &report);
         excerpt::fill(&survey.diff, &lines, &mut report);

@@ -11,7 +11,7 @@ type Definition = (usize, DefinitionId);
 
 /// Only where a row and a definition are each other's alone, which a template's instances are not.
 pub(crate) fn corrections(comparison: &Comparison, versions: &Versions) -> Vec<Correction> {
-    let survey = Survey::new(comparison, versions);
+    let survey = Survey::of_changes(comparison, versions);
     let [old, new] = Which::BOTH.map(|side| defined(&survey, side));
     let new_at: FxHashMap<Definition, &PlacedFunction> = new.values().copied().collect();
     let correction = |functions: [&PlacedFunction; 2], are_same| Correction {

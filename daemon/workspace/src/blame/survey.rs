@@ -1,6 +1,7 @@
 //! Each side's functions, placed in that side's own source.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use flameline_analysis::{Comparison, RowId, Which};
 use flameline_model::Warning;
@@ -10,37 +11,46 @@ use flameline_symbols::names;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Versions;
-use crate::placed::{MOST_TICKS_OUTSIDE, Placed, PlacedFunction, inlined_warning};
+use crate::placed::{MOST_TICKS_OUTSIDE, Placed, PlacedFunction, Reach, inlined_warning};
 
 pub(super) struct Survey<'a> {
     pub comparison: &'a Comparison,
     pub versions: &'a Versions,
     pub placed: Placed,
-    pub diff: Diff,
+    pub diff: Arc<Diff>,
     /// The rows whose recorded lines do not fit the source on one side. Lines of the other side alone would look
     /// like a change.
     without_lines: FxHashSet<RowId>,
+    with_inlined_code: Vec<RowId>,
 }
 
 impl<'a> Survey<'a> {
-    pub fn new(comparison: &'a Comparison, versions: &'a Versions) -> Self {
-        let placed = Placed::new(comparison, [&versions.locator(0), &versions.locator(1)]);
-        // Build output only repeats the hunks of its source.
-        let generated: FxHashSet<&Path> =
-            placed.functions.iter().filter_map(|it| it.found()?.generated_file()).collect();
-        let is_generated = |it: &Version| {
-            let has_map = || {
-                it.file
-                    .text()
-                    .lines()
-                    .next_back()
-                    .is_some_and(|line| line.starts_with("//# sourceMappingURL="))
-            };
-            it.name.ends_with(".map") || generated.contains(it.file.path()) || has_map()
+    /// It parses the changed files alone.
+    pub fn of_changes(comparison: &'a Comparison, versions: &'a Versions) -> Self {
+        Self::new(
+            comparison,
+            versions,
+            Reach { notable: false, also: &|side, path| versions.may_differ(side, path) },
+        )
+    }
+
+    /// It also parses the files that may have a hint, and those that use a changed constant.
+    pub fn whole(comparison: &'a Comparison, versions: &'a Versions) -> Self {
+        let also = |side: Which, path: &Path| {
+            let diff = versions.diff.get().filter(|diff| diff.has_changed_constants());
+            let file = || versions.locator(side as usize).sources.current(path);
+            versions.may_differ(side, path)
+                || diff.is_some_and(|diff| file().is_some_and(|file| diff.constant_in(file.text()).is_some()))
         };
-        let diff = Diff::new(
-            versions.candidates().filter(|file| !file.iter().flatten().any(is_generated)).collect(),
-        );
+        if versions.diff.get().is_none() {
+            Self::of_changes(comparison, versions);
+        }
+        Self::new(comparison, versions, Reach { notable: true, also: &also })
+    }
+
+    fn new(comparison: &'a Comparison, versions: &'a Versions, reach: Reach) -> Self {
+        let placed = Placed::new(comparison, [&versions.locator(0), &versions.locator(1)], reach);
+        let diff = versions.diff.get_or_init(|| Arc::new(diff(versions, &placed))).clone();
         let fits = |function: &PlacedFunction| {
             let is_own_build = |file| function.member.side == Which::Current || versions.is_baselines(file);
             function
@@ -48,8 +58,9 @@ impl<'a> Survey<'a> {
                 .is_some_and(|found| found.lines_agree && found.generated_file().is_none_or(is_own_build))
         };
         let unfit = placed.functions.iter().filter(|function| !fits(function)).map(|function| function.row);
-        let without_lines = unfit.chain(with_inlined_code(comparison, &placed)).collect();
-        Self { comparison, versions, placed, diff, without_lines }
+        let with_inlined_code = with_inlined_code(comparison, &placed);
+        let without_lines = unfit.chain(with_inlined_code.iter().copied()).collect();
+        Self { comparison, versions, placed, diff, without_lines, with_inlined_code }
     }
 
     pub fn has_lines(&self, function: &PlacedFunction) -> bool {
@@ -70,9 +81,7 @@ impl<'a> Survey<'a> {
     /// What puts the prices in doubt.
     pub fn warnings(&self, report: &Report) -> Vec<Warning> {
         let weight = |row: &RowId| self.comparison.row(*row).self_weight.combined();
-        let heaviest = with_inlined_code(self.comparison, &self.placed)
-            .into_iter()
-            .max_by(|a, b| weight(a).total_cmp(&weight(b)));
+        let heaviest = self.with_inlined_code.iter().copied().max_by(|a, b| weight(a).total_cmp(&weight(b)));
         let heaviest = heaviest.filter(|row| weight(row) >= 0.05 * self.comparison.totals.combined());
         let mut warnings = Vec::from_iter(
             heaviest.map(|row| inlined_warning(&names::tidy(self.comparison.identity(row).name), 0)),
@@ -89,7 +98,7 @@ impl<'a> Survey<'a> {
             };
             let is_other =
                 |it: &&PlacedFunction| it.found().is_some_and(|found| found.was_edited) && is_heavy(it.row);
-            if functions().all(|function| function.found().is_none()) {
+            if functions().all(|function| function.found().is_none() && function.unread_file().is_none()) {
                 let message = format!(
                     "no function of {name} was found in its source, so no hunk has a price; name the checkout with --root"
                 );
@@ -118,6 +127,19 @@ impl<'a> Survey<'a> {
         }
         warnings
     }
+}
+
+/// Build output only repeats the hunks of its source, so it is left out.
+fn diff(versions: &Versions, placed: &Placed) -> Diff {
+    let generated: FxHashSet<&Path> =
+        placed.functions.iter().filter_map(|it| it.found()?.generated_file()).collect();
+    let is_generated = |it: &Version| {
+        let last_line = it.file.text().lines().next_back();
+        it.name.ends_with(".map")
+            || generated.contains(it.file.path())
+            || last_line.is_some_and(|line| line.starts_with("//# sourceMappingURL="))
+    };
+    Diff::new(versions.candidates().filter(|file| !file.iter().flatten().any(is_generated)).collect())
 }
 
 /// The rows with so many ticks outside their function that those inside may be another file's too.

@@ -34,20 +34,25 @@ pub(super) fn edit_map(survey: &Survey) -> EditMap {
     let is_wanted: Vec<bool> =
         placed.functions.iter().map(|it| survey.file_of(it).is_some() && survey.has_lines(it)).collect();
     for (side, at, run) in comparison.all_runs() {
-        placed.visit_lines(comparison, (side, at), |visit, place| {
-            let Some((index, place)) = place.filter(|&(index, _)| is_wanted[index]) else { return };
-            let point = match (visit.point, place) {
-                (Point::Line { file, line }, _) => OwnedPoint::Line(file.map(String::from), line),
-                (Point::Tick(line), _) => OwnedPoint::Line(None, line),
-                // py-spy's line is part of the function's identity.
-                (_, crate::placed::At::Line(line)) => return own_lines[index] = Some(line),
-                (Point::Call(callee), _) => {
-                    OwnedPoint::Call(OwnedIdentity::new(run.profile.identity(callee)))
-                }
-                (Point::Unknown, _) => return,
-            };
-            points[index].insert(point, place.line());
-        });
+        placed.visit_lines(
+            comparison,
+            (side, at),
+            |index| is_wanted[index],
+            |visit, place| {
+                let Some((index, place)) = place else { return };
+                let point = match (visit.point, place) {
+                    (Point::Line { file, line }, _) => OwnedPoint::Line(file.map(String::from), line),
+                    (Point::Tick(line), _) => OwnedPoint::Line(None, line),
+                    // py-spy's line is part of the function's identity.
+                    (_, crate::placed::At::Line(line)) => return own_lines[index] = Some(line),
+                    (Point::Call(callee), _) => {
+                        OwnedPoint::Call(OwnedIdentity::new(run.profile.identity(callee)))
+                    }
+                    (Point::Unknown, _) => return,
+                };
+                points[index].insert(point, place.line());
+            },
+        );
     }
 
     let mut map =

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::{fs, io};
 
-use flameline_source::{Certainty, Locator, PathMap, Profiled, SourceFile, Sources, Version, decode};
+use flameline_analysis::Which;
+use flameline_source::{Certainty, Diff, Locator, PathMap, Profiled, SourceFile, Sources, Version, decode};
 use flameline_symbols::Language;
 use flameline_symbols::recorded_path::is_dependency;
 use rayon::prelude::*;
@@ -48,6 +49,8 @@ pub struct Versions {
     sources: [Sources; 2],
     path_maps: [PathMap; 2],
     profiled: [Profiled; 2],
+    /// The first survey makes it, since only the profiles tell which files are build output.
+    pub(super) diff: OnceLock<Arc<Diff>>,
 }
 
 /// Where a side's files are.
@@ -125,6 +128,10 @@ impl Versions {
     pub(super) fn is_baselines(&self, file: &Path) -> bool {
         let roots = self.sources.each_ref().map(|sources| sources.roots().next());
         roots[0] != roots[1] || self.files.values().flatten().flatten().any(|it| it.path() == file)
+    }
+
+    pub(super) fn may_differ(&self, side: Which, file: &Path) -> bool {
+        self.sources[side as usize].is_of_version(file)
     }
 
     pub(super) fn candidates(&self) -> impl Iterator<Item = [Option<Version>; 2]> {
@@ -223,7 +230,15 @@ impl Versions {
             Sources::of_version(roots[side].to_owned(), own.collect())
         });
         let path_maps = roots.map(|root| PathMap::new(root, &settings.path_map));
-        Self { files, unread, prefix, sources, path_maps, profiled: Default::default() }
+        Self {
+            files,
+            unread,
+            prefix,
+            sources,
+            path_maps,
+            profiled: Default::default(),
+            diff: OnceLock::new(),
+        }
     }
 }
 

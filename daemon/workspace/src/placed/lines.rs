@@ -1,9 +1,7 @@
 //! The source line at which each part of a run's weight was spent.
 
-use std::hash::Hash;
-
 use flameline_analysis::{Comparison, Point, Visit, Which};
-use flameline_model::Warning;
+use flameline_model::{FunctionId, Warning};
 use flameline_source::ExecutingLine;
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
@@ -29,23 +27,31 @@ impl At {
 }
 
 impl Placed {
-    /// Every visit of a run, in preorder, with the index of its function if that is in the workspace.
+    /// Every visit of a run, in preorder, with the index of its function if that was found and `is_wanted`.
     pub fn visit_lines<'a>(
         &self,
         comparison: &'a Comparison,
         (side, run): (Which, usize),
+        is_wanted: impl Fn(usize) -> bool,
         mut visit: impl FnMut(Visit<'a>, Option<(usize, At)>),
     ) {
-        let mut known = FxHashMap::default();
-        comparison.runs(side)[run].visit_points(|it| {
-            let index =
-                self.index_of(side, run, it.function).filter(|&at| self.functions[at].found().is_some());
-            let mut at = |index| {
-                *known
-                    .entry((index, it.point))
-                    .or_insert_with(|| self.line_at(comparison, (side, run), index, it.point))
+        let is_wanted = |&at: &u32| self.functions[at as usize].found().is_some() && is_wanted(at as usize);
+        let indices: Vec<_> =
+            self.indices[side as usize][run].iter().map(|at| at.filter(is_wanted)).collect();
+        // By function. Most have one point, which is then found without a hash.
+        let (mut last, mut known) = (vec![None; indices.len()], FxHashMap::default());
+        let needs_line = |function: FunctionId| indices[function.index()].is_some();
+        comparison.runs(side)[run].visit_points(needs_line, |it| {
+            let Some(index) = indices[it.function.index()].map(|index| index as usize) else {
+                return visit(it, None);
             };
-            visit(it, index.map(|index| (index, at(index))));
+            let last = &mut last[it.function.index()];
+            last.take_if(|(point, _)| *point != it.point);
+            let (_, at) = *last.get_or_insert_with(|| {
+                let find = || self.line_at(comparison, (side, run), index, it.point);
+                (it.point, *known.entry((index, it.point)).or_insert_with(find))
+            });
+            visit(it, Some((index, at)));
         });
     }
 
@@ -84,28 +90,29 @@ impl Placed {
 }
 
 /// Counts a key once in a stack, however often recursion comes back to it.
-pub(crate) struct OncePerStack<Key> {
-    /// The calls that lead to the node being visited: the callee's node, and the keys of the call.
-    calls: Vec<(usize, [Option<Key>; 2])>,
-    open: FxHashMap<Key, u32>,
+#[derive(Default)]
+pub(crate) struct OncePerStack {
+    /// The calls that lead to the node being visited: the callee's node, and the keys that the call opened.
+    calls: Vec<(usize, [Option<u32>; 2])>,
+    /// By key, so those should be small numbers.
+    is_open: Vec<bool>,
 }
 
-impl<Key: Copy + Eq + Hash> OncePerStack<Key> {
-    pub fn new() -> Self {
-        Self { calls: Vec::new(), open: FxHashMap::default() }
-    }
-
+impl OncePerStack {
     /// Takes every visit of a run in turn, and gives those of its keys that no caller has.
-    pub fn admit(&mut self, visit: &Visit, keys: [Option<Key>; 2]) -> impl Iterator<Item = Key> + use<Key> {
+    pub fn admit(&mut self, visit: &Visit, keys: [Option<u32>; 2]) -> [Option<u32>; 2] {
         while let Some((_, closed)) = self.calls.pop_if(|(node, _)| *node != visit.node) {
-            closed.into_iter().flatten().for_each(|key| *self.open.entry(key).or_default() -= 1);
+            closed.into_iter().flatten().for_each(|key| self.is_open[key as usize] = false);
         }
-        let new = keys.map(|key| key.filter(|key| self.open.get(key).is_none_or(|&count| count == 0)));
+        let new = keys.map(|key| key.filter(|&key| self.is_open.get(key as usize) != Some(&true)));
         if let Some(callee) = visit.callee {
-            keys.into_iter().flatten().for_each(|key| *self.open.entry(key).or_default() += 1);
-            self.calls.push((callee, keys));
+            for key in new.into_iter().flatten().map(|key| key as usize) {
+                self.is_open.resize(self.is_open.len().max(key + 1), false);
+                self.is_open[key] = true;
+            }
+            self.calls.push((callee, new));
         }
-        new.into_iter().flatten()
+        new
     }
 }
 

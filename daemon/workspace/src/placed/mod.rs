@@ -1,18 +1,21 @@
 //! Every observed function of both sides, with its place in the workspace.
 
 mod lines;
+mod notable;
+mod recorded;
 mod sampled;
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::path::Path;
 
-use flameline_analysis::{Comparison, Member, RowId, Run, Which};
+use flameline_analysis::{Comparison, Member, RowId, Which};
 use flameline_model::{FunctionId, Identity, LineMeaning};
-use flameline_source::{ExecutingLine, Found, Locator, Place, Question, Recorded, SampledLine};
-use flameline_symbols::names;
+use flameline_source::{Found, Locator, Place, Question, SampledLine};
 use rustc_hash::FxHashMap;
 
 pub(crate) use lines::{At, OncePerStack, inlined_warning};
+pub(crate) use notable::{LEAST_POINTS, LEAST_SHARE};
+use recorded::Known;
 
 /// With more of a function's ticks than this outside it, those inside may be another file's too.
 pub(crate) const MOST_TICKS_OUTSIDE: f64 = 0.2;
@@ -33,9 +36,18 @@ pub(crate) struct PlacedFunction {
     pub place: Place,
 }
 
+/// The files to parse. Parsing is most of the work, and most files of a large program are too light for a hint.
+#[derive(Clone, Copy)]
+pub(crate) struct Reach<'a> {
+    /// Whether to take in every file that [may have a hint](notable).
+    pub notable: bool,
+    /// The others, by side and path.
+    pub also: &'a (dyn Fn(Which, &Path) -> bool + Sync),
+}
+
 impl Placed {
     /// Each side is placed on its own evidence, since the two were recorded from different source.
-    pub fn new(comparison: &Comparison, [of_baseline, of_current]: [&Locator; 2]) -> Self {
+    pub fn new(comparison: &Comparison, locators: [&Locator; 2], reach: Reach) -> Self {
         let representatives = vec![None; comparison.rows().len()];
         let mut placed = Self {
             functions: Vec::new(),
@@ -45,11 +57,9 @@ impl Placed {
         };
         let baseline = placed.number(comparison, Which::Baseline, 0);
         let current = placed.number(comparison, Which::Current, baseline.len());
-        // The current side goes first, since it decides which version of a file was profiled.
-        let sampled = || placed.sampled_lines(comparison, baseline.len(), current.len());
-        let of_current = with_recorded(comparison, &current, |it| of_current.place_sampled(it, sampled));
-        let of_baseline = with_recorded(comparison, &baseline, |it| of_baseline.place(it));
-        for (members, places) in [(baseline, of_baseline), (current, of_current)] {
+        let members = [baseline, current];
+        let places = placed.place(comparison, &members, locators, reach);
+        for (members, places) in members.into_iter().zip(places) {
             let function = |((member, row), place)| PlacedFunction { member, row, place };
             placed.functions.extend(members.into_iter().zip(places).map(function));
         }
@@ -82,18 +92,48 @@ impl Placed {
         self.of_row(row).is_some_and(|function| !matches!(function.place, Place::Elsewhere(_)))
     }
 
-    /// For each of the current side's `count` functions, whose indices start at `first`.
+    fn place(
+        &self,
+        comparison: &Comparison,
+        members: &[Vec<(Member, RowId)>; 2],
+        locators: [&Locator; 2],
+        reach: Reach,
+    ) -> [Vec<Place>; 2] {
+        let known = both(|side| Known::of(comparison, side, &members[side as usize]));
+        let recorded = both(|side| known[side as usize].recorded(comparison, &members[side as usize]));
+        let places = both(|side| locators[side as usize].locate(&recorded[side as usize]));
+        let notable = reach.notable.then(|| notable::files(comparison, members, &places, locators));
+        let is_wanted = |side: Which, path: &Path| {
+            let from_root = || locators[side as usize].sources.relative(path);
+            notable.as_ref().is_some_and(|files| files.contains(from_root())) || (reach.also)(side, path)
+        };
+        // The current side goes first, since it decides which version of a file was profiled.
+        let [of_baseline, of_current] = places;
+        let of_current = locators[1].read_sampled(
+            &recorded[1],
+            of_current,
+            &|path| is_wanted(Which::Current, path),
+            |wanted| self.sampled_lines(comparison, members[0].len(), wanted),
+        );
+        [locators[0].read(&recorded[0], of_baseline, &|path| is_wanted(Which::Baseline, path)), of_current]
+    }
+
+    /// For each of the current side's functions that is `wanted`. Their indices start at `first`.
     fn sampled_lines<'a>(
         &self,
         comparison: &'a Comparison,
         first: usize,
-        count: usize,
+        wanted: &[bool],
     ) -> Vec<Vec<SampledLine<'a>>> {
-        let mut lines = vec![Vec::new(); count];
+        let mut lines = vec![Vec::new(); wanted.len()];
         for (at, run) in comparison.current().runs().iter().enumerate() {
-            for (function, line) in sampled::lines(run) {
-                if let Some(index) = self.index_of(Which::Current, at, function) {
-                    lines[index - first].push(line);
+            let index_of = |function| Some(self.index_of(Which::Current, at, function)? - first);
+            let functions = (0..run.profile.functions.len()).map(FunctionId::new);
+            let wanted: Vec<bool> =
+                functions.map(|it| index_of(it).is_some_and(|index| wanted[index])).collect();
+            for (function, line) in sampled::lines(run, |function| wanted[function.index()]) {
+                if let Some(index) = index_of(function) {
+                    lines[index].push(line);
                 }
             }
         }
@@ -134,6 +174,11 @@ impl PlacedFunction {
         }
     }
 
+    /// Its file, if that was left unparsed.
+    pub fn unread_file(&self) -> Option<&Path> {
+        if let Place::Unread(lead) = &self.place { Some(&lead.path) } else { None }
+    }
+
     /// Whether its line may be an executing one, so that other rows may be the same function.
     pub fn may_be_one_line(&self, comparison: &Comparison) -> bool {
         let identity = comparison.identity_of(self.member);
@@ -143,50 +188,11 @@ impl PlacedFunction {
     /// The current side speaks for a row, and of its functions the one with the lowest line.
     fn rank(&self, comparison: &Comparison) -> impl Ord + use<> {
         let line = comparison.identity_of(self.member).line;
-        (self.member.side == Which::Current, self.found().is_some(), std::cmp::Reverse(line))
+        let has_file = self.found().is_some() || self.unread_file().is_some();
+        (self.member.side == Which::Current, has_file, std::cmp::Reverse(line))
     }
 }
 
-fn with_recorded(
-    comparison: &Comparison,
-    members: &[(Member, RowId)],
-    place: impl FnOnce(&[Recorded]) -> Vec<Place>,
-) -> Vec<Place> {
-    let Some((first, _)) = members.first() else { return Vec::new() };
-    let executing: Vec<_> = comparison.runs(first.side).iter().map(|run| executing_lines(run)).collect();
-    let demangled = |name| names::demangle(name).map_or(Cow::Borrowed(name), Cow::Owned);
-    let names: Vec<Cow<str>> =
-        members.iter().map(|(member, _)| demangled(comparison.identity_of(*member).name)).collect();
-    let narrow = |number: Option<u64>| number.and_then(|number| u32::try_from(number).ok());
-    let mut recorded = Vec::with_capacity(members.len());
-    for ((member, _), name) in members.iter().zip(&names) {
-        let (profile, identity) = (comparison.profile_of(*member), comparison.identity_of(*member));
-        recorded.push(Recorded {
-            name,
-            file: identity.file,
-            line: narrow(identity.line),
-            col: narrow(identity.col),
-            line_meaning: profile.line_meaning,
-            module: profile
-                .module(member.function)
-                .or(profile.kind(member.function).filter(|&kind| kind == "kernel").map(|_| "[kernel]")),
-            executing: executing[member.run as usize].get(&member.function).map_or(&[], Vec::as_slice),
-        });
-    }
-    place(&recorded)
-}
-
-/// The sampled lines of the functions that have no line of their own to be placed by.
-fn executing_lines(run: &Run) -> FxHashMap<FunctionId, Vec<ExecutingLine<'_>>> {
-    let profile = &*run.profile;
-    let mut lines: FxHashMap<FunctionId, Vec<ExecutingLine>> = FxHashMap::default();
-    for frame in &profile.frames {
-        if let Some(line) = frame.line
-            && profile.functions[frame.function.index()].line.is_none_or(|line| line == 0)
-        {
-            let file = frame.file.map(|file| profile.strings.get(file));
-            lines.entry(frame.function).or_default().push(ExecutingLine { file, line });
-        }
-    }
-    lines
+fn both<T: Send>(work: impl Fn(Which) -> T + Sync) -> [T; 2] {
+    rayon::join(|| work(Which::Baseline), || work(Which::Current)).into()
 }

@@ -6,7 +6,7 @@ use flameline_source::{ExecutingLine, SampledLine};
 use rustc_hash::FxHashMap;
 
 /// A line weighs all that ran at or under it.
-pub(super) fn lines(run: &Run) -> Vec<(FunctionId, SampledLine<'_>)> {
+pub(super) fn lines(run: &Run, is_wanted: impl Fn(FunctionId) -> bool) -> Vec<(FunctionId, SampledLine<'_>)> {
     let (profile, nodes) = (&*run.profile, &run.tree.nodes);
     let line_of = |frame: FrameId| {
         let frame = profile.frames[frame.index()];
@@ -15,13 +15,14 @@ pub(super) fn lines(run: &Run) -> Vec<(FunctionId, SampledLine<'_>)> {
         let line = frame.line.or_else(|| u32::try_from(own.line.filter(|_| is_executing)?).ok())?;
         Some((frame.function, ExecutingLine { file: frame.file.map(|file| profile.strings.get(file)), line }))
     };
-    let has_line: Vec<bool> =
-        (0..profile.frames.len()).map(|at| line_of(FrameId::new(at)).is_some()).collect();
+    let has_line: Vec<bool> = (0..profile.frames.len())
+        .map(|at| line_of(FrameId::new(at)).is_some_and(|(function, _)| is_wanted(function)))
+        .collect();
     let mut weights = FxHashMap::<(FrameId, Option<FunctionId>), f64>::default();
     let mut add = |node: usize, callee, weight: f64| {
-        let frame = profile.stacks[nodes[node].stack.index()].frame;
-        if node > 0 && weight > 0.0 && has_line[frame.index()] {
-            *weights.entry((frame, callee)).or_default() += run.tree.convert(weight);
+        let frame = || profile.stacks[nodes[node].stack.index()].frame;
+        if node > 0 && weight > 0.0 && is_wanted(nodes[node].function) && has_line[frame().index()] {
+            *weights.entry((frame(), callee)).or_default() += run.tree.convert(weight);
         }
     };
     let walked = if has_line.contains(&true) { &nodes[..] } else { &[] };

@@ -3,6 +3,7 @@
 mod edits;
 mod hover;
 mod labels;
+mod light;
 mod lines;
 mod project;
 mod recorded;
