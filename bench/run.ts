@@ -12,6 +12,7 @@ import { frames } from "./sections/frames";
 import { lifetime } from "./sections/lifetime";
 import { opening } from "./sections/opening";
 import { peers, recordings } from "./sections/peers";
+import { recorder } from "./sections/recorder";
 import { requests } from "./sections/requests";
 import { rewrite } from "./sections/rewrite";
 import { scaling } from "./sections/scaling";
@@ -25,6 +26,7 @@ const SECTIONS: Record<string, Section> = {
   peers,
   recordings,
   sources,
+  recorder,
   scaling,
   streaming,
   opening,

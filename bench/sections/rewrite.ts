@@ -28,7 +28,14 @@ export async function rewrite({ usual, large, repeats }: Bench): Promise<string>
     rows.push([`\`${path.basename(folder)}\``, ...[loaded, compared, drawn, hinted].map(duration), verdict]);
   }
   return table(
-    ["a rewritten pprof file", "loading it alone", "and comparing", "graph", "hints", "hints, beyond loading (at most)"],
+    [
+      "a rewritten pprof file",
+      "loading it alone",
+      "and comparing",
+      "graph",
+      "hints",
+      "hints, beyond loading (at most)",
+    ],
     rows,
   );
 }

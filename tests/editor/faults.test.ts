@@ -1,6 +1,7 @@
 /** The daemon dies, keeps dying, or is not the right one. */
 import { expect, test } from "vitest";
 import { flamelineBinary } from "../../scripts/lib/tools";
+import { version } from "../../vscode-extension/package.json";
 import { isRunning } from "./support/processes";
 import { describeInEditor, openWindow } from "./support/window";
 
@@ -35,7 +36,7 @@ describeInEditor("a faulty daemon", () => {
 
   test("a daemon that keeps dying is given up on, with its last words and its log", async () => {
     const { editor, daemons } = window;
-    await useDaemon("dying", "0.1.0", "echo out of luck >&2; exit 7");
+    await useDaemon("dying", version, "echo out of luck >&2; exit 7");
     await editor.pressInNotification(/stopped 4 times.*exit code 7: out of luck/, "Show Log");
     await editor.page.locator(".panel .view-line", { hasText: "out of luck" }).first().waitFor();
     await editor.expectStatus("Flameline stopped");

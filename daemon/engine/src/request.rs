@@ -1,12 +1,18 @@
 //! From a command's arguments and `flameline.toml` to a [`Spec`].
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use flameline_analysis::Comparison;
+use flameline_record::{self as record, Bisected, Bisection, Observer, Recorded};
+use flameline_workspace::recording::{BASELINE, CURRENT};
 use flameline_workspace::settings::{self, FILE_NAME, Problem};
 use flameline_workspace::{Argument, Keep, Settings};
 
 use crate::error::{Error, Result};
 use crate::spec::{Baseline, Spec};
+
+type Recording<T> = std::result::Result<T, record::Error>;
 
 /// What a command asks to have loaded. Start from [`Request::new`] and change what differs.
 #[derive(Clone, Debug)]
@@ -68,6 +74,29 @@ impl Request {
             }
         }
         Ok((spec, file.warnings))
+    }
+
+    /// Records for as many runs as this request's comparison of them needs.
+    pub fn record(&self, what: &record::Request, observer: Arc<dyn Observer>) -> Recording<Recorded> {
+        record::record(what, observer, &|folder| self.compare_recording(folder))
+    }
+
+    /// Finds the commit by this request's comparison of each with the good one.
+    pub fn bisect(
+        &self,
+        what: &record::Request,
+        range: &Bisection,
+        observer: Arc<dyn Observer>,
+    ) -> Recording<Bisected> {
+        record::bisect(what, range, observer, &|folder| self.compare_recording(folder))
+    }
+
+    fn compare_recording(&self, folder: &Path) -> std::result::Result<Arc<Comparison>, String> {
+        let arguments =
+            [BASELINE, CURRENT].map(|side| folder.join(side).to_string_lossy().into_owned()).into();
+        let outcome =
+            Self { arguments, ..self.clone() }.resolve().and_then(|(spec, _)| spec.open(&Arc::default()));
+        outcome.map(|it| it.comparison.clone()).map_err(|error| error.to_string())
     }
 
     /// The flags and the typed sides as one layer of settings, in which paths do not depend on the root.

@@ -5,8 +5,8 @@ use std::hash::Hash;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Activity, Frame, FrameId, Function, FunctionId, Identity, Index, Label, LabelSetId, LineMeaning, Profile,
-    Stack, StackId, StringId, Strings, Thread,
+    Frame, FrameId, Function, FunctionId, Identity, Index, Label, LabelSetId, LineMeaning, Profile, Stack,
+    StackId, StringId, Strings, Thread,
 };
 
 /// Equal strings, functions, frames and stacks each get one index, in order of first appearance.
@@ -59,10 +59,6 @@ impl Builder {
 
     pub fn set_kind(&mut self, function: FunctionId, kind: &str) {
         self.functions.rows[function.index()].kind = Some(self.strings.intern(kind));
-    }
-
-    pub fn set_activity(&mut self, function: FunctionId, activity: Activity) {
-        self.functions.rows[function.index()].activity = Some(activity);
     }
 
     /// The order of the labels makes no difference.

@@ -12,6 +12,8 @@ use crate::Profiler;
 pub enum Error {
     #[error("cancelled; earlier results are unchanged")]
     Cancelled,
+    #[error("the runs cannot be compared: {0}")]
+    Compare(String),
     /// The request cannot work as it stands. The text says what to change.
     #[error("{0}")]
     Refused(String),
@@ -45,8 +47,8 @@ pub enum Error {
     )]
     OtherSide { side: String, file: PathBuf },
     #[error(
-        "in the checkout of {revision}: {cause}\nThat checkout holds only committed files. \
-         Use --build to make or copy whatever else the command needs."
+        "in the checkout of {revision}: {cause}\nThat checkout holds only committed files, and new ones that \
+         the command names unless git ignores them. Use --build to make or copy whatever else the command needs."
     )]
     InCheckout { revision: String, cause: Box<Error> },
 }

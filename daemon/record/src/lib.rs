@@ -23,14 +23,20 @@ mod take;
 mod worktree;
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
+
+use flameline_analysis::Comparison;
 
 pub use bisect::{Bisected, Bisection, Commit, Finding, bisect};
 pub use builds::act_as_runner;
 pub use error::Error;
 pub use profilers::Profiler;
 pub use recorder::record;
+
+/// Compares the two sides in a recording's folder as the user's report will, to tell whether the runs are enough.
+pub type Compare<'a> = dyn Fn(&Path) -> Result<Arc<Comparison>, String> + 'a;
 
 /// What to record. Start from [`Request::new`] and change what differs.
 #[derive(Clone, Debug)]

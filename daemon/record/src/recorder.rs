@@ -16,20 +16,21 @@ use crate::run::Run;
 use crate::side::Side;
 use crate::take::Take;
 use crate::worktree::Repository;
-use crate::{Error, Observer, Profiler, Recorded, Request, builds, settle};
+use crate::{Compare, Error, Observer, Profiler, Recorded, Request, builds, settle};
 
 const RUNS_TO_COMPARE: usize = 5;
 /// A short program may escape the profiler once, but hardly this often.
 const RUNS_TO_FIND_CODE: usize = 3;
 
 /// Records the request's command, and replaces the output folder's sides if every run succeeds.
-pub fn record(request: &Request, observer: Arc<dyn Observer>) -> Result<Recorded, Error> {
-    Recorder::new(request, observer)?.with_packages(Recorder::record)
+pub fn record(request: &Request, observer: Arc<dyn Observer>, compare: &Compare) -> Result<Recorded, Error> {
+    Recorder::new(request, observer, compare)?.with_packages(Recorder::record)
 }
 
 pub(crate) struct Recorder<'a> {
     pub request: &'a Request,
     pub observer: Arc<dyn Observer>,
+    pub compare: &'a Compare<'a>,
     command: CommandLine,
     program: Program,
     /// Behind a launcher, it is unknown until that has run.
@@ -50,7 +51,11 @@ pub(crate) struct Takes<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(request: &'a Request, observer: Arc<dyn Observer>) -> Result<Self, Error> {
+    pub fn new(
+        request: &'a Request,
+        observer: Arc<dyn Observer>,
+        compare: &'a Compare,
+    ) -> Result<Self, Error> {
         let command = CommandLine::new(&request.command, &request.folder)?;
         if !command.words[0].contains(['/', '\\']) {
             command.program()?;
@@ -65,6 +70,7 @@ impl<'a> Recorder<'a> {
         Ok(Self {
             request,
             observer,
+            compare,
             command,
             program,
             profiler: profiler.into(),
@@ -119,7 +125,11 @@ impl<'a> Recorder<'a> {
             outcome => outcome?,
         }
         if is_compared && request.runs.is_none() {
-            self.settle(&mut takes, start.elapsed(), settle::is_decided)?;
+            match self.settle(&mut takes, start.elapsed(), settle::is_decided) {
+                // The runs are good even if an option is not. They are kept, and the report says what is wrong.
+                Ok(_) | Err(Error::Compare(_)) => {}
+                Err(error) => return Err(error),
+            }
         }
 
         let (runs, is_interrupted) = (takes.runs(), self.observer.is_interrupted());

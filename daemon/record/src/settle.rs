@@ -1,11 +1,9 @@
 //! Recording until the answer is known.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use flameline_analysis::{Comparison, Decision, Finding, Gate, Limits};
-use flameline_workspace::blame::Versions;
-use flameline_workspace::recording::{BASELINE, CURRENT};
-use flameline_workspace::{Loader, Settings};
 
 use crate::Error;
 use crate::recorder::{Recorder, Takes};
@@ -22,10 +20,11 @@ impl Recorder<'_> {
         takes: &mut Takes,
         spent: Duration,
         mut is_settled: impl FnMut(&Comparison) -> bool,
-    ) -> Result<Comparison, Error> {
+    ) -> Result<Arc<Comparison>, Error> {
         let (turn, deadline) = (spent / takes.runs() as u32, Instant::now() + LEAST_BUDGET.max(2 * spent));
         loop {
-            let (comparison, runs) = (self.compare(takes)?, takes.runs());
+            let (comparison, runs) =
+                ((self.compare)(takes.results.staging()).map_err(Error::Compare)?, takes.runs());
             let affordable =
                 deadline.saturating_duration_since(Instant::now()).div_duration_f64(turn) as usize;
             let next = LOOKS
@@ -40,17 +39,6 @@ impl Recorder<'_> {
             self.expect(2 * (next - runs));
             self.add_runs(takes, next)?;
         }
-    }
-
-    fn compare(&self, takes: &Takes) -> Result<Comparison, Error> {
-        let failed =
-            |cause: &dyn std::fmt::Display| Error::Profiler(format!("the runs cannot be compared: {cause}"));
-        let settings = Settings::default();
-        let loader = Loader::new(takes.results.staging(), &settings);
-        let sides =
-            loader.load(Some(&[BASELINE.into()]), &[CURRENT.into()]).map_err(|cause| failed(&cause))?;
-        let versions = Versions::find(&self.request.folder, &settings, &sides, true).ok().flatten();
-        sides.compare(&settings.choices, versions.as_ref()).map_err(|cause| failed(&cause))
     }
 }
 
@@ -72,6 +60,9 @@ pub(crate) fn is_decided(comparison: &Comparison) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use flameline_workspace::recording::{BASELINE, CURRENT};
+    use flameline_workspace::{Loader, Settings};
+
     use super::*;
 
     /// Each number is the samples of one run, all in one function.

@@ -85,8 +85,9 @@ fn tagged(stacks: &str, unit: Unit) -> Side {
         let mut thread = thread(&mut builder, "main", unit, &text);
         thread.columns[0].counts = Counts::Weights;
         let collector = builder.function(identity("(gc)"));
-        builder.set_activity(collector, Activity::GarbageCollection);
-        builder.finish("sketch", vec![thread])
+        let mut profile = builder.finish("sketch", vec![thread]);
+        profile.functions[collector.index()].activity = Some(Activity::GarbageCollection);
+        profile
     }))
 }
 

@@ -54,8 +54,9 @@ impl Bisect {
         let Self { good, bad, function, max_increase, .. } = &self;
         let bisection = Bisection { good, bad, function: function.as_deref(), max_increase: *max_increase };
         let request = self.workload.request(&self.command)?;
+        let Request(asked) = Request::new(Vec::new(), ComparisonOptions::default(), Baseline::Required);
         self.console
-            .run(|observer| Ok(record::bisect(&request, &bisection, observer)?), |found| self.report(&found))
+            .run(|observer| Ok(asked.bisect(&request, &bisection, observer)?), |found| self.report(&found))
     }
 
     fn report(&self, found: &Bisected) -> Result {

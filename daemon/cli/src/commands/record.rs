@@ -75,7 +75,8 @@ impl Record {
         let (against, out) = (self.against.clone(), self.out.clone());
         let request =
             record::Request { against, out, runs: self.runs, ..self.workload.request(&self.command)? };
-        self.console.run(|observer| Ok(record::record(&request, observer)?), |recorded| self.report(recorded))
+        let Request(asked) = Request::new(Vec::new(), self.options.clone(), Baseline::Required);
+        self.console.run(|observer| Ok(asked.record(&request, observer)?), |recorded| self.report(recorded))
     }
 
     fn report(&self, Recorded { baseline, current, runs }: Recorded) -> Result {

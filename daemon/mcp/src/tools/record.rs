@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use flameline_engine::record::{self, Observer};
-use flameline_engine::{Baseline, Basis, blocking};
+use flameline_engine::{Baseline, Basis, Request, blocking};
 use flameline_render::format::{printable, shorten};
 use parking_lot::Mutex;
 use rmcp::RoleServer;
@@ -139,7 +139,12 @@ impl Recorder {
 impl Listener {
     fn record(self: Arc<Self>, request: &record::Request) -> Fallible<Answer> {
         let _turn = self.recorder.turn.lock();
-        let recorded = record::record(request, self.clone()).map_err(|error| self.failure(&error))?;
+        let asked = Request {
+            root: Some(request.folder.clone()),
+            confined: true,
+            ..Request::new(Vec::new(), Baseline::Required)
+        };
+        let recorded = asked.record(request, self.clone()).map_err(|error| self.failure(&error))?;
         let text = |side: &Path| side.to_string_lossy().into_owned();
         let sides = Sides {
             baseline: recorded.baseline.as_deref().map(text),

@@ -9,7 +9,7 @@ mod subject;
 use std::sync::Arc;
 use std::time::Instant;
 
-use flameline_analysis::{Comparison, Cost, Difference};
+use flameline_analysis::{Cost, Difference};
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -20,7 +20,7 @@ use crate::error::At;
 use crate::recorder::{Recorder, folders};
 use crate::results::{Earlier, Results};
 use crate::side::Side;
-use crate::{Error, Observer, Request};
+use crate::{Compare, Error, Observer, Request};
 
 /// A commit whose own step is less than this part of the whole rise is not named.
 const LEAST_PART: f64 = 1.0 / 3.0;
@@ -75,8 +75,9 @@ pub fn bisect(
     request: &Request,
     bisection: &Bisection,
     observer: Arc<dyn Observer>,
+    compare: &Compare,
 ) -> Result<Bisected, Error> {
-    Recorder::new(request, observer)?.with_packages(|recorder| {
+    Recorder::new(request, observer, compare)?.with_packages(|recorder| {
         let repository = recorder.repository("bisect")?;
         let (good, bad) = (repository.commit(bisection.good)?, repository.commit(bisection.bad)?);
         let line = history::line(repository, &good, &bad)?.ok_or_else(|| {
@@ -237,7 +238,7 @@ impl Search<'_> {
         self.recorder.expect(2 * runs);
         self.recorder.add_runs(&mut takes, runs)?;
         let subject = &mut self.subject;
-        let comparison: Comparison = self.recorder.settle(&mut takes, start.elapsed(), |it| {
+        let comparison = self.recorder.settle(&mut takes, start.elapsed(), |it| {
             subject.difference(it).is_none_or(|it| is_settled(&it))
         })?;
         takes.results.publish(Earlier::Removed)?;

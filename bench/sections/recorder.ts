@@ -1,0 +1,66 @@
+/** What `record --against` adds to the runs and the builds themselves. */
+import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
+import path from "node:path";
+import { ROOT } from "../../scripts/lib/paths";
+import { withScratch } from "../../scripts/lib/scratch";
+import { output, time } from "../measure";
+import { type Bench, duration, judged, percent, table } from "../report";
+
+const MOST_ADDED = 0.1;
+const [PACKAGES, FILES_EACH] = [1000, 30];
+
+const PROJECTS = [
+  { name: "the demo", isLarge: false, options: [] },
+  { name: `with ${PACKAGES * FILES_EACH} files in \`node_modules\``, isLarge: true, options: [] },
+  { name: "the same with `--build true`, which copies them", isLarge: true, options: ["--build", "true"] },
+];
+
+export function recorder({ flameline }: Bench): Promise<string> {
+  return withScratch(async (root) => {
+    await writeRepository(root);
+    const rows: string[][] = [];
+    for (const { name, isLarge, options } of PROJECTS) {
+      if (isLarge) await writePackages(path.join(root, "node_modules"));
+      const command = [
+        flameline,
+        "record",
+        "--against",
+        "HEAD",
+        "--runs",
+        "5",
+        ...options,
+        "node",
+        "main.js",
+      ];
+      const whole = await time(() => output(command, root));
+      const runs = (await wallTime(root, "baseline")) + (await wallTime(root, "current"));
+      const added = whole / runs - 1;
+      const verdict = judged(percent(added), percent(MOST_ADDED), added <= MOST_ADDED);
+      rows.push([name, duration(runs), duration(whole), verdict]);
+    }
+    return table(["project", "ten profiled runs", "`record --against`", "added (at most)"], rows);
+  });
+}
+
+async function writeRepository(root: string): Promise<void> {
+  for (const name of ["main.js", "package.json", "src"])
+    await cp(path.join(ROOT, "fixtures", "demo", name), path.join(root, name), { recursive: true });
+  await writeFile(path.join(root, ".gitignore"), "node_modules\n");
+  const git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@localhost"];
+  for (const step of ["init", "add .", "commit -m demo"]) await output([...git, ...step.split(" ")], root);
+}
+
+async function writePackages(folder: string): Promise<void> {
+  for (let index = 0; index < PACKAGES; index++) {
+    const inner = path.join(folder, `package-${index}`);
+    await mkdir(inner, { recursive: true });
+    const files = Array.from({ length: FILES_EACH }, (_, file) => path.join(inner, `${file}.js`));
+    await Promise.all(files.map((file) => writeFile(file, "exports.a = 1;\n".repeat(300))));
+  }
+}
+
+async function wallTime(root: string, side: string): Promise<number> {
+  const text = await readFile(path.join(root, ".flameline", "runs", side, ".recording.json"), "utf8");
+  const { runs } = JSON.parse(text) as { runs: { wall_ms: number }[] };
+  return runs.reduce((sum, run) => sum + run.wall_ms, 0);
+}
