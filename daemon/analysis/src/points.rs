@@ -82,6 +82,16 @@ impl Run {
         }
     }
 
+    /// By function, whether ticks place all of its self weight. Without that, its calls alone would leave its own
+    /// lines with nothing. A minified script has no ticks, where the others of its profile do.
+    pub fn ticked(&self) -> Vec<bool> {
+        let has_ticks = !self.profile.line_ticks.is_empty();
+        let mut ticked: Vec<bool> =
+            self.function_totals.iter().map(|it| has_ticks && it.self_weight == 0.0).collect();
+        self.profile.line_ticks.iter().for_each(|ticks| ticked[ticks.function.index()] = true);
+        ticked
+    }
+
     /// V8 counts ticks, not time, so a function's self weight is shared out among its lines.
     fn tick_parts(&self) -> FxHashMap<FunctionId, Vec<(u32, f64)>> {
         let mut parts: FxHashMap<FunctionId, Vec<(u32, f64)>> = FxHashMap::default();

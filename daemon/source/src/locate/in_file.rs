@@ -282,6 +282,8 @@ impl<'a> Search<'a> {
                 Form::Anonymous => starts_here || (definition.name.starts_with('[') && holds_col(id)),
                 // V8 infers names that the source does not give.
                 Form::Named if definition.name.is_empty() => holds_col(id) && !group.symbol.scope.is_empty(),
+                // A minifier's name, at the place that a source map gave.
+                Form::Named if group.candidates.is_empty() && group.symbol.name.len() <= 2 => holds_col(id),
                 // A bundler makes `_Cart` or `Cart2` of a class.
                 Form::Named => {
                     starts_here && is_constructor() && group.symbol.name.contains(&definition.name)

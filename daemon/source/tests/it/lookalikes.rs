@@ -130,3 +130,9 @@ fn a_deleted_method_is_not_its_unsampled_namesake() {
         ["a.py:1", "a.py:?", "a.py:4"]
     );
 }
+
+#[test]
+fn a_minified_name_stands_where_its_source_map_put_it() {
+    let checkout = Checkout::of(&[("a.ts", "class Lexer {\n  constructor(text) {\n    work();\n  }\n}\n")]);
+    assert_eq!(checkout.place(&[v8("x", "a.ts", 2, 14), v8("y", "a.ts", 3, 5)]), ["a.ts:2", "a.ts:?"]);
+}

@@ -46,13 +46,14 @@ pub(super) fn measure(comparison: &Comparison, placed: &Placed, sites: &mut Site
     }
     let mut tallies: FxHashMap<SiteId, Tally> = hot.iter().map(|&id| (id, Tally::default())).collect();
     for (at, run) in comparison.current().runs().iter().enumerate() {
-        let (site_of, has_ticks) = (sites.of_run(Which::Current, at), !run.profile.line_ticks.is_empty());
+        let (site_of, ticked) = (sites.of_run(Which::Current, at), run.ticked());
         let runs = comparison.current().runs().len() as f64;
         let owns = sites.owners(Which::Current, at);
         let is_hot = |function: usize| sites.of_function(function).is_some_and(|site| hot.contains(&site));
         // By node: the deepest site above it, and where that made the call.
         let mut callers = vec![None; run.tree.nodes.len()];
         placed.visit_lines(comparison, (Which::Current, at), is_hot, |visit, place| {
+            let place = place.filter(|(_, at)| ticked[visit.function.index()] || !matches!(at, At::Call(_)));
             let own = place.and_then(|(function, at)| {
                 Some((site_of[visit.function.index()]?, function, visit.point, at))
             });
@@ -61,7 +62,6 @@ pub(super) fn measure(comparison: &Comparison, placed: &Placed, sites: &mut Site
                 callers[callee] = owner;
             } else if let Some((site, function, point, at)) = owner
                 && let Some(tally) = tallies.get_mut(&site)
-                && (has_ticks || !matches!(at, At::Call(_)))
             {
                 tally.has_drifted |= at != At::Unknown
                     && placed.functions[function].found().is_none_or(|found| !found.lines_agree);

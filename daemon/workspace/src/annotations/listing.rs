@@ -142,12 +142,13 @@ impl Annotations {
         let (comparison, mut weights) = (&*self.comparison, LineWeights::default());
         let runs = comparison.current().runs();
         for (at, run) in runs.iter().enumerate() {
-            let (mut once, has_ticks) = (OncePerStack::default(), !run.profile.line_ticks.is_empty());
+            let (mut once, ticked) = (OncePerStack::default(), run.ticked());
             placed.visit_lines(
                 comparison,
                 (Which::Current, at),
                 |_| true,
                 |visit, place| {
+                    let has_ticks = ticked[visit.function.index()];
                     let found = |function: usize| {
                         placed.functions[function].found().filter(|found| is_same(found, &site.found))
                     };

@@ -106,14 +106,13 @@ pub(super) fn deltas(survey: &Survey, report: &Report) -> Vec<LineDelta> {
 /// What each function spent at each line in one run.
 fn spent_in(survey: &Survey, (side, at): (Which, usize), files: &Mutex<Files>) -> Vec<(Key, RowId, f64)> {
     let Survey { comparison, placed, .. } = survey;
-    // Calls alone would leave a function's own lines with nothing.
-    let has_ticks = !comparison.runs(side)[at].profile.line_ticks.is_empty();
+    let ticked = comparison.runs(side)[at].ticked();
     let (mut once, mut numbers, mut spent) = (OncePerStack::default(), FxHashMap::default(), Vec::new());
     // By function and line: for each of its keys, that key's number and its place in `spent`.
-    let mut known: FxHashMap<(u32, u32), [Option<(u32, u32)>; 2]> = FxHashMap::default();
+    let mut known = FxHashMap::default();
     let has_lines = |index: usize| survey.has_lines(&placed.functions[index]);
     placed.visit_lines(comparison, (side, at), has_lines, |visit, place| {
-        let place = place.filter(|&(_, at)| has_ticks || !matches!(at, At::Call(_)));
+        let place = place.filter(|&(_, at)| ticked[visit.function.index()] || !matches!(at, At::Call(_)));
         let keys =
             place.and_then(|(index, at)| Some((index, at.line()?))).map_or([None; 2], |(index, line)| {
                 *known.entry((index as u32, line)).or_insert_with(|| {
@@ -127,7 +126,7 @@ fn spent_in(survey: &Survey, (side, at): (Which, usize), files: &Mutex<Files>) -
                     })
                 })
             });
-        let admitted = once.admit(&visit, keys.map(|key| Some(key?.0)));
+        let admitted = once.admit(&visit, keys.map(|key| key.map(|(number, _): (u32, u32)| number)));
         for (_, (_, at)) in admitted.into_iter().zip(keys).filter_map(|(new, key)| new.zip(key)) {
             spent[at as usize].2 += visit.weight;
         }

@@ -1,7 +1,7 @@
 //! Gives a profile the places of the sources. The code that ran was compiled in memory, or in a checkout that
 //! will soon be gone, so this cannot wait until the profile is opened.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
@@ -10,6 +10,11 @@ use sourcemap::{DecodedMap, SourceMap};
 use url::Url;
 
 use super::{CpuProfile, Node};
+
+/// A compiler may join the few lines of one statement. A minifier joins more.
+const MOST_JOINED_LINES: usize = 4;
+/// What may stand between a minified function's name and its parameters, where V8 places it.
+const AFTER_NAME: [&str; 5] = ["", "=", "=async", "=async ", "=function"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,6 +34,10 @@ struct Map {
     sources: Vec<Option<Url>>,
     /// By generated line, in order.
     lines: HashMap<i64, Vec<Mapping>>,
+    /// What the identifier at a generated line and column is called in the source.
+    names: HashMap<(i64, i64), String>,
+    /// V8's ticks have no column, so on such lines they cannot be placed.
+    is_minified: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -95,7 +104,23 @@ impl Map {
                 column: token.get_src_col().into(),
             });
         }
-        Self { sources: map.sources().map(source).collect(), lines }
+        let is_joined = |line: &&Vec<Mapping>| {
+            line.iter().map(|it| (it.source, it.line)).collect::<HashSet<_>>().len() > MOST_JOINED_LINES
+        };
+        let joined: usize = lines.values().filter(is_joined).map(Vec::len).sum();
+        let is_minified = 2 * joined > lines.values().map(Vec::len).sum();
+        let names = map.tokens().filter_map(|token| {
+            Some(((token.get_dst_line().into(), token.get_dst_col().into()), token.get_name()?.to_owned()))
+        });
+        Self { sources: map.sources().map(source).collect(), lines, names: names.collect(), is_minified }
+    }
+
+    /// The source's name for a function whose parameters start at `column`.
+    fn name_of(&self, name: &str, line: i64, column: i64) -> Option<&String> {
+        let is_identifier =
+            !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "_$".contains(it));
+        let named_at = |gap: &str| self.names.get(&(line, column - (name.len() + gap.len()) as i64));
+        AFTER_NAME.into_iter().find_map(named_at).filter(|_| is_identifier && self.is_minified)
     }
 
     /// A helper that the compiler added has no source, and stays as it is.
@@ -114,7 +139,15 @@ impl Map {
             found => *found?,
         };
         frame.url = self.sources.get(found.source)?.as_ref()?.to_string();
+        if let Some(name) =
+            self.name_of(&frame.function_name, frame.line_number - start_line, frame.column_number)
+        {
+            frame.function_name.clone_from(name);
+        }
         (frame.line_number, frame.column_number) = (found.line, found.column);
+        if self.is_minified {
+            node.position_ticks.clear();
+        }
         node.position_ticks.retain_mut(|ticks| {
             let mut on_line = self.lines.get(&(ticks.line - 1 - start_line)).into_iter().flatten();
             on_line.find(|it| it.source == found.source).map(|first| ticks.line = first.line + 1).is_some()
@@ -125,4 +158,44 @@ impl Map {
 
 fn local(url: &Url) -> Option<PathBuf> {
     url.to_file_path().ok().filter(|path| url.scheme() == "file" && url.host().is_none() && path.is_file())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use sourcemap::SourceMapBuilder;
+
+    use super::*;
+
+    /// `function O(l){…}ge=l=>…`, with `statements` more lines of the source joined to it.
+    fn mapped(statements: u32, name: &str, column: i64) -> Node {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let (source, mut map) = (file.path().to_str(), SourceMapBuilder::new(None));
+        map.add(0, 9, 3, 9, source, Some("escape"), false);
+        (0..statements).for_each(|at| _ = map.add(0, 14 + at, 4 + at, 2, source, None, false));
+        map.add(0, 40, 20, 6, source, Some("replacementOf"), false);
+        map.add(0, 43, 20, 23, source, Some("letter"), false);
+        let frame = json!({ "functionName": name, "scriptId": "1", "url": "", "lineNumber": 0, "columnNumber": column });
+        let node = json!({ "id": 1, "callFrame": frame, "positionTicks": [{ "line": 1, "ticks": 5 }] });
+        let mut node = serde_json::from_value(node).unwrap();
+        Map::new(&map.into_sourcemap(), &Url::from_file_path(file.path()).unwrap())
+            .apply(&mut node, 0)
+            .unwrap();
+        node
+    }
+
+    #[test]
+    fn a_minified_function_gets_its_name_back() {
+        let name = |name, column| mapped(10, name, column).call_frame.function_name;
+        assert_eq!(
+            [name("O", 10), name("ge", 43), name("", 43), name("a.b", 43)],
+            ["escape", "replacementOf", "", "a.b"]
+        );
+    }
+
+    #[test]
+    fn ticks_on_a_minified_line_are_dropped() {
+        assert!(mapped(10, "O", 10).position_ticks.is_empty());
+        assert_eq!(mapped(1, "O", 10).position_ticks[0].line, 4);
+    }
 }
