@@ -63,6 +63,8 @@ pub enum GateError {
     Empty(String),
     #[error("too few samples to check: {}, and 100 a side are needed; record for longer, or more runs", .0.summary())]
     FewSamples(Evidence),
+    #[error("a benchmark that runs for a fixed time hides the cost, so there is nothing to check")]
+    UnknownWork,
     #[error(
         "--normalize total makes the totals equal, so --max-total-increase could never fail; drop one of them"
     )]
@@ -109,6 +111,9 @@ impl Gate {
         }
         if comparison.evidence().has_few_samples() {
             return Err(GateError::FewSamples(comparison.evidence()));
+        }
+        if changes.is_work_unknown() {
+            return Err(GateError::UnknownWork);
         }
         let mut functions: Vec<_> =
             changes.rises.iter().filter_map(|rise| excess(rise, limits.max_increase?)).collect();

@@ -22,9 +22,16 @@ pub(crate) fn about(numbers: &Numbers, changes: Option<&Changes>, is_strict: boo
         unitless(numbers),
         missing_files(numbers, is_strict, is_cause),
         few_samples(numbers),
+        changes.filter(|changes| changes.is_work_unknown()).map(|_| timed_benchmark()),
     ];
     warnings.extend(found.into_iter().flatten());
     warnings
+}
+
+fn timed_benchmark() -> Warning {
+    let message = "the benchmark runs for a fixed time, and its functions do not show how many rounds each side made, \
+                   so the cost cannot be told; record one benchmark at a time, or a fixed amount of work";
+    Warning::new("timed-benchmark", message)
 }
 
 fn few_samples(numbers: &Numbers) -> Option<Warning> {

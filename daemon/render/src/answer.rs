@@ -26,6 +26,7 @@ pub fn headline(comparison: &Comparison) -> String {
         comparison.baseline().map(Side::has_stacks),
         comparison.current().has_stacks(),
     ) {
+        (Some(changes), ..) if changes.is_work_unknown() => format!("{}.", whole(comparison, changes)),
         (Some(changes), ..) => {
             let reason = reason(comparison, changes).map(|reason| format!(": {reason}")).unwrap_or_default();
             format!("{}{reason}.", whole(comparison, changes))
@@ -47,6 +48,7 @@ pub fn whole(comparison: &Comparison, changes: &Changes) -> String {
     let of_causes: f64 = changes.causes.iter().map(|cause| cause.difference.cost.percent).sum();
     let no_change = if changes.causes.is_empty() { "No change beyond noise" } else { "No change overall" };
     match cost.interval {
+        _ if changes.is_work_unknown() => "A benchmark that runs for a fixed time hides the cost".into(),
         _ if changes.evidence().is_exact => {
             if stands_out {
                 size

@@ -20,6 +20,7 @@ macro_rules! pattern {
     };
 }
 
+pub mod harness;
 mod language;
 pub mod library;
 mod name_key;

@@ -53,14 +53,16 @@ impl Charged {
             runs.map(|(run, owners)| sum(run, owners)).collect::<Vec<_>>()
         });
         let ownerless = |side: Which, run: usize| sums[side as usize][run].1;
-        let busy = numbers.series_of(|side, run| sampled(side, run) - ownerless(side, run));
+        let busy = numbers
+            .series_of(|side, run| sampled(side, run) - ownerless(side, run) - sums[side as usize][run].2);
         let waiting = numbers.series_of(|side, run| match owners.is_waiting_free {
             true => 0.0,
             false => unplaced.of(side)[run] + ownerless(side, run),
         });
         // Blocking calls that the profiler saw are part of `busy`, and take no CPU time.
         let cpu_of = |side, run| {
-            let times = times(side, run).filter(|_| is_time && numbers.normalize.is_none())?;
+            let times =
+                times(side, run).filter(|_| is_time && numbers.normalize.is_none() && !owners.is_timed())?;
             let blocked = times.waiting_ms.unwrap_or(0.0) - waiting.of(side)[run];
             let is_whole =
                 numbers.runs(side)[run].threads.len() == numbers.runs(side)[run].profile.threads.len();
@@ -69,7 +71,7 @@ impl Charged {
         };
         let has_cpu = numbers.all_runs().all(|(side, run, _)| cpu_of(side, run).is_some());
         let cpu = has_cpu.then(|| numbers.series_of(|side, run| cpu_of(side, run).unwrap_or(0.0)));
-        let owned = sums.map(|runs| runs.into_iter().map(|(owned, _)| owned).collect());
+        let owned = sums.map(|runs| runs.into_iter().map(|(owned, ..)| owned).collect());
         Self { owners, of_nodes, owned: ByRow::new(numbers.rows().len(), owned), busy, waiting, cpu }
     }
 
@@ -88,17 +90,18 @@ impl Charged {
     }
 }
 
-/// Each owner's weight in one run, and that of waiting frames with no owner.
-fn sum(run: &Run, owners: &[Owner]) -> (Vec<(RowId, f64)>, f64) {
+/// Each owner's weight in one run, that of waiting frames with no owner, and that of a timed harness.
+fn sum(run: &Run, owners: &[Owner]) -> (Vec<(RowId, f64)>, f64, f64) {
     // By node: the function that became its owner. Functions are numbered densely in a run, and rows are not.
     let mut functions = vec![0; owners.len()];
     let mut sums = vec![(Owner::NOBODY, 0.0); run.function_totals.len()];
-    let mut waiting = 0.0;
+    let (mut waiting, mut harness) = (0.0, 0.0);
     for (at, node) in run.tree.nodes.iter().enumerate().skip(1) {
         let parent = node.parent as usize;
         functions[at] = if owners[at] == owners[parent] { functions[parent] } else { node.function.0 };
         match owners[at] {
             Owner::WAITING => waiting += node.self_weight,
+            Owner::HARNESS => harness += node.self_weight,
             Owner::NOBODY => {}
             owner => {
                 sums[functions[at] as usize] = (owner, sums[functions[at] as usize].1 + node.self_weight)
@@ -107,5 +110,5 @@ fn sum(run: &Run, owners: &[Owner]) -> (Vec<(RowId, f64)>, f64) {
     }
     let owned = sums.into_iter().filter(|&(_, sum)| sum > 0.0);
     let owned = owned.filter_map(|(owner, sum)| Some((owner.row()?, run.tree.convert(sum))));
-    (owned.collect(), run.tree.convert(waiting))
+    (owned.collect(), run.tree.convert(waiting), run.tree.convert(harness))
 }

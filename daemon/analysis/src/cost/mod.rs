@@ -213,6 +213,11 @@ impl Changes {
         self.culprits().chain(self.causes.iter().filter(|cause| !cause.difference.rose()))
     }
 
+    /// Whether a benchmark ran for a fixed time, and its functions do not show how much work it did.
+    pub fn is_work_unknown(&self) -> bool {
+        self.judge.scale.is_work_unknown
+    }
+
     pub fn evidence(&self) -> Evidence {
         self.judge.noise.evidence
     }

@@ -4,13 +4,13 @@
 //! library's growth lands on the function that calls it.
 
 use flameline_model::Dimension;
-use flameline_symbols::Role;
+use flameline_symbols::{Role, harness};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::{Numbers, Observed, RowId, StackTree, Which};
 
-/// A row, or one of two stand-ins.
+/// A row, or a stand-in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Owner(u32);
 
@@ -19,13 +19,15 @@ impl Owner {
     pub const NOBODY: Self = Self(u32::MAX);
     /// For time in which nothing ran.
     pub const WAITING: Self = Self(u32::MAX - 1);
+    /// For a timed benchmark's own warming up and statistics, which are no part of what it measures.
+    pub const HARNESS: Self = Self(u32::MAX - 2);
 
-    pub fn is_waiting(self) -> bool {
-        self == Self::WAITING
+    pub fn is_work(self) -> bool {
+        self != Self::WAITING && self != Self::HARNESS
     }
 
     pub fn row(self) -> Option<RowId> {
-        (self.0 < Self::WAITING.0).then_some(RowId(self.0))
+        (self.0 < Self::HARNESS.0).then_some(RowId(self.0))
     }
 }
 
@@ -35,6 +37,8 @@ pub(crate) struct Owners {
     roles: Vec<Role>,
     /// The [widespread](super::widespread) functions, which are owners without being paired.
     one_sided: FxHashSet<RowId>,
+    /// By row. Empty unless a [timed harness](harness) runs much of the program.
+    in_harness: Vec<bool>,
     /// Waiting is spare time, so that no function is charged for it.
     pub(super) is_waiting_free: bool,
 }
@@ -45,7 +49,13 @@ impl Owners {
             Role::of(numbers.identity(row), numbers.module(row), numbers.kind(row), numbers.activity(row))
         };
         let rows = (0..numbers.rows().len()).into_par_iter().with_min_len(1024);
-        let mut roles: Vec<Role> = rows.map(|row| role_of(RowId::new(row))).collect();
+        let mut roles: Vec<Role> = rows.clone().map(|row| role_of(RowId::new(row))).collect();
+        let is_harness =
+            |row: RowId| roles[row.index()] != Role::Own && harness::is_timed(numbers.identity(row));
+        let mut in_harness: Vec<bool> = rows.map(|row| is_harness(RowId::new(row))).collect();
+        if !in_harness.contains(&true) || !runs_much(numbers, &in_harness) {
+            in_harness.clear();
+        }
         if roles.contains(&Role::Fileless) {
             // Where the user's functions have files, one without is the runtime's.
             let is_own: Vec<bool> = roles.iter().map(|&role| role == Role::Own).collect();
@@ -54,7 +64,12 @@ impl Owners {
             let role = if has_files { Role::Library } else { Role::Own };
             roles.iter_mut().filter(|known| **known == Role::Fileless).for_each(|known| *known = role);
         }
-        Self { roles, one_sided, is_waiting_free: false }
+        Self { roles, one_sided, in_harness, is_waiting_free: false }
+    }
+
+    /// Whether each run did as much work as fitted into a time, so that totals say nothing of speed.
+    pub fn is_timed(&self) -> bool {
+        !self.in_harness.is_empty()
     }
 
     pub fn role(&self, row: RowId) -> Role {
@@ -75,6 +90,7 @@ impl Owners {
             };
             let is_paired = || numbers.row(row).observed == Observed::Both;
             (owners[at], is_settled[at]) = match self.role(row) {
+                _ if self.in_harness.get(row.index()) == Some(&true) => (Owner::HARNESS, true),
                 Role::Own if is_paired() || self.one_sided.contains(&row) => (Owner(row.0), true),
                 Role::Own => (above.0, true),
                 Role::Waiting if self.is_waiting_free || !above.1 => (Owner::WAITING, true),
@@ -89,4 +105,12 @@ impl Owners {
         }
         owners
     }
+}
+
+/// A few benchmarks among many tests leave most of the work equal.
+fn runs_much(numbers: &Numbers, functions: &[bool]) -> bool {
+    let weights = numbers.inclusive_of(functions);
+    Which::BOTH
+        .iter()
+        .all(|&side| weights.of(side) >= (numbers.totals.of(side) - numbers.unattributed.of(side)) / 2.0)
 }

@@ -5,6 +5,7 @@
 
 use flameline_model::Dimension;
 
+use super::charged::Charged;
 use super::noise::Noise;
 use super::statistics::{Spread, Variance, squares};
 use crate::{Normalize, Numbers, RowId, Series, Which};
@@ -13,6 +14,8 @@ use crate::{Normalize, Numbers, RowId, Series, Which};
 pub(super) const FEWEST_VOTERS: usize = 4;
 /// A voter belongs to a group within this many standard errors of its ratio.
 const AGREEING_ERRORS: f64 = 2.5;
+/// Groups that are closer than this are one, roughly measured.
+const RIVAL_FACTOR: f64 = 1.5;
 /// With under three runs a side, a common factor of up to this is put down to the machine.
 const MACHINE_FACTOR: f64 = 1.5;
 /// The standard error of the log of the machine's speed when the runs are too few to show it.
@@ -45,6 +48,8 @@ pub(super) struct Scale {
     /// The voters that are taken to be unchanged, or to have changed by the common factor.
     group: Vec<Voter>,
     basis: Basis,
+    /// A benchmark ran for a fixed time, and the votes do not show how much work it did.
+    pub is_work_unknown: bool,
 }
 
 /// What the scale rests on.
@@ -71,24 +76,36 @@ struct Drift {
 }
 
 impl Scale {
-    /// `busy` is each run's total without waiting, and `cpu` the time that it would have taken on an idle machine.
     /// With too few owners, `voters` are any functions.
     pub fn find(
         numbers: &Numbers,
         noise: &Noise,
         voters: &[Voter],
         has_enough_owners: bool,
-        busy: &Series,
-        cpu: Option<&Series>,
+        charged: &Charged,
     ) -> Self {
+        let (busy, cpu, is_timed) = (&charged.busy, charged.cpu.as_ref(), charged.owners.is_timed());
         let total_ratio = log_ratio(busy) - numbers.baseline_scale.ln();
         let drift = Drift::new(numbers, noise, total_ratio, busy, cpu);
         let equal_work = drift.equal_work();
-        let scale = |group, basis| Self { equal_work, drift, group, basis };
-        if noise.evidence.is_exact && numbers.normalize.is_none() {
+        let scale = |group, basis| Self { equal_work, drift, group, basis, is_work_unknown: false };
+        if noise.evidence.is_exact && numbers.normalize.is_none() && !is_timed {
             return scale(Vec::new(), Basis::EqualWork);
         }
         let mut groups = groups(voters);
+        if is_timed {
+            let Some((best, others)) = groups.split_first() else {
+                return Self { is_work_unknown: true, ..scale(Vec::new(), Basis::EqualWork) };
+            };
+            // Each benchmark has a scale of its own, and several cannot be told from one in which much changed.
+            let is_rival = |other: &Group| {
+                other.voters.len() >= FEWEST_VOTERS
+                    && (other.factor.log - best.factor.log).abs() > RIVAL_FACTOR.ln()
+            };
+            let is_work_unknown =
+                !has_enough_owners || best.voters.len() < FEWEST_VOTERS - 1 || others.iter().any(is_rival);
+            return Self { is_work_unknown, ..scale(best.voters.clone(), Basis::Group) };
+        }
         if !has_enough_owners {
             let agrees = |group: &&Group| {
                 let factor = mean(&group.voters, None);
@@ -101,7 +118,7 @@ impl Scale {
                 if !drift.is_known && (is_uncounted || is_fixed(busy, numbers.baseline_scale)) {
                     let equal_work =
                         Factor { variance: Variance::known(TRUSTED_DRIFT.powi(2)), ..equal_work };
-                    return Self { equal_work, drift, group: voters.to_vec(), basis: Basis::Anchored };
+                    return Self { equal_work, ..scale(voters.to_vec(), Basis::Anchored) };
                 }
                 return scale(voters.to_vec(), Basis::Anchored);
             };

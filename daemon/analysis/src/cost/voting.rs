@@ -76,7 +76,7 @@ pub(super) fn judge(numbers: &Numbers, charged: &Charged, rows: &[RowId], series
         Voter { row: Some(*row), log_ratio, variance }
     };
     let voters: Vec<Voter> = voting.iter().map(voter).collect();
-    let scale = Scale::find(numbers, &noise, &voters, has_enough_owners, &charged.busy, charged.cpu.as_ref());
+    let scale = Scale::find(numbers, &noise, &voters, has_enough_owners, charged);
     let total =
         numbers.baseline_scale * (charged.busy.mean(Which::Baseline) + charged.waiting.mean(Which::Baseline));
     Judge::new(noise, scale, total)

@@ -151,7 +151,7 @@ fn in_run<'m>(
             });
             match (here.unwrap_or(above), visit.callee) {
                 (charge, Some(callee)) => charges[callee] = charge,
-                (charge, None) if charge.target.is_some() && !owners[visit.node].is_waiting() => {
+                (charge, None) if charge.target.is_some() && owners[visit.node].is_work() => {
                     *sums.entry((charge, owners[visit.node].row())).or_default() += visit.weight;
                 }
                 _ => {}

@@ -84,7 +84,10 @@ impl Functions {
     /// By its name and path alone, so that nothing folds away where the source is not at hand.
     pub fn is_library(&self, row: RowId) -> bool {
         let it = &self.comparison;
-        Role::of(it.identity(row), it.module(row), it.kind(row), it.activity(row)) == Role::Library
+        match Role::of(it.identity(row), it.module(row), it.kind(row), it.activity(row)) {
+            Role::Fileless => it.changes().is_some_and(|changes| !changes.is_own(row)),
+            role => role == Role::Library,
+        }
     }
 
     pub fn table_basis(&self) -> Basis {

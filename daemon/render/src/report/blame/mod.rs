@@ -129,7 +129,9 @@ impl Report {
 
     /// "31% slower (27 to 35%). One of 14 edits explains it."
     pub fn headline(&self, comparison: &Comparison) -> String {
-        let Some(changes) = comparison.changes() else { return answer::headline(comparison) };
+        let Some(changes) = comparison.changes().filter(|it| !it.is_work_unknown()) else {
+            return answer::headline(comparison);
+        };
         let whole = changes.whole;
         let all: usize = self.hunks.iter().map(|hunk| hunk.parts.len()).sum();
         let counts = |hunk: &&BlamedHunk| !whole.stands_out || hunk.difference.rose() == whole.rose();
