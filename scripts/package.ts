@@ -1,9 +1,11 @@
-/** `npm run package [-- --target PLATFORM] [--binary FILE]`: writes dist/flameline-<platform>.vsix. */
+/** `npm run package [-- --target PLATFORM] [--binary FILE]`: writes a platform's release into dist/. */
+import path from "node:path";
 import { parseArgs } from "node:util";
 import { buildRelease } from "./lib/cargo";
+import { ROOT } from "./lib/paths";
 import { hostPlatform, rustTarget } from "./lib/platforms";
+import { writeRelease } from "./lib/release";
 import { main } from "./lib/run";
-import { writeVsix } from "./lib/vsix";
 
 await main(async () => {
   const options = {
@@ -12,5 +14,6 @@ await main(async () => {
   } as const;
   const { target, binary } = parseArgs({ options }).values;
   rustTarget(target);
-  await writeVsix(binary ?? (await buildRelease(target)), target);
+  const files = await writeRelease(binary ?? (await buildRelease(target)), target, path.join(ROOT, "dist"));
+  console.log(`\nWrote:\n${files.map((file) => `  ${path.relative(ROOT, file)}`).join("\n")}`);
 });

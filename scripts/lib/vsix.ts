@@ -1,5 +1,5 @@
 /** Packs the extension, a daemon and the demo into a .vsix. */
-import { chmod, cp, mkdir, writeFile } from "node:fs/promises";
+import { chmod, cp, mkdir, readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { bundleHost, bundleWebview } from "./bundle";
@@ -34,12 +34,23 @@ async function stageExtension(stage: string, binary: string, platform: string): 
   const daemon = path.join(stage, "bin", binaryName(platform));
   await cp(binary, daemon, { dereference: true });
   await chmod(daemon, 0o755);
-  for (const name of ["package.json", "README.md", "media"]) {
+  for (const name of ["package.json", "media"]) {
     await cp(path.join(EXTENSION, name), path.join(stage, name), { recursive: true });
   }
+  await writeFile(path.join(stage, "README.md"), await pageWithPicture());
   await cp(path.join(ROOT, "LICENSE"), path.join(stage, "LICENSE"));
   await writeFile(path.join(stage, ".vscodeignore"), "media/icon.svg\n");
   await writeDemo(path.join(stage, "demo"));
   const dist = path.join(stage, "dist");
   await Promise.all([bundleHost(dist), bundleWebview(dist)]);
+}
+
+/** VS Code resolves no relative address on an extension's page, so the picture goes into the text. */
+async function pageWithPicture(): Promise<string> {
+  const picture = "../docs/images/editor.png";
+  const page = await readFile(path.join(EXTENSION, "README.md"), "utf8");
+  return page.replace(
+    picture,
+    `data:image/png;base64,${await readFile(path.join(EXTENSION, picture), "base64")}`,
+  );
 }

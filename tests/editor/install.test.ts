@@ -50,4 +50,13 @@ describeInEditor("a fresh install", () => {
     await folder.write("flameline.toml", 'current = "run.folded"\n');
     await editor.expectStatus("run.folded");
   });
+
+  test("the extension's page shows its picture", async () => {
+    const { editor } = window;
+    await editor.command("Extensions: Focus on Installed View");
+    await editor.page.locator(".extension-list-item", { hasText: "Flameline" }).first().click();
+    const page = editor.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
+    const width = () => page.locator("img").evaluate((image: HTMLImageElement) => image.naturalWidth);
+    await expect.poll(width).toBeGreaterThan(1000);
+  });
 });
