@@ -1,11 +1,12 @@
 /** `npm run bench`: checks Flameline's answers on generated profiles, and times it beside its peers. */
+import { rm } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
 import { buildRelease } from "../scripts/lib/cargo";
 import { hostPlatform } from "../scripts/lib/platforms";
 import { main } from "../scripts/lib/run";
-import { generateInputs } from "./inputs";
+import { CACHE, generateInputs } from "./inputs";
 import { ENOUGH_MS } from "./measure";
 import { type Bench, type Section, writeIntoDocs } from "./report";
 import { frames } from "./sections/frames";
@@ -71,6 +72,9 @@ await main(async () => {
   const flameline = path.resolve(process.env.FLAMELINE_BINARY ?? (await buildRelease(hostPlatform())));
   // The viewer's harness starts its daemons from this.
   process.env.FLAMELINE_BINARY = flameline;
+  // The user's own state stays as it is, and an earlier run leaves none behind.
+  process.env.FLAMELINE_STATE_DIR = path.join(CACHE, "state");
+  await rm(process.env.FLAMELINE_STATE_DIR, { recursive: true, force: true });
   const bench: Bench = { flameline, repeats, ...(await generateInputs()) };
   const publish = async (name: string, text: string) => {
     console.log(`\n## ${name}\n\n${text}`);
