@@ -8,6 +8,8 @@ use clap::{Arg, Command, CommandFactory};
 use crate::Cli;
 
 const UPDATE: &str = "FLAMELINE_UPDATE_DOCS=1 cargo test -p flameline --bin flameline";
+const ALIKE: &str = "An argument that several commands have is described under the first. A command of one side lacks\n\
+`--baseline-thread`, `--baseline-root`, `--normalize` and `--since`.";
 const MARKER: &str = "<!-- The rest is generated:";
 
 #[test]
@@ -39,39 +41,52 @@ fn commands() -> Vec<Command> {
 
 fn reference() -> String {
     let commands = commands();
+    let shown = |command: &Command| -> Vec<Arg> {
+        command.get_arguments().filter(|it| !it.is_hide_set() && it.get_id() != "help").cloned().collect()
+    };
     let delta = commands.iter().find(|command| command.get_name() == "delta").unwrap();
-    let shared: Vec<&Arg> =
-        delta.get_arguments().filter(|argument| argument.get_help_heading().is_some()).collect();
-    let mut text = format!("\n## Shared options\n\n{}\n## Commands\n", table(shared.iter().copied()));
+    let shared: Vec<Arg> = shown(delta).into_iter().filter(|it| it.get_help_heading().is_some()).collect();
+    let mut text = format!("\n## Shared options\n\n{}\n## Commands\n\n{ALIKE}\n", table(&shared));
+    let mut told: Vec<String> = Vec::new();
     for command in &commands {
-        let is_shared = |argument: &Arg| shared.iter().any(|other| other.get_id() == argument.get_id());
-        let has = |argument: &Arg| command.get_arguments().any(|own| own.get_id() == argument.get_id());
-        let lacking: Vec<_> = shared.iter().filter(|argument| !has(argument)).map(|it| flag(it)).collect();
-        let takes = match lacking.len() {
-            0 => " It takes the shared options.".to_owned(),
-            count if count == shared.len() => String::new(),
-            _ => format!(" It takes the shared options except {}.", lacking.join(" and ")),
+        let (has, own): (Vec<Arg>, Vec<Arg>) = shown(command)
+            .into_iter()
+            .partition(|it| shared.iter().any(|other| other.get_id() == it.get_id()));
+        let (known, new): (Vec<Arg>, Vec<Arg>) = own.into_iter().partition(|it| told.contains(&row(it)));
+        told.extend(new.iter().map(row));
+        let lacking: Vec<_> = shared.iter().filter(|it| !has.contains(it)).collect();
+        let of_shared = match lacking.len() {
+            0 => Some("the shared options".to_owned()),
+            count if count == shared.len() => None,
+            _ if lacking.iter().all(|it| is_of_baseline(it)) => {
+                Some("the shared options of one side".to_owned())
+            }
+            _ => panic!("{} takes only some shared options", command.get_name()),
         };
+        let takes: Vec<_> = of_shared.into_iter().chain(known.iter().filter_map(flag)).collect();
+        let takes = if takes.is_empty() { String::new() } else { format!(" Takes {}.", takes.join(", ")) };
         let usage = command.clone().render_usage().to_string();
         let (name, about) = (command.get_name(), command.get_about().unwrap());
         let usage = usage.trim_start_matches("Usage: ");
         writeln!(text, "\n### {name}\n\n`{usage}`\n\n{about}.{takes}").unwrap();
-        let is_own = |it: &&Arg| !is_shared(it) && !it.is_hide_set() && it.get_id() != "help";
-        let own: Vec<_> = command.get_arguments().filter(is_own).collect();
-        if !own.is_empty() {
-            write!(text, "\n{}", table(own)).unwrap();
+        if !new.is_empty() {
+            write!(text, "\n{}", table(&new)).unwrap();
         }
     }
     text
 }
 
-fn flag(option: &Arg) -> String {
-    format!("`--{}`", option.get_long().unwrap())
+fn is_of_baseline(option: &Arg) -> bool {
+    flag(option).is_some_and(|flag| ALIKE.contains(&flag))
 }
 
-fn table<'a>(arguments: impl IntoIterator<Item = &'a Arg>) -> String {
-    let rows: String = arguments.into_iter().map(row).collect();
-    format!("| argument | meaning | default |\n|---|---|---|\n{rows}")
+fn flag(option: &Arg) -> Option<String> {
+    Some(format!("`--{}`", option.get_long()?))
+}
+
+fn table(arguments: &[Arg]) -> String {
+    let rows: String = arguments.iter().map(row).collect();
+    format!("| argument | meaning |\n|---|---|\n{rows}")
 }
 
 fn row(argument: &Arg) -> String {
@@ -88,5 +103,8 @@ fn row(argument: &Arg) -> String {
         }
         default.extend(argument.get_default_values().iter().map(|value| value.to_string_lossy()));
     }
-    format!("| `{short}{argument}` | {} | {default} |\n", meaning.replace('|', "\\|"))
+    if !default.is_empty() {
+        write!(meaning, ". Default: {default}").unwrap();
+    }
+    format!("| `{short}{argument}` | {} |\n", meaning.replace('|', "\\|"))
 }

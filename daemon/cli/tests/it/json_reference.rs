@@ -19,7 +19,7 @@ impl Schema {
         let (mut objects, mut inherited) = (BTreeMap::<String, BTreeMap<_, _>>::new(), Vec::new());
         let mut heading = "";
         for line in page.lines().take_while(|line| *line != "## Warning codes") {
-            match line.split(" | ").collect::<Vec<_>>()[..] {
+            match line.trim_end_matches(" |").split(" | ").collect::<Vec<_>>()[..] {
                 _ if line.starts_with("##") => heading = line.trim_start_matches(['#', ' ']),
                 _ if line.starts_with("Every key of [") => inherited.push((heading, link(line).unwrap())),
                 [names, kind, ..] if names.starts_with("| `") => {

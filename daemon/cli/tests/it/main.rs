@@ -11,6 +11,8 @@ mod field;
 mod filters;
 mod json_reference;
 mod log;
+#[cfg(unix)]
+mod manual;
 mod overwriting;
 mod perf_data;
 mod pprof_peer;
