@@ -23,6 +23,7 @@ const MAX_CANDIDATES: usize = 100;
 
 /// A checkout is believed on the word of one sure file, or two likely ones.
 const BELIEVED: u32 = 2;
+const CHECKED_TOGETHER: usize = 16;
 
 /// The file and the step that found it, or the place of functions that have none.
 type Answer = Result<(PathBuf, Step), Place>;
@@ -141,11 +142,12 @@ impl<'a> Search<'a> {
                 by_checkout.entry(lookup.checkout(file)).or_default().push(lookup);
             }
         }
-        by_checkout.into_par_iter().for_each(|(_, lookups)| {
+        by_checkout.into_par_iter().for_each(|(_, mut lookups)| {
             let mut votes = 0;
-            for lookup in lookups {
-                self.check(lookup);
-                votes += lookup.vote().map_or(0, |(_, weight)| weight);
+            for batch in lookups.chunks_mut(CHECKED_TOGETHER) {
+                batch.par_iter_mut().for_each(|lookup| self.check(lookup));
+                votes +=
+                    batch.iter().filter_map(|lookup| lookup.vote()).map(|(_, weight)| weight).sum::<u32>();
                 if votes >= BELIEVED {
                     break;
                 }
