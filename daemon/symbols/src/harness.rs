@@ -8,7 +8,7 @@ pub fn is_timed(function: Identity<'_>) -> bool {
 }
 
 pattern!(
-    NAME = r"^<?(?:criterion|divan|test::bench|benchmark)::|^org[./]openjdk[./]jmh[./]runner|_jmhTest\."
+    NAME = r"^<?(?:criterion|divan|test::bench|benchmark::internal)::|^org[./]openjdk[./]jmh[./]runner|_jmhTest\."
 );
 pattern!(
     FILE = r"(?x)
