@@ -54,7 +54,11 @@ pub fn split(path: &str) -> Option<(Store, &str)> {
 
 /// Whether a recorded file is a library's, a toolchain's or a runtime's.
 pub fn is_library(file: &str) -> bool {
-    split(file).is_some() || is_built_in(file) || TOOLCHAIN.is_match(file) || is_go_library(file)
+    split(file).is_some()
+        || is_built_in(file)
+        || TOOLCHAIN.is_match(file)
+        || LAUNCHER.is_match(file)
+        || is_go_library(file)
 }
 
 /// Whether it names no file: `node:fs`, `<built-in>`, `[eval]`, cProfile's `~`.
@@ -94,3 +98,5 @@ pattern!(
     TOOLCHAIN =
         r"/\.(?:cargo|rustup|pyenv|nvm)/|^/usr/(?:local/)?(?:lib|lib64|include)/|^/lib(?:64)?/|/sysdeps/"
 );
+// The scripts that pip writes for a package's commands.
+pattern!(LAUNCHER = r"(?:^|/)\.?venv[^/]*/bin/[^/]+$|/bin/(?:pytest|py\.test)$");

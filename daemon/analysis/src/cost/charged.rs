@@ -55,7 +55,7 @@ impl Charged {
         let ownerless = |side: Which, run: usize| sums[side as usize][run].1;
         let busy = numbers
             .series_of(|side, run| sampled(side, run) - ownerless(side, run) - sums[side as usize][run].2);
-        let waiting = numbers.series_of(|side, run| match owners.is_waiting_free {
+        let waiting = numbers.series_of(|side, run| match owners.is_waiting_free || owners.is_timed() {
             true => 0.0,
             false => unplaced.of(side)[run] + ownerless(side, run),
         });

@@ -19,7 +19,7 @@ impl Owner {
     pub const NOBODY: Self = Self(u32::MAX);
     /// For time in which nothing ran.
     pub const WAITING: Self = Self(u32::MAX - 1);
-    /// For a timed benchmark's own warming up and statistics, which are no part of what it measures.
+    /// For what a timed benchmark does not measure: the program's start, and the harness's own work.
     pub const HARNESS: Self = Self(u32::MAX - 2);
 
     pub fn is_work(self) -> bool {
@@ -37,7 +37,7 @@ pub(crate) struct Owners {
     roles: Vec<Role>,
     /// The [widespread](super::widespread) functions, which are owners without being paired.
     one_sided: FxHashSet<RowId>,
-    /// By row. Empty unless a [timed harness](harness) runs much of the program.
+    /// By row. Empty unless a [timed harness](harness) runs most of the user's code.
     in_harness: Vec<bool>,
     /// Waiting is spare time, so that no function is charged for it.
     pub(super) is_waiting_free: bool,
@@ -53,9 +53,6 @@ impl Owners {
         let is_harness =
             |row: RowId| roles[row.index()] != Role::Own && harness::is_timed(numbers.identity(row));
         let mut in_harness: Vec<bool> = rows.map(|row| is_harness(RowId::new(row))).collect();
-        if !in_harness.contains(&true) || !runs_much(numbers, &in_harness) {
-            in_harness.clear();
-        }
         if roles.contains(&Role::Fileless) {
             // Where the user's functions have files, one without is the runtime's.
             let is_own: Vec<bool> = roles.iter().map(|&role| role == Role::Own).collect();
@@ -63,6 +60,9 @@ impl Owners {
             let has_files = is_own.contains(&true) && numbers.inclusive_of(&is_own).combined() >= busy / 2.0;
             let role = if has_files { Role::Library } else { Role::Own };
             roles.iter_mut().filter(|known| **known == Role::Fileless).for_each(|known| *known = role);
+        }
+        if !in_harness.contains(&true) || !runs_most(numbers, &in_harness, &roles) {
+            in_harness.clear();
         }
         Self { roles, one_sided, in_harness, is_waiting_free: false }
     }
@@ -82,15 +82,24 @@ impl Owners {
         let mut owners = vec![Owner::NOBODY; tree.nodes.len()];
         // By node: whether a library below it can no longer become the owner.
         let mut is_settled = vec![false; tree.nodes.len()];
+        // By node: whether a timed harness is above it. Garbage collection has no caller to tell by.
+        let mut is_measured = vec![false; if self.is_timed() { tree.nodes.len() } else { 0 }];
         for (at, node) in tree.nodes.iter().enumerate().skip(1) {
             let above = (owners[node.parent as usize], is_settled[node.parent as usize]);
             let Some(row) = numbers.row_of(side, run, node.function) else {
                 (owners[at], is_settled[at]) = above;
                 continue;
             };
+            if self.is_timed() {
+                let is_harness = self.in_harness[row.index()];
+                is_measured[at] = is_harness || is_measured[node.parent as usize];
+                if is_harness || !(is_measured[at] || self.role(row) == Role::GarbageCollection) {
+                    (owners[at], is_settled[at]) = (Owner::HARNESS, true);
+                    continue;
+                }
+            }
             let is_paired = || numbers.row(row).observed == Observed::Both;
             (owners[at], is_settled[at]) = match self.role(row) {
-                _ if self.in_harness.get(row.index()) == Some(&true) => (Owner::HARNESS, true),
                 Role::Own if is_paired() || self.one_sided.contains(&row) => (Owner(row.0), true),
                 Role::Own => (above.0, true),
                 Role::Waiting if self.is_waiting_free || !above.1 => (Owner::WAITING, true),
@@ -107,10 +116,10 @@ impl Owners {
     }
 }
 
-/// A few benchmarks among many tests leave most of the work equal.
-fn runs_much(numbers: &Numbers, functions: &[bool]) -> bool {
-    let weights = numbers.inclusive_of(functions);
-    Which::BOTH
-        .iter()
-        .all(|&side| weights.of(side) >= (numbers.totals.of(side) - numbers.unattributed.of(side)) / 2.0)
+/// Whether the `harness` outweighs the user's code outside it. A few benchmarks among many tests leave most of the
+/// work equal, and a test runner's own start says nothing.
+fn runs_most(numbers: &Numbers, harness: &[bool], roles: &[Role]) -> bool {
+    let either: Vec<bool> = harness.iter().zip(roles).map(|(&is, &role)| is || role == Role::Own).collect();
+    let [timed, all] = [harness, &either].map(|functions| numbers.inclusive_of(functions));
+    Which::BOTH.iter().all(|&side| timed.of(side) > all.of(side) / 2.0)
 }

@@ -231,3 +231,13 @@ fn a_timed_benchmark_whose_rounds_cannot_be_told_passes_no_gate() {
     assert!(is_refused(&both(1000), &both(2000)));
     assert!(!is_refused(&both(1000), &both(1000)));
 }
+
+#[test]
+fn the_start_of_a_timed_benchmarks_program_is_no_part_of_it() {
+    let started = |runs: [String; 3]| {
+        runs.map(|run| format!("{run}\nrunner|node_modules/r/i.js|1 20000\nmain|b.rs|1;load|a.rs|90 900"))
+    };
+    let [fast, slow] =
+        [with_f(1000, 1000), with_f(4400, 400)].map(|functions| started(timed(&functions, 10)));
+    assert_eq!(answer(&compare_runs(&fast, &slow)), "f +200, all +200");
+}

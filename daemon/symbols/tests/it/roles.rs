@@ -16,6 +16,8 @@ fn a_library_is_told_by_where_it_is_kept() {
         "<frozen importlib._bootstrap>",
         "copy.py",
         "json/decoder.py",
+        "/app/.venv/bin/black",
+        "/opt/tools/bin/pytest",
         "/usr/local/go/src/runtime/malloc.go",
         "/opt/hostedtoolcache/go/1.26.3/x64/src/sort/sort.go",
         "strings/builder.go",
