@@ -25,6 +25,7 @@ export function writeVsix(
       target: platform,
       dependencies: false,
       allowMissingRepository: true,
+      rewriteRelativeLinks: false,
     });
     return packagePath;
   });
