@@ -53,7 +53,7 @@ describeInEditor("a fresh install", () => {
 
   test("the extension's page shows its picture", async () => {
     const { editor } = window;
-    await editor.command("Extensions: Focus on Installed View");
+    await editor.command("Extensions: Show Installed Extensions");
     await editor.page.locator(".extension-list-item", { hasText: "Flameline" }).first().click();
     const page = editor.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");
     const width = () => page.locator("img").evaluate((image: HTMLImageElement) => image.naturalWidth);

@@ -92,9 +92,13 @@ export class Workbench {
       .locator(".notifications-center .notification-list-item", { hasText: text })
       .first();
     await this.extensionsLoaded();
-    if (!(await this.page.locator(".notifications-center.visible").isVisible()))
-      await this.page.locator('[id="status.notifications"]').click();
-    await item.waitFor();
+    // A click on the bell is lost if the status bar is redrawn under it.
+    const look = async () => {
+      if (!(await this.page.locator(".notifications-center.visible").isVisible()))
+        await this.page.locator('[id="status.notifications"]').click();
+      return item.isVisible();
+    };
+    await expect.poll(look).toBe(true);
     return item;
   }
 
