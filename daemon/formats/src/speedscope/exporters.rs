@@ -14,7 +14,18 @@ pub(super) fn adjust(profile: &mut Profile, exporter: &str) {
     if exporter.starts_with(dotnet::EXPORTER) {
         dotnet::mend_export(profile);
     }
-    if exporter.starts_with("rbspy") && profile.threads.len() > 1 {
+    if exporter.starts_with("rbspy") {
+        mend_rbspy(profile);
+    }
+}
+
+fn mend_rbspy(profile: &mut Profile) {
+    // Its `endValue` is the number of processes, and no time.
+    profile.duration_ms = None;
+    for thread in &mut profile.threads {
+        thread.warnings.retain(|warning| warning.code != "bounds-disagree");
+    }
+    if profile.threads.len() > 1 {
         let faults = profile.threads.iter_mut().filter_map(|thread| thread.fault.as_mut());
         faults.for_each(|fault| fault.push_str(RBSPY_ADVICE));
     }

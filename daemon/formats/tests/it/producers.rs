@@ -132,6 +132,22 @@ fn rbspys_places_need_no_line() {
 }
 
 #[test]
+fn rbspys_end_value_is_no_duration() {
+    let file = json!({
+        "$schema": "https://www.speedscope.app/file-format-schema.json",
+        "exporter": "rbspy@0.45.0",
+        "shared": { "frames": [{ "name": "heavy" }] },
+        "profiles": [{
+            "type": "sampled", "name": "rbspy profile - pid 7", "unit": "seconds",
+            "startValue": 0.0, "endValue": 1.0, "samples": [[0], [0]], "weights": [1.0, 2.0],
+        }],
+    });
+    let profile = read(file.to_string());
+    assert_eq!(folded(&profile), ["heavy 3"]);
+    assert_eq!((profile.duration_ms, &profile.threads[0].warnings[..]), (None, &[][..]));
+}
+
+#[test]
 fn dotnets_chromium_export_loses_its_pseudo_leaves() {
     let trace = |category: &str| {
         let event = |name, ts, dur| json!({ "name": name, "cat": category, "ph": "X", "ts": ts, "dur": dur });
