@@ -19,6 +19,9 @@ struct List {
     skipped: Skipped,
     /// How many stacks had a negative count.
     negative: usize,
+    /// How many of the printed frames were bare addresses, and how many had a name.
+    unnamed: usize,
+    named: usize,
 }
 
 impl List {
@@ -28,8 +31,10 @@ impl List {
         let (symbol, is_kernel) =
             symbol.strip_suffix("_[k]").map_or((symbol, false), |symbol| (symbol, true));
         let function = if is_address(symbol) || matches!(symbol, "" | "[unknown]") {
+            self.unnamed += 1;
             address::unnamed_code(&mut self.builder, module)
         } else {
+            self.named += 1;
             self.builder.function(Identity::named(symbol))
         };
         if !module.is_empty() {
@@ -62,6 +67,12 @@ impl List {
         if self.negative > 0 {
             let message = format!("stacks with a negative count were left out ({})", self.negative);
             profile.warnings.push(Warning::new("negative-weights", message));
+        }
+        // A few are usual, in the C library's start-up code.
+        if self.unnamed > self.named {
+            let message = "most frames have no name; a tracer looks names up when it prints, so the program \
+                           must still be running then, and have its symbols";
+            profile.warnings.push(Warning::new("unsymbolicated", message));
         }
         Ok(profile)
     }

@@ -80,6 +80,13 @@ fn each_bpftrace_map_is_a_value_type() {
 }
 
 #[test]
+fn a_tracer_that_outlived_its_program_is_told_why_names_are_missing() {
+    let profile = read("Attaching 1 probe...\n\n@[\n    0x4011a5\n    0x401221\n]: 130\n");
+    assert_eq!(codes(&profile.warnings), ["unsymbolicated"]);
+    assert_eq!(read("@[\n    heavy+9\n    main+9\n    0x7f7ac72ea24a\n]: 130\n").warnings, []);
+}
+
+#[test]
 fn macos_sample_gives_each_row_what_its_calls_leave() {
     let profile = read(fixture("macos-sample/two-threads.txt"));
     let expected = [
