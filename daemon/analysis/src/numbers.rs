@@ -67,12 +67,8 @@ impl Numbers {
     pub(crate) fn new(sides: Sides, pairing: Pairing, normalize: Option<Normalize>) -> Result<Self, Error> {
         let baseline_scale =
             sides.baseline.as_ref().map_or(Ok(1.0), |side| scale(side, &sides.current, normalize))?;
-        let run_totals = Which::BOTH.map(|side| {
-            let totals = |(index, run): (usize, &Arc<Run>)| {
-                run.totals_by(|function| pairing.row_of(side, index, function))
-            };
-            sides.runs(side).par_iter().enumerate().map(totals).collect()
-        });
+        let run_totals =
+            sides.map_runs(|side, at, run| run.totals_by(|function| pairing.row_of(side, at, function)));
         let mut numbers = Self {
             normalize,
             totals: Weights::default(),
@@ -115,6 +111,11 @@ impl Numbers {
     /// Every run with its side and its index there, the baseline's first.
     pub fn all_runs(&self) -> impl Iterator<Item = (Which, usize, &Arc<Run>)> {
         self.sides.all_runs()
+    }
+
+    /// What `work` makes of each run, by side. All runs of both sides share the cores.
+    pub fn map_runs<T: Send>(&self, work: impl Fn(Which, usize, &Run) -> T + Sync) -> [Vec<T>; 2] {
+        self.sides.map_runs(work)
     }
 
     pub fn dimension(&self) -> Dimension {

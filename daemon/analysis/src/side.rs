@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use flameline_model::Dimension;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -156,5 +157,11 @@ impl Sides {
     pub fn all_runs(&self) -> impl Iterator<Item = (Which, usize, &Arc<Run>)> {
         let of = |which| self.runs(which).iter().enumerate().map(move |(index, run)| (which, index, run));
         of(Which::Baseline).chain(of(Which::Current))
+    }
+
+    /// What `work` makes of each run, by side. All runs of both sides share the cores.
+    pub fn map_runs<T: Send>(&self, work: impl Fn(Which, usize, &Run) -> T + Sync) -> [Vec<T>; 2] {
+        let of = |side| self.runs(side).par_iter().enumerate().map(|(at, run)| work(side, at, run)).collect();
+        rayon::join(|| of(Which::Baseline), || of(Which::Current)).into()
     }
 }

@@ -2,7 +2,6 @@
 
 use flameline_model::Dimension;
 use flameline_symbols::Role;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::owners::{Owner, Owners};
@@ -44,14 +43,8 @@ impl Charged {
         let all_waiting = numbers.series_of(|side, run| placed.of(side)[run] + unplaced.of(side)[run]);
         owners.is_waiting_free = waiting::is_spare_time(&working, &all_waiting, numbers.baseline_scale);
 
-        let of_nodes = Which::BOTH.map(|side| {
-            let runs = numbers.runs(side).par_iter().enumerate();
-            runs.map(|(at, run)| owners.charge(numbers, side, at, &run.tree)).collect::<Vec<_>>()
-        });
-        let sums = Which::BOTH.map(|side| {
-            let runs = numbers.runs(side).par_iter().zip(&of_nodes[side as usize]);
-            runs.map(|(run, owners)| sum(run, owners)).collect::<Vec<_>>()
-        });
+        let of_nodes = numbers.map_runs(|side, at, run| owners.charge(numbers, side, at, &run.tree));
+        let sums = numbers.map_runs(|side, at, run| sum(run, &of_nodes[side as usize][at]));
         let ownerless = |side: Which, run: usize| sums[side as usize][run].1;
         let busy = numbers
             .series_of(|side, run| sampled(side, run) - ownerless(side, run) - sums[side as usize][run].2);

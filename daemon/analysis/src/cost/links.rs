@@ -1,7 +1,6 @@
 //! The functions in an owner's stacks: the callers that its change passes through, and the callees that it is
 //! charged for.
 
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::charged::Charged;
@@ -25,10 +24,9 @@ pub(super) fn of(numbers: &Numbers, charged: &Charged, owners: &[RowId]) -> Vec<
     }
     let mut indices = vec![None; numbers.rows().len()];
     owners.iter().zip(0u32..).for_each(|(row, index)| indices[row.index()] = Some(index));
-    let runs: Vec<_> = numbers.all_runs().map(|(side, run, _)| (side, run)).collect();
-    let of_runs: Vec<_> =
-        runs.par_iter().map(|&(side, run)| in_run(numbers, charged, side, run, owners, &indices)).collect();
-    for ((side, _), found) in runs.into_iter().zip(of_runs) {
+    let of_runs =
+        numbers.map_runs(|side, at, _| (side, in_run(numbers, charged, side, at, owners, &indices)));
+    for (side, found) in of_runs.into_iter().flatten() {
         for (owner, row, weight, is_charged) in found {
             let link = all[owner].entry(row).or_default();
             link.weights.add_to(side, weight);

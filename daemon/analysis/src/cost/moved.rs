@@ -89,15 +89,15 @@ fn calls(numbers: &Numbers, charged: &Charged, judge: &Judge, rows: &[RowId]) ->
     let mut indices = vec![None; numbers.rows().len()];
     rows.iter().zip(0u32..).for_each(|(row, index)| indices[row.index()] = Some(index));
     let index_of = |owner: Owner| indices[owner.row()?.index()];
-    let mut sums: FxHashMap<(u32, u32), Weights> = FxHashMap::default();
-    let mut one_sided = vec![Weights::default(); rows.len()];
     // A library that the user's function stops calling is a part of that function's own work.
     let is_one_sided = |row: RowId, owner: Owner| {
         let role = |row| charged.owners.role(row);
         numbers.row(row).observed != Observed::Both
             && (role(row) == Role::Own || owner.row().map(role) != Some(Role::Own))
     };
-    for (side, index, run) in numbers.all_runs() {
+    let of_runs = numbers.map_runs(|side, index, run| {
+        let mut sums: FxHashMap<(u32, u32), f64> = FxHashMap::default();
+        let mut one_sided: FxHashMap<u32, f64> = FxHashMap::default();
         let (owners, unit) = (charged.of_nodes(side, index), run.tree.convert(1.0));
         let mut is_below_one_sided = vec![false; owners.len()];
         let mut callers = vec![Owner::NOBODY; owners.len()];
@@ -109,15 +109,24 @@ fn calls(numbers: &Numbers, charged: &Charged, judge: &Judge, rows: &[RowId]) ->
                     || numbers
                         .row_of(side, index, node.function)
                         .is_some_and(|row| is_one_sided(row, owners[at])));
-            if let Some(owner) = index_of(owners[at]).filter(|_| is_below_one_sided[at]) {
-                one_sided[owner as usize].add_to(side, unit * node.self_weight);
+            if is_below_one_sided[at]
+                && let Some(owner) = index_of(owners[at])
+            {
+                *one_sided.entry(owner).or_default() += unit * node.self_weight;
             }
             if node.self_weight > 0.0
                 && let Some(call) = index_of(callers[at]).zip(index_of(owners[at]))
             {
-                sums.entry(call).or_default().add_to(side, unit * node.self_weight);
+                *sums.entry(call).or_default() += unit * node.self_weight;
             }
         }
+        (side, sums, one_sided)
+    });
+    let mut sums: FxHashMap<(u32, u32), Weights> = FxHashMap::default();
+    let mut one_sided = vec![Weights::default(); rows.len()];
+    for (side, calls, owners) in of_runs.into_iter().flatten() {
+        calls.into_iter().for_each(|(call, weight)| sums.entry(call).or_default().add_to(side, weight));
+        owners.into_iter().for_each(|(owner, weight)| one_sided[owner as usize].add_to(side, weight));
     }
     let for_same_work = |sums| judge.for_same_work(numbers.side_weights(sums));
     let call = |((caller, callee), sums): ((u32, u32), Weights)| Call {

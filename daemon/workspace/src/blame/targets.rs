@@ -33,7 +33,8 @@ pub(super) fn edit_map(survey: &Survey) -> EditMap {
     let mut own_lines = vec![None; whole.len()];
     let is_wanted: Vec<bool> =
         placed.functions.iter().map(|it| survey.file_of(it).is_some() && survey.has_lines(it)).collect();
-    for (side, at, run) in comparison.all_runs() {
+    let of_runs = comparison.map_runs(|side, at, run| {
+        let (mut points, mut own_lines) = (FxHashMap::default(), FxHashMap::default());
         placed.visit_lines(
             comparison,
             (side, at),
@@ -44,15 +45,25 @@ pub(super) fn edit_map(survey: &Survey) -> EditMap {
                     (Point::Line { file, line }, _) => OwnedPoint::Line(file.map(String::from), line),
                     (Point::Tick(line), _) => OwnedPoint::Line(None, line),
                     // py-spy's line is part of the function's identity.
-                    (_, crate::placed::At::Line(line)) => return own_lines[index] = Some(line),
+                    (_, crate::placed::At::Line(line)) => {
+                        own_lines.insert(index, line);
+                        return;
+                    }
                     (Point::Call(callee), _) => {
                         OwnedPoint::Call(OwnedIdentity::new(run.profile.identity(callee)))
                     }
                     (Point::Unknown, _) => return,
                 };
-                points[index].insert(point, place.line());
+                points.insert((index, point), place.line());
             },
         );
+        (points, own_lines)
+    });
+    for (points_of_run, own_lines_of_run) in of_runs.into_iter().flatten() {
+        for ((index, point), line) in points_of_run {
+            points[index].insert(point, line);
+        }
+        own_lines_of_run.into_iter().for_each(|(index, line)| own_lines[index] = Some(line));
     }
 
     let mut map =
