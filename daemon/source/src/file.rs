@@ -7,7 +7,7 @@ use flameline_symbols::Language;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::outline::{DefinitionId, Outline, Shared};
+use crate::outline::{DefinitionId, LastTree, Outline, Shared};
 
 /// A larger file is generated code, and would take seconds to parse.
 const MAX_OUTLINED_BYTES: usize = 4 << 20;
@@ -47,13 +47,28 @@ pub struct SourceFile {
     /// After each character that is not ASCII: the offset in bytes, and in UTF-16 code units.
     wide_ends: Vec<(usize, usize)>,
     outline: OnceLock<Option<Arc<Shared>>>,
+    /// Shared by the versions of a file that is open in the editor.
+    last_tree: Option<Arc<LastTree>>,
 }
 
 impl SourceFile {
     pub fn new(path: PathBuf, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
-        Self { path, text: text.into(), line_starts, wide_ends: wide_ends(text), outline: OnceLock::new() }
+        Self {
+            path,
+            text: text.into(),
+            line_starts,
+            wide_ends: wide_ends(text),
+            outline: OnceLock::new(),
+            last_tree: None,
+        }
+    }
+
+    /// The editor's text, which takes the place of `previous`.
+    pub(crate) fn typed(path: PathBuf, text: &str, previous: Option<&Self>) -> Self {
+        let last_tree = previous.and_then(|it| it.last_tree.clone()).unwrap_or_default();
+        Self { last_tree: Some(last_tree), ..Self::new(path, text) }
     }
 
     pub fn path(&self) -> &Path {
@@ -70,7 +85,7 @@ impl SourceFile {
             let language = self.language().filter(|_| self.text.len() <= MAX_OUTLINED_BYTES)?;
             Some(Shared::of(language, &self.text))
         };
-        self.outline.get_or_init(shared).as_ref()?.outline()
+        self.outline.get_or_init(shared).as_ref()?.outline(self.last_tree.as_deref())
     }
 
     /// Without its line ending.

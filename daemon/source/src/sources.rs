@@ -85,7 +85,9 @@ impl Sources {
     /// The editor's text for a file now stands in for the disk's.
     pub fn set_buffer(&self, path: &Path, text: &str) {
         let path = self.spelling(path);
-        lock(&self.buffers).insert(path.clone(), Arc::new(SourceFile::new(path, text)));
+        let previous = lock(&self.buffers).get(&path).cloned();
+        let file = SourceFile::typed(path.clone(), text, previous.as_deref());
+        lock(&self.buffers).insert(path, Arc::new(file));
     }
 
     pub fn close_buffer(&self, path: &Path) {

@@ -1,6 +1,7 @@
 //! The functions that a source file defines.
 
 mod grammar;
+mod last_tree;
 mod lookup;
 mod macros;
 mod shared;
@@ -13,6 +14,7 @@ use flameline_model::index_type;
 use flameline_symbols::Language;
 use rustc_hash::FxHashMap;
 
+pub(crate) use last_tree::LastTree;
 pub(crate) use shared::Shared;
 
 index_type!(
@@ -80,13 +82,17 @@ pub(crate) enum ScopeKind {
 }
 
 impl Outline {
-    pub(crate) fn parse(language: Language, text: &str) -> Option<Self> {
+    pub(crate) fn parse(language: Language, text: &str, last: Option<&LastTree>) -> Option<Self> {
         let mut parser = tree_sitter::Parser::new();
         parser.set_language(&grammar::of(language)).ok()?;
-        let mut read = |text: &str| Some(walk::outline(language, &parser.parse(text, None)?, text));
-        let mut outline = read(text)?;
+        let tree = match last {
+            Some(last) => last.parse(&mut parser, text),
+            None => parser.parse(text, None),
+        };
+        let mut outline = walk::outline(language, &tree?, text);
         if outline.errors > 0 && matches!(language, Language::C | Language::Cpp) {
-            let without_macros = read(&macros::blanked(text))?;
+            let blanked = macros::blanked(text);
+            let without_macros = walk::outline(language, &parser.parse(&blanked, None)?, &blanked);
             outline = std::cmp::min_by_key(outline, without_macros, |outline| outline.errors);
         }
         for (index, definition) in outline.definitions.iter().enumerate().skip(1) {

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Mutex, OnceLock, Weak};
 use flameline_symbols::Language;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::Outline;
+use super::{LastTree, Outline};
 use crate::sources::lock;
 
 /// By the hash of the text. An entry lasts only while some file holds it.
@@ -37,7 +37,7 @@ impl Shared {
         })
     }
 
-    pub fn outline(&self) -> Option<&Outline> {
-        self.outline.get_or_init(|| Outline::parse(self.language, &self.text)).as_ref()
+    pub fn outline(&self, last: Option<&LastTree>) -> Option<&Outline> {
+        self.outline.get_or_init(|| Outline::parse(self.language, &self.text, last)).as_ref()
     }
 }
