@@ -23,7 +23,7 @@ jobs:
           node-version: 22
       - run: rustup toolchain install stable --profile minimal && rustup default stable
       - name: Package
-        run: npm run package
+        run: npm run package -- --public-url "https://raw.githubusercontent.com/$GITHUB_REPOSITORY/$GITHUB_SHA"
       - name: Try the archive
         run: |
           mkdir unpacked && tar -xzf dist/*.tar.gz -C unpacked

@@ -9,9 +9,14 @@ import { withScratch } from "./scratch";
 import { writeVsix } from "./vsix";
 
 /** Writes the extension, the command line's archive and their checksums into `folder`, and returns their paths. */
-export async function writeRelease(binary: string, platform: string, folder: string): Promise<string[]> {
+export async function writeRelease(
+  binary: string,
+  platform: string,
+  folder: string,
+  publicUrl?: string,
+): Promise<string[]> {
   const stem = path.join(folder, `flameline-${platform}`);
-  const files = [await writeVsix(binary, platform, folder), `${stem}.tar.gz`];
+  const files = [await writeVsix(binary, platform, folder, publicUrl), `${stem}.tar.gz`];
   await writeArchive(binary, platform, `${stem}.tar.gz`);
   await writeFile(`${stem}.sha256`, (await Promise.all(files.map(checksumLine))).join(""));
   return [...files, `${stem}.sha256`];

@@ -1,9 +1,10 @@
 /** Packs the extension, a daemon and the demo into a .vsix. */
-import { chmod, cp, mkdir, readFile, writeFile } from "node:fs/promises";
+import { chmod, cp, mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { createVSIX } from "@vscode/vsce";
 import { bundleHost, bundleWebview } from "./bundle";
 import { writeDemo } from "./demo";
+import { extensionPage } from "./extension-page";
 import { EXTENSION, ROOT } from "./paths";
 import { binaryName } from "./platforms";
 import { withScratch } from "./scratch";
@@ -13,10 +14,12 @@ export function writeVsix(
   binary: string,
   platform: string,
   folder = path.join(ROOT, "dist"),
+  publicUrl?: string,
 ): Promise<string> {
   // Packing a fresh folder means that nothing left over in the checkout can get in.
   return withScratch(async (stage) => {
     await stageExtension(stage, binary, platform);
+    await writeFile(path.join(stage, "README.md"), await extensionPage(publicUrl));
     const packagePath = path.join(folder, `flameline-${platform}.vsix`);
     await mkdir(folder, { recursive: true });
     await createVSIX({
@@ -25,7 +28,6 @@ export function writeVsix(
       target: platform,
       dependencies: false,
       allowMissingRepository: true,
-      rewriteRelativeLinks: false,
     });
     return packagePath;
   });
@@ -38,20 +40,9 @@ async function stageExtension(stage: string, binary: string, platform: string): 
   for (const name of ["package.json", "media"]) {
     await cp(path.join(EXTENSION, name), path.join(stage, name), { recursive: true });
   }
-  await writeFile(path.join(stage, "README.md"), await pageWithPicture());
   await cp(path.join(ROOT, "LICENSE"), path.join(stage, "LICENSE"));
   await writeFile(path.join(stage, ".vscodeignore"), "media/icon.svg\n");
   await writeDemo(path.join(stage, "demo"));
   const dist = path.join(stage, "dist");
   await Promise.all([bundleHost(dist), bundleWebview(dist)]);
-}
-
-/** VS Code resolves no relative address on an extension's page, so the picture goes into the text. */
-async function pageWithPicture(): Promise<string> {
-  const picture = "../docs/images/editor.png";
-  const page = await readFile(path.join(EXTENSION, "README.md"), "utf8");
-  return page.replace(
-    picture,
-    `data:image/png;base64,${await readFile(path.join(EXTENSION, picture), "base64")}`,
-  );
 }

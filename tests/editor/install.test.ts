@@ -1,5 +1,8 @@
 /** A stranger's first minutes: a workspace with no profiles, and the demo. */
+import path from "node:path";
 import { expect, test } from "vitest";
+import { ROOT } from "../../scripts/lib/paths";
+import { PUBLIC_URL } from "./support/server";
 import { describeInEditor, openWindow } from "./support/window";
 import { Workbench } from "./support/workbench";
 
@@ -53,6 +56,11 @@ describeInEditor("a fresh install", () => {
 
   test("the extension's page shows its picture", async () => {
     const { editor } = window;
+    await editor.page
+      .context()
+      .route(`${PUBLIC_URL}**`, (route) =>
+        route.fulfill({ path: path.join(ROOT, new URL(route.request().url()).pathname) }),
+      );
     await editor.command("Extensions: Show Installed Extensions");
     await editor.page.locator(".extension-list-item", { hasText: "Flameline" }).first().click();
     const page = editor.page.frameLocator("iframe.webview.ready:visible").frameLocator("#active-frame");

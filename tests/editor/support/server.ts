@@ -38,10 +38,13 @@ const SETTINGS = {
 /** A page that closes does not always get to say so, and its extension host would then wait for hours. */
 const GRACE = ["--reconnection-grace-time", "60"];
 
+/** No host has this name. A test answers for it inside the browser. */
+export const PUBLIC_URL = "https://files.test/";
+
 export default async function setup(project: TestProject): Promise<(() => Promise<void>) | undefined> {
   if (!findCodeServer() || !findChromium()) return undefined;
   const folder = await makeScratch();
-  const vsix = await writeVsix(flamelineBinary(), hostPlatform(), folder);
+  const vsix = await writeVsix(flamelineBinary(), hostPlatform(), folder, PUBLIC_URL);
   const { server, stop } = await serve(vsix, ["--disable-workspace-trust"]);
   project.provide("server", server);
   return async () => {
