@@ -1,7 +1,6 @@
 //! Charges each stack to its deepest edited function, and there to the hunk of the line that was executing.
 
 use flameline_model::Identity;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{EditMap, EditedFunction, OwnedPoint, Target};
@@ -32,20 +31,15 @@ pub(super) fn accounts<'m>(numbers: &Numbers, changes: &Changes, map: &'m EditMa
         .functions
         .each_ref()
         .map(|functions| functions.iter().map(|it| (it.identity.get(), Lookup::new(it))).collect());
-    let runs: Vec<_> = numbers.all_runs().map(|(side, run, _)| (side, run)).collect();
-    let sums: Vec<_> = runs
-        .par_iter()
-        .map(|&(side, run)| in_run(numbers, changes, side, run, &edited[side as usize]))
-        .collect();
+    let sums = numbers
+        .map_runs(|side, at, _| ((side, at), in_run(numbers, changes, side, at, &edited[side as usize])));
     let mean = |side: Which, weight: f64| {
         let mut sums = Weights::default();
         sums.add_to(side, weight);
         numbers.side_weights(sums)
     };
     let entries = || {
-        runs.iter()
-            .zip(&sums)
-            .flat_map(|(&run, sums)| sums.iter().map(move |(&key, &weight)| (run, key, weight)))
+        sums.iter().flatten().flat_map(|(run, sums)| sums.iter().map(|(&key, &weight)| (*run, key, weight)))
     };
 
     let (mut by_call, mut by_target) =

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use flameline_analysis::{Change, Difference, RowId, Series, Verdict, Weights, Which};
 use flameline_render::report::blame::Report;
 use flameline_source::SourceFile;
-use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::Survey;
@@ -45,11 +44,10 @@ pub(super) fn deltas(survey: &Survey, report: &Report) -> Vec<LineDelta> {
     let Survey { comparison, diff, .. } = survey;
     let Some(changes) = comparison.changes() else { return Vec::new() };
     let files = Mutex::default();
-    let runs: Vec<_> = comparison.all_runs().map(|(side, at, _)| (side, at)).collect();
-    let spent: Vec<_> = runs.par_iter().map(|&run| spent_in(survey, run, &files)).collect();
+    let spent = comparison.map_runs(|side, at, _| ((side, at), spent_in(survey, (side, at), &files)));
     let files: Files = files.into_inner().unwrap_or_else(PoisonError::into_inner);
     let mut sums: FxHashMap<Key, (Series, ByFunction)> = FxHashMap::default();
-    for ((side, at), spent) in runs.into_iter().zip(spent) {
+    for ((side, at), spent) in spent.into_iter().flatten() {
         for (key, row, weight) in spent {
             let (series, rows) =
                 sums.entry(key).or_insert_with(|| (comparison.series_of(|_, _| 0.0), FxHashMap::default()));
