@@ -2,12 +2,12 @@
 
 use std::ops::Deref;
 
-use flameline_model::Warning;
+use flameline_model::{Warning, Work};
 
-use crate::cost::{Change, Changes, ConfidenceInterval, Evidence, Judgement, Verdict};
+use crate::cost::{Change, Changes, Clock, ConfidenceInterval, Evidence, Judgement, Verdict};
 use crate::pairing::Pairing;
 use crate::side::Sides;
-use crate::{Basis, Correction, Error, Filter, Metric, Numbers, Options, RowId, Side, warnings};
+use crate::{Basis, Correction, Error, Filter, Measured, Metric, Numbers, Options, RowId, Side, warnings};
 
 /// Immutable once made. It derefs to its [`Numbers`].
 #[derive(Debug)]
@@ -15,6 +15,7 @@ pub struct Comparison {
     pub warnings: Vec<Warning>,
     pub filter: Filter,
     pub corrections: Vec<Correction>,
+    measured: Option<Measured>,
     numbers: Numbers,
     changes: Option<Changes>,
 }
@@ -31,13 +32,19 @@ impl Comparison {
         options: Options,
         corrections: &[Correction],
     ) -> Result<Self, Error> {
-        let sides = Sides::new(baseline, current)?;
+        let observations = baseline.as_ref().and_then(|baseline| baseline.observations_with(&current));
+        let measured = observations.and_then(Measured::new);
+        let mut sides = Sides::new(baseline, current)?;
+        // Normalizing asks for another scale than the clock's.
+        let fitted = measured.as_ref().filter(|_| options.normalize.is_none());
+        let clock = fitted.and_then(|measured| Clock::fit(&mut sides, measured));
         let pairing = Pairing::new(&sides, options.matching, corrections);
         let numbers = Numbers::new(sides, pairing, options.normalize)?;
-        let changes = Changes::new(&numbers);
+        let changes = Changes::new(&numbers, fitted, clock);
         let is_strict = options.matching.is_some_and(|matching| matching != crate::Matching::Follow);
-        let warnings = warnings::about(&numbers, changes.as_ref(), is_strict);
-        Ok(Self { warnings, filter: Filter::default(), corrections: corrections.to_vec(), numbers, changes })
+        let warnings = warnings::about(&numbers, changes.as_ref(), measured.as_ref(), is_strict);
+        let corrections = corrections.to_vec();
+        Ok(Self { warnings, filter: Filter::default(), corrections, measured, numbers, changes })
     }
 
     /// The comparison of what `filter` keeps. Shares and costs stay parts of the whole.
@@ -53,12 +60,31 @@ impl Comparison {
             warnings: [self.warnings, warnings].concat(),
             filter: filter.clone(),
             corrections: self.corrections,
+            measured: self.measured,
             numbers,
             changes,
         })
     }
 
-    /// The cost and its causes. `None` unless both sides have stacks.
+    /// What the timed runs of a recording show. `None` for other profiles.
+    pub fn measured(&self) -> Option<&Measured> {
+        self.measured.as_ref()
+    }
+
+    /// Whether the command ran for a fixed time, and nothing shows how much work it did.
+    pub fn is_work_unknown(&self) -> bool {
+        match &self.changes {
+            Some(changes) => changes.is_work_unknown(),
+            None => self.measured.as_ref().is_some_and(|measured| measured.work == Work::Unknown),
+        }
+    }
+
+    /// Whether both sides ran code from outside the repository, and took as long as each other.
+    pub fn ran_same_program(&self) -> bool {
+        self.measured.as_ref().is_some_and(|measured| !measured.ran_own_code && !measured.whole().stands_out)
+    }
+
+    /// The cost and its causes. `None` unless the sides were timed or both have stacks.
     pub fn changes(&self) -> Option<&Changes> {
         self.changes.as_ref()
     }

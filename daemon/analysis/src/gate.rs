@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::cost::Rise;
-use crate::{Cause, Comparison, Evidence, Normalize, Verdict};
+use crate::{Cause, Comparison, Difference, Evidence, Normalize, Verdict};
 
 /// In per cent of the baseline's total.
 pub const DEFAULT_LIMIT: f64 = 5.0;
@@ -14,15 +14,18 @@ pub struct Limits {
     /// For any one function and, unless `max_total_increase` is given, for the whole.
     pub max_increase: Option<f64>,
     pub max_total_increase: Option<f64>,
+    /// For peak memory, in per cent of the baseline's.
+    pub max_memory_increase: Option<f64>,
 }
 
-/// Everything that is over its limit, whether or not it counts.
+/// Everything that is or may be over its limit, whether or not it counts.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gate {
     pub limits: Limits,
     /// Those that fail first, then the dearest first.
     pub functions: Vec<Excess>,
     pub whole: Option<Excess>,
+    pub memory: Option<Excess>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +43,7 @@ pub enum Finding {
     Regression,
     /// Noise cannot be judged, so the limit alone decides. It fails the gate.
     Unjudged,
-    /// The runs cannot confirm it, and it is too large to pass as noise.
+    /// The runs can neither confirm it nor rule it out.
     Undecided,
     /// Chance explains it.
     Noise,
@@ -63,8 +66,12 @@ pub enum GateError {
     Empty(String),
     #[error("too few samples to check: {}, and 100 a side are needed; record for longer, or more runs", .0.summary())]
     FewSamples(Evidence),
-    #[error("a benchmark that runs for a fixed time hides the cost, so there is nothing to check")]
+    #[error("the command runs for a fixed time, which hides the cost, so there is nothing to check")]
     UnknownWork,
+    #[error("the command ran none of the repository's code, so there is nothing to check")]
+    SameProgram,
+    #[error("--max-memory-increase needs peak memory, which only `record --against` measures")]
+    NoMemory,
     #[error(
         "--normalize total makes the totals equal, so --max-total-increase could never fail; drop one of them"
     )]
@@ -77,6 +84,7 @@ impl Limits {
         Self {
             max_increase: max_increase.or(max_total_increase.is_none().then_some(DEFAULT_LIMIT)),
             max_total_increase,
+            max_memory_increase: None,
         }
     }
 
@@ -100,6 +108,12 @@ impl Finding {
 impl Gate {
     pub fn new(comparison: &Comparison, limits: Limits) -> Result<Self, GateError> {
         let baseline = comparison.baseline().ok_or(GateError::NoBaseline)?;
+        if comparison.is_work_unknown() {
+            return Err(GateError::UnknownWork);
+        }
+        if comparison.ran_same_program() {
+            return Err(GateError::SameProgram);
+        }
         let Some(changes) = comparison.changes() else {
             let is_empty = !baseline.has_stacks();
             return Err(GateError::Empty(
@@ -109,27 +123,34 @@ impl Gate {
         if limits.max_total_increase.is_some() && comparison.normalize == Some(Normalize::Total) {
             return Err(GateError::EqualTotals);
         }
-        if comparison.evidence().has_few_samples() {
+        if !changes.is_measured && comparison.evidence().has_few_samples() {
             return Err(GateError::FewSamples(comparison.evidence()));
-        }
-        if changes.is_work_unknown() {
-            return Err(GateError::UnknownWork);
         }
         let mut functions: Vec<_> =
             changes.rises.iter().filter_map(|rise| excess(rise, limits.max_increase?)).collect();
         functions.sort_by_key(|excess| !excess.finding.fails());
-        let mut whole = limits.of_whole().and_then(|limit| excess(&changes.whole_rise, limit));
-        if changes.common_factor.is_some_and(|factor| !factor.is_confirmed) {
+        let pairs = comparison.measured().map_or(0, |measured| measured.pairs);
+        let mut whole = limits.of_whole().and_then(|limit| match changes.is_measured {
+            true => measured_excess(changes.whole, limit, pairs),
+            false => excess(&changes.whole_rise, limit),
+        });
+        // One factor on everything may be the machine's doing, unless the runs confirm it.
+        if changes.common_factor.is_some() && !changes.whole.stands_out {
             whole
                 .iter_mut()
                 .filter(|it| it.finding == Finding::Unjudged)
                 .for_each(|it| it.finding = Finding::Undecided);
         }
-        Ok(Self { limits, functions, whole })
+        let memory = match (limits.max_memory_increase, comparison.measured().and_then(|it| it.peak_memory)) {
+            (Some(limit), Some(memory)) => measured_excess(memory, limit, pairs),
+            (Some(_), None) => return Err(GateError::NoMemory),
+            (None, _) => None,
+        };
+        Ok(Self { limits, functions, whole, memory })
     }
 
     pub fn decision(&self) -> Decision {
-        let excesses = || self.functions.iter().chain(&self.whole);
+        let excesses = || self.functions.iter().chain(&self.whole).chain(&self.memory);
         let undecided = excesses().filter(|excess| excess.finding == Finding::Undecided);
         match undecided.map(|excess| excess.runs_needed).min() {
             _ if excesses().any(|excess| excess.finding.fails()) => Decision::Failed,
@@ -137,6 +158,22 @@ impl Gate {
             None => Decision::Passed,
         }
     }
+}
+
+/// A measured cost fails if it is confirmed and over the limit. It passes if it is within the limit, and its interval
+/// ends under twice the limit or under 2%. Anything else is undecided.
+fn measured_excess(difference: Difference, limit: f64, pairs: usize) -> Option<Excess> {
+    let (cost, ceiling) = (difference.cost, (2.0 * limit).max(2.0));
+    let is_over = cost.percent > limit + 1e-9;
+    if !is_over && cost.interval.is_some_and(|interval| interval.high < ceiling) {
+        return None;
+    }
+    let finding = if is_over && difference.stands_out { Finding::Regression } else { Finding::Undecided };
+    // An interval narrows with the root of the number of pairs.
+    let room = if is_over { cost.percent } else { ceiling - cost.percent };
+    let more = cost.interval.map_or(1.0, |interval| ((interval.high - cost.percent) / room).powi(2));
+    let runs_needed = ((pairs as f64 * more.min(100.0)).ceil() as usize).max(pairs + 2);
+    Some(Excess { cause: Cause { function: None, owner: None, difference }, finding, runs_needed })
 }
 
 /// Exactly at the limit passes, however the rounding falls.

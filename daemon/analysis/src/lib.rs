@@ -3,6 +3,7 @@
 //! A [`Run`] is one profile narrowed to some threads and a value type. A [`Side`] is a list of runs. A
 //! [`Comparison`] pairs the functions of a current side, and of a baseline if there is one, into [`Row`]s. Its
 //! [`Numbers`] are the weights and shares, and its [`Changes`] say what the change cost and who is to blame.
+//! For a recording, the cost is [`Measured`] from timed runs, and the profiles only explain it.
 //! Tables, hints, [`CallTree`]s and the [`Gate`] all read those.
 //!
 //! The crate is pure, and never reads source. What a diff shows comes in as an [`EditMap`] and [`Correction`]s,
@@ -15,6 +16,7 @@ mod edits;
 mod error;
 mod filter;
 mod gate;
+mod measured;
 mod neighbours;
 mod numbers;
 mod offers;
@@ -34,8 +36,8 @@ mod weights;
 pub use call_tree::{CallNode, CallTree, NodeId, Shape, TreeOptions, Width};
 pub use comparison::Comparison;
 pub use cost::{
-    Cause, Change, Changes, CommonFactor, ConfidenceInterval, Cost, Difference, Evidence, Judgement, Part,
-    SideEvidence, Verdict, Via,
+    Cause, Change, Changes, ConfidenceInterval, Cost, Difference, Evidence, Judgement, Part, SideEvidence,
+    Verdict, Via,
 };
 pub use edits::{
     Correction, EditMap, EditedFunction, HunkKind, HunkPlace, OwnedIdentity, OwnedPoint, PricedHunks, Prices,
@@ -43,7 +45,8 @@ pub use edits::{
 };
 pub use error::Error;
 pub use filter::Filter;
-pub use gate::{Decision, Excess, Finding, Gate, GateError, Limits};
+pub use gate::{DEFAULT_LIMIT, Decision, Excess, Finding, Gate, GateError, Limits};
+pub use measured::Measured;
 pub use neighbours::{Neighbour, Relation};
 pub use numbers::{Numbers, Observed, Row};
 pub use offers::Offer;

@@ -4,7 +4,8 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use flameline_model::{
-    Column, Counts, Dimension, FunctionId, MAX_WEIGHT, Profile, Recording, Thread, Unit, Warning,
+    Column, Counts, Dimension, FunctionId, MAX_WEIGHT, Measure, MeasureKind, Profile, Recording, StackId,
+    Thread, Unit, Warning,
 };
 use rustc_hash::FxHashMap;
 
@@ -71,10 +72,30 @@ impl Run {
         })
     }
 
+    /// The same run with every stack's weight multiplied by `scale`, and this much weight in no stack.
+    pub(crate) fn scaled(&self, scale: f64, unattributed: f64) -> Self {
+        let mut tree = StackTree::clone(&self.tree).scaled(scale);
+        let in_file_unit = unattributed / tree.convert(1.0);
+        let root = &mut tree.nodes[0];
+        (root.inclusive, root.self_weight) = (root.inclusive - root.self_weight + in_file_unit, in_file_unit);
+        Self {
+            label: self.label.clone(),
+            profile: self.profile.clone(),
+            threads: self.threads.clone(),
+            value_type: self.value_type.clone(),
+            total: tree.convert(tree.nodes[0].inclusive),
+            unattributed,
+            function_totals: function_totals(&self.profile, &tree),
+            warnings: self.warnings.clone(),
+            tree: Arc::new(tree),
+            ..*self
+        }
+    }
+
     /// The same run with a filtered copy of its profile. Shares stay those of the whole.
     pub(crate) fn part(&self, profile: Profile) -> Self {
         let columns: Vec<_> = columns(&profile, &self.threads, &self.value_type).collect();
-        let tree = sum_stacks(&profile, &columns, None);
+        let tree = sum_stacks(&profile, &columns, None).scaled(self.tree.scale());
         Self {
             label: self.label.clone(),
             threads: self.threads.clone(),
@@ -94,6 +115,19 @@ impl Run {
         columns(&self.profile, &self.threads, &self.value_type)
     }
 
+    /// The weight of the stacks in all of the profile's threads, whether or not they are selected.
+    pub(crate) fn weight_of_all_threads(&self) -> f64 {
+        let others = (0..self.profile.threads.len()).filter(|thread| !self.threads.contains(thread));
+        let weight = |(thread, column): (&Thread, &Column)| {
+            let samples = thread.stacks.iter().zip(&column.weights);
+            column.unit.convert(
+                samples.filter(|(stack, _)| **stack != StackId::EMPTY).map(|(_, weight)| weight).sum(),
+            )
+        };
+        let others: f64 = columns(&self.profile, &Vec::from_iter(others), &self.value_type).map(weight).sum();
+        self.total - self.unattributed + others
+    }
+
     /// The functions with positive inclusive weight.
     pub fn observed(&self) -> impl Iterator<Item = FunctionId> + '_ {
         let totals = self.function_totals.iter().enumerate();
@@ -104,14 +138,15 @@ impl Run {
         self.columns().any(|(thread, _)| thread.recording == recording)
     }
 
-    /// Whether chance has no part in its weights.
-    pub fn is_exact(&self) -> bool {
-        self.total > 0.0 && self.columns().all(|(_, column)| self.profile.is_exact(column))
+    pub fn measure(&self) -> Measure {
+        let first = self.columns().next().filter(|_| self.total > 0.0);
+        let of_nothing = Measure { kind: MeasureKind::Time, is_exact: false };
+        first.map_or(of_nothing, |(_, column)| self.profile.measure(column))
     }
 
     /// The stacks of the samples within `span`.
     pub fn tree_within(&self, span: Span) -> StackTree {
-        sum_stacks(&self.profile, &self.columns().collect::<Vec<_>>(), Some(span))
+        sum_stacks(&self.profile, &self.columns().collect::<Vec<_>>(), Some(span)).scaled(self.tree.scale())
     }
 
     /// The [`Self::totals`] of the groups that this run observed.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flameline_model::Dimension;
+use flameline_model::{Dimension, Observations};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -30,6 +30,8 @@ pub struct RunTimes {
     pub wall_ms: f64,
     /// The CPU time that the profile stands for.
     pub cpu_ms: Option<f64>,
+    /// That of the command and all that it started, sampled or not.
+    pub all_cpu_ms: Option<f64>,
     /// For how long none of its threads could run.
     pub waiting_ms: Option<f64>,
 }
@@ -42,6 +44,8 @@ pub struct Side {
     runs: Vec<Arc<Run>>,
     /// What names the recording, and the times of each run.
     recording: Option<(String, Vec<RunTimes>)>,
+    /// The same recording's runs with no profiler.
+    observations: Option<Arc<Observations>>,
 }
 
 impl Side {
@@ -49,7 +53,7 @@ impl Side {
         let label = label.into();
         let Some(first) = runs.first() else { return Err(Error::NoRuns { side: label }) };
         runs.iter().try_for_each(|run| same_dimension(first, run))?;
-        Ok(Self { label, runs, recording: None })
+        Ok(Self { label, runs, recording: None, observations: None })
     }
 
     /// `times` has an entry for each run. Two sides of one `recording` were taken in turns.
@@ -58,9 +62,26 @@ impl Side {
         Self { recording: Some((recording.into(), times)), ..self }
     }
 
+    /// Gives a [recorded](Self::recorded) side the runs that were timed with no profiler.
+    pub fn timed(self, observations: Option<Arc<Observations>>) -> Self {
+        Self { observations, ..self }
+    }
+
+    /// The timed runs of this side and of `current`, if they were made in pairs.
+    pub(crate) fn observations_with<'a>(&'a self, current: &'a Self) -> Option<[&'a Observations; 2]> {
+        let name = |side: &'a Self| side.recording.as_ref().map(|(name, _)| name);
+        let both = [self.observations.as_deref()?, current.observations.as_deref()?];
+        // A side that is compared with itself has no pairs.
+        (name(self)? == name(current)? && both[0] != both[1]).then_some(both)
+    }
+
+    pub(crate) fn with_runs(&self, runs: Vec<Arc<Run>>) -> Self {
+        Self { runs, ..self.clone() }
+    }
+
     /// The same side with filtered runs, which the recorder's CPU and waiting times do not describe.
     pub(crate) fn part(&self, runs: Vec<Arc<Run>>) -> Self {
-        let mut part = Self { runs, ..self.clone() };
+        let mut part = self.with_runs(runs);
         let times = part.recording.iter_mut().flat_map(|(_, times)| times);
         times.for_each(|run| (run.cpu_ms, run.waiting_ms) = (None, None));
         part

@@ -10,6 +10,8 @@ use crate::weights::settle;
 pub struct StackTree {
     pub nodes: Vec<StackNode>,
     unit: Unit,
+    /// What every weight is multiplied by, so that the run agrees with a measured time.
+    scale: f64,
 }
 
 /// Its weights are in the file's unit. Sum them, then call [`StackTree::convert`].
@@ -96,7 +98,7 @@ impl StackTree {
                 nodes[parent as usize].inclusive += node.self_weight;
             }
         }
-        Self::summed(nodes, self.unit)
+        Self { scale: self.scale, ..Self::summed(nodes, self.unit) }
     }
 
     fn summed(mut nodes: Vec<StackNode>, unit: Unit) -> Self {
@@ -106,13 +108,21 @@ impl StackTree {
             parent.inclusive += inclusive;
             parent.end = parent.end.max(end);
         }
-        Self { nodes, unit }
+        Self { nodes, unit, scale: 1.0 }
+    }
+
+    pub(crate) fn scaled(self, scale: f64) -> Self {
+        Self { scale, ..self }
+    }
+
+    pub(crate) fn scale(&self) -> f64 {
+        self.scale
     }
 
     /// Turns a sum of node weights into milliseconds, bytes or a count.
     #[inline]
     pub fn convert(&self, sum: f64) -> f64 {
-        let converted = self.unit.convert(sum);
+        let converted = self.scale * self.unit.convert(sum);
         if sum.fract() == 0.0 { converted } else { settle(converted) }
     }
 

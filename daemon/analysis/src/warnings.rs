@@ -5,10 +5,18 @@ use flameline_symbols::{NameKey, Style, names};
 use rustc_hash::FxHashSet;
 
 use crate::cost::ENOUGH_SAMPLES;
-use crate::{Change, Changes, Evidence, Matching, Numbers, Observed, Row, RowId, Which};
+use crate::{Change, Changes, Evidence, Matching, Measured, Numbers, Observed, Row, RowId, Which};
 
 /// Unless a strict matching was chosen, doubts about the pairing are raised only where they could change the answer.
-pub(crate) fn about(numbers: &Numbers, changes: Option<&Changes>, is_strict: bool) -> Vec<Warning> {
+pub(crate) fn about(
+    numbers: &Numbers,
+    changes: Option<&Changes>,
+    measured: Option<&Measured>,
+    is_strict: bool,
+) -> Vec<Warning> {
+    if measured.is_some_and(|measured| measured.unprofiled.is_some()) {
+        return Vec::new();
+    }
     let mut seen = FxHashSet::default();
     let of_runs = numbers.all_runs().flat_map(|(_, _, run)| &run.warnings);
     let mut warnings: Vec<Warning> =
@@ -21,7 +29,7 @@ pub(crate) fn about(numbers: &Numbers, changes: Option<&Changes>, is_strict: boo
         mixed_value_types(numbers),
         unitless(numbers),
         missing_files(numbers, is_strict, is_cause),
-        few_samples(numbers),
+        few_samples(numbers).filter(|_| !changes.is_some_and(|changes| changes.is_measured)),
         changes.filter(|changes| changes.is_work_unknown()).map(|_| timed_benchmark()),
     ];
     warnings.extend(found.into_iter().flatten());
@@ -29,7 +37,7 @@ pub(crate) fn about(numbers: &Numbers, changes: Option<&Changes>, is_strict: boo
 }
 
 fn timed_benchmark() -> Warning {
-    let message = "the benchmark runs for a fixed time, and its functions do not show how many rounds each side made, \
+    let message = "the command runs for a fixed time, and its functions do not show how many rounds each side made, \
                    so the cost cannot be told; record one benchmark at a time, or a fixed amount of work";
     Warning::new("timed-benchmark", message)
 }

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 use std::process::{self, ExitCode};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use clap::{Args, ValueEnum};
 use flameline_engine::record::{Error, Observer};
-use flameline_render::format::printable;
+use flameline_render::format::{printable, shorten};
 use serde_json::json;
 
 use crate::{Result, terminal};
@@ -40,6 +40,8 @@ struct Console {
     is_working: AtomicBool,
     is_cancelled: AtomicBool,
     interrupted: OnceLock<Instant>,
+    /// The length of the line of progress that is on the terminal.
+    shown: Mutex<usize>,
 }
 
 impl ConsoleOptions {
@@ -54,6 +56,7 @@ impl ConsoleOptions {
             is_working: true.into(),
             is_cancelled: false.into(),
             interrupted: OnceLock::new(),
+            shown: Mutex::default(),
         });
         hear_signals(console.clone())?;
         if self.cancel_on_stdin_close {
@@ -64,6 +67,7 @@ impl ConsoleOptions {
             });
         }
         let worked = work(console.clone());
+        console.show("");
         console.is_working.store(false, Relaxed);
         match worked.and_then(report) {
             Err(_) if console.is_cancelled() || console.is_interrupted() => {
@@ -80,6 +84,15 @@ impl ConsoleOptions {
 }
 
 impl Console {
+    /// Replaces the terminal's line of progress.
+    fn show(&self, line: &str) {
+        let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
+        if *shown > 0 || !line.is_empty() {
+            let _ = write!(io::stderr(), "\r{:1$}\r{line}", "", *shown);
+        }
+        *shown = line.chars().count();
+    }
+
     fn cancel(&self) {
         self.is_cancelled.store(true, Relaxed);
         if !self.is_working.load(Relaxed) {
@@ -125,7 +138,14 @@ fn hear_signals(console: Arc<Console>) -> Result<()> {
 impl Observer for Console {
     fn step(&self, done: usize, total: usize, message: &str) {
         match self.steps {
-            Steps::Text => tell(format_args!("[{}/{total}] {}", done + 1, printable(message))),
+            Steps::Text => {
+                let line = format!("[{}/{total}] {}", done + 1, printable(message));
+                // On a terminal each step takes the place of the last. A line that wraps could not be erased.
+                match terminal_size::terminal_size_of(io::stderr()) {
+                    Some((width, _)) => self.show(&shorten(&line, usize::from(width.0).saturating_sub(1))),
+                    None => tell(line),
+                }
+            }
             Steps::Json => {
                 tell(json!({ "event": "progress", "done": done, "total": total, "message": message }))
             }
@@ -133,10 +153,12 @@ impl Observer for Console {
     }
 
     fn note(&self, message: &str) {
+        self.show("");
         terminal::note(&message);
     }
 
     fn output(&self, line: &[u8]) {
+        self.show("");
         let _ = io::stderr().write_all(line);
     }
 

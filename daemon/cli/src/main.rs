@@ -46,8 +46,8 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    if let Some(outcome) = flameline_engine::record::act_as_runner() {
-        return outcome.inspect_err(terminal::error).map_or(ExitCode::from(2), |()| ExitCode::SUCCESS);
+    if let Some(outcome) = flameline_engine::record::act_as_helper() {
+        return outcome.inspect_err(terminal::error).unwrap_or(ExitCode::from(2));
     }
     let cli = Cli::parse_from(with_default_command(std::env::args_os().collect()));
     log::start();

@@ -41,8 +41,8 @@ pub use spec::{Baseline, Keys, Spec};
 pub use stacks::Stacks;
 
 pub use flameline_analysis::{
-    Basis, Cause, Cost, Decision, Filter, Matching, Metric, Normalize, Relation, RowId, Verdict, Weights,
-    Width,
+    Basis, Cause, Cost, Decision, Difference, Filter, Limits, Matching, Metric, Normalize, Relation, RowId,
+    Verdict, Weights, Width,
 };
 pub use flameline_model::{Dimension, Progress, Unit, Warning};
 pub use flameline_record as record;

@@ -78,9 +78,9 @@ impl Outcome {
         export::ranking(&self.comparison, &self.choices)
     }
 
-    /// Whether the change stays within the limits, or the default one if neither is given.
-    pub fn gate(&self, max_increase: Option<f64>, max_total_increase: Option<f64>) -> Result<Gate> {
-        Ok(Gate::new(&self.comparison, Limits::new(max_increase, max_total_increase))?)
+    /// Whether the change stays within the limits.
+    pub fn gate(&self, limits: Limits) -> Result<Gate> {
+        Ok(Gate::new(&self.comparison, limits)?)
     }
 
     /// The hashes of the baseline and of the current side.

@@ -90,9 +90,12 @@ impl Answer {
         let comparison = &outcome.comparison;
         let sides = comparison.baseline().into_iter().chain([comparison.current()]);
         let sides: Vec<_> = sides.map(|side| code(&side.label)).collect();
-        let evidence = format!("From {}: {}.", sides.join(" against "), comparison.evidence().summary());
-        let sentences =
-            [Some(evidence), words::caveat(comparison).map(String::from), words::filter(comparison)];
+        let evidence = format!("From {}: {}.", sides.join(" against "), words::evidence(comparison));
+        let sentences = [
+            Some(evidence),
+            words::caveat(comparison).map(|caveat| printable(caveat).into_owned()),
+            words::filter(comparison),
+        ];
         self.note(sentences.into_iter().flatten().collect::<Vec<_>>().join(" "));
         self.set("unit", comparison.dimension());
 

@@ -1,8 +1,8 @@
 //! The finished tables of one profile.
 
 use crate::{
-    Activity, Column, Frame, FrameId, Function, FunctionId, Identity, Label, LineMeaning, StackId, StringId,
-    Strings, Thread, Unit, Warning,
+    Activity, Frame, FrameId, Function, FunctionId, Identity, Label, LineMeaning, StackId, StringId, Strings,
+    Thread, Unit, Warning,
 };
 
 /// Every index in a profile is valid in its table, and a stack's parent has a smaller index than the stack.
@@ -126,11 +126,6 @@ impl Profile {
         std::iter::successors(Some(stack), |stack| Some(self.stacks[stack.index()].parent))
             .take_while(|&stack| stack != StackId::EMPTY)
             .map(|stack| self.leaf_frame(stack))
-    }
-
-    /// Whether chance has no part in a column's weights, so that one run a side decides a comparison.
-    pub fn is_exact(&self, column: &Column) -> bool {
-        self.counted_exactly && column.unit == Unit::Count
     }
 
     /// The value types of all threads, each once, in the file's order.

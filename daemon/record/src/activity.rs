@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// A profiler's own threads, which work while the program waits. Linux cuts a name at 15 bytes.
 const PROFILING: [&str; 5] = ["perf", "perf-exec", "v8:ProfEvntProc", "JFR Thread Samp", "JFR Sampler Thr"];
@@ -54,6 +55,34 @@ pub(crate) fn processes(roots: &[u32]) -> Vec<u32> {
         next += 1;
     }
     found
+}
+
+/// One thread, at one moment.
+pub(crate) struct Thread {
+    pub id: u32,
+    /// Since it started.
+    pub cpu: Duration,
+    /// It has a core, or waits for nothing else.
+    pub can_run: bool,
+}
+
+pub(crate) fn threads_of(processes: &[u32]) -> impl Iterator<Item = Thread> {
+    processes.iter().flat_map(|&process| threads(process)).filter_map(|thread| {
+        let nanoseconds =
+            fs::read_to_string(thread.join("schedstat")).ok()?.split(' ').next()?.parse().ok()?;
+        Some(Thread {
+            id: thread.file_name()?.to_str()?.parse().ok()?,
+            cpu: Duration::from_nanos(nanoseconds),
+            can_run: state(&thread) == Some(State::Running),
+        })
+    })
+}
+
+/// The bytes that a process holds. A page that several share is divided among them.
+pub(crate) fn memory(process: u32) -> Option<f64> {
+    let sizes = fs::read_to_string(format!("/proc/{process}/smaps_rollup")).ok()?;
+    let kibibytes = sizes.lines().find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"))?;
+    Some(1024.0 * kibibytes.trim().parse::<f64>().ok()?)
 }
 
 /// A process's executable, and its command line.

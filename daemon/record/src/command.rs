@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::ffi::{OsStr, OsString};
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -99,6 +101,27 @@ pub(crate) fn program_name(path: &str) -> String {
     let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_lowercase();
     let bare = [".exe", ".cmd", ".bat"].iter().find_map(|extension| name.strip_suffix(extension));
     bare.unwrap_or(&name).to_owned()
+}
+
+pub(crate) fn without_version(name: &str) -> &str {
+    name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.' || letter == '-')
+}
+
+/// The program that a script's `#!` line names.
+pub(crate) fn interpreter_of(script: &Path) -> Option<String> {
+    let mut line = String::new();
+    BufReader::new(File::open(script).ok()?.take(256)).read_line(&mut line).ok()?;
+    let words = line.strip_prefix("#!")?.split_whitespace();
+    words.filter(|word| !word.starts_with('-')).map(program_name).find(|name| name != "env")
+}
+
+/// Removes `FLAG VALUE` or `FLAG=VALUE`, and gives the value.
+pub(crate) fn take_option(words: &mut Vec<String>, flag: &str) -> Option<String> {
+    let at = words.iter().position(|word| word.split('=').next() == Some(flag))?;
+    match words.remove(at).split_once('=') {
+        Some((_, value)) => Some(value.to_owned()),
+        None => (at < words.len()).then(|| words.remove(at)),
+    }
 }
 
 /// `NAME=value`, as a shell takes it in front of a program.

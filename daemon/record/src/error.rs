@@ -6,8 +6,6 @@ use std::process::ExitStatus;
 
 use flameline_workspace::atomic::WriteError;
 
-use crate::Profiler;
-
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cancelled; earlier results are unchanged")]
@@ -24,7 +22,7 @@ pub enum Error {
     )]
     NotRunnable(String),
     #[error("`{command}` failed ({status})")]
-    Failed { command: String, status: ExitStatus },
+    Failed { command: String, status: ExitStatus, last_lines: String },
     /// The profiler is missing, not permitted, or gave nothing. The text says what to do.
     #[error("{0}")]
     Profiler(String),
@@ -34,12 +32,6 @@ pub enum Error {
     Io { path: PathBuf, cause: io::Error },
     #[error(transparent)]
     Write(#[from] WriteError),
-    #[error(
-        "{profiler} sampled no code of the repository in {side}. The command may end too soon, do its work in a \
-         program that {profiler} cannot see (choose another with --profiler), or run a copy that is installed \
-         or built elsewhere"
-    )]
-    NoOwnCode { side: String, profiler: Profiler },
     #[error(
         "{side} ran {}, which is not its own version, so both sides would measure the same code. \
          Let each side run what is in its own folder, or what --build makes or installs there",
@@ -54,10 +46,10 @@ pub enum Error {
 }
 
 impl Error {
-    pub(crate) fn unreadable(profiler: Profiler, cause: impl std::fmt::Display) -> Self {
+    pub(crate) fn unreadable(profiler: &str, cause: impl std::fmt::Display) -> Self {
         Self::Profiler(format!(
             "the profile that {profiler} wrote cannot be read: {cause}. Is {} full, or the size of a file limited? \
-             Earlier results are unchanged",
+             Check that, and record again",
             std::env::temp_dir().display()
         ))
     }

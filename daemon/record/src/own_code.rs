@@ -1,4 +1,4 @@
-//! Whose code a run sampled. A comparison of anything but each side's own is a confident answer about the wrong
+//! Whose code a run sampled or read. A comparison of anything but each side's own is a confident answer about the wrong
 //! thing.
 
 use std::collections::BTreeSet;
@@ -10,8 +10,18 @@ use flameline_symbols::Language;
 use flameline_symbols::recorded_path::{RecordedPath, is_dependency};
 
 use crate::Error;
+use crate::command::interpreter_of;
 use crate::dependencies::in_virtual_environment;
+use crate::scaffolding::{is_among, is_launcher};
 use crate::side::Side;
+use crate::timing::Footprint;
+
+/// The extensions of code in the languages that have no [`Language`], and of compiled code. A shell script is not
+/// among them, since it mostly starts other programs.
+const OTHER_CODE: &str = "rb php pl pm lua tcl r jl ex exs erl beam clj groovy kts scala hs ml swift dart awk \
+    class jar dll so dylib node wasm";
+/// No program is built from these.
+const DOCUMENTS: &str = "md markdown rst adoc";
 
 /// What a side's runs have named so far.
 #[derive(Default)]
@@ -20,9 +30,42 @@ pub(crate) struct Sampled {
     paths: BTreeSet<PathBuf>,
     /// Where a profile has no whole paths: file names without their extension, or the JVM's outermost classes.
     stems: BTreeSet<(String, String)>,
+    /// Every file that was read, code or not.
+    opened: BTreeSet<PathBuf>,
+    /// It started a program that is in its tree, or was built for it alone.
+    ran_own_program: bool,
 }
 
 impl Sampled {
+    /// The code that a side's first run read or started. Without a footprint, that is what its command names.
+    pub fn of_first_run(side: &Side, footprint: Option<&Footprint>) -> Self {
+        let named = || {
+            side.steps
+                .iter()
+                .flat_map(|step| step.command.words.iter().map(|word| step.command.folder.join(word)))
+        };
+        let paths = |paths: &BTreeSet<String>| Vec::from_iter(paths.iter().map(PathBuf::from));
+        let real = |path: PathBuf| dunce::canonicalize(path).ok().filter(|path| path.is_file());
+        let (read, ran) = match footprint {
+            Some(footprint) => (paths(&footprint.read), paths(&footprint.ran)),
+            None => {
+                let programs = side.steps.iter().filter_map(|step| real(step.command.program().ok()?));
+                (named().filter_map(real).collect(), programs.collect())
+            }
+        };
+        let is_program = |path: &&PathBuf| interpreter_of(path).is_none_or(|name| !is_launcher(&name));
+        let is_code = |path: &PathBuf| Language::of(path).is_some() || has_extension(path, OTHER_CODE);
+        let programs = ran.iter().filter(is_program);
+        Self {
+            ran_own_program: programs
+                .clone()
+                .any(|it| side.holds(it) && (!it.starts_with(&side.root) || is_source_under(&side.root, it))),
+            paths: read.iter().map(|path| source_of(path)).filter(is_code).chain(programs.cloned()).collect(),
+            opened: read.into_iter().chain(ran).collect(),
+            ..Self::default()
+        }
+    }
+
     pub fn add(&mut self, profile: &Profile) {
         let of_functions = profile.functions.iter().flat_map(|function| [function.file, function.module]);
         let named: BTreeSet<_> =
@@ -63,7 +106,9 @@ impl Sampled {
             let (folder, name) = (Path::new(file).parent().unwrap_or("".as_ref()), stem(file));
             self.stems.iter().any(|(package, stem)| stem == name && folder.ends_with(package))
         };
-        self.of(side).next().is_some() || (!self.stems.is_empty() && side.files().iter().any(is_named))
+        self.ran_own_program
+            || self.of(side).next().is_some()
+            || (!self.stems.is_empty() && side.files().iter().any(is_named))
     }
 
     /// Fails if `side` ran another version of the code than its own, in another tree or as an installed copy.
@@ -101,6 +146,37 @@ impl Sampled {
             None => Ok(()),
         }
     }
+}
+
+/// Whether timing the sides can show what the change cost. It cannot if both ran one installed program. Each side
+/// comes with what its runs read and sampled.
+pub(crate) fn shows_the_change(sides: [(&Side, [&Sampled; 2]); 2]) -> bool {
+    let differs = |path: &&String| {
+        let [old, new] = sides.map(|(side, _)| fs::read(side.root.join(path)).ok());
+        old != new
+    };
+    let is_document =
+        |path: &str| has_extension(path.as_ref(), DOCUMENTS) || path.to_lowercase().ends_with("readme");
+    let was_opened =
+        |path: &&String| sides.iter().any(|(side, [read, _])| read.opened.contains(&side.root.join(path)));
+    let changed = || sides.iter().flat_map(|(side, _)| side.changed());
+    sides.iter().all(|(side, runs)| runs.iter().any(|run| run.has_code_of(side)))
+        || changed().filter(was_opened).any(|path| differs(&path))
+        || !changed().filter(|path| !is_document(path)).any(|path| differs(&path))
+}
+
+/// Python reads a module's bytecode, and only looks at the date of its source.
+fn source_of(path: &Path) -> PathBuf {
+    let module = path.file_name().and_then(|name| name.to_str()?.split('.').next());
+    match path.parent().filter(|folder| folder.ends_with("__pycache__")).zip(module) {
+        Some((cache, module)) => cache.with_file_name(format!("{module}.py")),
+        None => path.to_owned(),
+    }
+}
+
+fn has_extension(path: &Path, extensions: &str) -> bool {
+    path.extension()
+        .is_some_and(|extension| is_among(extensions, &extension.to_string_lossy().to_lowercase()))
 }
 
 fn is_source_under(root: &Path, path: &Path) -> bool {

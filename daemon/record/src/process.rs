@@ -14,7 +14,7 @@ use crate::{Error, Observer};
 
 pub(crate) const POLL: Duration = Duration::from_millis(4);
 /// How long a child may take to end when asked, and its output to drain.
-const GRACE: Duration = Duration::from_secs(2);
+pub(crate) const GRACE: Duration = Duration::from_secs(2);
 const KEPT_LINES: usize = 20;
 /// Output with no line ending is passed on in pieces of this many bytes.
 const LONGEST_LINE: u64 = 16 * 1024;
@@ -89,6 +89,7 @@ impl Child {
 
     pub fn is_running(&mut self) -> bool {
         // A child's time is added to this count at the moment that it is found to have ended.
+        let cpu_of_children = || used_by_children().map(|used| used.cpu);
         let before = cpu_of_children();
         let is_running = matches!(self.group.inner_mut().try_wait(), Ok(None));
         if !is_running && self.cpu.is_none() {
@@ -114,6 +115,17 @@ impl Child {
             Ending::Terminate => self.group.signal(rustix::process::Signal::TERM.as_raw()),
             _ => self.group.start_kill(),
         };
+        // A process that is paused hears no other signal.
+        self.set_paused(false);
+    }
+
+    /// Does nothing on Windows.
+    pub fn set_paused(&self, _is_paused: bool) {
+        #[cfg(unix)]
+        {
+            use rustix::process::Signal;
+            let _ = self.group.signal(if _is_paused { Signal::STOP } else { Signal::CONT }.as_raw());
+        }
     }
 
     /// They have ended when nothing holds their output open.
@@ -158,7 +170,11 @@ impl Exit {
         if self.status.success() {
             return Ok(());
         }
-        Err(Error::Failed { command: command.into(), status: self.status })
+        Err(Error::Failed {
+            command: command.into(),
+            status: self.status,
+            last_lines: self.last_lines.clone(),
+        })
     }
 
     /// Whether the output holds any of these lower-case phrases.
@@ -168,18 +184,34 @@ impl Exit {
     }
 }
 
+/// What the children that have ended used, with their own.
+#[derive(Clone, Copy)]
+pub(crate) struct Used {
+    pub cpu: Duration,
+    /// Of the largest.
+    #[cfg(unix)]
+    pub peak_bytes: f64,
+}
+
 #[cfg(unix)]
-fn cpu_of_children() -> Option<Duration> {
+pub(crate) fn used_by_children() -> Option<Used> {
     use nix::sys::resource::{UsageWho, getrusage};
     use nix::sys::time::TimeValLike;
 
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN).ok()?;
-    Some(Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds().try_into().ok()?))
+    let cpu =
+        Duration::from_micros((usage.user_time() + usage.system_time()).num_microseconds().try_into().ok()?);
+    let unit = if cfg!(target_vendor = "apple") { 1.0 } else { 1024.0 };
+    Some(Used { cpu, peak_bytes: usage.max_rss() as f64 * unit })
 }
 
 #[cfg(not(unix))]
-fn cpu_of_children() -> Option<Duration> {
+pub(crate) fn used_by_children() -> Option<Used> {
     None
+}
+
+pub(crate) fn milliseconds(time: Duration) -> f64 {
+    time.as_micros() as f64 / 1e3
 }
 
 pub(crate) fn wait_at_most(patience: Duration, mut is_done: impl FnMut() -> bool) {

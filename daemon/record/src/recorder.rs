@@ -1,53 +1,65 @@
-//! The steps of a recording, in order.
+//! Makes each side ready to be measured: checked out, built, and run once.
 
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
-use std::time::{Instant, SystemTime};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex};
 
-use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
-
+use crate::collector::Profiler;
 use crate::command::CommandLine;
 use crate::dependencies::Packages;
-use crate::error::At;
+use crate::ecosystems::{self, NO_PROFILER, Program};
+use crate::error::{At, Error};
 use crate::process::{Child, Output};
-use crate::profilers::{self, Binaries, Program, Trial};
-use crate::results::{Earlier, Results};
-use crate::run::Run;
+use crate::request::{Compare, Observer, Request};
+use crate::run::{Companion, Run};
 use crate::side::Side;
-use crate::take::Take;
+use crate::steps::same_work;
+use crate::timing::{self, Footprint, Order, Timed};
+use crate::trial::Trial;
 use crate::worktree::Repository;
-use crate::{Compare, Error, Observer, Profiler, Recorded, Request, builds, settle};
-
-const RUNS_TO_COMPARE: usize = 5;
-/// A short program may escape the profiler once, but hardly this often.
-const RUNS_TO_FIND_CODE: usize = 3;
-
-/// Records the request's command, and replaces the output folder's sides if every run succeeds.
-pub fn record(request: &Request, observer: Arc<dyn Observer>, compare: &Compare) -> Result<Recorded, Error> {
-    Recorder::new(request, observer, compare)?.with_packages(Recorder::record)
-}
 
 pub(crate) struct Recorder<'a> {
     pub request: &'a Request,
     pub observer: Arc<dyn Observer>,
     pub compare: &'a Compare<'a>,
-    command: CommandLine,
+    pub command: CommandLine,
     program: Program,
-    /// Behind a launcher, it is unknown until that has run.
-    profiler: Cell<Option<Profiler>>,
+    is_compared: bool,
+    profiling: RefCell<Profiling>,
     /// The error says what is missing.
-    repository: Result<Repository, String>,
+    pub repository: Result<Repository, String>,
     packages: Cell<Packages>,
     has_linked_packages: Cell<bool>,
-    binaries: RefCell<Binaries>,
     steps: Cell<usize>,
     done: Cell<usize>,
 }
 
-/// The runs of sides that take turns.
-pub(crate) struct Takes<'a> {
-    takes: Vec<Take<'a>>,
-    pub results: Results,
+#[derive(Clone)]
+enum Profiling {
+    /// The command is a launcher, which has not run yet.
+    Undecided,
+    With(Profiler),
+    /// With a sentence that says why, and what a profiler would add.
+    Without(String),
+}
+
+/// A side that has been built and, if it is compared, run once.
+pub(crate) struct Ready {
+    pub side: Side,
+    /// What its first run touched, where the system tells.
+    pub footprint: Option<Footprint>,
+}
+
+/// What the runs of one side have in common. It can be sent to another thread.
+pub(crate) struct Runs<'a> {
+    pub side: &'a Side,
+    pub steps: Vec<CommandLine>,
+    /// What whoever opens the recording should know.
+    pub warnings: Mutex<BTreeSet<String>>,
+    request: &'a Request,
+    observer: &'a Arc<dyn Observer>,
+    is_compared: bool,
+    is_launched: bool,
 }
 
 impl<'a> Recorder<'a> {
@@ -55,33 +67,50 @@ impl<'a> Recorder<'a> {
         request: &'a Request,
         observer: Arc<dyn Observer>,
         compare: &'a Compare,
+        is_compared: bool,
     ) -> Result<Self, Error> {
         let command = CommandLine::new(&request.command, &request.folder)?;
         if !command.words[0].contains(['/', '\\']) {
             command.program()?;
         }
-        let program = Program::of(&command);
-        let profiler = match (request.profiler, program) {
-            (Some(profiler), _) | (_, Program::Direct(profiler) | Program::Tool(profiler)) => Some(profiler),
-            (_, Program::Launcher(_)) => None,
-            (_, Program::OtherInterpreter) => return Err(no_profiler(&command)),
-        };
-        profiler.map_or(Ok(()), |profiler| profiler.check(&command))?;
-        Ok(Self {
+        let recorder = Self {
             request,
             observer,
             compare,
+            program: ecosystems::program_of(&command),
             command,
-            program,
-            profiler: profiler.into(),
+            is_compared,
+            profiling: Profiling::Undecided.into(),
             repository: Repository::find(&request.folder).map_err(|cause| cause.to_string()),
             // A build may write into the packages.
             packages: if request.build.is_some() { Packages::Copied } else { Packages::Linked }.into(),
             has_linked_packages: false.into(),
-            binaries: RefCell::default(),
             steps: 0.into(),
             done: 0.into(),
-        })
+        };
+        match (request.profiler.as_deref().map(str::to_lowercase).as_deref(), recorder.program) {
+            (Some(NO_PROFILER), _) if !is_compared => {
+                return Err(Error::Refused(
+                    "--profiler none only times two sides, so it needs --against".into(),
+                ));
+            }
+            (Some(NO_PROFILER), _) => {
+                let reason = "The command was only timed. A profiler would show which functions and edits hold the cost.";
+                recorder.profiling.replace(Profiling::Without(reason.into()));
+            }
+            (Some(name), _) => {
+                let unknown = || {
+                    let names = ecosystems::profiler_names().join(", ");
+                    Error::Refused(format!("`{name}` is no profiler; expected one of {names}"))
+                };
+                recorder
+                    .choose(Some(ecosystems::profilers().find(|it| it.name() == name).ok_or_else(unknown)?))?
+            }
+            (None, Program::Known(profiler)) => recorder.choose(Some(profiler))?,
+            (None, Program::OtherInterpreter) => recorder.choose(None)?,
+            (None, Program::Launcher(_)) => {}
+        }
+        Ok(recorder)
     }
 
     /// A linked package that requires one of the repository's own finds the working tree's. Copies do not.
@@ -97,65 +126,9 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    fn record(&self) -> Result<Recorded, Error> {
-        let request = self.request;
-        let commit = |name| self.repository("--against")?.commit(name);
-        let revision =
-            request.against.as_deref().map(|name| commit(name).map(|it| (name, it))).transpose()?;
-        let out = request.out.as_deref().unwrap_or(DEFAULT_FOLDER.as_ref());
-        let is_compared = revision.is_some();
-        let results =
-            Results::prepare(&request.folder, request.out.as_deref(), folders(1 + usize::from(is_compared)))?;
-        let runs = request.runs.map_or(if is_compared { self.fewest_runs() } else { 1 }, usize::from);
-        let steps_a_side = self.steps_to_prepare(is_compared) + runs;
-        self.expect(if is_compared { 1 + 2 * steps_a_side } else { steps_a_side });
-
-        let current =
-            Side::working_tree(&self.command, self.repository.as_ref().ok(), &request.folder.join(out))?;
-        let baseline = revision.map(|(name, commit)| self.check_out(name, &commit)).transpose()?;
-        let mut sides: Vec<_> = baseline.into_iter().chain([current]).collect();
-        self.prepare(&mut sides, is_compared)?;
-        let mut takes = self.start(&Vec::from_iter(&sides), results);
-        let start = Instant::now();
-        match self.add_runs(&mut takes, runs) {
-            // The last run may have been ended before it could leave a profile.
-            Err(_) if !is_compared && self.observer.is_interrupted() && takes.runs() > 0 => {
-                takes.describe()?
-            }
-            outcome => outcome?,
-        }
-        if is_compared && request.runs.is_none() {
-            match self.settle(&mut takes, start.elapsed(), settle::is_decided) {
-                // The runs are good even if an option is not. They are kept, and the report says what is wrong.
-                Ok(_) | Err(Error::Compare(_)) => {}
-                Err(error) => return Err(error),
-            }
-        }
-
-        let (runs, is_interrupted) = (takes.runs(), self.observer.is_interrupted());
-        if self.observer.is_cancelled() || (is_interrupted && is_compared) {
-            return Err(Error::Cancelled);
-        }
-        if !is_compared {
-            takes.takes[0].warnings.borrow().iter().for_each(|warning| self.observer.note(warning));
-        }
-        if let Some(place) =
-            takes.results.publish(if is_interrupted { Earlier::SetAside } else { Earlier::Removed })?
-        {
-            let place = place.strip_prefix(&request.folder).unwrap_or(&place);
-            self.observer.note(&format!("what was there before is now in {}", place.display()));
-        }
-        Ok(Recorded { baseline: is_compared.then(|| out.join(BASELINE)), current: out.join(CURRENT), runs })
-    }
-
     /// `what` needs it.
     pub fn repository(&self, what: &str) -> Result<&Repository, Error> {
         self.repository.as_ref().map_err(|missing| Error::Refused(format!("{what} needs {missing}")))
-    }
-
-    /// Of each side of a comparison.
-    pub fn fewest_runs(&self) -> usize {
-        if self.profiler.get() == Some(Profiler::Callgrind) { 1 } else { RUNS_TO_COMPARE }
     }
 
     pub fn check_out(&self, name: &str, commit: &str) -> Result<Side, Error> {
@@ -172,148 +145,66 @@ impl<'a> Recorder<'a> {
         Ok(side)
     }
 
-    pub fn steps_to_prepare(&self, is_compared: bool) -> usize {
-        usize::from(self.request.build.is_some() || builds::builds(&self.command))
-            + usize::from(self.needs_trial(is_compared))
+    pub fn steps_to_prepare(&self) -> usize {
+        usize::from(self.builds()) + usize::from(self.needs_first_run())
     }
 
-    /// Builds each side, and settles the profiler.
-    pub fn prepare(&self, sides: &mut [Side], is_compared: bool) -> Result<(), Error> {
-        let names = names(sides.iter());
-        in_turn(&names, |at| self.build(&mut sides[at], is_compared))?;
-        let mut busiest = None;
-        if self.needs_trial(is_compared) {
-            in_turn(&names, |at| self.try_out(&sides[at], is_compared).map(|found| busiest = found))?;
-        }
-        if let (None, Program::Launcher(usual)) = (self.profiler.get(), self.program) {
-            let profiler = busiest.or(usual).ok_or_else(|| no_profiler(&self.command))?;
-            profiler.check(&self.command)?;
-            self.profiler.set(Some(profiler));
-        }
-        Ok(())
-    }
-
-    /// A first run fills a tool's caches and lets it build, and shows what a launcher starts.
-    fn needs_trial(&self, is_compared: bool) -> bool {
-        match self.program {
-            Program::Launcher(None) if self.profiler.get().is_none() => true,
-            Program::Launcher(_) | Program::Tool(_) => is_compared,
-            Program::Direct(_) | Program::OtherInterpreter => false,
-        }
-    }
-
-    fn build(&self, side: &mut Side, is_compared: bool) -> Result<(), Error> {
-        if self.request.build.is_some() || builds::builds(&self.command) {
-            self.begin(&format!("Building {}", side.title()))?;
-        }
-        if let Some(build) = &self.request.build {
-            Child::spawn(side.command.shell(build), Output::Shown, &self.observer)?
-                .wait()?
-                .require_success(build)?;
-        }
-        side.steps = builds::plan(side, is_compared, &self.observer)?;
-        Ok(())
-    }
-
-    /// Gives the profiler that suits what it ran.
-    fn try_out(&self, side: &Side, is_compared: bool) -> Result<Option<Profiler>, Error> {
-        self.begin(&format!("Trying the command in {}", side.title()))?;
-        let (steps, _) = builds::same_work(&[side]);
-        let mut trial = Trial::new(&side.root, !is_compared);
-        self.with_run(side, (&steps[0], 0), &RefCell::default(), is_compared, |run| {
-            run.each_step(|step| {
-                let mut command = step.whole()?;
-                profilers::hook_python(&mut command, run, true)?;
-                run.finish(command, &mut trial)
-            })
-        })?;
-        Ok(trial.busiest())
-    }
-
-    /// The sides have been prepared. The baseline is first.
-    pub fn start<'s>(&self, sides: &[&'s Side], results: Results) -> Takes<'s> {
-        let started = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
-        let (steps, left_out) = builds::same_work(sides);
-        let take = |((side, steps), folder): ((&&'s Side, _), &&'static str)| {
-            Take::new(side, folder, steps, self.profiler(), &started)
-        };
-        let mut takes: Vec<_> = sides.iter().zip(steps).zip(folders(sides.len())).map(take).collect();
-        let warnings = takes[0].warnings.get_mut();
-        if !left_out.is_empty() {
-            warnings
-                .insert(format!("benchmarks that only one side has are left out: {}", left_out.join(", ")));
-        }
-        if let ([baseline, current], None) = (sides, &self.request.build) {
-            warnings.extend(crate::dependencies::shared_despite_change(baseline, current));
-        }
-        Takes { takes, results }
-    }
-
-    /// Records until each side has `runs`. They take turns, so that a machine which slows down does so for both.
-    pub fn add_runs(&self, all: &mut Takes, runs: usize) -> Result<(), Error> {
-        let sides: Vec<_> = all.takes.iter().map(|take| take.side).collect();
-        for turn in all.runs()..runs {
-            in_turn(&names(sides.iter().copied()), |at| {
-                let (take, profiler) = (&mut all.takes[at], self.profiler());
-                self.begin(&format!(
-                    "Recording {} with {profiler}, run {} of {runs}",
-                    take.side.title(),
-                    turn + 1
-                ))?;
-                let (side, steps, warnings) = (take.side, take.steps.clone(), RefCell::default());
-                self.with_run(side, (&steps, turn), &warnings, sides.len() > 1, |run| {
-                    let times = profiler.record(run)?;
-                    take.warnings.get_mut().extend(warnings.take());
-                    take.add(run.profile, (times, self.observer.is_interrupted()), &sides, &all.results)
-                })
+    /// Builds each side, runs it once if need be, and settles the profiler.
+    pub fn prepare<const N: usize>(&self, mut sides: [Side; N]) -> Result<[Ready; N], Error> {
+        let names = sides.each_ref().map(|side| side.worktree.as_ref().map(|_| side.name.clone()));
+        in_turn(&names, |at| self.build(&mut sides[at]))?;
+        let (mut ready, mut busiest) = (sides.map(|side| Ready { side, footprint: None }), None);
+        if self.needs_first_run() {
+            let all = self.runs(&ready.each_ref().map(|it| &it.side)).0;
+            let mut footprints = Vec::new();
+            in_turn(&names, |at| {
+                self.begin(&format!("Trying the command in {}", all[at].side.title()))?;
+                let mut trial = Trial::new(&all[at].side.root, !self.is_compared);
+                let order = Order { is_traced: self.is_compared, ..Order::default() };
+                footprints.push(all[at].time(0, &order, Output::Shown, &mut trial)?.footprint);
+                busiest = trial.busiest();
+                Ok(())
             })?;
-            if turn + 1 == runs.min(RUNS_TO_FIND_CODE) {
-                all.takes.iter().try_for_each(|take| self.require_own_code(take, sides.len() > 1))?;
-            }
+            ready.iter_mut().zip(footprints).for_each(|(it, footprint)| it.footprint = footprint);
         }
-        all.describe()
+        if let (true, Program::Launcher(usual)) = (self.is_undecided(), self.program) {
+            self.choose(busiest.or(usual))?;
+        }
+        Ok(ready)
     }
 
-    fn with_run<T>(
-        &self,
-        side: &Side,
-        (steps, turn): (&[CommandLine], usize),
-        warnings: &RefCell<std::collections::BTreeSet<String>>,
-        is_compared: bool,
-        work: impl FnOnce(&Run) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let folder = tempfile::tempdir_in(side.scratch()).at(side.scratch())?;
-        let (scratch, profile) = (folder.path(), &folder.path().join("profile"));
-        let is_launched = matches!(self.program, Program::Launcher(_));
-        let (request, observer, binaries) = (self.request, &self.observer, &self.binaries);
-        work(&Run {
-            request,
+    /// How to run each of the sides, so that they do the same work. Also gives the benchmarks that are left out.
+    pub fn runs<'s>(&'s self, sides: &[&'s Side]) -> (Vec<Runs<'s>>, Vec<String>) {
+        let (steps, left_out) = same_work(&Vec::from_iter(sides.iter().map(|side| &side.steps[..])));
+        let runs = |(&side, steps)| Runs {
             side,
             steps,
-            turn,
-            is_compared,
-            is_launched,
-            scratch,
-            profile,
-            warnings,
-            binaries,
-            observer,
-        })
+            warnings: Mutex::default(),
+            request: self.request,
+            observer: &self.observer,
+            is_compared: self.is_compared,
+            is_launched: matches!(self.program, Program::Launcher(_)),
+        };
+        (sides.iter().zip(steps).map(runs).collect(), left_out)
     }
 
-    /// Alone, a profile of other people's code may be what the user wants.
-    fn require_own_code(&self, take: &Take, is_compared: bool) -> Result<(), Error> {
-        let error = Error::NoOwnCode { side: take.side.title(), profiler: self.profiler() };
-        match self.repository.is_err() || take.sampled.has_code_of(take.side) {
-            false if is_compared => return Err(error),
-            false => self.observer.note(&error.to_string()),
-            true => {}
+    /// The error is a sentence that says why there is none.
+    pub fn profiler(&self) -> Result<Profiler, String> {
+        match self.profiling.borrow().clone() {
+            Profiling::With(profiler) => Ok(profiler),
+            Profiling::Without(reason) => Err(reason),
+            Profiling::Undecided => unreachable!("preparing a side settles the profiler"),
         }
-        Ok(())
     }
 
-    fn profiler(&self) -> Profiler {
-        self.profiler.get().expect("preparing a side settles the profiler")
+    /// Goes on with timing alone, unless there is nothing to time or the user asked for the profiler that failed.
+    pub fn give_up_profiling(&self, cause: Error) -> Result<(), Error> {
+        if !self.is_compared || self.request.profiler.is_some() {
+            return Err(cause);
+        }
+        let reason = format!("A profile would show which functions and edits hold the cost, but {cause}.");
+        self.profiling.replace(Profiling::Without(reason));
+        Ok(())
     }
 
     /// So many steps are still to come, as far as is known.
@@ -321,7 +212,7 @@ impl<'a> Recorder<'a> {
         self.steps.set(self.done.get() + steps);
     }
 
-    fn begin(&self, message: &str) -> Result<(), Error> {
+    pub fn begin(&self, message: &str) -> Result<(), Error> {
         if self.observer.is_cancelled() || self.observer.is_interrupted() {
             return Err(Error::Cancelled);
         }
@@ -330,26 +221,89 @@ impl<'a> Recorder<'a> {
         self.observer.step(done, self.steps.get(), message);
         Ok(())
     }
-}
 
-impl Takes<'_> {
-    /// Of each side.
-    pub fn runs(&self) -> usize {
-        self.takes[0].runs()
+    fn choose(&self, profiler: Option<Profiler>) -> Result<(), Error> {
+        let Some(profiler) = profiler else {
+            let program = self.command.program_name();
+            let advice = match self.is_compared {
+                true => String::new(),
+                false => {
+                    let names = Vec::from_iter(ecosystems::profilers().map(|it| it.name())).join(", ");
+                    format!(
+                        "; name the program itself, time it with --against, or choose with --profiler {names}"
+                    )
+                }
+            };
+            return self.give_up_profiling(Error::Refused(format!(
+                "no profiler suits what `{program}` runs{advice}"
+            )));
+        };
+        self.profiling.replace(Profiling::With(profiler));
+        profiler.check(&self.command).or_else(|cause| self.give_up_profiling(cause))
     }
 
-    fn describe(&mut self) -> Result<(), Error> {
-        self.takes.iter_mut().try_for_each(|take| take.describe(&self.results))
+    fn is_undecided(&self) -> bool {
+        matches!(*self.profiling.borrow(), Profiling::Undecided)
+    }
+
+    /// A first run fills a tool's caches, and shows what the command starts and touches.
+    fn needs_first_run(&self) -> bool {
+        self.is_compared || (self.is_undecided() && self.program == Program::Launcher(None))
+    }
+
+    fn builds(&self) -> bool {
+        self.request.build.is_some() || ecosystems::builds(&self.command)
+    }
+
+    fn build(&self, side: &mut Side) -> Result<(), Error> {
+        if self.builds() {
+            self.begin(&format!("Building {}", side.title()))?;
+        }
+        if let Some(build) = &self.request.build {
+            Child::spawn(side.command.shell(build), Output::Shown, &self.observer)?
+                .wait()?
+                .require_success(build)?;
+        }
+        side.steps = ecosystems::steps(side, self.is_compared, &self.observer)?;
+        Ok(())
     }
 }
 
-pub(crate) fn folders(sides: usize) -> &'static [&'static str] {
-    &[BASELINE, CURRENT][2 - sides..]
-}
+impl Runs<'_> {
+    /// Runs the side with no profiler. Both runs of a pair have the same `turn`.
+    pub fn time(
+        &self,
+        turn: usize,
+        order: &Order,
+        output: Output,
+        companion: &mut dyn Companion,
+    ) -> Result<Timed, Error> {
+        self.with_run(turn, output, |run| timing::time(run, order, companion))
+    }
 
-/// The revision of each side that is a checkout.
-fn names<'s>(sides: impl Iterator<Item = &'s Side>) -> Vec<Option<String>> {
-    sides.map(|side| side.worktree.as_ref().map(|_| side.name.clone())).collect()
+    pub fn with_run<T>(
+        &self,
+        turn: usize,
+        output: Output,
+        work: impl FnOnce(&Run) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let Self { side, ref steps, ref warnings, request, observer, is_compared, is_launched } = *self;
+        let folder = tempfile::tempdir_in(side.scratch()).at(side.scratch())?;
+        let (scratch, profile) = (folder.path(), &folder.path().join("profile"));
+        work(&Run {
+            request,
+            side,
+            steps,
+            turn,
+            is_compared,
+            is_launched,
+            output,
+            scratch,
+            profile,
+            warnings,
+            observer,
+        })
+    }
 }
 
 /// Takes a step on each side. A checkout is blamed for a failure only if the working tree does not fail too.
@@ -367,12 +321,4 @@ fn in_turn(
         }
     }
     Ok(())
-}
-
-fn no_profiler(command: &CommandLine) -> Error {
-    Error::Refused(format!(
-        "cannot tell which profiler suits what `{}` runs; name the program itself, or choose with --profiler {}",
-        command.program_name(),
-        Profiler::ALL.map(Profiler::name).join(", ")
-    ))
 }

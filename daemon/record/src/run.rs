@@ -1,10 +1,9 @@
 //! One run of one side: the program's life from its start to its end, and what that took.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -12,8 +11,8 @@ use flameline_workspace::recording::Times;
 
 use crate::activity::{self, Activity};
 use crate::command::CommandLine;
-use crate::process::{Child, Ending, Exit, Output, POLL};
-use crate::profilers::{self, Binaries};
+use crate::process::{Child, Ending, Exit, Output, POLL, milliseconds};
+use crate::scaffolding::is_scaffolding;
 use crate::side::Side;
 use crate::{Error, Observer, Request};
 
@@ -32,8 +31,9 @@ pub(crate) struct Run<'a> {
     pub is_compared: bool,
     /// Whether the command only leads to the program.
     pub is_launched: bool,
-    pub warnings: &'a RefCell<BTreeSet<String>>,
-    pub binaries: &'a RefCell<Binaries>,
+    /// Whether the user sees what the command and its load write.
+    pub output: Output,
+    pub warnings: &'a Mutex<BTreeSet<String>>,
     /// An empty folder, removed after the run.
     pub scratch: &'a Path,
     /// The file to write.
@@ -41,12 +41,15 @@ pub(crate) struct Run<'a> {
     pub observer: &'a Arc<dyn Observer>,
 }
 
-/// What a profiler does while the program runs.
+/// What a profiler or a meter does while the program runs.
 pub(crate) trait Companion {
     /// Called many times a second. Gives whether the program is being held, which is no waiting of its own.
     fn attend(&mut self, _program: &Child) -> Result<bool, Error> {
         Ok(false)
     }
+
+    /// A server's load has been started as this process.
+    fn load_started(&mut self, _process: u32) {}
 
     /// The program is about to be ended from outside.
     fn before_ending(&mut self) {}
@@ -61,7 +64,9 @@ impl Companion for () {}
 
 pub(crate) struct Finished {
     pub times: Times,
-    exit: Exit,
+    pub exit: Exit,
+    /// The wall time of a server's load, and its CPU time.
+    pub load: Option<(Duration, Option<Duration>)>,
     /// We ended it, so its exit status says nothing.
     was_ended: bool,
 }
@@ -83,12 +88,12 @@ impl Run<'_> {
 
     /// Something that whoever opens the recording should know.
     pub fn warn(&self, message: &str) {
-        self.warnings.borrow_mut().insert(message.to_owned());
+        self.warnings.lock().unwrap_or_else(PoisonError::into_inner).insert(message.to_owned());
     }
 
     /// Whether a program's work is to be left out, as a compiler's is under `make`.
     pub fn is_scaffolding(&self, program: &Path) -> bool {
-        self.is_launched && !self.side.holds(program) && profilers::is_scaffolding(program)
+        self.is_launched && !self.side.holds(program) && is_scaffolding(program)
     }
 
     /// Gives the sum of the steps' times.
@@ -122,10 +127,11 @@ impl Run<'_> {
     /// Runs it until it ends, or its time is up, or its load has ended, or the user interrupts it.
     pub fn watch(&self, command: Command, companion: &mut dyn Companion) -> Result<Finished, Error> {
         let start = Instant::now();
-        let mut program = Child::spawn(command, Output::Shown, self.observer)?;
-        let mut load = self.request.load.as_deref().map(|text| Load::new(text, &self.side.command));
+        let mut program = Child::spawn(command, self.output, self.observer)?;
+        let mut load = self.request.load.as_deref().map(|text| Load::new(text, self));
         let (mut activity, mut waiting, mut last_look) = (Activity::default(), Duration::ZERO, start);
         let (mut ended_at, mut held) = (None::<Instant>, Duration::ZERO);
+        let mut served = None;
         while program.is_running() {
             let is_interrupted = self.observer.is_interrupted();
             if self.observer.is_cancelled() || (is_interrupted && self.is_compared) {
@@ -146,14 +152,14 @@ impl Run<'_> {
                 Some(_) => {}
                 None => {
                     let is_served = match &mut load {
-                        Some(load) => load.has_ended(&program, is_waiting, self.observer)?,
+                        Some(load) => load.has_ended(&program, is_waiting, companion)?,
                         None => false,
                     };
                     let clock = load.as_ref().map_or(Some(start + held), |load| load.started);
                     let is_due =
                         clock.zip(self.request.duration).is_some_and(|(at, limit)| at.elapsed() >= limit);
                     if is_interrupted || is_served || is_due || companion.has_seen_enough() {
-                        load = None;
+                        served = load.take().and_then(|load| load.usage());
                         companion.before_ending();
                         program.end(if is_interrupted { Ending::Interrupt } else { Ending::Terminate });
                         ended_at = Some(Instant::now());
@@ -169,7 +175,7 @@ impl Run<'_> {
         }
         let exit = program.into_exit()?;
         if let Some(load) = load.filter(|_| exit.status.success()) {
-            load.finish(&self.side.command)?;
+            served = load.finish()?;
         }
         let times = Times {
             wall_ms: milliseconds(wall),
@@ -177,22 +183,24 @@ impl Run<'_> {
             profiled_cpu_ms: None,
             waiting_ms: Activity::is_known().then(|| milliseconds(waiting)),
         };
-        Ok(Finished { times, exit, was_ended: ended_at.is_some() })
+        Ok(Finished { times, exit, load: served, was_ended: ended_at.is_some() })
     }
 }
 
 /// The command that gives a server its work.
 struct Load<'a> {
     text: &'a str,
-    server: &'a CommandLine,
+    run: &'a Run<'a>,
+    /// Known once it has ended.
+    cpu: Option<Duration>,
     child: Option<Child>,
     started: Option<Instant>,
     last_busy: Instant,
 }
 
 impl<'a> Load<'a> {
-    fn new(text: &'a str, server: &'a CommandLine) -> Self {
-        Self { text, server, child: None, started: None, last_busy: Instant::now() }
+    fn new(text: &'a str, run: &'a Run<'a>) -> Self {
+        Self { text, run, cpu: None, child: None, started: None, last_busy: Instant::now() }
     }
 
     fn id(&self) -> Option<u32> {
@@ -204,30 +212,38 @@ impl<'a> Load<'a> {
         &mut self,
         server: &Child,
         is_idle: bool,
-        observer: &Arc<dyn Observer>,
+        companion: &mut dyn Companion,
     ) -> Result<bool, Error> {
         if self.started.is_none() {
             if !is_idle && Activity::is_known() {
                 self.last_busy = Instant::now();
             }
             if activity::is_listening(server.id()) || self.last_busy.elapsed() > IDLE_UNTIL_LOAD {
-                self.child = Some(Child::spawn(self.server.shell(self.text), Output::Shown, observer)?);
+                let Run { side, output, observer, .. } = *self.run;
                 self.started = Some(Instant::now());
+                companion.load_started(
+                    self.child.insert(Child::spawn(side.command.shell(self.text), output, observer)?).id(),
+                );
             }
         }
         let Some(ended) = self.child.take_if(|child| !child.is_running()) else { return Ok(false) };
-        ended.into_exit()?.require_success(self.text).map(|()| true)
+        let exit = ended.into_exit()?;
+        self.cpu = exit.cpu;
+        exit.require_success(self.text).map(|()| true)
+    }
+
+    fn usage(&self) -> Option<(Duration, Option<Duration>)> {
+        Some((self.started?.elapsed(), self.cpu))
     }
 
     /// The server ended by itself, which its load may have asked of it.
-    fn finish(self, server: &CommandLine) -> Result<(), Error> {
-        let Some(child) = self.child else {
-            return Err(Error::Refused(format!("`{}` ended before it was ready for --load", server.text())));
+    fn finish(mut self) -> Result<Option<(Duration, Option<Duration>)>, Error> {
+        let Some(child) = self.child.take() else {
+            let server = self.run.side.command.text();
+            return Err(Error::Refused(format!("`{server}` ended before it was ready for --load")));
         };
-        child.wait()?.require_success(self.text)
+        let exit = child.wait()?;
+        self.cpu = exit.cpu;
+        exit.require_success(self.text).map(|()| self.usage())
     }
-}
-
-pub(crate) fn milliseconds(time: Duration) -> f64 {
-    time.as_micros() as f64 / 1e3
 }

@@ -1,18 +1,18 @@
 //! One version of the code, ready to be run.
 
-use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use tempfile::TempDir;
 
-use crate::builds::{BuildFolder, Step};
+use crate::build_folder::BuildFolder;
 use crate::command::CommandLine;
 use crate::dependencies::Packages;
 use crate::error::At;
 use crate::sources::Sources;
+use crate::steps::Step;
 use crate::worktree::{Repository, Worktree};
 use crate::{Error, Observer, dependencies};
 
@@ -28,7 +28,7 @@ pub(crate) struct Side {
     /// Before its files were read or checked out.
     pub created: SystemTime,
     /// Its files that git does not ignore, from `root`.
-    files: OnceCell<Vec<String>>,
+    files: OnceLock<Vec<String>>,
     /// Those that differ from the working tree's.
     changed: Vec<String>,
     /// Where its code is.
@@ -61,7 +61,7 @@ impl Side {
             steps: Vec::new(),
             build_folder: None,
             created,
-            files: OnceCell::new(),
+            files: OnceLock::new(),
             changed: Vec::new(),
             root: sources.state.root.clone(),
             sources,
@@ -90,7 +90,7 @@ impl Side {
             steps: Vec::new(),
             build_folder: None,
             created,
-            files: OnceCell::new(),
+            files: OnceLock::new(),
             changed: repository.changed_files(commit)?,
             root: worktree.root.clone(),
             sources: Sources::of_checkout(&worktree, &command.folder, &borrowed),

@@ -1,92 +1,137 @@
-//! The runs of one side, so far.
+//! The profiled runs of the sides, so far.
 
-use std::cell::RefCell;
-use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
+use std::sync::{Arc, PoisonError};
+use std::time::SystemTime;
 
-use flameline_workspace::recording::{Description, RecordedRun, Times, VERSION};
+use flameline_model::Observations;
+use flameline_workspace::recording::{BASELINE, CURRENT, Description, RecordedRun, VERSION};
 
-use crate::command::CommandLine;
-use crate::error::At;
+use crate::collector::{self, Profiler};
+use crate::ecosystems::NO_PROFILER;
+use crate::error::{At, Error};
 use crate::own_code::Sampled;
+use crate::process::Output;
+use crate::recorder::Runs;
 use crate::results::Results;
 use crate::side::Side;
 use crate::sources::Sources;
-use crate::{Error, Profiler};
 
-pub(crate) struct Take<'a> {
-    pub side: &'a Side,
+/// The baseline is first, if there is one.
+pub(crate) struct Takes<'a> {
+    takes: Vec<Take<'a>>,
+    pub results: Results,
+}
+
+struct Take<'a> {
+    runs: Runs<'a>,
     /// Its name in the output folder.
-    pub folder: &'static str,
-    pub steps: Vec<CommandLine>,
-    pub warnings: RefCell<BTreeSet<String>>,
-    pub sampled: Sampled,
-    profiler: Profiler,
+    folder: &'static str,
+    sampled: Sampled,
     description: Description,
     sources: Sources,
 }
 
-impl<'a> Take<'a> {
-    pub fn new(
-        side: &'a Side,
-        folder: &'static str,
-        steps: Vec<CommandLine>,
-        profiler: Profiler,
-        started: &str,
-    ) -> Self {
-        let description = Description {
-            version: VERSION,
-            started: started.to_owned(),
-            name: side.name.clone(),
-            command: side.typed.words.clone(),
-            profiler: profiler.to_string(),
-            source: side.sources.state.clone(),
-            runs: Vec::new(),
-            warnings: Vec::new(),
-            folder: Default::default(),
+impl<'a> Takes<'a> {
+    pub fn new(sides: Vec<Runs<'a>>, results: Results) -> Self {
+        let started = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
+        let folders = &[BASELINE, CURRENT][2 - sides.len()..];
+        let take = |(runs, &folder): (Runs<'a>, _)| {
+            let side = runs.side;
+            let description = Description {
+                version: VERSION,
+                started: started.clone(),
+                name: side.name.clone(),
+                command: side.typed.words.clone(),
+                profiler: NO_PROFILER.into(),
+                source: side.sources.state.clone(),
+                runs: Vec::new(),
+                timed: None,
+                warnings: Vec::new(),
+                folder: Default::default(),
+            };
+            Take { runs, folder, sampled: Sampled::default(), description, sources: side.sources.clone() }
         };
-        let (sources, sampled, warnings) = (side.sources.clone(), Sampled::default(), RefCell::default());
-        Self { side, folder, steps, warnings, sampled, profiler, description, sources }
+        Self { takes: sides.into_iter().zip(folders).map(take).collect(), results }
     }
 
+    /// Of each side.
     pub fn runs(&self) -> usize {
-        self.description.runs.len()
+        self.takes[0].description.runs.len()
     }
 
-    /// Reads the run that the profiler has `written`, and keeps it if it is whole and of this side's code.
-    pub fn add(
+    pub fn side(&self, at: usize) -> &Runs<'a> {
+        &self.takes[at].runs
+    }
+
+    pub fn sampled(&self, side: usize) -> &Sampled {
+        &self.takes[side].sampled
+    }
+
+    pub fn warnings(&self, side: usize) -> &[String] {
+        &self.takes[side].description.warnings
+    }
+
+    /// Profiles each side once, or none if one fails. They take turns at going first.
+    pub fn add(&mut self, profiler: Profiler, output: Output) -> Result<(), Error> {
+        let (turn, sides) = (self.runs(), Vec::from_iter(self.takes.iter().map(|take| take.runs.side)));
+        let added = (0..sides.len()).try_for_each(|place| {
+            let take = &mut self.takes[(turn + place) % sides.len()];
+            take.add(profiler, output, turn * sides.len() + place, &sides, &self.results)
+        });
+        for take in self.takes.iter_mut().filter(|_| added.is_err()) {
+            for run in take.description.runs.split_off(turn) {
+                let path = self.results.staged(take.folder).join(run.file);
+                fs::remove_file(&path).at(&path)?;
+            }
+        }
+        added
+    }
+
+    /// Writes what stands beside the runs, with the `timed` runs of two sides.
+    pub fn describe(&mut self, timed: Option<&[Observations; 2]>) -> Result<(), Error> {
+        for (at, take) in self.takes.iter_mut().enumerate() {
+            let warnings = take.runs.warnings.get_mut().unwrap_or_else(PoisonError::into_inner);
+            take.description.warnings = warnings.iter().cloned().collect();
+            take.description.source = take.sources.state.clone();
+            take.description.timed = timed.map(|timed| Arc::new(timed[at].clone()));
+            self.results.describe(take.folder, &mut take.description, &take.sources.copies)?;
+        }
+        Ok(())
+    }
+}
+
+impl Take<'_> {
+    /// Keeps a new run if it is whole and of this side's code. `order` counts the runs of all sides.
+    fn add(
         &mut self,
-        written: &Path,
-        (times, is_interrupted): (Times, bool),
+        profiler: Profiler,
+        output: Output,
+        order: usize,
         sides: &[&Side],
         results: &Results,
     ) -> Result<(), Error> {
-        let (side, turn) = (self.side, self.runs());
-        let mut sampled = Sampled::default();
-        sampled.add(&self.profiler.read(written)?);
-        sampled.require_none_of_others(side, sides)?;
-        sampled.of(side).for_each(|file| self.sources.note_sampled(file));
-        if let Some(file) = sampled.of(side).find(|file| side.is_edited_since_start(file)) {
-            let message =
-                format!("{} was changed during the recording, so the runs may differ", file.display());
-            self.warnings.get_mut().insert(message);
-        }
-        self.sampled.extend(sampled);
-
-        let file = format!("run-{}.{}", turn + 1, self.profiler.extension());
+        let (side, turn) = (self.runs.side, self.description.runs.len());
+        let file = format!("run-{}.{}", turn + 1, profiler.extension());
         let kept = results.staged(self.folder).join(&file);
-        self.profiler.keep(written, &kept, [&side.root, &side.sources.state.root])?;
+        let (times, is_interrupted, sampled) = self.runs.with_run(turn, output, |run| {
+            let (times, mut sampled) = (profiler.record(run)?, Sampled::default());
+            sampled.add(&collector::read(profiler, run.profile)?);
+            sampled.require_none_of_others(side, sides)?;
+            if let Some(file) = sampled.of(side).find(|file| side.is_edited_since_start(file)) {
+                run.warn(&format!(
+                    "{} was changed during the recording, so the runs may differ",
+                    file.display()
+                ));
+            }
+            collector::keep(profiler, run.profile, &kept, [&side.root, &side.sources.state.root])?;
+            Ok((times, sides.len() == 1 && run.observer.is_interrupted(), sampled))
+        })?;
+        sampled.of(side).for_each(|file| self.sources.note_sampled(file));
+        self.sampled.extend(sampled);
         let bytes = fs::metadata(&kept).at(&kept)?.len();
-        let order =
-            turn * sides.len() + sides.iter().take_while(|other| !std::ptr::eq(**other, side)).count();
+        self.description.profiler = profiler.name().into();
         self.description.runs.push(RecordedRun { file, bytes, turn, order, is_interrupted, times });
         Ok(())
-    }
-
-    pub fn describe(&mut self, results: &Results) -> Result<(), Error> {
-        self.description.source = self.sources.state.clone();
-        self.description.warnings = self.warnings.get_mut().iter().cloned().collect();
-        results.describe(self.folder, &mut self.description, &self.sources.copies)
     }
 }

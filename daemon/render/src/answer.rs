@@ -4,13 +4,17 @@ use flameline_analysis::{
     Basis, Cause, Change, Changes, Comparison, ConfidenceInterval, Cost, Difference, RowId, Side, Verdict,
     Weights,
 };
-use flameline_model::{Activity, Dimension};
+use flameline_model::{Activity, Dimension, MeasureKind};
 use flameline_symbols::{NameKey, Style, names};
 
-use crate::format;
+use crate::{format, measured};
 
 /// What stands for the time in which nothing ran, where a function's name would.
 pub const WAITING: &str = "(waiting)";
+
+const FIXED_TIME: &str = "The command runs for a fixed time, which hides the cost";
+const SAME_PROGRAM: &str =
+    "The command ran none of the repository's code, so it cannot show the cost of your change";
 
 /// A demangled template can run to pages.
 const LONGEST_NAME: usize = 60;
@@ -26,10 +30,14 @@ pub fn headline(comparison: &Comparison) -> String {
         comparison.baseline().map(Side::has_stacks),
         comparison.current().has_stacks(),
     ) {
-        (Some(changes), ..) if changes.is_work_unknown() => format!("{}.", whole(comparison, changes)),
+        _ if comparison.is_work_unknown() => format!("{FIXED_TIME}."),
+        _ if comparison.ran_same_program() => format!("{SAME_PROGRAM}."),
         (Some(changes), ..) => {
-            let reason = reason(comparison, changes).map(|reason| format!(": {reason}")).unwrap_or_default();
-            format!("{}{reason}.", whole(comparison, changes))
+            let reason = reason(comparison, changes).map(|reason| match changes.is_measured {
+                true => format!(". {}", capitalized(&reason)),
+                false => format!(": {reason}"),
+            });
+            format!("{}{}.{}", whole(comparison, changes), reason.unwrap_or_default(), origin(comparison))
         }
         (_, None, _) => String::new(),
         (_, Some(false), false) if !comparison.filter.is_empty() => "The filter keeps no samples.".into(),
@@ -39,8 +47,17 @@ pub fn headline(comparison: &Comparison) -> String {
     }
 }
 
+/// The end of a headline whose cost no clock gave and no count proves.
+pub(crate) fn origin(comparison: &Comparison) -> &'static str {
+    let is_estimate = comparison.changes().is_some_and(|it| !it.is_measured && !it.evidence().is_exact);
+    if is_estimate { " Estimated from profiles." } else { "" }
+}
+
 /// The first half of the headline: "42% slower (36 to 48%)".
 pub fn whole(comparison: &Comparison, changes: &Changes) -> String {
+    if let Some(measured) = comparison.measured().filter(|_| changes.is_measured) {
+        return measured::whole(measured, changes);
+    }
     let Difference { cost, stands_out, .. } = changes.whole;
     let size = format!("{}% {}", number(cost.percent.abs()), whole_word(comparison, cost.percent > 0.0));
     let signed = |ConfidenceInterval { low, high }| format!("{} to {}%", signed(low), signed(high));
@@ -48,7 +65,6 @@ pub fn whole(comparison: &Comparison, changes: &Changes) -> String {
     let of_causes: f64 = changes.causes.iter().map(|cause| cause.difference.cost.percent).sum();
     let no_change = if changes.causes.is_empty() { "No change beyond noise" } else { "No change overall" };
     match cost.interval {
-        _ if changes.is_work_unknown() => "A benchmark that runs for a fixed time hides the cost".into(),
         _ if changes.evidence().is_exact => {
             if stands_out {
                 size
@@ -61,12 +77,13 @@ pub fn whole(comparison: &Comparison, changes: &Changes) -> String {
             format!("{size} ({} to {}%)", number(least), number(most))
         }
         Some(interval) if stands_out => format!("{size} ({})", signed(interval)),
-        Some(interval) if is_notable => {
+        Some(interval) if is_notable && changes.causes.is_empty() => {
             format!("Perhaps {size}, but the runs cannot confirm it ({})", signed(interval))
         }
         Some(interval)
-            if of_causes.abs() >= NOTABLE_COST / 2.0
-                && (interval.low..=interval.high).contains(&of_causes) =>
+            if is_notable
+                || (of_causes.abs() >= NOTABLE_COST / 2.0
+                    && (interval.low..=interval.high).contains(&of_causes)) =>
         {
             format!("The runs are too noisy to tell the total ({})", signed(interval))
         }
@@ -153,11 +170,21 @@ pub fn grounds(comparison: &Comparison, row: RowId, basis: Basis) -> String {
     let share = share.map(|share| format!("95% interval of the {basis} share delta: {} pp.", bounds(share)));
     let sentences = [
         share,
-        Some(format!("From {}.", evidence.summary())),
+        Some(format!("From {}.", self::evidence(comparison))),
         caveat(comparison).map(String::from),
         filter(comparison),
     ];
     sentences.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+/// The runs behind an answer: "12 timed pairs of runs, in turns, and profiles of 3 runs and 3,100 samples against…"
+pub fn evidence(comparison: &Comparison) -> String {
+    let profiles = comparison.evidence().summary();
+    match comparison.measured() {
+        Some(timed) if timed.unprofiled.is_some() => measured::evidence(timed),
+        Some(timed) => format!("{}, and profiles of {profiles}", measured::evidence(timed)),
+        None => profiles,
+    }
 }
 
 /// "Filtered by focus `parse`, which keeps 40.0% of the total." `None` without a filter.
@@ -173,11 +200,19 @@ pub fn filter(comparison: &Comparison) -> Option<String> {
 }
 
 /// What these runs cannot show, and what would help.
-pub fn caveat(comparison: &Comparison) -> Option<&'static str> {
+pub fn caveat(comparison: &Comparison) -> Option<&str> {
     let (evidence, common) =
         (comparison.evidence(), comparison.changes().and_then(|changes| changes.common_factor));
+    if let Some(reason) = comparison.measured().and_then(|measured| measured.unprofiled.as_deref()) {
+        return Some(reason);
+    }
+    let measured = comparison.changes().filter(|changes| changes.is_measured).map(|changes| changes.whole);
     Some(match () {
         _ if comparison.baseline().is_none() || evidence.is_exact => return None,
+        _ if measured.is_some_and(|whole| whole.stands_out) && evidence.has_few_samples() => {
+            "The profiles have too few samples to show where the time went. Give the command more work."
+        }
+        _ if measured.is_some() => return None,
         _ if evidence.has_few_samples() => {
             "Under 100 samples a side are too few for a verdict. Record for longer, or more runs."
         }
@@ -212,22 +247,38 @@ fn reason(comparison: &Comparison, changes: &Changes) -> Option<String> {
     let groups = if is_faster { [fell, rose] } else { [rose, fell] };
     let groups = groups.iter().filter(|causes| !causes.is_empty()).zip([2, 1]);
     let mut clauses: Vec<String> = groups.map(|(causes, named)| list(comparison, causes, named)).collect();
-    if let Some(common) = changes.common_factor.filter(|common| common.is_confirmed || clauses.is_empty()) {
+    clauses.extend(changes.unsampled.as_ref().map(unsampled));
+    if let Some(ratio) = changes.common_factor.filter(|_| whole.stands_out || clauses.is_empty()) {
         let rest = if clauses.is_empty() { "everything" } else { "everything else" };
         let doubt = if changes.evidence().took_turns { "" } else { ", as it would on another machine" };
-        clauses.push(format!(
-            "{rest} {} by one factor{doubt}",
-            if common.ratio > 1.0 { "rose" } else { "fell" }
-        ));
+        clauses.push(format!("{rest} {} by one factor{doubt}", if ratio > 1.0 { "rose" } else { "fell" }));
     }
     match clauses.is_empty() {
         false => Some(clauses.join(", while ")),
         true if comparison.rows().iter().any(|row| row.moved) => {
             Some("functions moved, and only `follow` can compare them".into())
         }
+        true if comparison
+            .measured()
+            .is_some_and(|it| it.cores.is_some() || !changes.evidence().can_judge()) =>
+        {
+            None
+        }
         true => (whole.stands_out && whole.cost.verdict != Verdict::Unknown)
             .then(|| "no one function explains it".into()),
     }
+}
+
+/// "work that the profiler does not see, such as native code or another program, takes 530 ms longer"
+pub(crate) fn unsampled(difference: &Difference) -> String {
+    let by = format::weight(difference.weights.delta().abs(), Dimension::Milliseconds);
+    let way = if difference.rose() { "longer" } else { "less" };
+    format!("work that the profiler does not see, such as native code or another program, takes {by} {way}")
+}
+
+fn capitalized(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// A cause far smaller than the first is only counted.
@@ -260,10 +311,14 @@ fn predicate(comparison: &Comparison, difference: &Difference) -> String {
             .to_owned();
     };
     let less = format!("{}%", number(100.0 * (1.0 - current / baseline)));
+    let is_count = kind(comparison) == MeasureKind::Count;
     match (is_time(comparison), difference.rose(), size.ends_with('×')) {
         (true, true, true) => format!("takes {size} as long"),
         (true, true, false) => format!("takes {size} longer"),
         (true, false, _) => format!("takes {less} less time"),
+        (false, true, true) if is_count => format!("has {size} as many {unit}"),
+        (false, true, false) if is_count => format!("has {size} more {unit}"),
+        (false, false, _) if is_count => format!("has {less} fewer {unit}"),
         (false, true, true) => format!("uses {size} as much"),
         (false, true, false) => format!("uses {size} more"),
         (false, false, _) => format!("uses {less} less"),
@@ -288,13 +343,12 @@ fn whole_word(comparison: &Comparison, rose: bool) -> String {
     }
 }
 
-/// Samples, cycles and instructions stand for time. Objects and other events do not.
 fn is_time(comparison: &Comparison) -> bool {
-    let name = value_type(comparison).to_lowercase();
-    let is_other = ["alloc", "object", "inuse", "miss", "fault", "contention", "goroutine", "exception"];
-    comparison.dimension() != Dimension::Bytes
-        && (comparison.dimension() == Dimension::Milliseconds
-            || !is_other.iter().any(|word| name.contains(word)))
+    kind(comparison) == MeasureKind::Time
+}
+
+fn kind(comparison: &Comparison) -> MeasureKind {
+    comparison.current().runs()[0].measure().kind
 }
 
 fn value_type(comparison: &Comparison) -> &str {

@@ -12,6 +12,7 @@
 
 pub mod answer;
 pub mod format;
+pub mod measured;
 pub mod palette;
 pub mod report;
 pub mod svg;

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use flameline_analysis::{
     Comparison, Correction, Error, Matching, Options, Run, RunTimes, Selection, Side, ThreadChoice, Which,
 };
-use flameline_model::{Profile, Warning};
+use flameline_model::{Observations, Profile, Warning};
 use flameline_render::report::{Hashes, InputHash};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,8 +34,10 @@ pub struct Runs {
     pub label: String,
     /// Present when `record` wrote all of the runs, as one side.
     pub recording: Option<Arc<Description>>,
-    /// When that recording began. A snapshot keeps this and the runs' times, and no more of the description.
+    /// When that recording began. A snapshot keeps this, the runs' times and `timed`, and no more of the description.
     pub(crate) started: Option<String>,
+    /// That recording's runs with no profiler.
+    pub(crate) timed: Option<Arc<Observations>>,
     pub(crate) runs: Vec<Loaded>,
     pub(crate) inputs: Vec<Arc<Input>>,
     pub(crate) warnings: Vec<Warning>,
@@ -119,7 +121,8 @@ impl Sides {
 
     /// A comparison of a profile with itself passes every gate, and is nearly always a slip in a script.
     fn sameness(&self, comparison: &Comparison) -> Option<Warning> {
-        let (baseline, current) = (self.baseline.as_ref()?, &self.current);
+        let (baseline, current) =
+            (self.baseline.as_ref().filter(|_| comparison.measured().is_none())?, &self.current);
         let mut by_total = FxHashMap::<u64, Vec<_>>::default();
         for (loaded, run) in baseline.runs.iter().zip(comparison.baseline()?.runs()) {
             by_total.entry(run.total.to_bits()).or_default().push((loaded, run));
@@ -146,7 +149,15 @@ impl Sides {
 
 impl Runs {
     pub(crate) fn new(label: String, runs: Vec<Loaded>) -> Self {
-        Self { label, recording: None, started: None, runs, inputs: Vec::new(), warnings: Vec::new() }
+        Self {
+            label,
+            recording: None,
+            started: None,
+            timed: None,
+            runs,
+            inputs: Vec::new(),
+            warnings: Vec::new(),
+        }
     }
 
     /// Notes what the disk says of each run: whether it is a link, and its entry in the description beside it.
@@ -178,13 +189,17 @@ impl Runs {
                 .iter()
                 .map(|it| Warning::new("recording", format!("{}: {it}", recording.name))),
         );
-        if self.runs.iter().any(|run| run.recorded.is_none()) {
+        let is_only_timed =
+            recording.runs.is_empty() && self.inputs.iter().all(|input| input.is_description());
+        if !is_only_timed && self.runs.iter().any(|run| run.recorded.is_none()) {
             self.runs.iter_mut().for_each(|run| run.recorded = None);
             self.recording = None;
             return;
         }
         self.started = Some(recording.started.clone());
-        if self.runs.len() == recording.runs.len() {
+        // Whoever names only some of the profiles asks what those show.
+        if is_only_timed || self.runs.len() == recording.runs.len() {
+            self.timed.clone_from(&recording.timed);
             self.label.clone_from(&recording.name);
         }
     }
@@ -199,7 +214,9 @@ impl Runs {
         let same = |(a, b): (&Loaded, &Loaded)| {
             a.part == b.part && a.original.unit == b.original.unit && a.original.has_bytes_of(&b.original)
         };
-        self.runs.len() == other.runs.len() && self.runs.iter().zip(&other.runs).all(same)
+        self.timed == other.timed
+            && self.runs.len() == other.runs.len()
+            && self.runs.iter().zip(&other.runs).all(same)
     }
 
     /// Whether this was only a step on the way from `before` to `after`: each run that was new in it is still
@@ -228,8 +245,9 @@ impl Runs {
         let wanted: Vec<_> = self.runs.iter().zip(selections).collect();
         let runs = in_parallel(&wanted, cores(), |(run, selection)| run.select(selection));
         let side = Side::new(&self.label, runs.into_iter().collect::<Result<_, _>>()?)?;
-        Ok(match self.started.as_ref().zip(self.runs.iter().map(Loaded::times).collect()) {
-            Some((started, times)) => side.recorded(started, times),
+        let times = self.runs.iter().map(|run| run.times().unwrap_or_default()).collect();
+        Ok(match &self.started {
+            Some(started) => side.recorded(started, times).timed(self.timed.clone()),
             None => side,
         })
     }
@@ -271,6 +289,7 @@ impl Loaded {
             turn,
             wall_ms: times.wall_ms,
             cpu_ms: times.profiled_cpu_ms,
+            all_cpu_ms: times.cpu_ms,
             waiting_ms: times.waiting_ms,
         })
     }

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use flameline_analysis::{Matching, Which};
 use flameline_formats::decode;
 use flameline_formats::secrets::mask_urls;
-use flameline_model::{Progress, Unit, Warning};
+use flameline_model::{Observations, Progress, Unit, Warning};
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
@@ -61,6 +61,8 @@ struct StoredSide {
     /// When `record` began it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     started: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    timed: Option<Arc<Observations>>,
     /// By code and message, what loading found out that the inputs no longer show.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     warnings: Vec<(String, String)>,
@@ -152,6 +154,7 @@ fn stored_side<'a>(side: &'a Runs, inputs: &mut Vec<&'a Loaded>) -> StoredSide {
         path: side.label.clone(),
         runs: side.runs.iter().map(stored).collect(),
         started: side.started.clone(),
+        timed: side.timed.clone(),
         warnings,
     }
 }
@@ -243,7 +246,12 @@ fn restored_side(side: StoredSide, inputs: &[Parts]) -> Result<Runs, Cause> {
         Some(Warning::new(KEPT_WARNINGS.into_iter().find(|known| *known == code)?, message))
     };
     let warnings = side.warnings.into_iter().filter_map(warning).collect();
-    Ok(Runs { warnings, started: side.started, ..Runs::new(mask_urls(&side.path).into_owned(), runs) })
+    Ok(Runs {
+        warnings,
+        started: side.started,
+        timed: side.timed,
+        ..Runs::new(mask_urls(&side.path).into_owned(), runs)
+    })
 }
 
 fn damaged(cause: impl std::fmt::Display) -> String {

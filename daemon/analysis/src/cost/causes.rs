@@ -4,10 +4,10 @@ use flameline_symbols::Role;
 use rustc_hash::FxHashMap;
 
 use super::charged::Charged;
-use super::judge::{Estimate, Judge};
+use super::clock::{Allowance, Clock};
+use super::judge::{Estimate, FALSE_ALARMS, Judge};
 use super::links::{self, Links};
-use super::noise::Nature;
-use super::{Cause, Change, Difference, Rise, Via, naming};
+use super::{Cause, Change, Rise, Via, naming};
 use crate::{Numbers, RowId, Weights};
 
 /// A cause is named beside a function through which this much of it passes.
@@ -28,6 +28,7 @@ pub(super) fn name_causes(
     judge: &Judge,
     tested: &[Tested],
     owned: &FxHashMap<RowId, (Estimate, f64)>,
+    allowance: Option<Allowance>,
 ) -> (Vec<Cause>, FxHashMap<RowId, Change>) {
     let standing_out = || tested.iter().filter(|tested| tested.stands_out);
     let owners: Vec<RowId> = standing_out().filter_map(|tested| tested.owner).collect();
@@ -70,6 +71,21 @@ pub(super) fn name_causes(
         difference: judge.difference(&estimate, true),
     };
     let mut causes: Vec<Cause> = named.into_iter().map(cause).collect();
+    if let Some(allowance) = allowance {
+        allowance
+            .apply(&mut Vec::from_iter(causes.iter_mut().map(|it| &mut it.difference)), judge.least_cost());
+        causes.retain(|cause| cause.difference.stands_out);
+        for vias in passing.values_mut() {
+            vias.retain_mut(|via| {
+                let Some(cause) = causes.iter().find(|cause| cause.function == Some(via.function)) else {
+                    return false;
+                };
+                via.percent =
+                    via.percent.abs().min(cause.difference.cost.percent.abs()).copysign(via.percent);
+                true
+            });
+        }
+    }
     causes.sort_by(|a, b| b.difference.cost.percent.abs().total_cmp(&a.difference.cost.percent.abs()));
 
     let via = |(row, vias): (RowId, Vec<Via>)| {
@@ -102,40 +118,27 @@ pub(super) fn rises(numbers: &Numbers, judge: &Judge, tested: &[Tested], causes:
     rises
 }
 
-/// The whole as it is reported, and as the gate sees it. They differ where a common factor is in doubt.
-pub(super) fn judge_whole(
-    charged: &Charged,
-    judge: &Judge,
-    estimate: Estimate,
-    causes: &[Cause],
-) -> (Difference, Rise) {
-    let evidence = judge.noise.evidence;
-    let test = |estimate: &Estimate, rests_on_equal_work: bool| {
-        let (percent, p_value) = (judge.percent(estimate.delta()), estimate.p_value());
-        let of_causes: f64 = causes.iter().map(|cause| cause.difference.cost.percent).sum();
-        let is_explained = of_causes / percent >= 0.5;
-        let is_real = match () {
-            _ if evidence.is_exact => percent.abs() >= judge.least_cost(),
-            _ if percent.abs() < 2.0 => false,
-            _ if is_explained && p_value < 0.05 => true,
-            _ if rests_on_equal_work => {
-                judge.scale.confirms((estimate.weights.current / estimate.weights.baseline).ln())
-            }
-            _ => evidence.is_repeated() && p_value < 0.002,
-        };
-        let cause = Cause { function: None, owner: None, difference: judge.difference(estimate, is_real) };
-        Rise { cause, is_excused: false, runs_needed: judge.runs_needed(estimate) }
+/// The whole as the profiles estimate it. Unless causes explain it, it must be beyond the drift between runs.
+pub(super) fn estimate_whole(judge: &Judge, estimate: &Estimate, causes: &[Cause]) -> Rise {
+    let percent = judge.percent(estimate.delta());
+    let of_causes: f64 = causes.iter().map(|cause| cause.difference.cost.percent).sum();
+    let is_real = match () {
+        _ if judge.noise.evidence.is_exact => judge.is_large_enough(estimate),
+        _ if percent.abs() < 2.0 * judge.least_cost() => false,
+        _ if of_causes / percent >= 0.5 => estimate.effect().is_significant(),
+        _ => judge.scale.is_drift_known && estimate.variance().p_value(estimate.delta()) < FALSE_ALARMS,
     };
-    let whole = test(&estimate, judge.scale.rests_on_equal_work());
-    let Some((_, false)) = judge.scale.common(None) else { return (whole.cause.difference, whole) };
-    let waiting = judge.estimate(&charged.waiting, Nature::Waiting, None);
-    let at_worst = test(
-        &judge.estimate_with(&charged.busy, Nature::Steady, judge.scale.equal_work).plus(&waiting),
-        true,
-    );
-    let [known, doubtful] = [whole, at_worst].map(|rise| rise.cause.difference);
-    (
-        if causes.is_empty() { doubtful } else { known },
-        if known.stands_out && known.rose() { whole } else { at_worst },
-    )
+    let cause = Cause { function: None, owner: None, difference: judge.difference(estimate, is_real) };
+    Rise { cause, is_excused: false, runs_needed: judge.runs_needed(estimate) }
+}
+
+/// What the clock leaves for rises and for falls. Beyond its own change, a rise must be offset by a fall, and the
+/// profiled runs must show both by themselves. Otherwise it is the profiler that made one side slower.
+pub(super) fn allowance(judge: &Judge, clock: &Clock, tested: &[Tested]) -> Allowance {
+    let shown = tested.iter().filter(|it| it.stands_out && judge.shows_unscaled(&it.estimate));
+    let sum =
+        |sign: f64| shown.clone().map(|it| judge.percent(sign * it.estimate.delta()).max(0.0)).sum::<f64>();
+    let (offset, measured) =
+        (sum(1.0).min(sum(-1.0)), if clock.whole.stands_out { clock.whole.cost.percent } else { 0.0 });
+    Allowance([measured, -measured].map(|change| change.max(0.0) + offset))
 }

@@ -90,7 +90,7 @@ impl Verdict {
         }
     }
 
-    pub(super) fn of(change: f64, is_real: bool) -> Self {
+    pub(crate) fn of(change: f64, is_real: bool) -> Self {
         match (is_real, change > 0.0) {
             (false, _) => Self::Noise,
             (true, true) => Self::Increased,

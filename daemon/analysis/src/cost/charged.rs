@@ -24,13 +24,15 @@ pub(crate) struct Charged {
 }
 
 impl Charged {
-    /// The functions of `one_sided` are owners though only one side has them.
-    pub(super) fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>) -> Self {
+    /// The functions of `one_sided` are owners though only one side has them. With `has_clock`, the waiting that no
+    /// stack shows is left to that.
+    pub(super) fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>, has_clock: bool) -> Self {
         let mut owners = Owners::new(numbers, one_sided);
         let is_time = numbers.dimension() == Dimension::Milliseconds;
         let times = |side, run: usize| numbers.side(side)?.times().map(|times| &times[run]);
-        let unplaced =
-            numbers.series_of(|side, run| waiting::unplaced(&numbers.runs(side)[run], times(side, run)));
+        let unplaced = numbers.series_of(|side, run| {
+            if has_clock { 0.0 } else { waiting::unplaced(&numbers.runs(side)[run], times(side, run)) }
+        });
         let mut placed = numbers.series_of(|_, _| 0.0);
         for row in numbers.row_ids().filter(|&row| owners.role(row) == Role::Waiting) {
             placed.add_all(&numbers.series(row, crate::Basis::SelfWeight));
@@ -41,7 +43,8 @@ impl Charged {
         };
         let working = numbers.series_of(|side, run| sampled(side, run) - placed.of(side)[run]);
         let all_waiting = numbers.series_of(|side, run| placed.of(side)[run] + unplaced.of(side)[run]);
-        owners.is_waiting_free = waiting::is_spare_time(&working, &all_waiting, numbers.baseline_scale);
+        owners.is_waiting_free =
+            !has_clock && waiting::is_spare_time(&working, &all_waiting, numbers.baseline_scale);
 
         let of_nodes = numbers.map_runs(|side, at, run| owners.charge(numbers, side, at, &run.tree));
         let sums = numbers.map_runs(|side, at, run| sum(run, &of_nodes[side as usize][at]));

@@ -32,7 +32,7 @@ impl Evidence {
             let samples: Option<f64> = runs.iter().map(|run| run.samples).sum();
             SideEvidence { runs: runs.len(), samples: samples.map(f64::round) }
         });
-        let is_exact = numbers.all_runs().all(|(_, _, run)| run.is_exact());
+        let is_exact = numbers.all_runs().all(|(_, _, run)| run.measure().is_exact);
         let took_turns = numbers.baseline().is_some_and(|side| side.took_turns_with(numbers.current()));
         Self { baseline, current, is_exact, took_turns }
     }

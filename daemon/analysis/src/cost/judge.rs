@@ -1,25 +1,18 @@
 //! From a weight in every run to a cost, and from costs to verdicts.
 
 use flameline_model::nearly_equal;
-use rustc_hash::FxHashSet;
+use flameline_stats::{Effect, Test, Variance};
 
 use super::change::{ConfidenceInterval, Cost, Difference, Verdict};
-use super::noise::{Nature, Noise};
-use super::scale::{Factor, Scale};
-use super::statistics::{Variance, discovery_threshold};
+use super::clock::Clock;
+use super::noise::{BUILD_ERROR, Nature, Noise};
+use super::scale::{self, Factor, Scale};
 use crate::{RowId, Series, Weights, Which};
 
-/// Functions with at least this share, in per cent and on average over the sides, are tested as one family.
-/// The many lighter ones form another, so that they do not drown the few that matter.
-const HEAVY_SHARE: f64 = 2.0;
-/// The false discovery rates of the light and the heavy family.
-const RATES: [f64; 2] = [0.005, 0.02];
-
-/// With very many samples everything is significant, so a change must also reach one of these pairs of a cost
-/// and a ratio between the sides' weights.
-const LEAST_WITH_REPEATS: [(f64, f64); 3] = [(0.5, 1.25), (1.0, 1.1), (2.5, 1.05)];
-const LEAST_WITHOUT_REPEATS: [(f64, f64); 2] = [(1.0, 1.25), (3.0, 1.15)];
-const LEAST_WHEN_EXACT: [(f64, f64); 1] = [(0.1, 1.002)];
+/// How often chance alone may make anything stand out, in one comparison.
+pub(super) const FALSE_ALARMS: f64 = 0.01;
+/// A smaller change is not reported, in per cent of the total: with samples, and with exact counts.
+const LEAST_COSTS: [f64; 2] = [1.0, 0.1];
 
 /// Knows the noise and the scale of one comparison.
 #[derive(Debug)]
@@ -28,7 +21,12 @@ pub(super) struct Judge {
     pub scale: Scale,
     /// The baseline's total, which costs are in per cent of.
     total: f64,
+    /// The weight of all the owners, as recorded.
+    busy: Weights,
+    /// What the current weights are divided by, for the same work.
     divisor: f64,
+    /// Present if the runs were scaled to a clock: the factor that would undo that.
+    unscaled: Option<Factor>,
 }
 
 /// One quantity on both sides, for the same work.
@@ -43,6 +41,11 @@ pub(super) struct Estimate {
 }
 
 impl Estimate {
+    /// Of something that was measured, and does not depend on the scale.
+    pub fn measured(weights: Weights, variance: Variance) -> Self {
+        Self { weights, own: variance, ..Self::default() }
+    }
+
     pub fn delta(&self) -> f64 {
         if nearly_equal(self.weights.baseline, self.weights.current) { 0.0 } else { self.weights.delta() }
     }
@@ -52,8 +55,8 @@ impl Estimate {
         self.own + self.scale.variance.times(self.scaled.baseline * self.scaled.current)
     }
 
-    pub fn p_value(&self) -> f64 {
-        self.variance().p_value(self.delta())
+    pub fn effect(&self) -> Effect {
+        Effect { estimate: self.delta(), variance: self.variance() }
     }
 
     pub fn plus(mut self, other: &Self) -> Self {
@@ -66,36 +69,59 @@ impl Estimate {
         self
     }
 
-    /// As if the baseline had already had the `weight` that moved in from `source`, or out if it is negative.
+    /// As if both sides had the `weight` that moved in from `source`, or out to it if that is negative.
     pub fn with_moved(mut self, weight: f64, source: &Self) -> Self {
-        self.weights.baseline = (self.weights.baseline + weight).max(0.0);
+        self.weights.add_to(if weight > 0.0 { Which::Baseline } else { Which::Current }, weight.abs());
         self.own = self.own + source.own;
         self
     }
 
-    /// The current weight over the baseline's, as recorded.
-    fn raw_ratio(&self) -> f64 {
-        self.weights.current * self.scale.log.exp() / self.weights.baseline
+    /// The same under another scale, where `factor` is relative to this one's.
+    fn beside(&self, factor: Factor) -> Self {
+        let more = self.scaled.current * (-factor.estimate).exp_m1();
+        let moved = |weights: Weights| Weights { current: weights.current + more, ..weights };
+        Self { weights: moved(self.weights), scaled: moved(self.scaled), scale: factor, own: self.own }
     }
 }
 
 impl Judge {
-    pub fn new(noise: Noise, scale: Scale, total: f64) -> Self {
-        Self { divisor: scale.applied(None).log.exp(), noise, scale, total }
+    pub fn new(noise: Noise, scale: Scale, busy: &Series, waiting: &Series) -> Self {
+        let busy = noise.weights(busy);
+        let (total, divisor) =
+            (busy.baseline + noise.weights(waiting).baseline, scale.applied(None).estimate.exp());
+        Self { noise, scale, total, busy, divisor, unscaled: None }
+    }
+
+    pub fn with_clock(noise: Noise, clock: &Clock, busy: &Series) -> Self {
+        let mut slowness = scale::log_ratio(&clock.slowness);
+        if !noise.evidence.is_repeated() {
+            slowness.variance = scale::assumed_drift().variance;
+        }
+        // How much of the CPU time the samples cover differs from run to run, and moves all owners together.
+        let scale = Scale::known(clock.work.1.variance + scale::log_ratio(busy).variance);
+        Self {
+            total: clock.whole.weights.baseline,
+            busy: noise.weights(busy),
+            divisor: 1.0,
+            unscaled: Some(Factor { estimate: -slowness.estimate, ..slowness }),
+            noise,
+            scale,
+        }
     }
 
     pub fn estimate(&self, series: &Series, nature: Nature, owner: Option<RowId>) -> Estimate {
-        self.estimate_with(series, nature, self.scale.applied(owner))
-    }
-
-    pub fn estimate_with(&self, series: &Series, nature: Nature, scale: Factor) -> Estimate {
-        let scale = if nature == Nature::Waiting { Factor::default() } else { scale };
+        let scale = if nature == Nature::Waiting { Factor::default() } else { self.scale.applied(owner) };
         let [baseline, current] = Which::BOTH.map(|side| self.noise.mean(series, side, nature));
-        let divisor = scale.log.exp();
-        let weights = Weights { baseline: baseline.value, current: current.value / divisor };
+        let divisor = scale.estimate.exp();
+        let weights = Weights { baseline: baseline.estimate, current: current.estimate / divisor };
+        // Another build shifts weight between functions, which leaves alone a function that has all of it.
+        let others = (1.0 - (baseline.estimate + current.estimate) / self.busy.combined()).max(0.0);
+        let error = if self.noise.evidence.is_exact { 0.0 } else { BUILD_ERROR * others };
         Estimate {
             weights,
-            own: baseline.variance + current.variance.times(divisor.powi(-2)),
+            own: baseline.variance
+                + current.variance.times(divisor.powi(-2))
+                + Variance::known(error * error * weights.baseline * weights.current),
             scaled: if nature == Nature::Waiting { Weights::default() } else { weights },
             scale,
         }
@@ -123,9 +149,9 @@ impl Judge {
     }
 
     /// Takes the owners that turned out to have changed out of those that the scale rests on.
-    pub fn exclude(mut self, changed: &FxHashSet<RowId>) -> Self {
-        self.scale.exclude(|row| changed.contains(&row));
-        Self::new(self.noise, self.scale, self.total)
+    pub fn exclude(&mut self, has_changed: impl Fn(RowId) -> bool) {
+        self.scale.exclude(has_changed);
+        self.divisor = self.scale.applied(None).estimate.exp();
     }
 
     pub fn percent(&self, weight: f64) -> f64 {
@@ -134,60 +160,64 @@ impl Judge {
 
     /// The smallest cost that can stand out.
     pub fn least_cost(&self) -> f64 {
-        self.least_effects()[0].0
+        LEAST_COSTS[usize::from(self.noise.evidence.is_exact)]
     }
 
     pub fn is_large_enough(&self, estimate: &Estimate) -> bool {
-        let Weights { baseline, current } = estimate.weights;
-        let (cost, ratio) =
-            (self.percent(estimate.delta()).abs(), baseline.max(current) / baseline.min(current).max(0.0));
-        self.least_effects()
-            .iter()
-            .any(|&(least_cost, least_ratio)| cost >= least_cost && ratio >= least_ratio)
+        self.percent(estimate.delta()).abs() >= self.least_cost()
     }
 
-    /// Which of some disjoint quantities changed. Testing many of them makes each test stricter.
+    /// Which of some quantities changed. Testing many of them makes each test stricter.
     pub fn discoveries(&self, estimates: &[Estimate]) -> Vec<bool> {
-        let family =
-            |estimate: &Estimate| usize::from(self.percent(estimate.weights.combined()) >= 2.0 * HEAVY_SHARE);
-        let test = |estimate: &Estimate| self.is_large_enough(estimate).then(|| estimate.p_value());
-        let p_values: Vec<Option<f64>> = estimates.iter().map(test).collect();
-        if !self.noise.evidence.can_judge() {
-            return p_values.iter().map(|p_value| p_value.is_some_and(|p_value| p_value < 0.05)).collect();
-        }
-        let thresholds = [0, 1].map(|wanted| {
-            let is_tested = |estimate: &Estimate| {
-                family(estimate) == wanted && self.percent(estimate.weights.combined()) >= self.least_cost()
-            };
-            let members = estimates.iter().zip(&p_values).filter(|(estimate, _)| is_tested(estimate));
-            discovery_threshold(
-                members.clone().filter_map(|(_, p)| *p).collect(),
-                members.count(),
-                RATES[wanted],
-            )
-        });
-        let passes = |(estimate, p_value): (&Estimate, Option<f64>)| {
-            p_value.is_some_and(|p_value| p_value <= thresholds[family(estimate)])
-        };
-        estimates.iter().zip(p_values).map(passes).collect()
-    }
-
-    /// Whether a change could be nothing but a wrong guess of the scale. With too few runs to check that guess,
-    /// the recorded weight must have moved too.
-    pub fn may_be_the_scale(&self, estimate: &Estimate) -> bool {
-        let own = (estimate.weights.current / estimate.weights.baseline).ln();
-        !self.noise.evidence.is_repeated() && own.is_finite() && estimate.raw_ratio().ln() / own < 1.0 / 3.0
-    }
-
-    /// Whether a change is merely that of everything, if everything changed by one factor.
-    pub fn is_common(&self, series: &Series, nature: Nature, owner: Option<RowId>, rose: bool) -> bool {
-        match self.scale.common(owner) {
-            Some((factor, is_confirmed)) if self.scale.has_enough_voters() || !is_confirmed => {
-                let beside = self.estimate_with(series, nature, factor);
-                !(self.is_large_enough(&beside) && beside.p_value() < 0.002 && (beside.delta() > 0.0) == rose)
+        let test = |estimate: &Estimate| {
+            let is_tested = self.percent(estimate.weights.combined()) >= self.least_cost();
+            Test {
+                p_value: if self.is_large_enough(estimate) {
+                    estimate.variance().p_value(estimate.delta())
+                } else {
+                    1.0
+                },
+                weight: if is_tested { estimate.weights.combined() } else { 0.0 },
             }
-            _ => false,
+        };
+        let tests: Vec<Test> = estimates.iter().map(test).collect();
+        if self.noise.evidence.can_judge() {
+            return flameline_stats::discoveries(&tests, FALSE_ALARMS);
         }
+        // Beside a clock, a profile that cannot be judged explains nothing. Alone, it is all that there is.
+        let is_large = |it: &Estimate| self.is_large_enough(it) && it.effect().is_significant();
+        estimates.iter().map(|estimate| self.unscaled.is_none() && is_large(estimate)).collect()
+    }
+
+    /// Whether a change is only that of everything around it, and not the function's own.
+    pub fn is_excused(&self, estimate: &Estimate, owner: Option<RowId>) -> bool {
+        let shows = |beside: Estimate, sign: f64| {
+            sign * beside.delta() * estimate.delta() > 0.0 && beside.effect().is_significant()
+        };
+        if let Some(common) = self.scale.common(owner) {
+            let beside =
+                estimate.beside(Factor { estimate: common.estimate - estimate.scale.estimate, ..common });
+            return !(shows(beside, 1.0) && beside.variance().p_value(beside.delta()) < FALSE_ALARMS);
+        }
+        if self.unscaled.is_none() {
+            // With too few runs to check the scale, the recorded weight must have moved too.
+            let own = (estimate.weights.current / estimate.weights.baseline).ln();
+            return !self.scale.is_drift_known
+                && own.is_finite()
+                && (own + estimate.scale.estimate) / own < 1.0 / 3.0;
+        }
+        // A change of the total that no sample shows would be spread over all functions. So the profiles must show
+        // the change too, in the share or in the weight. Only a share that is most of the whole can hardly move.
+        let totals = Factor { estimate: (self.busy.current / self.busy.baseline).ln(), ..Factor::default() };
+        let in_share = estimate.beside(totals);
+        let is_most = Which::BOTH.iter().all(|&side| estimate.scaled.of(side) > self.busy.of(side) / 2.0);
+        !(shows(in_share, 1.0) || self.shows_unscaled(estimate) || (is_most && !shows(in_share, -1.0)))
+    }
+
+    /// Whether the profiled runs show a change by themselves, without the clock.
+    pub fn shows_unscaled(&self, estimate: &Estimate) -> bool {
+        let beside = estimate.beside(self.unscaled.unwrap_or_default());
+        beside.delta() * estimate.delta() > 0.0 && beside.effect().is_significant()
     }
 
     pub fn difference(&self, estimate: &Estimate, stands_out: bool) -> Difference {
@@ -203,6 +233,8 @@ impl Judge {
             low: self.percent((delta - margin(-1.0)).max(-estimate.weights.baseline)),
             high: self.percent(delta + margin(1.0)),
         };
+        // What a clock measured needs no samples.
+        let can_judge = can_judge || (self.unscaled.is_some() && stands_out);
         let cost = Cost {
             percent: self.percent(delta),
             interval: can_judge.then_some(interval),
@@ -212,23 +244,12 @@ impl Judge {
         Difference { cost, weights, stands_out }
     }
 
-    /// About how many runs a side would confirm a change of this size.
+    /// About how many runs a side would confirm a change of this size. It needs 3.5 standard errors, after the
+    /// correction for many tests.
     pub fn runs_needed(&self, estimate: &Estimate) -> usize {
-        /// The standard errors that a change must reach, after the correction for many tests.
-        const ERRORS: f64 = 3.5;
-        const MOST: f64 = 100.0;
-
         let evidence = self.noise.evidence;
-        let more = (ERRORS * estimate.variance().error() / estimate.delta()).powi(2);
+        let more = (3.5 * estimate.variance().error() / estimate.delta()).powi(2);
         let runs = evidence.runs() as f64;
-        (if evidence.is_repeated() { (runs * more).ceil().min(MOST).max(runs + 2.0) } else { 5.0 }) as usize
-    }
-
-    fn least_effects(&self) -> &'static [(f64, f64)] {
-        match self.noise.evidence {
-            evidence if evidence.is_exact => &LEAST_WHEN_EXACT,
-            evidence if evidence.is_repeated() => &LEAST_WITH_REPEATS,
-            _ => &LEAST_WITHOUT_REPEATS,
-        }
+        (if evidence.is_repeated() { (runs * more).ceil().min(100.0).max(runs + 2.0) } else { 5.0 }) as usize
     }
 }

@@ -1,12 +1,13 @@
 //! What a change cost, and which functions are to blame. `docs/method.md` tells the method in prose.
 //!
-//! Each stack is charged to its [owner](owners). The [scale] between the sides comes from the owners that did not
-//! change, and an owner's cost is its weight for the same work less the baseline's. Work that only [moved] is
-//! taken out, and what is then beyond [noise] is a cause. None of this alters a weight or a share.
+//! Each stack is charged to its [owner](owners). An owner's cost is its current weight, for the same work, less the
+//! baseline's. A recording's runs are fitted to its [clock] for that. For other profiles, the [scale] between the
+//! sides is estimated. Work that only [moved] is taken out, and what is then beyond [noise] is a cause.
 
 mod causes;
 mod change;
 mod charged;
+mod clock;
 mod evidence;
 mod judge;
 mod links;
@@ -16,12 +17,11 @@ mod noise;
 mod owners;
 mod parts;
 mod scale;
-mod statistics;
 mod voting;
 mod waiting;
 mod widespread;
 
-use flameline_model::Dimension;
+use flameline_model::{MeasureKind, Work};
 use flameline_symbols::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -29,42 +29,46 @@ pub use change::{Cause, Change, ConfidenceInterval, Cost, Difference, Verdict, V
 pub use evidence::{ENOUGH_SAMPLES, Evidence, SideEvidence};
 pub use parts::Part;
 
-use self::causes::{LEAST_VIA_PART, Tested, judge_whole, name_causes, rises};
+pub(crate) use clock::Clock;
 pub(crate) use owners::Owners;
 
+use self::causes::{LEAST_VIA_PART, Tested, name_causes};
 use self::charged::Charged;
+use self::clock::Allowance;
 use self::judge::{Estimate, Judge};
 use self::noise::Nature;
-use self::statistics::Spread;
-use crate::{Basis, Numbers, RowId, Series, StackTree, Weights, Which};
+use crate::{Basis, Measured, Numbers, RowId, Series, StackTree, Weights, Which};
 
-/// The answer of a comparison whose sides both have weight.
+/// This much of a change is most of it.
+const MOST: f64 = 0.6;
+
+/// The answer of a comparison whose sides were timed, or both have weight.
 #[derive(Debug)]
 pub struct Changes {
     /// Of the whole program.
     pub whole: Difference,
+    /// Whether a clock gave `whole`. If not, it is estimated from the profiles.
+    pub is_measured: bool,
+    /// The part of a measured change that no sample covers, such as native code or a helper program.
+    pub unsampled: Option<Difference>,
     /// The largest first, whether it rose or fell.
     pub causes: Vec<Cause>,
-    /// Present when everything changed by one factor, which the profiles cannot tell from the machine's doing.
-    pub common_factor: Option<CommonFactor>,
+    /// The current weights over the baseline's, if everything changed by one factor. The profiles cannot tell that
+    /// from the machine's doing.
+    pub common_factor: Option<f64>,
     /// Every rise, whether or not it stands out, the largest first.
     pub(crate) rises: Vec<Rise>,
     pub(crate) whole_rise: Rise,
     /// The sizes of all the causes that rose, and of all that fell.
     sums: [f64; 2],
+    is_work_unknown: bool,
+    clock: Option<Clock>,
+    allowance: Option<Allowance>,
     charged: Charged,
     judge: Judge,
     by_row: FxHashMap<RowId, Change>,
     /// By owner: its estimate without the work that moved, and the part of its delta that is a cause.
     owned: FxHashMap<RowId, (Estimate, f64)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct CommonFactor {
-    /// The current weights over the baseline's.
-    pub ratio: f64,
-    /// The runs of each side agree well enough to rule out chance.
-    pub is_confirmed: bool,
 }
 
 /// What the gate holds against a limit.
@@ -86,52 +90,71 @@ pub struct Judgement {
     pub cost: Option<Cost>,
 }
 
+/// The owners to test, with their weights and what judges them.
+struct Owned {
+    charged: Charged,
+    judge: Judge,
+    clock: Option<Clock>,
+    rows: Vec<RowId>,
+    series: Vec<Series>,
+}
+
 impl Changes {
-    /// `None` unless both sides have stacks.
-    pub(crate) fn new(numbers: &Numbers) -> Option<Self> {
+    /// `None` unless the sides were timed or both have stacks. `clock` is what the runs were fitted to.
+    pub(crate) fn new(numbers: &Numbers, measured: Option<&Measured>, clock: Option<Clock>) -> Option<Self> {
         numbers.baseline()?;
+        let is_timed = measured.is_some_and(|measured| measured.work == Work::Unknown);
         let charge = |one_sided: FxHashSet<RowId>| {
-            let charged = Charged::new(numbers, one_sided);
-            Which::BOTH.iter().all(|&side| charged.busy.mean(side) > 0.0).then(|| {
-                let rows = voting::heavy_owners(numbers, &charged);
-                let series: Vec<Series> = rows.iter().map(|&row| charged.series(row)).collect();
-                let judge = voting::judge(numbers, &charged, &rows, &series);
-                (charged, judge, rows, series)
-            })
+            let charged = Charged::new(numbers, one_sided, clock.is_some());
+            // A harness may count its time in CPU time, and then only its frames give it away.
+            let clock = clock.clone().filter(|_| !charged.owners.is_timed());
+            let rows = voting::heavy_owners(numbers, &charged);
+            let series: Vec<Series> = rows.iter().map(|&row| charged.series(row)).collect();
+            let is_timed = is_timed || charged.owners.is_timed();
+            let judge = voting::judge(numbers, &charged, (&rows, &series), clock.as_ref(), is_timed);
+            Owned { charged, judge, clock, rows, series }
         };
-        let first = charge(FxHashSet::default())?;
-        let widespread = widespread::find(numbers, &first.0, &first.1);
-        let (charged, judge, rows, series) = if widespread.is_empty() { first } else { charge(widespread)? };
-        Some(Self::find(numbers, charged, judge, rows, series))
+        let first = charge(FxHashSet::default());
+        let has_stacks = Which::BOTH.iter().all(|&side| first.charged.busy.mean(side) > 0.0);
+        if !has_stacks && first.clock.is_none() {
+            return None;
+        }
+        let widespread = widespread::find(numbers, &first.charged, &first.judge);
+        let mut changes =
+            Self::find(numbers, if widespread.is_empty() { first } else { charge(widespread) }, None);
+        // If everything got slower alike, a run of fixed length has the same profile.
+        changes.is_work_unknown |=
+            is_timed && !changes.charged.owners.is_timed() && !changes.whole.stands_out;
+        if changes.is_work_unknown {
+            changes.whole.cost.verdict = Verdict::Unknown;
+        }
+        Some(changes)
     }
 
     /// The changes in a filtered `part` of the same runs. What was left out still tells the machine's speed and
     /// the noise, so both are the whole's.
     pub(crate) fn of_part(self, part: &Numbers) -> Option<Self> {
         part.rows().first()?;
-        let mut judge = self.judge;
+        let (mut judge, has_clock) = (self.judge, self.clock.is_some());
         judge.scale.forget_rows();
-        let charged =
-            Charged::new(part, widespread::find(part, &Charged::new(part, FxHashSet::default()), &judge));
+        let widespread = widespread::find(part, &Charged::new(part, FxHashSet::default(), has_clock), &judge);
+        let charged = Charged::new(part, widespread, has_clock);
         let rows = voting::heavy_owners(part, &charged);
         let series = rows.iter().map(|&row| charged.series(row)).collect();
-        Some(Self::find(part, charged, judge, rows, series))
+        let owned = Owned { charged, judge, clock: None, rows, series };
+        let mut changes = Self::find(part, owned, self.allowance);
+        changes.is_work_unknown = self.is_work_unknown;
+        Some(changes)
     }
 
-    /// `rows` are the owners to test, and `series` their weights.
-    fn find(
-        numbers: &Numbers,
-        charged: Charged,
-        judge: Judge,
-        rows: Vec<RowId>,
-        series: Vec<Series>,
-    ) -> Self {
-        let natures: Vec<Nature> = rows.iter().map(|&row| nature(charged.owners.role(row))).collect();
-
-        // An owner that changed has drawn the scale towards itself, so the scale is found again without it.
+    /// `allowance` is that of a whole of which these are a part.
+    fn find(numbers: &Numbers, owned: Owned, allowance: Option<Allowance>) -> Self {
+        let Owned { charged, mut judge, clock, rows, series } = owned;
         let estimate_all = |judge: &Judge| -> Vec<Estimate> {
-            (0..rows.len()).map(|at| judge.estimate(&series[at], natures[at], Some(rows[at]))).collect()
+            let of = |(&row, series)| judge.estimate(series, nature(charged.owners.role(row)), Some(row));
+            rows.iter().zip(&series).map(of).collect()
         };
+        // An owner that changed has drawn the scale towards itself, so the scale is found again without it.
         let found = judge.discoveries(&estimate_all(&judge));
         let mut changed: FxHashSet<_> =
             rows.iter().zip(found).filter(|(_, found)| *found).map(|(&row, _)| row).collect();
@@ -140,47 +163,45 @@ impl Changes {
             Which::BOTH.iter().all(|&side| series.mean(side) > charged.busy.mean(side) / 2.0)
         };
         changed.extend(rows.first().filter(|_| is_most(&series[0])));
-        let judge = judge.exclude(&changed);
+        judge.exclude(|row| changed.contains(&row));
         let gross = estimate_all(&judge);
         let mut estimates = gross.clone();
         moved::cancel(numbers, &charged, &judge, &rows, &mut estimates);
 
-        let waiting = judge.estimate(&charged.waiting, Nature::Waiting, None);
         let mut unchanged = numbers.series_of(|_, _| 0.0);
         judge.scale.unchanged().for_each(|row| unchanged.add_all(&charged.series(row)));
-        let whole = judge.estimate_all(&charged.busy, &unchanged).plus(&waiting);
-        let is_excused = |estimate: &Estimate| {
-            // In a single run, a loop that got faster can fall into step with the sampler and seem to move its
-            // weight to one function.
-            let evidence = judge.noise.evidence;
-            let is_timed_once = evidence.can_judge()
-                && !evidence.is_repeated()
-                && !evidence.is_exact
-                && numbers.dimension() != Dimension::Bytes;
-            judge.may_be_the_scale(estimate)
-                || (is_timed_once && (0.0..-whole.delta() / 2.0).contains(&estimate.delta()))
+        let waiting = judge.estimate(&charged.waiting, Nature::Waiting, None);
+        let estimated = judge.estimate_all(&charged.busy, &unchanged).plus(&waiting);
+        // In a single run, a loop that got faster can fall into step with the sampler and seem to move its weight
+        // to one function.
+        let evidence = judge.noise.evidence;
+        let is_sampled_once = evidence.can_judge()
+            && !evidence.is_repeated()
+            && !evidence.is_exact
+            && numbers.current().runs()[0].measure().kind == MeasureKind::Time;
+        let found = judge.discoveries(&[&estimates[..], &[waiting]].concat());
+        let test = |((&row, estimate), &is_found): ((&RowId, Estimate), &bool)| {
+            let is_excused = judge.is_excused(&estimate, Some(row))
+                || (is_sampled_once && (0.0..-estimated.delta() / 2.0).contains(&estimate.delta()));
+            Tested { owner: Some(row), estimate, stands_out: is_found && !is_excused, is_excused }
         };
-        let got_longer = |series: &Series| {
-            series.mean(Which::Current) - numbers.baseline_scale * series.mean(Which::Baseline)
-        };
-        let is_waiting_excused =
-            waiting.delta() * (got_longer(&charged.busy) + got_longer(&charged.waiting)) <= 0.0;
-        estimates.push(waiting);
-        let found = judge.discoveries(&estimates);
-        let tested: Vec<Tested> = (estimates.into_iter().zip(found).enumerate())
-            .map(|(at, (estimate, is_found))| {
-                let owner = rows.get(at).copied();
-                let is_excused = match owner {
-                    Some(_) => {
-                        is_excused(&estimate)
-                            || judge.is_common(&series[at], natures[at], owner, estimate.delta() > 0.0)
-                    }
-                    None => is_waiting_excused,
-                };
-                Tested { owner, estimate, stands_out: is_found && !is_excused, is_excused }
-            })
-            .collect();
+        let mut tested: Vec<Tested> = rows.iter().zip(estimates).zip(&found).map(test).collect();
+        tested.push(match &clock {
+            Some(clock) => waiting::measured(clock, &waiting),
+            None => {
+                let got_longer = judge.noise.weights(&charged.busy).delta()
+                    + judge.noise.weights(&charged.waiting).delta();
+                let is_excused = waiting.delta() * got_longer <= 0.0;
+                Tested {
+                    owner: None,
+                    estimate: waiting,
+                    stands_out: found[rows.len()] && !is_excused,
+                    is_excused,
+                }
+            }
+        });
 
+        let allowance = allowance.or_else(|| Some(causes::allowance(&judge, clock.as_ref()?, &tested)));
         let owned = rows.iter().zip(&tested).zip(&gross).map(|((&row, tested), gross)| {
             (
                 row,
@@ -190,17 +211,43 @@ impl Changes {
                 ),
             )
         });
-        let owned: FxHashMap<_, _> = owned.collect();
-        let (causes, by_row) = name_causes(numbers, &charged, &judge, &tested, &owned);
-        let rises = rises(numbers, &judge, &tested, &causes);
-        let (whole, whole_rise) = judge_whole(&charged, &judge, whole, &causes);
-        let common_factor = judge.scale.common(None).map(|(factor, is_confirmed)| CommonFactor {
-            ratio: (factor.log - judge.scale.equal_work.log).exp(),
-            is_confirmed,
-        });
+        let mut owned: FxHashMap<_, _> = owned.collect();
+        let (causes, by_row) = name_causes(numbers, &charged, &judge, &tested, &owned, allowance);
+        // What the clock does not allow colours no call path either.
+        let is_allowed = |rose: bool| causes.iter().any(|cause| cause.difference.rose() == rose);
+        owned.values_mut().filter(|(it, _)| !is_allowed(it.delta() > 0.0)).for_each(|(_, part)| *part = 0.0);
+        let mut rises = causes::rises(numbers, &judge, &tested, &causes);
+        // A clock has tested the whole, so a rise that only the samples suggest leaves nothing open.
+        rises.retain(|rise| allowance.is_none() || rise.cause.difference.stands_out);
+        let mut whole_rise = causes::estimate_whole(&judge, &estimated, &causes);
+        match &clock {
+            Some(clock) => whole_rise.cause.difference = clock.whole,
+            None => allowance
+                .iter()
+                .for_each(|it| it.apply(&mut [&mut whole_rise.cause.difference], judge.least_cost())),
+        }
         let sums = [1.0, -1.0]
             .map(|sign| causes.iter().map(|cause| (sign * cause.difference.cost.percent).max(0.0)).sum());
-        Self { whole, sums, causes, common_factor, rises, whole_rise, charged, judge, by_row, owned }
+        Self {
+            whole: whole_rise.cause.difference,
+            is_measured: clock.is_some(),
+            unsampled: clock.as_ref().and_then(|clock| clock.unsampled(&judge, &charged)),
+            common_factor: judge
+                .scale
+                .common(None)
+                .map(|it| (it.estimate - judge.scale.applied(None).estimate).exp()),
+            is_work_unknown: judge.scale.is_work_unknown,
+            sums,
+            causes,
+            rises,
+            whole_rise,
+            clock,
+            allowance,
+            charged,
+            judge,
+            by_row,
+            owned,
+        }
     }
 
     /// The causes that rose, the dearest first.
@@ -213,9 +260,9 @@ impl Changes {
         self.culprits().chain(self.causes.iter().filter(|cause| !cause.difference.rose()))
     }
 
-    /// Whether a benchmark ran for a fixed time, and its functions do not show how much work it did.
+    /// Whether the command ran for a fixed time, and its functions do not show how much work it did.
     pub fn is_work_unknown(&self) -> bool {
-        self.judge.scale.is_work_unknown
+        self.is_work_unknown
     }
 
     pub fn evidence(&self) -> Evidence {
@@ -279,11 +326,15 @@ impl Changes {
             (_, Some((estimate, _)), Basis::SelfWeight) => judge.difference(estimate, false).cost,
             _ => {
                 let estimate = judge.estimate(&series, nature, Some(row));
-                let is_real =
-                    change.is_some() && judge.is_large_enough(&estimate) && estimate.p_value() < 0.05;
+                let is_real = change.is_some()
+                    && judge.is_large_enough(&estimate)
+                    && estimate.effect().is_significant();
                 let is_own =
                     change.and_then(Change::own).is_some_and(|own| own.rose() == (estimate.delta() > 0.0));
-                judge.difference(&estimate, is_real || (is_own && estimate.delta() != 0.0)).cost
+                let mut difference =
+                    judge.difference(&estimate, is_real || (is_own && estimate.delta() != 0.0));
+                self.hold_to_clock(&mut [&mut difference]);
+                difference.cost
             }
         };
         let share_interval = (with_share && judge.noise.evidence.can_judge()).then(|| {
@@ -301,14 +352,14 @@ impl Changes {
     /// fast the machine was.
     pub(crate) fn of_totals(&self, numbers: &Numbers) -> (Verdict, Option<ConfidenceInterval>) {
         let (evidence, ratio) = (self.judge.noise.evidence, numbers.totals.current / numbers.totals.baseline);
-        let (is_real, margin) = if evidence.is_exact {
+        let (is_real, margin) = if let Some(clock) = &self.clock {
+            return (clock.whole.cost.verdict, clock.whole.cost.interval);
+        } else if evidence.is_exact {
             (self.whole.stands_out, 0.0)
         } else if evidence.is_repeated() && evidence.can_judge() {
-            let spread = Spread::of(
-                &numbers.series_of(|side, run| numbers.runs(side)[run].total),
-                evidence.took_turns,
-            );
-            (spread.confirms(ratio.ln()), spread.variance.margin())
+            let totals =
+                self.judge.noise.total_ratio(&numbers.series_of(|side, run| numbers.runs(side)[run].total));
+            (totals.variance.p_value(totals.estimate) < judge::FALSE_ALARMS, totals.variance.margin())
         } else {
             return (Verdict::Unknown, None);
         };

@@ -1,7 +1,11 @@
-//! Work that only moved between a caller and its callee, by hand or by a compiler's inlining.
+//! Work that only moved: between a caller and its callee, by hand or by a compiler's inlining, or from one caller of
+//! a library to another, as when an import is made lazy.
 //!
 //! It shows as a rise in one owner and a fall in the other, and is a change of neither.
 
+use std::collections::BTreeMap;
+
+use flameline_model::Identity;
 use flameline_symbols::Role;
 use rustc_hash::FxHashMap;
 
@@ -12,8 +16,6 @@ use crate::{Numbers, Observed, RowId, Weights};
 
 /// A call is gone, or new, when one side has less than this of the other's weight in it.
 const GONE: f64 = 0.25;
-/// A vanished function was merged into its sibling when each has this much of the other's change.
-const MERGED: f64 = 0.8;
 /// A compiler inlines a callee together with the callee's own. This many levels are followed.
 const INLINED_LEVELS: usize = 3;
 
@@ -63,11 +65,8 @@ pub(super) fn cancel(
         let errors = lesser.delta().abs() / lesser.variance().error();
         let explains_most = moved >= caller.abs().max(callee.abs()) / 2.0;
         // A function that came or went beside the callee is more likely another edit, unless the amounts agree.
-        // To excuse a function that both sides have takes repeated runs, and a close agreement.
-        let is_merged =
-            judge.noise.evidence.is_repeated() && moved >= MERGED * caller.abs().max(callee.abs());
         if one_sided[call.caller].delta() / caller >= 0.5
-            && !if callee > 0.0 { is_merged } else { explains_most }
+            && moved < (1.0 - GONE) * caller.abs().max(callee.abs())
         {
             continue;
         }
@@ -79,6 +78,57 @@ pub(super) fn cancel(
                 estimates[call.caller].with_moved(moved.copysign(caller), &before[call.callee]);
             estimates[call.callee] =
                 estimates[call.callee].with_moved(moved.copysign(callee), &before[call.caller]);
+        }
+    }
+    cancel_between_callers(numbers, charged, judge, rows, estimates);
+}
+
+/// What one owner no longer spends in a library's file, and another now does, has only moved.
+fn cancel_between_callers(
+    numbers: &Numbers,
+    charged: &Charged,
+    judge: &Judge,
+    rows: &[RowId],
+    estimates: &mut [Estimate],
+) {
+    let before = estimates.to_vec();
+    let has_changed =
+        |&at: &usize| judge.is_large_enough(&before[at]) && before[at].effect().is_significant();
+    let changed: FxHashMap<RowId, usize> =
+        (0..rows.len()).filter(has_changed).map(|at| (rows[at], at)).collect();
+    if [1.0, -1.0].iter().any(|sign| changed.values().all(|&at| sign * before[at].delta() > 0.0)) {
+        return;
+    }
+    // By file, or by name for a function that has none, and then by owner. The order must not depend on a hash.
+    let mut spent: BTreeMap<&str, BTreeMap<usize, Weights>> = BTreeMap::new();
+    for (side, index, run) in numbers.all_runs() {
+        let mut sums: FxHashMap<(RowId, usize), f64> = FxHashMap::default();
+        for (node, owner) in run.tree.nodes.iter().zip(charged.of_nodes(side, index)).skip(1) {
+            if let Some(&owner) = owner.row().and_then(|row| changed.get(&row))
+                && let Some(leaf) = numbers.row_of(side, index, node.function)
+                && charged.owners.role(leaf) == Role::Library
+            {
+                *sums.entry((leaf, owner)).or_default() += node.self_weight;
+            }
+        }
+        for ((leaf, owner), sum) in sums {
+            let Identity { name, file, .. } = numbers.identity(leaf);
+            let place = file.filter(|file| !file.is_empty()).unwrap_or(name);
+            spent.entry(place).or_default().entry(owner).or_default().add_to(side, run.tree.convert(sum));
+        }
+    }
+    for owners in spent.into_values() {
+        // An owner's change in this file counts only as far as the owner itself has changed that way.
+        let movable = |(&owner, &sums): (&usize, &Weights)| {
+            let own = estimates[owner].delta();
+            (owner, judge.for_same_work(numbers.side_weights(sums)).delta().clamp(own.min(0.0), own.max(0.0)))
+        };
+        let deltas: Vec<(usize, f64)> = owners.iter().map(movable).collect();
+        let [rose, fell] =
+            [1.0, -1.0].map(|sign| deltas.iter().map(|it| (sign * it.1).max(0.0)).sum::<f64>());
+        for (owner, delta) in deltas.into_iter().filter(|_| rose.min(fell) > 0.0) {
+            let moved = delta * rose.min(fell) / if delta > 0.0 { rose } else { fell };
+            estimates[owner] = estimates[owner].with_moved(moved, &Estimate::default());
         }
     }
 }

@@ -2,13 +2,12 @@
 
 use flameline_symbols::{NameKey, Role, Style};
 
+use super::MOST;
 use super::judge::Estimate;
 use super::links::Links;
 use super::owners::Owners;
 use crate::{Numbers, Observed, RowId, Weights, Which};
 
-/// A function explains a change when it holds this much of it.
-const EXPLAINING: f64 = 0.6;
 /// A new and a vanished function whose weights are within this ratio are taken for one that was renamed.
 const RENAMED: f64 = 1.2;
 
@@ -36,8 +35,9 @@ pub(super) fn one_sided(
     // A new closure is a part of the function that holds it, and that has a name.
     let has_name = |row| NameKey::of(numbers.identity(row)).style == Style::Named;
     let candidates = only_on(heavier)
-        .filter(|&(row, weight)| weight >= EXPLAINING * delta && !is_renamed(weight) && has_name(row));
-    // Of two on one path the lighter is the deeper, and of two as heavy the one with more self weight.
+        .filter(|&(row, weight)| weight >= MOST * delta && !is_renamed(weight) && has_name(row));
+    // Prefer the deepest function. A callee never outweighs its caller, so take the lightest, and break ties by
+    // self weight.
     let self_weight = |row| numbers.row(row).self_weight.of(heavier);
     let (row, weight) = candidates.filter(|&(row, _)| !numbers.row(row).moved).min_by(|a, b| {
         let by_self = self_weight(b.0).total_cmp(&self_weight(a.0));

@@ -3,9 +3,11 @@
 //! A whole run is faster or slower than the next, and that moves all its functions together. What is left once
 //! each run's speed is taken out is the noise of a single function.
 
+use flameline_stats::{Effect, Variance};
+
 use super::evidence::Evidence;
-use super::statistics::Variance;
-use crate::{Numbers, Series, Which};
+use super::scale;
+use crate::{Numbers, Series, Weights, Which};
 
 /// The dispersion is how many times more a weight varies than independent samples would. This much is assumed
 /// until runs show otherwise.
@@ -19,10 +21,9 @@ const STALL_MS: f64 = 25.0;
 /// Student's distribution assumes that only the runs tell of their spread. Sampling theory tells much too, and
 /// is worth this many degrees of freedom.
 const SAMPLING_FREEDOM: f64 = 4.0;
-/// However many samples it has, a function is taken to vary by this part from run to run.
-const FUNCTION_ERROR: f64 = 0.03;
-/// Uncounted runs that agree perfectly are taken to have this relative error.
-const LEAST_ERROR: f64 = 0.005;
+/// However many samples it has, a function is taken to vary by this part. Another build lays code out, inlines and
+/// caches it differently, and more runs do not average that away.
+pub(super) const BUILD_ERROR: f64 = 0.03;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Nature {
@@ -43,13 +44,6 @@ pub(super) struct Noise {
     baseline_scale: f64,
     /// The sum of the precisions that `speeds` are weighted by, if there were several.
     precisions: [f64; 2],
-}
-
-/// One side's mean weight, normalized.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Mean {
-    pub value: f64,
-    pub variance: Variance,
 }
 
 impl Noise {
@@ -85,7 +79,16 @@ impl Noise {
         noise
     }
 
-    pub fn mean(&self, series: &Series, side: Which, nature: Nature) -> Mean {
+    /// Both sides' mean weights, normalized.
+    pub fn weights(&self, series: &Series) -> Weights {
+        Weights {
+            baseline: self.baseline_scale * series.mean(Which::Baseline),
+            current: series.mean(Which::Current),
+        }
+    }
+
+    /// One side's mean weight, normalized.
+    pub fn mean(&self, series: &Series, side: Which, nature: Nature) -> Effect {
         let (value, evidence) = (series.mean(side), self.evidence.of(side));
         let freedom = evidence.runs as f64 - 1.0;
         let between = || self.between_runs(series, side, nature);
@@ -96,16 +99,13 @@ impl Noise {
             (true, true, Nature::Steady) => {
                 Variance::estimated(between().max(dispersion * sampling), freedom + SAMPLING_FREEDOM)
             }
-            (true, ..) => {
-                let least = (dispersion * sampling).max((LEAST_ERROR * value).powi(2));
-                Variance::estimated(between().max(least), freedom)
-            }
+            (true, ..) => Variance::estimated(between().max(dispersion * sampling), freedom),
             (false, true, Nature::Steady) => Variance::known(between().max(dispersion * sampling)),
             (false, true, _) => Variance::known(between().max(BURSTY_DISPERSION.max(dispersion) * sampling)),
-            (false, false, _) => Variance::known(between().max((FUNCTION_ERROR * value).powi(2))),
+            (false, false, _) => Variance::known(between().max((BUILD_ERROR * value).powi(2))),
         };
         let scale = if side == Which::Baseline { self.baseline_scale } else { 1.0 };
-        Mean { value: value * scale, variance: variance.times(scale * scale) }
+        Effect { estimate: value * scale, variance: variance.times(scale * scale) }
     }
 
     /// The variance of a share of the total, in per cent. The run is the unit, so samples are never pooled.
@@ -128,13 +128,22 @@ impl Noise {
         variance.times(1e4)
     }
 
-    /// The logarithm of the current weight over the baseline's, and its variance. Neither weight is 0.
-    pub fn log_ratio(&self, series: &Series) -> (f64, f64) {
+    /// The logarithm of the current weight over the baseline's. Neither weight is 0.
+    pub fn log_ratio(&self, series: &Series) -> Effect {
         let [baseline, current] = Which::BOTH.map(|side| self.mean(series, side, Nature::Steady));
-        let relative = |mean: Mean| mean.variance.value / (mean.value * mean.value);
-        // Other code was laid out, inlined and cached differently, and more runs do not average that away.
-        let between_builds = if self.evidence.is_exact { 1e-8 } else { FUNCTION_ERROR.powi(2) };
-        ((current.value / baseline.value).ln(), relative(baseline) + relative(current) + between_builds)
+        let relative = |mean: Effect| mean.variance.value / mean.estimate.powi(2);
+        let between_builds = if self.evidence.is_exact { 1e-8 } else { BUILD_ERROR.powi(2) };
+        let variance = Variance::known(relative(baseline) + relative(current) + between_builds);
+        Effect { estimate: (current.estimate / baseline.estimate).ln(), variance }
+    }
+
+    /// The same for the runs' totals, whose speeds are not taken out.
+    pub fn total_ratio(&self, totals: &Series) -> Effect {
+        let ratio = scale::log_ratio(totals);
+        let relative = |side| self.sampling(totals.mean(side), side) / totals.mean(side).powi(2);
+        let sampling = Variance::known(Which::BOTH.map(relative).iter().sum());
+        let variance = if ratio.variance.value > sampling.value { ratio.variance } else { sampling };
+        Effect { estimate: ratio.estimate - self.baseline_scale.ln(), variance }
     }
 
     /// Two more samples keep a function that a side never caught from looking certain.
@@ -161,7 +170,7 @@ impl Noise {
     fn precision(&self, mean: f64, side: Which) -> f64 {
         let runs = self.evidence.of(side).runs as f64;
         let sampling = if mean > 0.0 { runs * self.sampling(mean, side) / (mean * mean) } else { f64::MAX };
-        1.0 / (ASSUMED_DISPERSION * sampling + FUNCTION_ERROR.powi(2))
+        1.0 / (ASSUMED_DISPERSION * sampling + BUILD_ERROR.powi(2))
     }
 
     /// A weighted mean over the parts. It is taken twice, so that a part that is slow in only some runs is not

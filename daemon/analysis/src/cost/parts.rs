@@ -6,9 +6,6 @@ use super::owners::Owner;
 use super::{Cause, Changes, ConfidenceInterval, Cost, Difference, Verdict};
 use crate::{RowId, Series, Weights, Which};
 
-/// Less than this, in per cent of the baseline's total, is no remainder worth telling.
-const LEAST_REMAINDER: f64 = 2.0;
-
 /// One part's weights for the same work, before it is judged.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Part {
@@ -32,7 +29,7 @@ impl Part {
         }
     }
 
-    /// As if the baseline had already had the `weight` that moved in from `source`, or out if it is negative.
+    /// As if both sides had the `weight` that moved in from `source`, or out to it if that is negative.
     pub(crate) fn with_moved(self, weight: f64, source: &Self) -> Self {
         Self { estimate: self.estimate.with_moved(weight, &source.estimate), ..self }
     }
@@ -42,12 +39,7 @@ impl Changes {
     /// `owner` is the function that it is mostly a part of.
     pub fn part(&self, series: &Series, owner: Option<RowId>) -> Part {
         let estimate = self.judge.estimate(series, Nature::Steady, owner);
-        let is_common = self.judge.is_common(series, Nature::Steady, owner, estimate.delta() > 0.0);
-        Part {
-            estimate,
-            is_excused: is_common || self.judge.may_be_the_scale(&estimate),
-            is_confirmed: false,
-        }
+        Part { estimate, is_excused: self.judge.is_excused(&estimate, owner), is_confirmed: false }
     }
 
     /// Tests the parts as one family.
@@ -57,9 +49,17 @@ impl Changes {
             .iter()
             .zip(found)
             .map(|(part, is_found)| {
-                self.judge.difference(&part.estimate, part.is_confirmed || (is_found && !part.is_excused))
+                let stands_out = part.is_confirmed || (is_found && !part.is_excused);
+                let mut difference = self.judge.difference(&part.estimate, stands_out);
+                self.hold_to_clock(&mut [&mut difference]);
+                difference
             })
             .collect()
+    }
+
+    /// Cuts down costs that do not overlap, until they add up to no more than was measured.
+    pub(crate) fn hold_to_clock(&self, differences: &mut [&mut Difference]) {
+        self.allowance.iter().for_each(|allowance| allowance.apply(differences, self.judge.least_cost()));
     }
 
     pub(crate) fn is_large(&self, part: &Part) -> bool {
@@ -74,7 +74,7 @@ impl Changes {
     /// Whether some of an owner's work was found to have moved to or from another.
     pub(crate) fn had_work_moved(&self, owner: RowId) -> bool {
         let gross = self.judge.estimate(&self.charged.series(owner), Nature::Steady, Some(owner));
-        self.owned.get(&owner).is_some_and(|(net, _)| net.weights.baseline != gross.weights.baseline)
+        self.owned.get(&owner).is_some_and(|(net, _)| net.weights != gross.weights)
     }
 
     /// The whole less a weight that is `explained`. It stands out if `causes` or the whole confirm it.
@@ -87,7 +87,8 @@ impl Changes {
         let of_causes: f64 = causes.iter().map(|cause| cause.difference.cost.percent).sum();
         let is_confirmed =
             stands_out && interval.is_none_or(|it| it.low * it.high > 0.0) && percent / cost.percent >= 0.25;
-        let stands_out = percent.abs() >= LEAST_REMAINDER && (is_confirmed || of_causes / percent >= 0.5);
+        let stands_out =
+            percent.abs() >= 2.0 * self.judge.least_cost() && (is_confirmed || of_causes / percent >= 0.5);
         let verdict =
             if cost.verdict == Verdict::Unknown { cost.verdict } else { Verdict::of(percent, stands_out) };
         let weights = Weights { current: weights.current - explained, ..weights };

@@ -1,15 +1,21 @@
 //! The time in which a program did nothing, and whether that is a cost or spare time.
 
-use flameline_model::{Dimension, StackId};
+use flameline_model::{Activity, Dimension, StackId};
 
-use super::scale::is_fixed;
+use super::causes::Tested;
+use super::clock::Clock;
+use super::judge::Estimate;
+use super::scale::{log_ratio, stays_put};
 use crate::{Run, RunTimes, Series, Which};
 
 /// The waiting of one run that its stacks do not show. `sampled` is the weight of those stacks.
 pub(super) fn unplaced(run: &Run, times: Option<&RunTimes>) -> f64 {
     let sampled = run.total - run.unattributed;
+    let waits = run.observed().filter(|&function| run.profile.activity(function) == Some(Activity::Waiting));
+    let placed: f64 = waits.map(|function| run.function_totals[function.index()].self_weight).sum();
     match times {
         _ if run.dimension != Dimension::Milliseconds => 0.0,
+        Some(&RunTimes { waiting_ms: Some(waiting), .. }) if placed > 0.0 => (waiting - placed).max(0.0),
         _ if run.unattributed > 0.0 => idle(run),
         Some(&RunTimes { wall_ms, cpu_ms: Some(cpu), waiting_ms: Some(waiting), .. }) => {
             // A profiler that follows the clock has already charged a blocking call to its caller.
@@ -25,7 +31,9 @@ pub(super) fn is_spare_time(working: &Series, waiting: &Series, baseline_scale: 
     let delta = |series: &Series| series.mean(Which::Current) - baseline_scale * series.mean(Which::Baseline);
     let mut totals = working.clone();
     totals.add_all(waiting);
-    is_fixed(&totals, baseline_scale) && delta(&totals).abs() < delta(working).abs() / 2.0
+    let mut ratio = log_ratio(&totals);
+    ratio.estimate -= baseline_scale.ln();
+    stays_put(ratio, delta(working).abs() / totals.mean(Which::Current))
 }
 
 /// For how long none of the threads ran. One that waits for another adds nothing to the run's length.
@@ -43,4 +51,13 @@ fn idle(run: &Run) -> f64 {
         end = end.max(span.end);
     }
     (idle + extent.end - end).min(run.unattributed)
+}
+
+/// The waiting that the clock measured, with that of `ownerless` waiting frames. It stands out if it is a good part
+/// of a confirmed change.
+pub(super) fn measured(clock: &Clock, ownerless: &Estimate) -> Tested {
+    let (unplaced, change) = clock.waiting;
+    let estimate = Estimate::measured(unplaced + ownerless.weights, change.variance);
+    let stands_out = clock.explains(estimate.effect());
+    Tested { owner: None, estimate, stands_out, is_excused: false }
 }

@@ -6,14 +6,10 @@
 use flameline_symbols::Role;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::MOST;
 use super::charged::Charged;
 use super::judge::Judge;
 use crate::{Numbers, Observed, RowId, Weights};
-
-/// A lighter function, in per cent of the baseline's total, is not looked at.
-const LEAST_COST: f64 = 2.0;
-/// No one caller has more of the function than this, and together they changed by at least this much of it.
-const MOST: f64 = 0.6;
 
 pub(super) fn find(numbers: &Numbers, charged: &Charged, judge: &Judge) -> FxHashSet<RowId> {
     let is_candidate = |row: RowId| {
@@ -21,7 +17,7 @@ pub(super) fn find(numbers: &Numbers, charged: &Charged, judge: &Judge) -> FxHas
         it.observed != Observed::Both
             && !it.moved
             && charged.owners.role(row) == Role::Own
-            && judge.percent(it.inclusive.combined()) >= LEAST_COST
+            && judge.percent(it.inclusive.combined()) >= 2.0 * judge.least_cost()
     };
     if !numbers.row_ids().any(is_candidate) {
         return FxHashSet::default();
@@ -48,6 +44,7 @@ pub(super) fn find(numbers: &Numbers, charged: &Charged, judge: &Judge) -> FxHas
         }
     }
     let delta = |sums: Weights| judge.for_same_work(numbers.side_weights(sums)).delta();
+    // No one caller has most of the function, and together they changed by most of it.
     let is_widespread = |callers: &FxHashMap<RowId, Weights>| {
         let all: f64 = callers.values().map(|&sums| delta(sums)).sum();
         let of_owner = |&owner: &RowId| {

@@ -41,7 +41,7 @@ struct Item<'m> {
 }
 
 impl Prices {
-    /// `None` unless both sides have stacks.
+    /// `None` if the comparison has no [`Changes`].
     pub fn new(comparison: &Comparison, map: &EditMap) -> Option<Self> {
         let changes = comparison.changes()?;
         let mut items: Vec<Item> = accounts(comparison, changes, map)
@@ -68,8 +68,9 @@ impl Prices {
         let parts: Vec<Part> = (0..items.len()).map(|at| sum(&[at])).collect();
         let standing: Vec<bool> = changes.judge_parts(&parts).iter().map(|it| it.stands_out).collect();
         let groups = group(map, &items, &standing);
-        let differences =
+        let mut differences =
             changes.judge_parts(&groups.iter().map(|(_, members)| sum(members)).collect::<Vec<_>>());
+        changes.hold_to_clock(&mut Vec::from_iter(&mut differences));
 
         let mut explained: FxHashMap<RowId, f64> = FxHashMap::default();
         let mut hunks = Vec::new();

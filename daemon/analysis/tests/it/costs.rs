@@ -120,6 +120,7 @@ fn recorded(loads: [f64; 5], cpu_ms: f64) -> Side {
         turn,
         wall_ms: cpu_ms * load,
         cpu_ms: Some(cpu_ms + 10.0 * load),
+        all_cpu_ms: None,
         waiting_ms: Some(0.0),
     };
     let runs = side(loads.map(|load| counted(&text(load), Counts::Weights)));

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clap::{Args, ValueEnum};
-use flameline_engine::Decision;
+use flameline_engine::{Decision, Limits};
 use flameline_render::report::check;
 
 use crate::Result;
@@ -27,6 +27,9 @@ pub struct Check {
     /// The most that the whole change may cost; given alone, it is the only limit
     #[arg(long, value_name = "N", value_parser = parse_limit, allow_negative_numbers = true)]
     max_total_increase: Option<f64>,
+    /// The most that a recording's peak memory may rise, in per cent [default: no limit]
+    #[arg(long, value_name = "N", value_parser = parse_limit, allow_negative_numbers = true)]
+    max_memory_increase: Option<f64>,
     /// `markdown` is a pull-request comment, and `github` annotates its lines from a workflow
     #[arg(long, value_enum, default_value_t = Format::Text, ignore_case = true, conflicts_with = "json")]
     format: Format,
@@ -47,10 +50,12 @@ enum Format {
 
 impl Check {
     pub fn run(self) -> Result {
-        let Self { max_increase, max_total_increase, format, table, output, sides } = self;
+        let Self { max_increase, max_total_increase, max_memory_increase, format, table, output, sides } =
+            self;
         let request = sides.request(Baseline::Required).keeping_inputs(table.json);
         let outcome = request.load()?;
-        let (ranking, gate) = (outcome.ranking(), outcome.gate(max_increase, max_total_increase)?);
+        let limits = Limits { max_memory_increase, ..Limits::new(max_increase, max_total_increase) };
+        let (ranking, gate) = (outcome.ranking(), outcome.gate(limits)?);
         if table.json {
             let hashes = outcome.hashes()?;
             output.write(outcome, |out| check::json(out, ranking, &gate, hashes.each_ref()))?;

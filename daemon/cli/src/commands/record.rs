@@ -6,19 +6,20 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::PossibleValuesParser;
 use flameline_engine::Export;
-use flameline_engine::record::{self, Profiler, Recorded};
+use flameline_engine::record::{self, Recorded};
 use flameline_render::format;
 use flameline_render::report::text;
 
 use super::blame;
+use super::check::parse_limit;
 use crate::console::ConsoleOptions;
 use crate::load::{Baseline, Request};
 use crate::options::{ComparisonOptions, Output};
 use crate::{Result, terminal};
 
-/// Run a command under its ecosystem's profiler, and compare it with another git revision
+/// Time a command against another git revision, and profile it to show where the time went
 #[derive(Args)]
 #[command(after_help = "\
 Examples:
@@ -33,7 +34,7 @@ pub struct Record {
     /// Also record this git revision, in a temporary worktree, and print the comparison
     #[arg(long, value_name = "REV")]
     against: Option<String>,
-    /// Runs of each side [default: 5 or more with --against, else 1]
+    /// Profiled runs of each side [default: 3 or more with --against, else 1]
     #[arg(long, value_name = "N")]
     runs: Option<NonZeroUsize>,
     /// Rows of the comparison; 0 is all
@@ -59,15 +60,24 @@ pub struct Workload {
     /// A shell command to run once on each side before recording
     #[arg(long, value_name = "COMMAND")]
     build: Option<String>,
-    /// The profiler to use [default: told from what the command runs]
-    #[arg(long, value_parser = profilers(), ignore_case = true)]
-    profiler: Option<Profiler>,
+    /// The profiler to use; `none` only times the command [default: told from what the command runs]
+    #[arg(long, value_parser = PossibleValuesParser::new(record::profiler_names()), ignore_case = true)]
+    profiler: Option<String>,
     /// End each run after this long, such as 10s
     #[arg(long, value_name = "TIME", value_parser = duration)]
     duration: Option<Duration>,
     /// A shell command that gives a server its work; each run ends when it does
     #[arg(long, value_name = "COMMAND")]
     load: Option<String>,
+    /// Measure until the interval reaches no further than this from the estimate [default: 1.5, or a tenth of the cost]
+    #[arg(long, value_name = "PERCENT", value_parser = precision, allow_negative_numbers = true)]
+    precision: Option<f64>,
+    /// Stop measuring after this long, such as 2m [default: the time of 40 runs, from 1 to 10 minutes]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    budget: Option<Duration>,
+    /// Never run both sides at once
+    #[arg(long)]
+    in_turns: bool,
 }
 
 impl Record {
@@ -91,9 +101,11 @@ impl Record {
         if self.json {
             return Output { out: None }.export(outcome, &Export::Json);
         }
-        // Where no hunk is to blame, the functions say more.
+        // Where no hunk is to blame, the functions say more, if any of them changed.
+        let has_causes = outcome.comparison.changes().is_some_and(|changes| !changes.causes.is_empty());
+        let report = outcome.blame().ok().map(|blame| &blame.report);
         let report =
-            outcome.blame().ok().map(|blame| &blame.report).filter(|it| it.standing().next().is_some());
+            report.filter(|it| it.standing().next().is_some() || (it.elsewhere.stands_out && !has_causes));
         terminal::print_page(outcome, self.top, |out, page| match report {
             Some(report) => blame::text(out, outcome, report, page),
             None => text::delta(out, outcome.ranking(), page),
@@ -104,10 +116,13 @@ impl Record {
 impl Workload {
     pub fn request(&self, command: &[String]) -> Result<record::Request> {
         Ok(record::Request {
-            profiler: self.profiler,
+            profiler: self.profiler.clone(),
             build: self.build.clone(),
             duration: self.duration,
             load: self.load.clone(),
+            precision: self.precision,
+            budget: self.budget,
+            in_turns: self.in_turns,
             ..record::Request::new(command.to_vec(), std::env::current_dir()?)
         })
     }
@@ -120,6 +135,9 @@ fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
     time.filter(|time| !time.is_zero()).ok_or("expected a time such as 500ms, 10s or 2m")
 }
 
-fn profilers() -> impl TypedValueParser<Value = Profiler> {
-    PossibleValuesParser::new(Profiler::ALL.map(Profiler::name)).try_map(|name| name.parse::<Profiler>())
+fn precision(text: &str) -> std::result::Result<f64, &'static str> {
+    parse_limit(text)
+        .ok()
+        .filter(|&percent| percent > 0.0)
+        .ok_or("expected a number above 0, such as 1 or 0.5")
 }

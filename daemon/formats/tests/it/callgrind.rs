@@ -26,7 +26,7 @@ fn totals_are_those_of_callgrind_annotate() {
     assert_eq!(totals(&profile, "fib"), (2_917.0, 2_917.0));
     assert_eq!(totals(&profile, "(below main)"), (12.0, 78_976.0));
     assert_eq!(profile.identity(function(&profile, "sum")).file, Some("/home/dev/work/work.c"));
-    assert!(profile.is_exact(&profile.threads[0].columns[0]));
+    assert!(profile.measure(&profile.threads[0].columns[0]).is_exact);
     assert_eq!(codes(&profile.warnings), ["estimated-graph"]);
 }
 
@@ -95,7 +95,7 @@ fn xdebug_measures_time_which_is_not_exact() {
     );
     let column = &profile.threads[0].columns[0];
     assert_eq!((&*column.value_type, column.unit, column.weights[0]), ("Time", Unit::Nanoseconds, 70.0));
-    assert!(!profile.is_exact(column));
+    assert!(!profile.measure(column).is_exact);
 }
 
 #[test]

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use flameline_engine::{Baseline, Cause, Cost, Outcome, Verdict};
-use flameline_render::{answer as words, format};
+use flameline_render::report::{self, text::timed_totals};
+use flameline_render::{answer as words, format, measured};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -40,14 +41,14 @@ pub fn of(outcome: &Outcome, limit: usize) -> Answer {
         Verdict::Increased => "The rise of the whole is beyond noise",
         Verdict::Decreased => "The gain of the whole is beyond noise",
         Verdict::Noise => "The change of the whole is within noise, so neither a gain nor a loss is proven",
-        Verdict::Unknown => "These profiles cannot tell the change of the whole from noise",
+        Verdict::Unknown => "These runs cannot tell the change of the whole from noise",
     };
     let totals = comparison.totals;
-    answer.note(format!(
-        "{verdict}. As recorded, the total went from {} to {}.",
-        weight(totals.baseline),
-        weight(totals.current)
-    ));
+    let recorded = || {
+        format!("As recorded, the total went from {} to {}.", weight(totals.baseline), weight(totals.current))
+    };
+    answer.note(format!("{verdict}. {}", timed_totals(comparison).map_or_else(recorded, measured::totals)));
+    answer.set("measured", report::json::measured(comparison));
 
     let (mut rose, mut fell): (Vec<&Cause>, Vec<&Cause>) =
         changes.causes.iter().partition(|cause| cause.difference.rose());

@@ -33,7 +33,7 @@ pub struct Record {
     /// The program and its arguments, such as `node bench.js`. It runs in the project's root, without a shell, and
     /// should do the same work each time, for a second or more.
     command: CommandLine,
-    /// A git revision to record as the baseline, in turns with the working tree. `HEAD` prices the uncommitted edits.
+    /// A git revision to record as the baseline, beside the working tree. `HEAD` prices the uncommitted edits.
     against: Option<String>,
     /// A shell command to run once on each side first.
     build: Option<String>,
@@ -41,10 +41,14 @@ pub struct Record {
     duration: Option<NonZeroU64>,
     /// For a server: a shell command that gives it work. Each run ends when that does.
     load: Option<String>,
-    /// Runs of each side; by default as many as the answer needs.
+    /// Profiled runs of each side; by default as many as the answer needs.
     runs: Option<NonZeroUsize>,
-    /// By default it is told from the command.
+    /// By default it is told from the command. `none` only times it.
     profiler: Option<String>,
+    /// Half the width of the interval to reach, in per cent; by default 1.5.
+    precision: Option<f64>,
+    /// Stops measuring after this many seconds.
+    budget: Option<NonZeroU64>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -75,24 +79,25 @@ struct Listener {
 impl Record {
     pub const NAME: &str = "record";
     pub const DESCRIPTION: &str = "Runs a command under its ecosystem's profiler and gives its hot spots. With \
-        `against`, it runs a git revision too, and says whether the working tree is faster or slower beyond noise. \
+        `against`, it times a git revision too, and says whether the working tree is faster or slower beyond noise. \
         The other tools then read this recording by default.";
 
-    fn request(self, root: &Path) -> Fallible<record::Request> {
-        let profiler = self.profiler.map(|name| name.parse()).transpose().map_err(Failure)?;
+    fn request(self, root: &Path) -> record::Request {
         let command = match self.command {
             CommandLine::Line(line) => vec![line],
             CommandLine::Words(words) => words,
         };
-        Ok(record::Request {
-            profiler,
+        record::Request {
+            profiler: self.profiler,
+            precision: self.precision.filter(|&percent| percent > 0.0),
+            budget: self.budget.map(|seconds| Duration::from_secs(seconds.get())),
             build: self.build,
             runs: self.runs,
             against: self.against,
             duration: self.duration.map(|seconds| Duration::from_secs(seconds.get())),
             load: self.load,
             ..record::Request::new(command, root.to_owned())
-        })
+        }
     }
 }
 
@@ -103,7 +108,7 @@ impl Recorder {
         root: &Path,
         call: &RequestContext<RoleServer>,
     ) -> Fallible<Answer> {
-        let (request, (step, mut steps)) = (record.request(root)?, watch::channel(Default::default()));
+        let (request, (step, mut steps)) = (record.request(root), watch::channel(Default::default()));
         let listener = Listener {
             recorder: self.clone(),
             call: call.clone(),

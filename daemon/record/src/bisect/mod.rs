@@ -1,15 +1,15 @@
 //! Finding the commit that made a command slower.
 //!
-//! Each commit is recorded in turns with the good one, so that a machine which drifts does so for both. It counts as
+//! Each commit is measured in pairs with the good one, so that a machine which drifts does so for both. It counts as
 //! slow if it has more than half of the whole rise. The commit where that flips is then measured against its parent.
 
 mod history;
 mod subject;
 
 use std::sync::Arc;
-use std::time::Instant;
 
-use flameline_analysis::{Cost, Difference};
+use flameline_analysis::{Comparison, Cost, Difference, Verdict};
+use flameline_workspace::recording::{BASELINE, CURRENT};
 use serde::Serialize;
 use tempfile::TempDir;
 
@@ -17,15 +17,13 @@ pub use history::Commit;
 use subject::Subject;
 
 use crate::error::At;
-use crate::recorder::{Recorder, folders};
+use crate::experiment::{Experiment, Goal};
+use crate::recorder::{Ready, Recorder};
 use crate::results::{Earlier, Results};
-use crate::side::Side;
 use crate::{Compare, Error, Observer, Request};
 
 /// A commit whose own step is less than this part of the whole rise is not named.
 const LEAST_PART: f64 = 1.0 / 3.0;
-/// The fewest that show how runs differ. They tell most commits, which have none of the rise or all of it.
-const RUNS_TO_PROBE: usize = 3;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Bisection<'a> {
@@ -77,7 +75,7 @@ pub fn bisect(
     observer: Arc<dyn Observer>,
     compare: &Compare,
 ) -> Result<Bisected, Error> {
-    Recorder::new(request, observer, compare)?.with_packages(|recorder| {
+    Recorder::new(request, observer, compare, true)?.with_packages(|recorder| {
         let repository = recorder.repository("bisect")?;
         let (good, bad) = (repository.commit(bisection.good)?, repository.commit(bisection.bad)?);
         let line = history::line(repository, &good, &bad)?.ok_or_else(|| {
@@ -86,8 +84,14 @@ pub fn bisect(
                 bisection.bad, bisection.good
             ))
         })?;
-        Search { recorder, bisection, subject: Subject::new(bisection.function), tested: Vec::new() }
-            .run(&line, true)
+        Search {
+            recorder,
+            bisection,
+            subject: Subject::new(bisection.function),
+            tested: Vec::new(),
+            is_timed: false,
+        }
+        .run(&line, true)
     })
 }
 
@@ -103,6 +107,8 @@ struct Search<'a> {
     bisection: &'a Bisection<'a>,
     subject: Subject,
     tested: Vec<Tested>,
+    /// The clock alone tells what a commit costs, so a probe needs no profiles.
+    is_timed: bool,
 }
 
 struct Measured {
@@ -110,6 +116,10 @@ struct Measured {
     difference: Option<Difference>,
     /// For the same work, the current side's total over the baseline's.
     growth: f64,
+    /// A clock gave `difference`.
+    is_timed: bool,
+    /// Both sides ran one installed program.
+    ran_same_program: bool,
     recording: TempDir,
 }
 
@@ -119,18 +129,27 @@ impl Search<'_> {
         let (good, bad) = (self.check_out(&line[0])?, self.check_out(&line[last])?);
         let is_slower = |it: &Difference| it.stands_out && it.cost.percent > limit;
         let is_fast = |it: &Difference| it.cost.interval.is_some_and(|interval| interval.high < limit);
-        let ends =
-            self.measure([&good, &bad], self.recorder.fewest_runs(), |it| is_slower(it) || is_fast(it))?;
+        let ends = self.measure([&good, &bad], None, |it| is_slower(it) || is_fast(it))?;
+        if ends.ran_same_program {
+            return Err(Error::Refused("the command ran none of the repository's code; let it run what --build makes in each checkout".into()));
+        }
+        self.is_timed = ends.is_timed;
         self.note(&line[last], ends.difference);
         let Some(whole) = ends.difference else {
-            let name = self.bisection.function.unwrap_or_default();
+            let Some(name) = self.bisection.function else {
+                return Err(Error::Refused("the command runs for a fixed time, which hides the cost".into()));
+            };
             return Err(Error::Refused(format!(
                 "no function named `{name}` was sampled at {}",
                 self.bisection.bad
             )));
         };
         if !is_slower(&whole) {
-            let finding = if whole.cost.percent > limit { Finding::Undecided } else { Finding::NotSlower };
+            let finding = if whole.cost.percent > limit || whole.cost.verdict == Verdict::Unknown {
+                Finding::Undecided
+            } else {
+                Finding::NotSlower
+            };
             return Ok(self.found(finding, whole.cost, 1.0, ends));
         }
 
@@ -153,11 +172,9 @@ impl Search<'_> {
         let is_step = |it: &Difference| it.stands_out && it.cost.percent >= least;
         let step = match (fast.0, slow.0) {
             bounds if bounds == (0, last) => ends,
-            _ => self.measure(
-                [fast.1.as_ref().unwrap_or(&good), &slow.1],
-                self.recorder.fewest_runs(),
-                |it| is_step(it) || it.cost.interval.is_some_and(|interval| interval.high < least),
-            )?,
+            _ => self.measure([fast.1.as_ref().unwrap_or(&good), &slow.1], None, |it| {
+                is_step(it) || it.cost.interval.is_some_and(|interval| interval.high < least)
+            })?,
         };
         let finding = match step.difference {
             _ if slow.0 - fast.0 > 1 => Finding::Among(line[fast.0 + 1..=slow.0].to_vec()),
@@ -198,13 +215,18 @@ impl Search<'_> {
     }
 
     /// The commit's checkout, its cost against `good`, and its growth. `None` if it cannot be measured.
-    fn probe(&mut self, good: &Side, commit: &Commit, half: f64) -> Result<Option<(Side, f64, f64)>, Error> {
+    fn probe(
+        &mut self,
+        good: &Ready,
+        commit: &Commit,
+        half: f64,
+    ) -> Result<Option<(Ready, f64, f64)>, Error> {
         let is_clear = |it: &Difference| {
             it.cost.interval.is_some_and(|interval| interval.low > half || interval.high < half)
         };
-        let runs = RUNS_TO_PROBE.min(self.recorder.fewest_runs());
-        let measured =
-            self.check_out(commit).and_then(|side| Ok((self.measure([good, &side], runs, is_clear)?, side)));
+        let measured = self
+            .check_out(commit)
+            .and_then(|side| Ok((self.measure([good, &side], Some(half), is_clear)?, side)));
         let measured = match measured {
             Err(Error::InCheckout { revision, cause }) if revision == commit.short() => {
                 self.recorder.observer.note(&cause.to_string());
@@ -217,33 +239,48 @@ impl Search<'_> {
             .and_then(|(measured, side)| Some((side, measured.difference?.cost.percent, measured.growth))))
     }
 
-    fn check_out(&self, commit: &Commit) -> Result<Side, Error> {
-        self.recorder.expect(1 + self.recorder.steps_to_prepare(true));
-        let mut sides = [self.recorder.check_out(commit.short(), &commit.hash)?];
-        self.recorder.prepare(&mut sides, true)?;
-        let [side] = sides;
-        Ok(side)
+    fn check_out(&self, commit: &Commit) -> Result<Ready, Error> {
+        self.recorder.expect(1 + self.recorder.steps_to_prepare() + Experiment::USUAL_STEPS);
+        let [ready] = self.recorder.prepare([self.recorder.check_out(commit.short(), &commit.hash)?])?;
+        Ok(ready)
     }
 
+    /// A probe only asks on which side of a `threshold` the cost lies.
     fn measure(
         &mut self,
-        sides: [&Side; 2],
-        runs: usize,
+        sides: [&Ready; 2],
+        threshold: Option<f64>,
         is_settled: impl Fn(&Difference) -> bool,
     ) -> Result<Measured, Error> {
+        let Self { recorder, subject, .. } = self;
         let recording = tempfile::Builder::new().prefix("flameline-").tempdir().at(std::env::temp_dir())?;
-        let mut takes =
-            self.recorder.start(&sides, Results::prepare(recording.path(), Some(".".as_ref()), folders(2))?);
-        let start = Instant::now();
-        self.recorder.expect(2 * runs);
-        self.recorder.add_runs(&mut takes, runs)?;
-        let subject = &mut self.subject;
-        let comparison = self.recorder.settle(&mut takes, start.elapsed(), |it| {
-            subject.difference(it).is_none_or(|it| is_settled(&it))
-        })?;
-        takes.results.publish(Earlier::Removed)?;
-        let growth = comparison.changes().map_or(1.0, |changes| 1.0 + changes.whole.cost.percent / 100.0);
-        Ok(Measured { difference: subject.difference(&comparison), growth, recording })
+        let results = Results::prepare(recording.path(), Some(".".as_ref()), &[BASELINE, CURRENT])?;
+        let threshold = threshold.filter(|_| self.is_timed);
+        let precision = |whole: &Difference| {
+            let distance = threshold.map_or(0.0, |threshold| (whole.cost.percent - threshold).abs());
+            recorder.request.precision_for(whole).max(distance)
+        };
+        let mut is_explained =
+            |comparison: &Comparison| subject.difference(comparison).is_none_or(|it| is_settled(&it));
+        let goal = Goal {
+            precision: &precision,
+            is_explained: &mut is_explained,
+            wants_profiles: threshold.is_none(),
+        };
+        let (results, _) = Experiment::run(recorder, sides, results, goal)?;
+        if recorder.observer.is_interrupted() {
+            return Err(Error::Cancelled);
+        }
+        results.publish(Earlier::Removed)?;
+        let comparison = (recorder.compare)(recording.path()).map_err(Error::Compare)?;
+        let changes = comparison.changes();
+        Ok(Measured {
+            difference: subject.difference(&comparison),
+            growth: changes.map_or(1.0, |changes| 1.0 + changes.whole.cost.percent / 100.0),
+            is_timed: self.bisection.function.is_none() && changes.is_some_and(|changes| changes.is_measured),
+            ran_same_program: comparison.ran_same_program(),
+            recording,
+        })
     }
 
     fn note(&mut self, commit: &Commit, difference: Option<Difference>) {

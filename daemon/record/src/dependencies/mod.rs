@@ -9,10 +9,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-use crate::builds::shared_target_folder;
-use crate::command::CommandLine;
+use crate::build_folder::shared_target_folder;
+use crate::command::{CommandLine, interpreter_of};
 use crate::error::At;
-use crate::side::Side;
 use crate::worktree::Worktree;
 use crate::{Error, Observer};
 pub(crate) use named::copy_named_files;
@@ -64,11 +63,11 @@ pub(crate) fn provide(worktree: &Worktree, packages: Packages, observer: &dyn Ob
 }
 
 /// A warning for each list of dependencies that differs between sides which share them.
-pub(crate) fn shared_despite_change(baseline: &Side, current: &Side) -> Vec<String> {
-    let folders = ["", &current.sources.state.subfolder].map(Path::new);
+pub(crate) fn shared_despite_change(roots: [&Path; 2], subfolder: &str) -> Vec<String> {
+    let folders = ["", subfolder].map(Path::new);
     let files = folders.iter().flat_map(|folder| LOCK_FILES.map(|name| folder.join(name)));
     let differs = |file: &PathBuf| {
-        let [old, new] = [baseline, current].map(|side| fs::read(side.root.join(file)).ok());
+        let [old, new] = roots.map(|root| fs::read(root.join(file)).ok());
         old.zip(new).is_some_and(|(old, new)| old != new)
     };
     let advice =
@@ -133,7 +132,7 @@ pub(crate) fn in_virtual_environment(path: &Path) -> bool {
 
 /// A compiled program is built from the working tree's code, even where git does not ignore it.
 fn is_native_program(path: &Path) -> bool {
-    which::which(path).is_ok() && crate::profilers::interpreter_of(path).is_none()
+    which::which(path).is_ok() && interpreter_of(path).is_none()
 }
 
 #[cfg(not(windows))]

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use flameline_analysis::{
-    Basis, Cause, Comparison, ConfidenceInterval, Cost, Matching, Metric, Normalize, Observed, RowId,
-    Verdict, Weights, Which,
+    Basis, Cause, Comparison, ConfidenceInterval, Cost, Difference, Matching, Metric, Normalize, Observed,
+    RowId, Verdict, Weights, Which,
 };
 use flameline_model::{Dimension, Identity, Warning};
 use serde::Serialize;
@@ -42,11 +42,29 @@ pub(super) fn delta_report<'a>(ranking: Ranking<'a>, hashes: [&'a Hashes; 2]) ->
         total_verdict,
         total_interval,
         cost: comparison.changes().map(|changes| changes.whole.cost),
+        measured: measured(comparison),
         culprits: culprits(comparison),
         headline: answer::headline(comparison),
         functions: ranking.rows().into_iter().map(|row| delta_row(comparison, row, basis)).collect(),
         warnings: &comparison.warnings,
     }
+}
+
+/// `None` for plain profiles.
+pub fn measured(comparison: &Comparison) -> Option<Timed> {
+    let measured = comparison.measured()?;
+    let change = |Difference { cost, weights, .. }| MeasuredChange {
+        baseline: Number(weights.baseline),
+        current: Number(weights.current),
+        cost,
+    };
+    Some(Timed {
+        pairs: measured.pairs,
+        at_once: measured.at_once,
+        cpu: measured.cpu.map(change),
+        wall: change(measured.wall),
+        peak_memory: measured.peak_memory.map(change),
+    })
 }
 
 /// The dearest first.
@@ -118,10 +136,27 @@ struct Delta<'a> {
     total_verdict: Verdict,
     total_interval: Option<ConfidenceInterval>,
     cost: Option<Cost>,
+    measured: Option<Timed>,
     culprits: Vec<Culprit<'a>>,
     headline: String,
     functions: Vec<DeltaRow<'a>>,
     warnings: &'a [Warning],
+}
+
+#[derive(Serialize)]
+pub struct Timed {
+    pairs: usize,
+    at_once: bool,
+    cpu: Option<MeasuredChange>,
+    wall: MeasuredChange,
+    peak_memory: Option<MeasuredChange>,
+}
+
+#[derive(Serialize)]
+struct MeasuredChange {
+    baseline: Number,
+    current: Number,
+    cost: Cost,
 }
 
 #[derive(Serialize)]

@@ -5,7 +5,8 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use flameline_analysis::{
-    Basis, Change, Comparison, Difference, Matching, Metric, Observed, Relation, RowId, Side, Weights, Which,
+    Basis, Change, Comparison, Difference, Matching, Measured, Metric, Observed, Relation, RowId, Side,
+    Weights, Which,
 };
 use flameline_model::{Dimension, Identity};
 use flameline_symbols::{NameKey, Style as NameStyle, names};
@@ -13,8 +14,8 @@ use flameline_symbols::{NameKey, Style as NameStyle, names};
 use super::table::Kind::{Name, Number, Path, Word};
 use super::table::{self, Cell, Column};
 use super::{Neighbours, Ranking};
-use crate::answer;
 use crate::format::{self, printable};
+use crate::{answer, measured};
 
 pub const MORE: Style = AnsiColor::Red.on_default();
 pub const LESS: Style = AnsiColor::Blue.on_default();
@@ -41,6 +42,14 @@ pub struct Page<'a> {
 
 pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::Result<()> {
     let Ranking { comparison, basis, metric } = ranking;
+    // A measured answer needs no table, unless a function changed or the user asks for rows.
+    let is_timed = timed_totals(comparison).is_some();
+    let has_causes = comparison.changes().is_some_and(|changes| !changes.causes.is_empty());
+    if is_timed && !has_causes && (page.top == USUAL_TOP || comparison.rows().is_empty()) {
+        page.paragraph(out, &answer::headline(comparison), STRONG)?;
+        writeln!(out)?;
+        return footer(out, comparison, page);
+    }
     sides(out, comparison, page)?;
     writeln!(out)?;
     page.paragraph(out, &answer::headline(comparison), STRONG)?;
@@ -61,8 +70,9 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
     ];
     let rows = comparison.causes_first(basis, metric);
     let notable: Vec<RowId> =
-        rows.iter().copied().filter(|&row| is_notable(ranking, row)).take(page.top).collect();
-    let shown = if page.top == USUAL_TOP && !notable.is_empty() { &notable } else { page.first(&rows) };
+        rows.iter().copied().filter(|&row| is_notable(ranking, row, is_timed)).take(page.top).collect();
+    let shown =
+        if page.top == USUAL_TOP && (is_timed || !notable.is_empty()) { &notable } else { page.first(&rows) };
     let mut cells: Vec<_> = shown.iter().map(|&row| delta_row(ranking, row, page)).collect();
     let mut causes = comparison.changes().into_iter().flat_map(|changes| changes.in_order()).enumerate();
     if let Some((at, waiting)) = causes.find(|(_, cause)| cause.function.is_none()) {
@@ -83,10 +93,12 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
     page.paragraph(out, &notes.into_iter().flatten().collect::<Vec<_>>().join(" "), QUIET)
 }
 
-/// A function that did not change itself needs 1% of a side to be listed unasked.
-fn is_notable(Ranking { comparison, basis, .. }: Ranking<'_>, row: RowId) -> bool {
+/// A function that did not change itself needs 1% of a side to be listed unasked, and beside a measured cost it is
+/// only noise.
+fn is_notable(Ranking { comparison, basis, .. }: Ranking<'_>, row: RowId, is_timed: bool) -> bool {
     let share = |side| comparison.row(row).weights(basis).share(side, comparison.totals).unwrap_or(0.0);
-    comparison.change(row).own().is_some() || Which::BOTH.into_iter().any(|side| share(side) >= 1.0)
+    comparison.change(row).own().is_some()
+        || (!is_timed && Which::BOTH.into_iter().any(|side| share(side) >= 1.0))
 }
 
 pub(super) fn pairing(comparison: &Comparison) -> &'static str {
@@ -177,7 +189,23 @@ pub fn sides(out: &mut dyn Write, comparison: &Comparison, page: Page<'_>) -> io
     answer::filter(comparison).iter().try_for_each(|filter| page.entry(out, "", filter))
 }
 
+/// The sides, the runs behind a measured answer, and what the runs cannot show.
+pub(super) fn footer(out: &mut dyn Write, comparison: &Comparison, page: Page<'_>) -> io::Result<()> {
+    sides(out, comparison, page)?;
+    let pairs = comparison.measured().map(|timed| format!("From {}.", measured::evidence(timed)));
+    let notes: Vec<&str> = [pairs.as_deref(), answer::caveat(comparison)].into_iter().flatten().collect();
+    if notes.is_empty() { Ok(()) } else { page.paragraph(out, &notes.join(" "), QUIET) }
+}
+
+/// What the timed runs show, if the sides' totals are that or there are no profiles.
+pub fn timed_totals(comparison: &Comparison) -> Option<&Measured> {
+    comparison.measured().filter(|_| comparison.changes().is_none_or(|changes| changes.is_measured))
+}
+
 fn summary(comparison: &Comparison, which: Which, side: &Side) -> String {
+    if let Some(timed) = timed_totals(comparison) {
+        return format!("{} · {}", side.label, measured::side(timed, which));
+    }
     let weight = |weight| format::precise_weight(weight, comparison.dimension());
     let total = format!("{} {}", weight(side.total()), side.runs()[0].value_type);
     let mut parts = vec![side.label.clone()];

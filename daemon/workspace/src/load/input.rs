@@ -15,8 +15,13 @@ use super::original::{Kept, Original};
 use super::perf_data::PerfScript;
 use super::stream::{Copying, Stream};
 use super::{Argument, Keep, Loader, http, pyroscope, symbol_file};
+use crate::recording::DESCRIPTION;
 use crate::sides::Loaded;
 use crate::{Runs, Sides, snapshot};
+
+/// The run of a side that was timed and not profiled.
+const NO_PROFILE: &str = r#"{"$schema":"https://www.speedscope.app/file-format-schema.json","shared":{"frames":[]},
+"profiles":[{"type":"sampled","name":"","unit":"milliseconds","startValue":0,"endValue":0,"samples":[],"weights":[]}]}"#;
 
 /// What one file or URL held. A later load that is given it does not read an unchanged one again.
 #[derive(Debug)]
@@ -52,6 +57,11 @@ impl Input {
     /// The file that was read, if it was one.
     pub fn path(&self) -> Option<&Path> {
         self.key.source.path()
+    }
+
+    /// Whether it stands for a side that was timed and not profiled.
+    pub(crate) fn is_description(&self) -> bool {
+        self.path().is_some_and(|path| path.ends_with(DESCRIPTION))
     }
 
     pub(crate) fn is_stdin(&self) -> bool {
@@ -124,7 +134,9 @@ impl Loader {
             std::thread::sleep(stamp.unsettled_for());
         }
         let key = self.key(source, Some(stamp));
-        let held = if is_perf_data(&file)? {
+        let held = if path.ends_with(DESCRIPTION) {
+            self.read_sides(NO_PROFILE.as_bytes(), label, Kept::Nowhere)
+        } else if is_perf_data(&file)? {
             // The text is what a snapshot keeps, since it needs neither perf nor the recorded programs.
             let text = PerfScript::start(path, self.network)?;
             self.read_stream(Stream { reader: Box::new(text), size: None }, label, Kept::Nowhere)

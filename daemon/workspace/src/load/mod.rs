@@ -29,7 +29,7 @@ pub use input::Input;
 pub(crate) use input::Parts;
 pub(crate) use original::{Kept, Original, sha256};
 
-use crate::recording::{BASELINE, CURRENT, SideFolders};
+use crate::recording::{BASELINE, CURRENT, DESCRIPTION, SideFolders};
 use crate::{Runs, Settings, Sides};
 
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -149,12 +149,16 @@ impl Loader {
             _ => argument,
         };
         let is_glob = matches!(argument, Argument::Glob { .. });
+        // A side that was timed and not profiled has its description and no runs.
+        let description =
+            argument.path().map(|folder| folder.join(DESCRIPTION)).filter(|path| path.is_file());
         let (sources, by_chance) = match argument.list().transpose()? {
             None => (vec![argument], false),
             Some(mut files) if files.iter().any(|file| !symbol_file::is_named_so(file)) => {
                 files.retain(|file| !symbol_file::is_named_so(file));
                 (files.into_iter().map(Argument::Path).collect(), !is_glob)
             }
+            Some(_) if description.is_some() => (Vec::from_iter(description.map(Argument::Path)), false),
             Some(_) if is_glob => return Err(Cause::Missing("no file matches")),
             Some(_) => return Err(Cause::Missing("the folder holds no files")),
         };

@@ -11,8 +11,10 @@
 mod source;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::{fs, io};
 
+use flameline_model::Observations;
 use serde::{Deserialize, Serialize};
 
 pub use source::{FileState, SOURCES, SourceState, fingerprint};
@@ -36,7 +38,11 @@ pub struct Description {
     pub command: Vec<String>,
     pub profiler: String,
     pub source: SourceState,
+    /// The profiled runs. A recording that was only timed has none.
     pub runs: Vec<RecordedRun>,
+    /// The runs with no profiler, which a recording of two sides has.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub timed: Option<Arc<Observations>>,
     /// What the runs lack.
     #[serde(default)]
     pub warnings: Vec<String>,
@@ -61,7 +67,7 @@ pub struct RecordedRun {
     pub times: Times,
 }
 
-/// What a run took. What the system or the profiler cannot tell is `None`.
+/// What a profiled run took. What the system or the profiler cannot tell is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Times {
     pub wall_ms: f64,
@@ -104,10 +110,6 @@ impl Description {
     pub fn run(&self, file: &Path) -> Option<&RecordedRun> {
         let (name, bytes) = (file.file_name()?, file.metadata().ok()?.len());
         self.runs.iter().find(|run| name == run.file.as_str() && run.bytes == bytes)
-    }
-
-    pub fn took_turns_with(&self, other: &Self) -> bool {
-        self.started == other.started
     }
 }
 

@@ -17,8 +17,9 @@ pub fn markdown(
 ) -> io::Result<()> {
     writeln!(out, "**{}**\n", sentence(&report.headline(comparison)))?;
     hunks(out, comparison, report, page)?;
-    let caveat = answer::caveat(comparison).map(|caveat| format!(" {caveat}")).unwrap_or_default();
-    writeln!(out, "_From {}.{caveat}_", comparison.evidence().summary())
+    let caveat =
+        answer::caveat(comparison).map(|caveat| format!(" {}", sentence(caveat))).unwrap_or_default();
+    writeln!(out, "_From {}.{caveat}_", answer::evidence(comparison))
 }
 
 /// The hunks whose cost is beyond noise, and what they leave unexplained.

@@ -129,9 +129,17 @@ impl Report {
 
     /// "31% slower (27 to 35%). One of 14 edits explains it."
     pub fn headline(&self, comparison: &Comparison) -> String {
-        let Some(changes) = comparison.changes().filter(|it| !it.is_work_unknown()) else {
+        let Some(changes) =
+            comparison.changes().filter(|it| !it.is_work_unknown() && !comparison.ran_same_program())
+        else {
             return answer::headline(comparison);
         };
+        let is_unprofiled = comparison.measured().is_some_and(|it| it.unprofiled.is_some());
+        if is_unprofiled
+            || (changes.is_measured && !changes.whole.stands_out && self.standing().next().is_none())
+        {
+            return answer::headline(comparison);
+        }
         let whole = changes.whole;
         let all: usize = self.hunks.iter().map(|hunk| hunk.parts.len()).sum();
         let counts = |hunk: &&BlamedHunk| !whole.stands_out || hunk.difference.rose() == whole.rose();
@@ -157,18 +165,16 @@ impl Report {
             (false, _) if found == 0 => "stands out".to_owned(),
             (false, _) => "changed what the code costs".to_owned(),
         };
-        format!("{}. {subject} {verb}.", answer::whole(comparison, changes))
+        format!("{}. {subject} {verb}.{}", answer::whole(comparison, changes), answer::origin(comparison))
     }
 
     /// What no hunk explains, and its suspects. `None` if that is within noise.
     pub fn rest(&self, comparison: &Comparison) -> Option<String> {
         let causes: Vec<&Cause> =
             self.unexplained.iter().filter(|it| it.difference.rose() == self.elsewhere.rose()).collect();
-        let reason = if causes.is_empty() {
-            String::new()
-        } else {
-            format!(": {}", answer::list(comparison, &causes, 2))
-        };
+        let unsampled = comparison.changes().and_then(|it| it.unsampled.as_ref()).map(answer::unsampled);
+        let listed = (!causes.is_empty()).then(|| answer::list(comparison, &causes, 2));
+        let reason = listed.or(unsampled).map(|reason| format!(": {reason}")).unwrap_or_default();
         let mut names: Vec<_> = self
             .suspects
             .iter()
@@ -184,9 +190,12 @@ impl Report {
             1 => format!(" The suspect is {}.", names[0]),
             _ => format!(" The suspects are {}.", names.join(", ")),
         };
-        self.elsewhere.stands_out.then(|| {
-            format!("{} lies outside the edited code{reason}.{suspects}", answer::cost(self.elsewhere.cost))
-        })
+        // Without samples of it, the cost may well be in the edited code.
+        let is_unseen = comparison.changes().is_some_and(|it| it.is_measured && self.unexplained.is_empty());
+        let place = if is_unseen { "is not traced to an edit" } else { "lies outside the edited code" };
+        self.elsewhere
+            .stands_out
+            .then(|| format!("{} {place}{reason}.{suspects}", answer::cost(self.elsewhere.cost)))
     }
 }
 
@@ -283,6 +292,7 @@ pub fn data<'a>(comparison: &'a Comparison, report: &'a Report) -> impl Serializ
     #[derive(Serialize)]
     struct Data<'a> {
         cost: Option<Cost>,
+        measured: Option<super::json::Timed>,
         headline: String,
         hunks: Vec<Hunk<'a>>,
         elsewhere: Cost,
@@ -312,6 +322,7 @@ pub fn data<'a>(comparison: &'a Comparison, report: &'a Report) -> impl Serializ
     };
     Data {
         cost: comparison.changes().map(|changes| changes.whole.cost),
+        measured: super::json::measured(comparison),
         headline: report.headline(comparison),
         hunks: report.hunks.iter().map(hunk).collect(),
         elsewhere: report.elsewhere.cost,

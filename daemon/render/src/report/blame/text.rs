@@ -7,7 +7,6 @@ use flameline_analysis::Comparison;
 use unicode_width::UnicodeWidthStr;
 
 use super::{BlamedHunk, Mark, Report};
-use crate::answer;
 use crate::format::{self, printable};
 use crate::report::text::{self as tables, LESS, MORE, Page, QUIET, STRONG};
 
@@ -34,8 +33,7 @@ pub fn text(
         page.paragraph(out, &rest, Style::new())?;
     }
     writeln!(out)?;
-    tables::sides(out, comparison, page)?;
-    answer::caveat(comparison).iter().try_for_each(|caveat| page.paragraph(out, caveat, QUIET))
+    tables::footer(out, comparison, page)
 }
 
 fn write_hunk(

@@ -9,8 +9,8 @@ use super::wording;
 use crate::report::Ranking;
 use crate::report::blame::{self, Report};
 use crate::report::markdown::{escaped, sentence};
-use crate::report::text::Page;
-use crate::{answer, format};
+use crate::report::text::{Page, timed_totals};
+use crate::{answer, format, measured};
 
 /// A recorded path is as long as the CI machine made it.
 const LONGEST_LOCATION: usize = 48;
@@ -42,11 +42,17 @@ pub fn markdown(
     for warning in &comparison.warnings {
         writeln!(out, "> ⚠️ {}\n", escaped(&warning.message))?;
     }
-    writeln!(out, "_{}_", wording::notes(comparison))
+    // A recording's own words on why it has no profiles may come from anyone.
+    let is_unprofiled = comparison.measured().is_some_and(|timed| timed.unprofiled.is_some());
+    let notes = wording::notes(comparison);
+    writeln!(out, "_{}_", if is_unprofiled { sentence(&notes) } else { notes })
 }
 
 /// Such as "Total: 3.79 s → 4.28 s. Ran for: 10 s → 30 s."
 fn totals(comparison: &Comparison) -> String {
+    if let Some(timed) = timed_totals(comparison) {
+        return measured::totals(timed);
+    }
     let [baseline, current] = [comparison.totals.baseline, comparison.totals.current]
         .map(|total| format::weight(total, comparison.dimension()));
     let scaled = if comparison.baseline_scale == 1.0 { "" } else { " (scaled)" };

@@ -81,9 +81,11 @@ pub fn json(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, hashes: [&Ha
         },
         max_increase: gate.limits.max_increase.map(Number),
         max_total_increase: gate.limits.max_total_increase.map(Number),
+        max_memory_increase: gate.limits.max_memory_increase.map(Number),
         regressions: over_limit(true),
         excused: over_limit(false),
         total_finding: gate.whole.map(|excess| excess.finding),
+        memory_finding: gate.memory.map(|excess| excess.finding),
         caveat: answer::caveat(ranking.comparison),
         delta: reports::delta_report(ranking, hashes),
     };
@@ -96,10 +98,12 @@ struct Report<'a, Delta> {
     runs_needed: Option<usize>,
     max_increase: Option<Number>,
     max_total_increase: Option<Number>,
+    max_memory_increase: Option<Number>,
     regressions: Vec<OverLimit<'a>>,
     excused: Vec<OverLimit<'a>>,
     total_finding: Option<Finding>,
-    caveat: Option<&'static str>,
+    memory_finding: Option<Finding>,
+    caveat: Option<&'a str>,
     #[serde(flatten)]
     delta: Delta,
 }

@@ -39,6 +39,40 @@ pub(super) fn reason(comparison: &Comparison, gate: &Gate) -> String {
         };
         return format!("{subject} costs {cost}, over the limit of {limit}%{others}.");
     }
+    let memory = gate.memory.zip(limits.max_memory_increase);
+    if let Some((excess, limit)) = memory.filter(|(excess, _)| excess.finding.fails()) {
+        let rise = format::share(excess.cause.difference.cost.percent);
+        return format!("peak memory rose by {rise}, over the limit of {limit}%.");
+    }
+    let measured =
+        comparison.changes().filter(|changes| changes.is_measured).map(|changes| changes.whole.cost);
+    let open = gate
+        .whole
+        .zip(limits.of_whole())
+        .filter(|_| measured.is_some())
+        .map(|it| ("the change may cost", it));
+    if let Some((subject, (excess, limit))) = open.or(memory.map(|it| ("peak memory may rise by", it))) {
+        let most =
+            excess.cause.difference.cost.interval.map(|it| format!("up to {}", format::share(it.high)));
+        return format!(
+            "{subject} {}, and the limit is {limit}%. About {} pairs of runs would settle it, so record with a \
+             larger --budget or a smaller --precision.",
+            most.as_deref().unwrap_or("any amount"),
+            excess.runs_needed
+        );
+    }
+    if let Some((cost, limit)) = measured.zip(limits.of_whole()) {
+        return match cost.interval.map_or(cost.percent, |interval| interval.high) {
+            ..=0.0 => "the change costs nothing.".into(),
+            most if most <= limit => {
+                format!("the change costs at most {}, within the limit of {limit}%.", format::share(most))
+            }
+            most => format!(
+                "the change is likely within the limit of {limit}%, but may cost up to {}.",
+                format::share(most)
+            ),
+        };
+    }
     if let Some((subject, cost, limit)) = first(&|finding| finding == Finding::Undecided)
         && let Decision::Undecided { runs_needed } = gate.decision()
     {
@@ -47,13 +81,19 @@ pub(super) fn reason(comparison: &Comparison, gate: &Gate) -> String {
              About {runs_needed} runs a side would settle it."
         );
     }
-    let excuse = if gate.functions.is_empty() && gate.whole.is_none() { "" } else { ", noise aside" };
+    // An estimate that passes may still have an interval that reaches far past the limit.
+    let rules_out = comparison.changes().zip(limits.of_whole()).is_some_and(|(changes, limit)| {
+        changes.whole.cost.interval.is_some_and(|interval| interval.high <= limit)
+    });
+    let is_sure = rules_out && gate.functions.is_empty();
+    let (costs, more) =
+        if is_sure { ("costs", "costs no more") } else { ("is shown to cost", "is not shown to cost more") };
     match (limits.max_increase, limits.max_total_increase) {
         (Some(each), Some(whole)) => {
-            format!("no function costs more than {each}%, nor the change more than {whole}%{excuse}.")
+            format!("no function {costs} more than {each}%, nor the change more than {whole}%.")
         }
-        (None, Some(whole)) => format!("the change costs no more than {whole}%{excuse}."),
-        (limit, None) => format!("nothing costs more than {}%{excuse}.", limit.unwrap_or_default()),
+        (None, Some(whole)) => format!("the change {more} than {whole}%."),
+        (limit, None) => format!("nothing {costs} more than {}%.", limit.unwrap_or_default()),
     }
 }
 
@@ -87,7 +127,14 @@ pub(super) fn name_and_location(comparison: &Comparison, cause: &Cause, page: Pa
 /// What the outcome rests on, and what it cannot show.
 pub(super) fn notes(comparison: &Comparison) -> String {
     let evidence = comparison.evidence();
-    let from = format!("From {}.", evidence.summary());
+    let from = format!("From {}.", answer::evidence(comparison));
+    if text::timed_totals(comparison).is_some() {
+        return [Some(from.as_str()), answer::caveat(comparison)]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ");
+    }
     let threshold = (!evidence.can_judge()).then_some("The threshold alone decides.");
     let notes = [Some(from.as_str()), Some(text::pairing(comparison)), answer::caveat(comparison), threshold];
     notes.into_iter().flatten().collect::<Vec<_>>().join(" ")

@@ -1,0 +1,176 @@
+//! What timed pairs of runs show: the change in CPU time, wall time and peak memory.
+//!
+//! Wall time is waiting plus working, and working time is CPU time over the cores in use. Pairs that ran at once
+//! give the ratio of CPU times, far more precisely than pairs in turns. Only pairs in turns show the waiting and
+//! the cores. Every interval here is sequential, so the recorder may add pairs until it is narrow enough.
+
+use flameline_model::{Observations, Usage, Work};
+use flameline_stats::{Effect, Variance, mean, pooled_variance};
+
+use crate::{ConfidenceInterval, Cost, Difference, Verdict, Weights};
+
+/// Two copies of one program differ by about this much, through their paths and their place in memory. More runs
+/// do not average that away, so no interval of time is narrower.
+const LEAST_MARGIN: f64 = 0.004;
+/// The same for peak memory, as a ratio and in bytes. The larger counts.
+const LEAST_MEMORY_MARGIN: (f64, f64) = (0.01, (1 << 20) as f64);
+/// The helper threads of a runtime move the cores in use by up to this much from run to run. Within it, wall time
+/// is taken to follow CPU time until the runs confirm that it does not.
+const USUAL_CORES_SPREAD: f64 = 0.05;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Measured {
+    pub pairs: usize,
+    /// Whether the figures rest on pairs whose runs shared their cores.
+    pub at_once: bool,
+    pub work: Work,
+    pub ran_own_code: bool,
+    /// Why there are no profiles, if there are none.
+    pub unprofiled: Option<String>,
+    pub cpu: Option<Difference>,
+    /// As on a machine with nothing else to do.
+    pub wall: Difference,
+    pub peak_memory: Option<Difference>,
+    /// The cores that each side kept busy, if that changed.
+    pub cores: Option<Weights>,
+    /// Whether a pair in turns would narrow the interval more than a pair at once.
+    pub needs_turns: bool,
+    /// The time in which no thread could run. The effect is its change in milliseconds.
+    pub(crate) waiting: (Weights, Effect),
+    /// The variance of the logarithm of the ratio of CPU times.
+    pub(crate) cpu_variance: Variance,
+}
+
+/// The baseline's usage and the current side's.
+type Pair = [Usage; 2];
+
+impl Measured {
+    /// `None` until one pair has run in turns.
+    pub fn new([baseline, current]: [&Observations; 2]) -> Option<Self> {
+        let runs = || baseline.runs.iter().zip(&current.runs);
+        let pairs_where = |at_once: bool| -> Vec<Pair> {
+            runs()
+                .filter(|(run, _)| run.at_once == at_once)
+                .map(|(old, new)| [old.usage, new.usage])
+                .collect()
+        };
+        let (in_turns, mut together) = (pairs_where(false), pairs_where(true));
+        let cpu_of = |usage: &Usage| usage.cpu_ms;
+        let elapsed = |usage: &Usage| Some(usage.elapsed_ms());
+        let wall_in_turns = log_ratio(&in_turns, elapsed)?;
+        // Sides that share a core share its caches too, which can misjudge a change in how they use them.
+        let [cpu_together, cpu_in_turns] = [&together, &in_turns].map(|pairs| log_ratio(pairs, cpu_of));
+        let is_misleading = cpu_together
+            .zip(cpu_in_turns)
+            .is_some_and(|(together, alone)| in_turns.len() > 1 && (together - alone).is_confirmed());
+        if is_misleading || together.len() < 3 || cpu_together.is_none() {
+            together.clear();
+        }
+        let cpu = if together.is_empty() { cpu_in_turns } else { cpu_together };
+
+        let of_turns = |value: fn(&Pair) -> f64| effect_in_turns(&in_turns, &together, value);
+        let waiting = levels(&in_turns, |usage| usage.waiting_ms);
+        let waiting_change = of_turns(|pair| {
+            pair[1].waiting_ms.zip(pair[0].waiting_ms).map_or(0.0, |(current, baseline)| current - baseline)
+        });
+        let cores =
+            of_turns(|pair| pair[1].cores().zip(pair[0].cores()).map_or(0.0, |(new, old)| log(new, old)));
+        let has_other_cores = cores.estimate.abs() > USUAL_CORES_SPREAD || cores.is_confirmed();
+        let cores = if has_other_cores { cores } else { Effect::default() };
+
+        let (wall_levels, wall, needs_turns) = match cpu.filter(|_| !together.is_empty()) {
+            None => (levels(&in_turns, elapsed), wall_in_turns, is_misleading),
+            Some(cpu) => {
+                let working = centred(levels(&in_turns, |usage| usage.working_ms), (cpu - cores).estimate);
+                let wall = working + waiting;
+                let (total, part) = (wall.combined() / 2.0, working.combined() / wall.combined());
+                let from_together = cpu.variance.times(part * part);
+                let from_turns =
+                    cores.variance.times(part * part) + waiting_change.variance.times(total.powi(-2));
+                let [turns, at_once] = [&in_turns, &together].map(|pairs| pairs.len() as f64);
+                // Waits can hide behind the other side's work, so a program that waits much is often run alone.
+                let needs_turns = turns < 2.0
+                    || turns < (1.0 - part) * at_once
+                    || from_turns.value / (turns + 1.0) > from_together.value / (at_once + 1.0);
+                let estimate = log(wall.current, wall.baseline);
+                (wall, Effect { estimate, variance: from_together + from_turns }, needs_turns)
+            }
+        };
+
+        let counted = if together.is_empty() { in_turns.len() } else { together.len() };
+        let all = [&in_turns[..], &together].concat();
+        let peak_memory = log_ratio(&all, |usage| usage.peak_bytes).map(|effect| {
+            let sizes = levels(&in_turns, |usage| usage.peak_bytes);
+            let least = LEAST_MEMORY_MARGIN
+                .0
+                .max(log(sizes.combined() + 2.0 * LEAST_MEMORY_MARGIN.1, sizes.combined()));
+            difference(sizes, effect, all.len(), least)
+        });
+        Some(Self {
+            pairs: all.len(),
+            at_once: !together.is_empty(),
+            work: current.work,
+            ran_own_code: baseline.ran_own_code && current.ran_own_code,
+            unprofiled: current.unprofiled.clone(),
+            cpu: cpu.map(|effect| difference(levels(&in_turns, cpu_of), effect, counted, LEAST_MARGIN)),
+            wall: difference(wall_levels, wall, counted, LEAST_MARGIN),
+            peak_memory,
+            cores: (cores.estimate.abs() > 2.0 * USUAL_CORES_SPREAD && cores.is_significant())
+                .then(|| levels(&in_turns, Usage::cores)),
+            needs_turns,
+            waiting: (waiting, waiting_change),
+            cpu_variance: cpu.unwrap_or(wall).variance,
+        })
+    }
+
+    /// What the change cost: wall time or, in a window of fixed length, CPU time.
+    pub fn whole(&self) -> Difference {
+        self.cpu.filter(|_| self.work == Work::Window).unwrap_or(self.wall)
+    }
+}
+
+/// The mean logarithm of the current side's value over the baseline's. `None` if a run lacks the value.
+fn log_ratio(pairs: &[Pair], value: impl Fn(&Usage) -> Option<f64>) -> Option<Effect> {
+    let logs: Vec<f64> =
+        pairs.iter().map(|[old, new]| Some(log(value(new)?, value(old)?))).collect::<Option<_>>()?;
+    (!logs.is_empty()).then(|| Effect::mean(&logs))
+}
+
+/// The mean of a value over the pairs in turns. They may be few, so the other pairs help to show how it varies.
+fn effect_in_turns(in_turns: &[Pair], together: &[Pair], value: fn(&Pair) -> f64) -> Effect {
+    let [own, others] = [in_turns, together].map(|pairs| Vec::from_iter(pairs.iter().map(value)));
+    Effect { estimate: mean(&own), variance: pooled_variance(&[&own, &others]).times(1.0 / own.len() as f64) }
+}
+
+/// Each side's mean.
+fn levels(pairs: &[Pair], value: impl Fn(&Usage) -> Option<f64>) -> Weights {
+    let [baseline, current] =
+        [0, 1].map(|side| mean(&Vec::from_iter(pairs.iter().filter_map(|pair| value(&pair[side])))));
+    Weights { baseline, current }
+}
+
+/// Levels that have this ratio exactly, so that no figure contradicts the cost. Their geometric mean stays.
+fn centred(levels: Weights, log_ratio: f64) -> Weights {
+    let (middle, half) = ((levels.baseline * levels.current).sqrt(), (log_ratio / 2.0).exp());
+    Weights { baseline: middle / half, current: middle * half }
+}
+
+/// `effect` is the logarithm of a ratio, from this many pairs. Under three give no interval and no verdict.
+fn difference(levels: Weights, effect: Effect, pairs: usize, least_margin: f64) -> Difference {
+    let margin = effect.variance.sequential_margin().hypot(least_margin);
+    let percent = |log: f64| 100.0 * log.exp_m1();
+    let interval = ConfidenceInterval {
+        low: percent(effect.estimate - margin),
+        high: percent(effect.estimate + margin),
+    };
+    let interval = Some(interval).filter(|interval| pairs >= 3 && interval.high.is_finite());
+    let stands_out = interval.is_some() && effect.estimate.abs() > margin;
+    let verdict = interval.map_or(Verdict::Unknown, |_| Verdict::of(effect.estimate, stands_out));
+    let cost = Cost { percent: percent(effect.estimate), interval, verdict };
+    Difference { cost, weights: centred(levels, effect.estimate), stands_out }
+}
+
+/// A run so short that the system counted nothing has the smallest value that the system could count.
+fn log(current: f64, baseline: f64) -> f64 {
+    (current.max(1e-3) / baseline.max(1e-3)).ln()
+}

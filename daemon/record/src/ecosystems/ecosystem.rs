@@ -1,0 +1,50 @@
+//! What the recorder needs to know of a language and its tools.
+
+use std::process::Command;
+use std::sync::Arc;
+
+use crate::collector::Profiler;
+use crate::command::CommandLine;
+use crate::error::Error;
+use crate::request::Observer;
+use crate::run::Run;
+use crate::side::Side;
+use crate::steps::Step;
+
+pub(crate) trait Ecosystem: Sync {
+    fn profilers(&self) -> &'static [Profiler];
+
+    /// What a program of this name is, if it is one of the ecosystem's. The name has no version.
+    fn named(&self, name: &str) -> Option<Program>;
+
+    /// The profiler for a command that [`Self::steps`] builds, if this is one.
+    fn builds(&self, _command: &CommandLine) -> Option<Profiler> {
+        None
+    }
+
+    /// What a run of the side consists of, unless that is its command as typed.
+    fn steps(
+        &self,
+        _side: &mut Side,
+        _is_compared: bool,
+        _: &Arc<dyn Observer>,
+    ) -> Result<Option<Vec<Step>>, Error> {
+        Ok(None)
+    }
+
+    /// Sets what both sides need to run alike with no profiler. Any command may start a program of any ecosystem.
+    fn prepare(&self, _command: &mut Command, _run: &Run) -> Result<(), Error> {
+        Ok(())
+    }
+}
+
+/// What a command's first word says.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Program {
+    /// The profiler measures this very program, or what it builds or starts.
+    Known(Profiler),
+    /// It may run anything, but most often what this profiles.
+    Launcher(Option<Profiler>),
+    /// No profiler of ours would show the user's functions in it.
+    OtherInterpreter,
+}

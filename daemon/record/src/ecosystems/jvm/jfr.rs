@@ -1,0 +1,107 @@
+//! Java Flight Recorder, in every JVM that a command starts.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use flameline_workspace::recording::Times;
+
+use super::gradle::OPTIONS as GRADLE_OPTIONS;
+use crate::Error;
+use crate::collector::{self, Collector, files_in};
+use crate::error::At;
+use crate::own_code::Sampled;
+use crate::run::Run;
+
+const NAME: &str = "jfr";
+/// JFR counts in whole milliseconds.
+const INTERVAL: Duration = Duration::from_millis(4);
+/// Without `DebugNonSafepoints`, an inlined method's cost goes to its caller. By default a stack has 64 frames.
+const OPTIONS: &str =
+    "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints -XX:FlightRecorderOptions=stackdepth=2048";
+
+pub(super) struct Jfr;
+
+impl Collector for Jfr {
+    fn name(&self) -> &'static str {
+        NAME
+    }
+
+    fn extension(&self) -> &'static str {
+        "jfr"
+    }
+
+    /// A recording names classes, and no files.
+    fn keep(&self, written: &Path, kept: &Path, _: &dyn Fn(&str) -> String) -> Result<(), Error> {
+        fs::copy(written, kept).map(drop).at(kept)
+    }
+
+    fn record(&self, run: &Run) -> Result<Times, Error> {
+        record(run)
+    }
+}
+
+fn record(run: &Run) -> Result<Times, Error> {
+    let settings = run.scratch.join("flameline.jfc");
+    fs::write(&settings, events(run.interval(INTERVAL))).at(&settings)?;
+    let times = run.each_step(|step| {
+        // Given a folder, each JVM names a file of its own.
+        let start = format!(
+            "-XX:StartFlightRecording=settings={},filename={}",
+            settings.display(),
+            run.scratch.display()
+        );
+        let mut options = OsString::from(format!("{OPTIONS} \"{start}\" "));
+        options.extend(step.variable("JAVA_TOOL_OPTIONS"));
+        let mut command = step.whole()?;
+        command.env(
+            if step.env.contains_key(GRADLE_OPTIONS) { GRADLE_OPTIONS } else { "JAVA_TOOL_OPTIONS" },
+            options,
+        );
+        run.finish(command, &mut ())
+    })?;
+
+    // Maven's own JVM is no part of the program, unless it runs the program itself.
+    let mut jvms = Vec::new();
+    for path in files_in(run.scratch, "jfr") {
+        let (mut sampled, profile) = (Sampled::default(), collector::read(&Jfr, &path)?);
+        sampled.add(&profile);
+        let columns = profile.threads.iter().filter_map(|thread| thread.column("cpu"));
+        let cpu_ms: f64 = columns.map(|column| column.unit.convert(column.weights.iter().sum())).sum();
+        jvms.push((sampled.has_code_of(run.side), path, cpu_ms));
+    }
+    let has_own = jvms.iter().any(|&(is_own, ..)| is_own);
+    jvms.retain(|&(is_own, ..)| is_own || !has_own);
+    if jvms.is_empty() {
+        return Err(Error::Profiler(format!(
+            "`{}` left no flight recording; it must start a JVM of version 11 or later",
+            run.side.typed.text()
+        )));
+    }
+    // A recording is a row of chunks, each complete in itself.
+    let chunks = jvms.iter().map(|(_, path, _)| fs::read(path).at(path)).collect::<Result<Vec<_>, _>>()?;
+    fs::write(run.profile, chunks.concat()).at(run.profile)?;
+    // The system's count is mostly the compilers', and the build tool's.
+    Ok(Times { profiled_cpu_ms: Some(jvms.iter().map(|&(.., cpu_ms)| cpu_ms).sum()), ..times })
+}
+
+/// Only these, so that a run holds neither the environment nor the arguments.
+fn events(interval: Duration) -> String {
+    let event = |name: &str, settings: &[(&str, &str)]| {
+        let settings = [("enabled", "true")].iter().chain(settings);
+        let settings: String =
+            settings.map(|(name, value)| format!("<setting name=\"{name}\">{value}</setting>")).collect();
+        format!("<event name=\"jdk.{name}\">{settings}</event>")
+    };
+    let period = format!("{:.0} ms", 1e3 * interval.as_secs_f64());
+    let events = [
+        event("ExecutionSample", &[("period", &period)]),
+        event("ObjectAllocationSample", &[("throttle", "300/s"), ("stackTrace", "true")]),
+        event("ActiveSetting", &[]),
+    ];
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration version=\"2.0\">{}</configuration>\n",
+        events.concat()
+    )
+}

@@ -1,0 +1,63 @@
+//! `cargo run`, `cargo test` and `cargo bench`.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use crate::build_folder::{BuildFolder, target_folder};
+use crate::command::{CommandLine, take_option};
+use crate::ecosystems::runner::Runner;
+use crate::side::Side;
+use crate::{Error, Observer};
+
+const TARGET_FLAGS: &str =
+    "--lib --bin --bins --example --examples --test --tests --bench --benches --all-targets --doc";
+
+/// Where the subcommand stands among the arguments.
+pub(super) fn action(command: &CommandLine) -> Option<usize> {
+    let words = command.arguments();
+    let is_value = |at: usize| at > 0 && ["--config", "--color", "-C", "-Z"].contains(&&*words[at - 1]);
+    let at = (0..words.len()).find(|&at| !words[at].starts_with(['-', '+']) && !is_value(at))?;
+    (command.program_name() == "cargo" && ["run", "r", "test", "t", "bench"].contains(&&*words[at]))
+        .then_some(at)
+}
+
+pub(super) fn programs(
+    side: &mut Side,
+    at: usize,
+    observer: &Arc<dyn Observer>,
+) -> Result<Vec<CommandLine>, Error> {
+    let (command, runner) = (side.command.clone(), Runner::new(side)?);
+    let (before, after) = command.arguments().split_at(at + 1);
+    let (own, for_program) =
+        after.split_at(after.iter().position(|word| word == "--").unwrap_or(after.len()));
+    let mut own = own.to_vec();
+    let target = match take_option(&mut own, "--target-dir") {
+        Some(given) => side.typed.folder.join(given),
+        None => target_folder(&side.typed, value_of(side.typed.arguments(), "--manifest-path").as_deref())
+            .unwrap_or_else(|| side.scratch().to_owned()),
+    };
+    let checked_out = side.worktree.as_ref().map(|_| side.created);
+    let folder = side.build_folder.insert(BuildFolder::take(&target, &side.root, checked_out)?).path.clone();
+
+    let mut cargo = command.launch()?;
+    cargo.args(before).env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+    cargo.arg(format!("--config=target.'cfg(all())'.runner={}", json!(runner.words()?)));
+    // Line tables alone would leave an inlined function without its module's name.
+    for profile in
+        ["dev", "release", "test", "bench"].map(String::from).into_iter().chain(value_of(&own, "--profile"))
+    {
+        cargo.args(["debug=1", "strip=false"].map(|setting| format!("--config=profile.{profile}.{setting}")));
+    }
+    let chooses = |word: &String| TARGET_FLAGS.split(' ').any(|flag| word.split('=').next() == Some(flag));
+    if before[at].starts_with('t') && !own.iter().any(chooses) {
+        // All but the examples in the documentation, which are compiled anew each time.
+        cargo.arg("--tests");
+    }
+    cargo.args(own).args(for_program);
+    runner.programs(cargo, side, observer)
+}
+
+fn value_of(words: &[String], flag: &str) -> Option<String> {
+    take_option(&mut words.to_vec(), flag)
+}

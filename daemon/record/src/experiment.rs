@@ -1,0 +1,250 @@
+//! Carries out on two real sides what the scheduler asks for.
+
+use std::sync::PoisonError;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use flameline_analysis::{Comparison, Difference};
+use flameline_model::{Observations, Usage};
+use flameline_render::measured::so_far;
+
+use crate::dependencies::shared_despite_change;
+use crate::error::Error;
+use crate::own_code::{Sampled, shows_the_change};
+use crate::process::Output;
+use crate::recorder::{Ready, Recorder};
+use crate::results::Results;
+use crate::scheduler::{Executor, Profiles, Progress, Question, Scheduler, Task};
+use crate::take::Takes;
+use crate::timing::{self, Footprint, Order, Pauses, Shared};
+
+/// When the sides have run enough.
+pub(crate) struct Goal<'a> {
+    /// Given the estimate so far, how far from it the interval may reach, in points.
+    pub precision: &'a dyn Fn(&Difference) -> f64,
+    /// Whether a comparison needs no more profiles.
+    pub is_explained: &'a mut dyn FnMut(&Comparison) -> bool,
+    pub wants_profiles: bool,
+}
+
+pub(crate) struct Experiment<'a> {
+    recorder: &'a Recorder<'a>,
+    takes: Takes<'a>,
+    /// The code that each side's first run read.
+    read: [Sampled; 2],
+    is_explained: &'a mut dyn FnMut(&Comparison) -> bool,
+    start: Instant,
+    /// The pairs that were timed.
+    pairs: usize,
+}
+
+impl<'a> Experiment<'a> {
+    /// What progress expects, until the scheduler knows better.
+    pub const USUAL_STEPS: usize = 10;
+
+    /// Measures the baseline and the current side. Gives the results, and the number of profiles a side. If the user
+    /// interrupts it, the results are those of the pairs that were finished.
+    pub fn run(
+        recorder: &'a Recorder<'a>,
+        sides: [&'a Ready; 2],
+        results: Results,
+        goal: Goal<'a>,
+    ) -> Result<(Results, usize), Error> {
+        let (request, both) = (recorder.request, sides.map(|ready| &ready.side));
+        let read = sides.map(|ready| Sampled::of_first_run(&ready.side, ready.footprint.as_ref()));
+        read.iter().zip(both).try_for_each(|(read, side)| read.require_none_of_others(side, &both))?;
+        let (mut runs, left_out) = recorder.runs(&both);
+        let warnings = runs[0].warnings.get_mut().unwrap_or_else(PoisonError::into_inner);
+        if !left_out.is_empty() {
+            warnings
+                .insert(format!("benchmarks that only one side has are left out: {}", left_out.join(", ")));
+        }
+        if request.build.is_none() {
+            warnings.extend(shared_despite_change(
+                both.map(|side| &*side.root),
+                &both[1].sources.state.subfolder,
+            ));
+        }
+
+        let (takes, is_explained) = (Takes::new(runs, results), goal.is_explained);
+        let mut experiment = Self { recorder, takes, read, is_explained, start: Instant::now(), pairs: 0 };
+        let is_exact = recorder.profiler().is_ok_and(|profiler| profiler.is_exact());
+        let is_server = request.load.is_some() || request.duration.is_some();
+        let question = Question {
+            // Exact counts decide by themselves.
+            precision: if is_exact { &|_| f64::INFINITY } else { goal.precision },
+            budget: request.budget,
+            profiles: match request.runs {
+                _ if recorder.profiler().is_err() => Profiles::Exactly(0),
+                Some(runs) if goal.wants_profiles => Profiles::Exactly(runs.get()),
+                _ if is_exact => Profiles::Exactly(1),
+                _ if goal.wants_profiles => Profiles::AsNeeded,
+                _ => Profiles::Unwanted,
+            },
+            may_run_at_once: !request.in_turns && !is_server && experiment.may_run_at_once(sides)?,
+            is_server,
+        };
+        let (timed, outcome) = Scheduler::new(&question, &mut experiment).run();
+        match outcome {
+            Err(_) if recorder.observer.is_interrupted() && !timed[0].runs.is_empty() => {}
+            outcome => outcome?,
+        }
+        experiment.describe(&timed)?;
+        let runs = experiment.takes.runs();
+        Ok((experiment.takes.results, runs))
+    }
+
+    /// Only if the first runs showed that the sides share no port, server or written path.
+    fn may_run_at_once(&self, sides: [&Ready; 2]) -> Result<bool, Error> {
+        let mut footprints = sides.map(|ready| ready.footprint.clone());
+        if timing::cores().is_empty() {
+            return Ok(false);
+        }
+        // A first run also fills caches, which later runs only read.
+        if let Some(Some(Shared::Path(_))) = shared(&footprints) {
+            self.recorder.begin("Checking which files both sides use")?;
+            let order = Order { is_traced: true, ..Order::default() };
+            for (side, footprint) in footprints.iter_mut().enumerate() {
+                let timed = self.takes.side(side).time(0, &order, Output::Hidden, &mut ());
+                *footprint = timed.map_err(|cause| self.blamed(side, cause))?.footprint;
+            }
+        }
+        let reason = match shared(&footprints) {
+            Some(None) => return Ok(true),
+            Some(Some(Shared::Endpoint(endpoint))) => format!("both use {endpoint}"),
+            Some(Some(Shared::Path(path))) => format!("both use {path}, which the command writes"),
+            None => "this system does not show which files and ports they use".into(),
+        };
+        self.recorder
+            .observer
+            .note(&format!("the sides take turns, which is less precise, because {reason}"));
+        Ok(false)
+    }
+
+    fn describe(&mut self, timed: &[Observations; 2]) -> Result<(), Error> {
+        let evidence =
+            [0, 1].map(|side| (self.takes.side(side).side, [&self.read[side], self.takes.sampled(side)]));
+        let ran_own_code = shows_the_change(evidence);
+        let unprofiled = (self.takes.runs() == 0).then(|| {
+            self.recorder
+                .profiler()
+                .err()
+                .unwrap_or_else(|| "The recording ended before it made a profile.".into())
+        });
+        let timed =
+            timed.clone().map(|side| Observations { ran_own_code, unprofiled: unprofiled.clone(), ..side });
+        self.takes.describe(Some(&timed))
+    }
+
+    /// Shows the output of a run that failed, and names the checkout that it was in.
+    fn blamed(&self, side: usize, error: Error) -> Error {
+        let Error::Failed { last_lines, .. } = &error else { return error };
+        last_lines.split_inclusive('\n').for_each(|line| self.recorder.observer.output(line.as_bytes()));
+        let side = self.takes.side(side).side;
+        match side.worktree {
+            Some(_) => Error::InCheckout { revision: side.name.clone(), cause: Box::new(error) },
+            None => error,
+        }
+    }
+}
+
+/// `None` if it is not known.
+fn shared(footprints: &[Option<Footprint>; 2]) -> Option<Option<Shared<'_>>> {
+    let [baseline, current] = footprints.each_ref().map(|it| it.as_ref().filter(|it| !it.is_partial));
+    Some(baseline?.shared_with(current?))
+}
+
+impl Executor for Experiment<'_> {
+    fn elapsed(&self) -> Duration {
+        self.start.elapsed()
+    }
+
+    fn time(&mut self, number: usize, cores: Option<usize>) -> Result<Option<[Usage; 2]>, Error> {
+        self.pairs += 1;
+        // Each core has both orders before the next gets its turn.
+        let all = timing::cores();
+        let chosen = all.iter().copied().cycle().skip(number / 2).take(cores.unwrap_or(0).min(all.len()));
+        let (order, turn) = (Order { cores: chosen.collect(), is_traced: false }, self.pairs);
+        let sides = [number % 2, 1 - number % 2].map(|side| (side, self.takes.side(side)));
+        let time =
+            |at: usize| sides[at].1.time(turn, &order, Output::Hidden, &mut ()).map(|timed| timed.usage);
+        let mut usages = if cores.is_none() {
+            let time = |at: usize| time(at).map_err(|cause| self.blamed(sides[at].0, cause));
+            [time(0)?, time(1)?]
+        } else {
+            let (first, second) = thread::scope(|scope| {
+                let [first, second] = [0, 1].map(|at| scope.spawn(move || time(at)));
+                [first, second]
+                    .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+                    .into()
+            });
+            match first.and_then(|first| Ok([first, second?])) {
+                Err(Error::Failed { .. }) => {
+                    self.recorder
+                        .observer
+                        .note("the command failed while both sides ran at once, so they take turns");
+                    return Ok(None);
+                }
+                usages => usages?,
+            }
+        };
+        usages.rotate_left(number % 2);
+        Ok(Some(usages))
+    }
+
+    fn time_paused(&mut self, side: usize) -> Result<Option<Usage>, Error> {
+        if !cfg!(unix) {
+            return Ok(None);
+        }
+        match self.takes.side(side).time(0, &Order::default(), Output::Hidden, &mut Pauses::new()) {
+            // A test may have run into its timeout.
+            Err(Error::Failed { .. }) => Ok(None),
+            timed => Ok(Some(timed?.usage)),
+        }
+    }
+
+    fn profile(&mut self) -> Result<bool, Error> {
+        let Ok(profiler) = self.recorder.profiler() else { return Ok(false) };
+        let cause = match self.takes.add(profiler, Output::Hidden) {
+            Ok(()) => return Ok(true),
+            Err(Error::Failed { status, last_lines, .. }) => {
+                last_lines
+                    .split_inclusive('\n')
+                    .for_each(|line| self.recorder.observer.output(line.as_bytes()));
+                Error::Profiler(format!(
+                    "the command fails under the profiler `{}` ({status})",
+                    profiler.name()
+                ))
+            }
+            Err(cause @ Error::Profiler(_)) => cause,
+            Err(other) => return Err(other),
+        };
+        self.recorder.give_up_profiling(cause).map(|()| false)
+    }
+
+    fn has_enough_profiles(&mut self, timed: &[Observations; 2]) -> Result<bool, Error> {
+        self.describe(timed)?;
+        // The runs are good even if an option is not. They are kept, and the report says what is wrong.
+        let comparison = (self.recorder.compare)(self.takes.results.staging());
+        Ok(comparison.ok().is_none_or(|comparison| (self.is_explained)(&comparison)))
+    }
+
+    fn announce(
+        &mut self,
+        Progress { task, so_far: whole, steps_left, time_left }: Progress,
+    ) -> Result<(), Error> {
+        let task = match task {
+            Task::Time(pair) => format!("Timing pair {pair}"),
+            Task::Pause => "Checking whether the command runs for a fixed time".into(),
+            Task::Profile(run) => format!("Profiling, run {run} of each side"),
+        };
+        let estimate = whole.map(|whole| format!("{} so far", so_far(&whole)));
+        let left = time_left.map(|time| match time.as_secs() {
+            seconds @ ..100 => format!("about {} s left", seconds + 1),
+            seconds => format!("about {} min left", (seconds + 30) / 60),
+        });
+        self.recorder.expect(steps_left);
+        self.recorder
+            .begin(&[Some(task), estimate, left].into_iter().flatten().collect::<Vec<_>>().join(" · "))
+    }
+}

@@ -1,0 +1,107 @@
+//! `record`: one side under its profiler, or two that are timed and profiled.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use flameline_analysis::Comparison;
+use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
+
+use crate::error::Error;
+use crate::experiment::{Experiment, Goal};
+use crate::process::Output;
+use crate::recorder::Recorder;
+use crate::request::{Compare, Observer, Recorded, Request};
+use crate::results::{Earlier, Results};
+use crate::side::Side;
+use crate::take::Takes;
+
+/// Records the request's command, and replaces the output folder's sides if every run succeeds. After an
+/// interruption, it keeps the runs that were finished.
+pub fn record(request: &Request, observer: Arc<dyn Observer>, compare: &Compare) -> Result<Recorded, Error> {
+    let out = request.out.as_deref().unwrap_or(DEFAULT_FOLDER.as_ref());
+    Recorder::new(request, observer, compare, request.against.is_some())?.with_packages(|recorder| {
+        let takes = match &request.against {
+            Some(name) => both_sides(recorder, name, out)?,
+            None => one_side(recorder, out)?,
+        };
+        let observer = &recorder.observer;
+        if observer.is_cancelled() {
+            return Err(Error::Cancelled);
+        }
+        let (results, runs) = takes;
+        let earlier = if observer.is_interrupted() { Earlier::SetAside } else { Earlier::Removed };
+        if let Some(place) = results.publish(earlier)? {
+            let place = place.strip_prefix(&request.folder).unwrap_or(&place);
+            observer.note(&format!("what was there before is now in {}", place.display()));
+        }
+        let baseline = request.against.as_ref().map(|_| out.join(BASELINE));
+        Ok(Recorded { baseline, current: out.join(CURRENT), runs })
+    })
+}
+
+/// Gives the results, and the number of profiles.
+fn one_side(recorder: &Recorder, out: &Path) -> Result<(Results, usize), Error> {
+    let Recorder { request, observer, .. } = recorder;
+    let results = Results::prepare(&request.folder, request.out.as_deref(), &[CURRENT])?;
+    let runs = request.runs.map_or(1, usize::from);
+    recorder.expect(recorder.steps_to_prepare() + runs);
+    let [current] = recorder.prepare([working_tree(recorder, out)?])?;
+    let profiler = recorder.profiler().map_err(Error::Refused)?;
+    let mut takes = Takes::new(recorder.runs(&[&current.side]).0, results);
+    for run in 1..=runs {
+        let title = current.side.title();
+        let begun =
+            recorder.begin(&format!("Recording {title} with {}, run {run} of {runs}", profiler.name()));
+        match begun.and_then(|()| takes.add(profiler, Output::Shown)) {
+            // The last run may have been ended before it could leave a profile.
+            Err(_) if observer.is_interrupted() && takes.runs() > 0 => break,
+            outcome => outcome?,
+        }
+    }
+    // A profile of other people's code may be what the user wants.
+    if recorder.repository.is_ok() && !takes.sampled(0).has_code_of(&current.side) {
+        observer.note(&format!(
+            "{0} sampled no code of the repository. The command may end too soon, do its work in a program that {0} \
+             cannot see (choose another with --profiler), or run a copy that is installed or built elsewhere",
+            profiler.name()
+        ));
+    }
+    takes.describe(None)?;
+    takes.warnings(0).iter().for_each(|warning| observer.note(warning));
+    let runs = takes.runs();
+    Ok((takes.results, runs))
+}
+
+fn both_sides(recorder: &Recorder, name: &str, out: &Path) -> Result<(Results, usize), Error> {
+    let request = recorder.request;
+    let commit = recorder.repository("--against")?.commit(name)?;
+    let results = Results::prepare(&request.folder, request.out.as_deref(), &[BASELINE, CURRENT])?;
+    recorder.expect(1 + 2 * recorder.steps_to_prepare() + Experiment::USUAL_STEPS);
+    let current = working_tree(recorder, out)?;
+    let sides = recorder.prepare([recorder.check_out(name, &commit)?, current])?;
+    let goal = Goal {
+        precision: &|whole| request.precision_for(whole),
+        is_explained: &mut is_explained,
+        wants_profiles: true,
+    };
+    Experiment::run(recorder, sides.each_ref(), results, goal)
+}
+
+fn working_tree(recorder: &Recorder, out: &Path) -> Result<Side, Error> {
+    let out = recorder.request.folder.join(out);
+    Side::working_tree(&recorder.command, recorder.repository.as_ref().ok(), &out)
+}
+
+/// Whether more profiles would add nothing: the whole did not change, or half of its change has a reason.
+fn is_explained(comparison: &Comparison) -> bool {
+    let Some(changes) = comparison.changes() else { return true };
+    let whole = changes.whole;
+    if !changes.is_measured {
+        return whole.stands_out || whole.cost.percent.abs() < flameline_analysis::DEFAULT_LIMIT;
+    }
+    let parts = changes.causes.iter().map(|cause| cause.difference).chain(changes.unsampled);
+    let explained: f64 = parts.map(|part| part.cost.percent / whole.cost.percent).sum();
+    !whole.stands_out
+        || explained >= 0.5
+        || comparison.measured().is_some_and(|measured| measured.cores.is_some())
+}

@@ -1,0 +1,52 @@
+//! What a run touched outside its own processes, which tells whether two sides can run at once.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+/// Paths are absolute and have no links in them.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Footprint {
+    pub read: BTreeSet<String>,
+    /// Programs that were started.
+    pub ran: BTreeSet<String>,
+    /// Written, made, renamed or removed.
+    pub written: BTreeSet<String>,
+    /// Ports, sockets and keys of shared memory that it listened on or connected to, each as a sentence names it.
+    pub endpoints: BTreeSet<String>,
+    /// Some of its calls could not be read.
+    pub is_partial: bool,
+    /// Being watched may have made it fail: it started a program that gains privileges, or asked for io_uring.
+    pub was_hindered: bool,
+}
+
+/// Something that two runs at once would get in each other's way on.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Shared<'a> {
+    Endpoint(&'a str),
+    /// One run writes it, and the other uses it.
+    Path(&'a str),
+}
+
+impl Footprint {
+    pub fn shared_with<'a>(&'a self, other: &'a Self) -> Option<Shared<'a>> {
+        let written_for = |writer: &'a Self, user: &'a Self| {
+            writer
+                .written
+                .iter()
+                .find(|path| [&user.read, &user.ran, &user.written].iter().any(|it| it.contains(*path)))
+        };
+        let endpoint = self.endpoints.intersection(&other.endpoints).next().map(|it| Shared::Endpoint(it));
+        endpoint
+            .or_else(|| Some(Shared::Path(written_for(self, other).or_else(|| written_for(other, self))?)))
+    }
+
+    pub fn extend(&mut self, other: Self) {
+        self.read.extend(other.read);
+        self.ran.extend(other.ran);
+        self.written.extend(other.written);
+        self.endpoints.extend(other.endpoints);
+        self.is_partial |= other.is_partial;
+        self.was_hindered |= other.was_hindered;
+    }
+}

@@ -1,0 +1,25 @@
+//! How a timed command is to be run.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Order {
+    /// The cores that it may use. If there are none, it may use all.
+    pub cores: Vec<usize>,
+    /// Whether to learn its footprint, which slows it down.
+    pub is_traced: bool,
+}
+
+/// The cores that a command can be pinned to. There are none where the system cannot pin.
+#[cfg(target_os = "linux")]
+pub(crate) fn cores() -> Vec<usize> {
+    use rustix::thread::{CpuSet, sched_getaffinity};
+
+    let allowed = sched_getaffinity(None).unwrap_or_default();
+    (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect()
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn cores() -> Vec<usize> {
+    Vec::new()
+}

@@ -1,0 +1,20 @@
+//! Series of numbers in, effects with intervals out. The crate knows no stacks, runs or units.
+//!
+//! An [`Effect`] is an estimate with its [`Variance`]. Its usual interval is Student's, and holds if the number of
+//! observations was fixed in advance. Its sequential interval holds however often it is looked at, so observations
+//! may be added until it is narrow enough.
+//!
+//! ```
+//! use flameline_stats::Effect;
+//!
+//! let effect = Effect::mean(&[0.031, 0.027, 0.034, 0.029, 0.030]);
+//! assert!(effect.estimate > effect.variance.sequential_margin());
+//! ```
+
+mod discovery;
+mod effect;
+mod variance;
+
+pub use discovery::{Test, discoveries};
+pub use effect::{Effect, mean, pooled_variance};
+pub use variance::{ERROR_RATE, Variance};

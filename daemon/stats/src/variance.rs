@@ -1,0 +1,137 @@
+//! How far chance can move an estimate.
+
+use std::ops::Add;
+use std::sync::OnceLock;
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// How often an interval may miss the truth.
+pub const ERROR_RATE: f64 = 0.05;
+/// Student's distribution with this many degrees of freedom stands in for the normal one.
+const KNOWN: f64 = 1000.0;
+/// The variance of the effects that the sequential interval is tuned for, in variances of one observation. Any
+/// value gives a valid interval. This one gives a bounded interval from three observations on.
+const EXPECTED_EFFECTS: f64 = 10.0;
+
+/// The variance of an estimate, and how well that variance is itself known.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Variance {
+    pub value: f64,
+    /// Welch and Satterthwaite's sum of each part's square over its degrees of freedom.
+    uncertainty: f64,
+}
+
+impl Variance {
+    pub fn estimated(value: f64, freedom: f64) -> Self {
+        Self { value, uncertainty: value * value / freedom }
+    }
+
+    pub fn known(value: f64) -> Self {
+        Self { value, uncertainty: 0.0 }
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self { value: self.value * factor, uncertainty: self.uncertainty * factor * factor }
+    }
+
+    /// The standard error.
+    pub fn error(self) -> f64 {
+        self.value.sqrt()
+    }
+
+    /// How often chance alone gives a difference this large, in either direction.
+    pub fn p_value(self, difference: f64) -> f64 {
+        match self.error() {
+            0.0 => f64::from(difference == 0.0),
+            error => 2.0 * students(self.freedom()).cdf(-(difference / error).abs()),
+        }
+    }
+
+    /// How likely chance makes this difference, where no difference at all is 1.
+    pub fn likelihood(self, difference: f64) -> f64 {
+        let freedom = self.freedom();
+        (1.0 + difference * difference / (self.value * freedom)).powf(-(freedom + 1.0) / 2.0)
+    }
+
+    /// Half a 95% interval, in standard errors. Inverting the distribution is slow and an export asks for every
+    /// row, so the degrees of freedom are rounded down and each answer is kept.
+    pub fn critical_value(self) -> f64 {
+        static KEPT: [OnceLock<f64>; KNOWN as usize + 1] = [const { OnceLock::new() }; _];
+        let whole = (self.freedom() + 1e-9).floor();
+        *KEPT[whole as usize].get_or_init(|| students(whole).inverse_cdf(1.0 - ERROR_RATE / 2.0))
+    }
+
+    /// Half a 95% interval.
+    pub fn margin(self) -> f64 {
+        self.error() * self.critical_value()
+    }
+
+    /// Half a 95% confidence sequence: with that probability, the truth is inside after every observation.
+    ///
+    /// It is the set of means that the Bayesian t-test does not reject at odds of 20 to 1. That Bayes factor is a
+    /// martingale under the true mean, so Ville's inequality bounds the chance that it ever gets so high.
+    /// The margin is infinite with under three observations.
+    pub fn sequential_margin(self) -> f64 {
+        let freedom = self.freedom();
+        let spread = 1.0 + (freedom + 1.0) * EXPECTED_EFFECTS;
+        let bound = (spread.sqrt() / ERROR_RATE).powf(2.0 / (freedom + 1.0));
+        if bound >= spread {
+            return f64::INFINITY;
+        }
+        self.error() * (freedom * (bound - 1.0) / (1.0 - bound / spread)).sqrt()
+    }
+
+    fn freedom(self) -> f64 {
+        if self.uncertainty > 0.0 {
+            (self.value * self.value / self.uncertainty).clamp(1.0, KNOWN)
+        } else {
+            KNOWN
+        }
+    }
+}
+
+impl Add for Variance {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { value: self.value + other.value, uncertainty: self.uncertainty + other.uncertainty }
+    }
+}
+
+fn students(freedom: f64) -> StudentsT {
+    StudentsT::new(0.0, 1.0, freedom).expect("the degrees of freedom are at least 1")
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::RngExt;
+    use proptest::test_runner::{RngAlgorithm, TestRng};
+
+    use super::*;
+    use crate::Effect;
+
+    #[test]
+    fn the_margins_are_those_of_the_formulas() {
+        // Student's table has 2.262 for 9 degrees of freedom.
+        let variance = Variance::estimated(4.0, 9.0);
+        assert!((variance.margin() - 2.0 * 2.262).abs() < 0.002);
+        // The bound is (√101 × 20)^(2/10) = 2.888, and √(9 × 1.888 / (1 - 2.888 / 101)) = 4.183.
+        assert!((variance.sequential_margin() - 2.0 * 4.183).abs() < 0.002);
+        assert_eq!(Variance::estimated(4.0, 1.0).sequential_margin(), f64::INFINITY);
+    }
+
+    #[test]
+    fn looking_after_every_observation_misleads_only_the_usual_interval() {
+        let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[7; 32]);
+        let mut misses = [0, 0];
+        for _ in 0..400 {
+            let mut normal = || (0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0;
+            let values: Vec<f64> = (0..60).map(|_| normal()).collect();
+            let looks = (3..=values.len()).map(|count| Effect::mean(&values[..count]));
+            for (misses, margin) in misses.iter_mut().zip([Variance::margin, Variance::sequential_margin]) {
+                *misses += usize::from(looks.clone().any(|it| it.estimate.abs() > margin(it.variance)));
+            }
+        }
+        assert!(misses[0] > 80 && misses[1] <= 20, "{misses:?} of 400");
+    }
+}
