@@ -33,7 +33,8 @@ pub struct Measured {
     pub peak_memory: Option<Difference>,
     /// The cores that each side kept busy, if that changed.
     pub cores: Option<Weights>,
-    /// Whether a pair in turns would narrow the interval more than a pair at once.
+    /// Whether a pair in turns would narrow the interval more than a pair at once. So it is while the pairs in turns
+    /// contradict the others, which are then left out.
     pub needs_turns: bool,
     /// The time in which no thread could run. The effect is its change in milliseconds.
     pub(crate) waiting: (Weights, Effect),
@@ -62,7 +63,7 @@ impl Measured {
         let [cpu_together, cpu_in_turns] = [&together, &in_turns].map(|pairs| log_ratio(pairs, cpu_of));
         let is_misleading = cpu_together
             .zip(cpu_in_turns)
-            .is_some_and(|(together, alone)| in_turns.len() > 1 && (together - alone).is_confirmed());
+            .is_some_and(|(together, alone)| in_turns.len() >= 3 && (together - alone).is_confirmed());
         if is_misleading || together.len() < 3 || cpu_together.is_none() {
             together.clear();
         }
@@ -129,11 +130,11 @@ impl Measured {
     }
 }
 
-/// The mean logarithm of the current side's value over the baseline's. `None` if a run lacks the value.
+/// The typical logarithm of the current side's value over the baseline's. `None` if a run lacks the value.
 fn log_ratio(pairs: &[Pair], value: impl Fn(&Usage) -> Option<f64>) -> Option<Effect> {
     let logs: Vec<f64> =
         pairs.iter().map(|[old, new]| Some(log(value(new)?, value(old)?))).collect::<Option<_>>()?;
-    (!logs.is_empty()).then(|| Effect::mean(&logs))
+    (!logs.is_empty()).then(|| Effect::trimmed_mean(&logs))
 }
 
 /// The mean of a value over the pairs in turns. They may be few, so the other pairs help to show how it varies.

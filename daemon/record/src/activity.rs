@@ -27,6 +27,11 @@ impl Activity {
 
     /// Whether there are threads, and none of them could run even if it had a core.
     pub fn is_waiting(&mut self, roots: &[u32]) -> bool {
+        // Threads are looked at one by one, so one that hands its work to another can escape a single look.
+        self.look(roots) && self.look(roots)
+    }
+
+    fn look(&mut self, roots: &[u32]) -> bool {
         if self.last_running.as_deref().and_then(state) == Some(State::Running) {
             return false;
         }

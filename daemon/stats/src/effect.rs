@@ -17,6 +17,26 @@ impl Effect {
         Self { estimate: mean(values), variance }
     }
 
+    /// The mean without the highest and the lowest values, up to a fifth each, with Tukey and McLaughlin's variance.
+    /// A rare run that takes half as long again then moves neither. Under eight values, all of them count.
+    pub fn trimmed_mean(values: &[f64]) -> Self {
+        let (count, trimmed) = (values.len(), values.len().saturating_sub(3) / 5);
+        if trimmed == 0 {
+            return Self::mean(values);
+        }
+        let mut sorted = values.to_vec();
+        sorted.sort_unstable_by(f64::total_cmp);
+        let kept = &sorted[trimmed..count - trimmed];
+        let winsorized =
+            Vec::from_iter(sorted.iter().map(|value| value.clamp(kept[0], kept[kept.len() - 1])));
+        let (squares, freedom) =
+            (pooled_variance(&[&winsorized]).value * (count - 1) as f64, kept.len() as f64 - 1.0);
+        Self {
+            estimate: mean(kept),
+            variance: Variance::estimated(squares / (freedom * (freedom + 1.0)), freedom),
+        }
+    }
+
     /// The second mean less the first, of two independent series that vary alike.
     pub fn between(first: &[f64], second: &[f64]) -> Self {
         let of_means = 1.0 / first.len() as f64 + 1.0 / second.len() as f64;
@@ -83,5 +103,12 @@ mod tests {
         assert!(difference.estimate == 7.0 && (difference.variance.value - 25.0 / 9.0).abs() < 1e-12);
         // 7 is 4.2 standard errors, and Student's table has 3.18.
         assert!(difference.is_significant() && !difference.is_confirmed());
+    }
+
+    #[test]
+    fn a_trimmed_mean_ignores_how_far_out_an_outlier_is() {
+        // 2 to 7 are kept. Winsorized, the values are 2, 2, 3, 4, 5, 6, 7, 7, whose squares sum to 30, over 6 × 5.
+        let effect = Effect::trimmed_mean(&[1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 900.0]);
+        assert!(effect.estimate == 4.5 && (effect.variance.value - 1.0).abs() < 1e-12, "{effect:?}");
     }
 }

@@ -127,7 +127,7 @@ mod tests {
         for _ in 0..400 {
             let mut normal = || (0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0;
             let values: Vec<f64> = (0..60).map(|_| normal()).collect();
-            let looks = (3..=values.len()).map(|count| Effect::mean(&values[..count]));
+            let looks = (3..=values.len()).map(|count| Effect::trimmed_mean(&values[..count]));
             for (misses, margin) in misses.iter_mut().zip([Variance::margin, Variance::sequential_margin]) {
                 *misses += usize::from(looks.clone().any(|it| it.estimate.abs() > margin(it.variance)));
             }

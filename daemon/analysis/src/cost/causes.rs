@@ -8,6 +8,7 @@ use super::clock::{Allowance, Clock};
 use super::judge::{Estimate, FALSE_ALARMS, Judge};
 use super::links::{self, Links};
 use super::{Cause, Change, Rise, Via, naming};
+use crate::weights::heaviest_first;
 use crate::{Numbers, RowId, Weights};
 
 /// A cause is named beside a function through which this much of it passes.
@@ -86,7 +87,7 @@ pub(super) fn name_causes(
             });
         }
     }
-    causes.sort_by(|a, b| b.difference.cost.percent.abs().total_cmp(&a.difference.cost.percent.abs()));
+    causes.sort_by(|a, b| heaviest_first(a.difference.cost.percent, b.difference.cost.percent));
 
     let via = |(row, vias): (RowId, Vec<Via>)| {
         let size = |via: &Via| via.percent.abs();
@@ -124,7 +125,7 @@ pub(super) fn estimate_whole(judge: &Judge, estimate: &Estimate, causes: &[Cause
     let of_causes: f64 = causes.iter().map(|cause| cause.difference.cost.percent).sum();
     let is_real = match () {
         _ if judge.noise.evidence.is_exact => judge.is_large_enough(estimate),
-        _ if percent.abs() < 2.0 * judge.least_cost() => false,
+        _ if percent.abs() < judge.least_spread_cost() => false,
         _ if of_causes / percent >= 0.5 => estimate.effect().is_significant(),
         _ => judge.scale.is_drift_known && estimate.variance().p_value(estimate.delta()) < FALSE_ALARMS,
     };

@@ -10,9 +10,9 @@ use super::scale::{self, Factor, Scale};
 use crate::{RowId, Series, Weights, Which};
 
 /// How often chance alone may make anything stand out, in one comparison.
-pub(super) const FALSE_ALARMS: f64 = 0.01;
+pub(super) const FALSE_ALARMS: f64 = 0.025;
 /// A smaller change is not reported, in per cent of the total: with samples, and with exact counts.
-const LEAST_COSTS: [f64; 2] = [1.0, 0.1];
+const LEAST_COSTS: [f64; 2] = [0.5, 0.1];
 
 /// Knows the noise and the scale of one comparison.
 #[derive(Debug)]
@@ -92,7 +92,8 @@ impl Judge {
         Self { noise, scale, total, busy, divisor, unscaled: None }
     }
 
-    pub fn with_clock(noise: Noise, clock: &Clock, busy: &Series) -> Self {
+    pub fn with_clock(mut noise: Noise, clock: &Clock, busy: &Series) -> Self {
+        noise.fixed_totals = Some(Which::BOTH.map(|side| busy.mean(side)));
         let mut slowness = scale::log_ratio(&clock.slowness);
         if !noise.evidence.is_repeated() {
             slowness.variance = scale::assumed_drift().variance;
@@ -163,11 +164,16 @@ impl Judge {
         LEAST_COSTS[usize::from(self.noise.evidence.is_exact)]
     }
 
+    /// The smallest cost that is told of when no one function holds it.
+    pub fn least_spread_cost(&self) -> f64 {
+        4.0 * self.least_cost()
+    }
+
     pub fn is_large_enough(&self, estimate: &Estimate) -> bool {
         self.percent(estimate.delta()).abs() >= self.least_cost()
     }
 
-    /// Which of some quantities changed. Testing many of them makes each test stricter.
+    /// Which of some quantities changed. Testing many of them makes each test stricter, a light one's the most.
     pub fn discoveries(&self, estimates: &[Estimate]) -> Vec<bool> {
         let test = |estimate: &Estimate| {
             let is_tested = self.percent(estimate.weights.combined()) >= self.least_cost();
@@ -177,7 +183,7 @@ impl Judge {
                 } else {
                     1.0
                 },
-                weight: if is_tested { estimate.weights.combined() } else { 0.0 },
+                weight: if is_tested { estimate.weights.combined().sqrt() } else { 0.0 },
             }
         };
         let tests: Vec<Test> = estimates.iter().map(test).collect();

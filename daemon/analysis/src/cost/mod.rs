@@ -180,9 +180,13 @@ impl Changes {
             && !evidence.is_exact
             && numbers.current().runs()[0].measure().kind == MeasureKind::Time;
         let found = judge.discoveries(&[&estimates[..], &[waiting]].concat());
+        let own =
+            rows.iter().zip(&estimates).filter(|(row, estimate)| !judge.is_excused(estimate, Some(**row)));
+        let gained =
+            own.map(|(_, estimate)| (-estimate.delta()).max(0.0)).sum::<f64>().min(-estimated.delta());
         let test = |((&row, estimate), &is_found): ((&RowId, Estimate), &bool)| {
             let is_excused = judge.is_excused(&estimate, Some(row))
-                || (is_sampled_once && (0.0..-estimated.delta() / 2.0).contains(&estimate.delta()));
+                || (is_sampled_once && (0.0..gained / 2.0).contains(&estimate.delta()));
             Tested { owner: Some(row), estimate, stands_out: is_found && !is_excused, is_excused }
         };
         let mut tested: Vec<Tested> = rows.iter().zip(estimates).zip(&found).map(test).collect();

@@ -64,10 +64,11 @@ pub(super) fn cancel(
         let lesser = &before[if caller.abs() < callee.abs() { call.caller } else { call.callee }];
         let errors = lesser.delta().abs() / lesser.variance().error();
         let explains_most = moved >= caller.abs().max(callee.abs()) / 2.0;
-        // A function that came or went beside the callee is more likely another edit, unless the amounts agree.
-        if one_sided[call.caller].delta() / caller >= 0.5
-            && moved < (1.0 - GONE) * caller.abs().max(callee.abs())
-        {
+        // A function that came or went beside the callee is more likely another edit, unless repeated runs show that
+        // the amounts agree.
+        let agrees =
+            judge.noise.evidence.is_repeated() && moved >= (1.0 - GONE) * caller.abs().max(callee.abs());
+        if one_sided[call.caller].delta() / caller >= 0.5 && !agrees {
             continue;
         }
         if errors > 2.0

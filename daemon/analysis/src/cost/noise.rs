@@ -44,6 +44,8 @@ pub(super) struct Noise {
     baseline_scale: f64,
     /// The sum of the precisions that `speeds` are weighted by, if there were several.
     precisions: [f64; 2],
+    /// The weight of all stacks, if a clock has fixed it. Chance can then only move weight between functions.
+    pub fixed_totals: Option<[f64; 2]>,
 }
 
 impl Noise {
@@ -70,6 +72,7 @@ impl Noise {
             dispersions,
             baseline_scale: numbers.baseline_scale,
             precisions: [0.0; 2],
+            fixed_totals: None,
         };
         if !parts.is_empty() {
             Which::BOTH.into_iter().for_each(|side| noise.find_speeds(side, parts));
@@ -149,7 +152,8 @@ impl Noise {
     /// Two more samples keep a function that a side never caught from looking certain.
     fn sampling(&self, mean: f64, side: Which) -> f64 {
         let sample = self.sample_weights[side as usize];
-        (mean + 2.0 * sample) * sample
+        let of_others = self.fixed_totals.map_or(1.0, |totals| (1.0 - mean / totals[side as usize]).max(0.0));
+        (mean * of_others + 2.0 * sample) * sample
     }
 
     fn between_runs(&self, series: &Series, side: Which, nature: Nature) -> f64 {

@@ -1,5 +1,7 @@
 //! The cost of any part of the program, such as a hunk or a line, by the scale and the noise of the whole.
 
+use flameline_model::nearly_equal;
+
 use super::judge::Estimate;
 use super::noise::Nature;
 use super::owners::Owner;
@@ -27,6 +29,12 @@ impl Part {
             is_excused: self.is_excused && other.is_excused,
             is_confirmed: false,
         }
+    }
+
+    /// `whole` is the same sum, judged as one. Where weight can only shift between its parts, their errors cancel.
+    pub(crate) fn or_as_one(self, whole: Self) -> Self {
+        let is_same = nearly_equal(self.estimate.weights.combined(), whole.estimate.weights.combined());
+        if is_same && whole.estimate.variance().value < self.estimate.variance().value { whole } else { self }
     }
 
     /// As if both sides had the `weight` that moved in from `source`, or out to it if that is negative.
@@ -88,7 +96,7 @@ impl Changes {
         let is_confirmed =
             stands_out && interval.is_none_or(|it| it.low * it.high > 0.0) && percent / cost.percent >= 0.25;
         let stands_out =
-            percent.abs() >= 2.0 * self.judge.least_cost() && (is_confirmed || of_causes / percent >= 0.5);
+            percent.abs() >= self.judge.least_spread_cost() && (is_confirmed || of_causes / percent >= 0.5);
         let verdict =
             if cost.verdict == Verdict::Unknown { cost.verdict } else { Verdict::of(percent, stands_out) };
         let weights = Weights { current: weights.current - explained, ..weights };

@@ -6,9 +6,9 @@
 use flameline_model::MeasureKind;
 use flameline_stats::{Effect, Variance};
 
+use super::MOST;
 use super::charged::Charged;
-use super::judge::FALSE_ALARMS;
-use super::noise::Noise;
+use super::noise::{BUILD_ERROR, Noise};
 use crate::{Normalize, Numbers, RowId, Series, Which};
 
 /// Fewer owners than this that agree say too little about which owners changed.
@@ -70,7 +70,12 @@ impl Scale {
         let is_speed = numbers.current().runs()[0].measure().kind == MeasureKind::Time;
         let is_window =
             is_window || (is_speed && stays_put(totals, voters.iter().map(shifted).sum::<f64>() / 2.0));
+        let has_quorum = voters.len() >= FEWEST_VOTERS;
         let equal_work = match &charged.cpu {
+            // With too few voters to find another scale, the weights are taken as they are.
+            _ if !has_quorum && !is_timed && (is_window || !noise.evidence.can_judge()) => {
+                Factor { estimate: 0.0, variance: Variance::known(BUILD_ERROR.powi(2)) }
+            }
             _ if is_window => Factor { estimate: 0.0, variance: Variance::known(1.0) },
             // A busy machine stretches a profile, but not the CPU time that the recorder noted beside it.
             Some(cpu) if noise.evidence.is_repeated() => {
@@ -83,15 +88,21 @@ impl Scale {
         };
 
         let groups = groups(voters);
-        let distance = |group: &Group| group.ratio - equal_work;
-        let merit =
-            |group: &Group| group.votes * distance(group).variance.likelihood(distance(group).estimate);
-        let is_possible = |group: &&Group| {
-            let Factor { estimate, variance } = distance(group);
-            // A few rough voters agree with anything, so a group also needs a tenth of the largest one's votes.
-            variance.p_value(estimate) >= FALSE_ALARMS && 10.0 * group.votes >= groups[0].votes
+        // However much the runs vary, the machine is not blamed for more than it usually drifts.
+        let drift = [equal_work.variance, assumed_drift().variance];
+        let drift = drift[usize::from(!is_window && drift[0].value > drift[1].value)];
+        let merit = |group: &Group| {
+            // A lone owner may be the one that changed, so it shows no drift unless it is most of the program.
+            let lead = group.voters.iter().map(|voter| voter.votes).fold(0.0, f64::max);
+            let may_drift = is_timed || lead < MOST * group.votes || lead * lead > MOST;
+            let variance = group.ratio.variance + if may_drift { drift } else { Variance::default() };
+            group.votes * variance.likelihood(group.ratio.estimate - equal_work.estimate)
         };
-        let best = groups.iter().filter(is_possible).max_by(|a, b| merit(a).total_cmp(&merit(b)));
+        // That no owner kept its weight is as likely as the largest group would be at the edge of the drift.
+        let of_none =
+            groups.first().map_or(0.0, |largest| largest.votes * (-AGREEING_ERRORS.powi(2) / 2.0).exp());
+        let best =
+            groups.iter().filter(|group| merit(group) > of_none).max_by(|a, b| merit(a).total_cmp(&merit(b)));
         let is_large = |group: &&Group| group.voters.len() >= FEWEST_VOTERS;
         let members = |group: Option<&Group>| group.map(|group| group.voters.clone()).unwrap_or_default();
         // Each benchmark has a scale of its own, and several cannot be told from one in which much changed.
@@ -100,7 +111,6 @@ impl Scale {
                 |other: &Group| (other.ratio.estimate - best.ratio.estimate).abs() > 3.0 * ASSUMED_DRIFT;
             groups.iter().filter(is_large).any(is_apart)
         };
-        let has_quorum = voters.len() >= FEWEST_VOTERS;
         Self {
             equal_work,
             unchanged: members(best),
@@ -126,12 +136,14 @@ impl Scale {
         self.unchanged.iter_mut().chain(&mut self.common).for_each(|voter| voter.row = None);
     }
 
-    /// What an owner's cost is worked out with: the unchanged owners' ratio or equal work, whichever is more
+    /// What an owner's cost is worked out with: the unchanged owners' ratio, unless equal work is far more
     /// precise. No owner is measured against itself.
     pub fn applied(&self, owner: Option<RowId>) -> Factor {
         let voters = others(&self.unchanged, owner);
         let voted = voters.clone().next().map(|_| combined(voters));
-        voted.filter(|voted| voted.variance.value < self.equal_work.variance.value).unwrap_or(self.equal_work)
+        voted
+            .filter(|voted| voted.variance.error() < 2.0 * self.equal_work.variance.error())
+            .unwrap_or(self.equal_work)
     }
 
     /// The factor by which everything changed, which a culprit must stand out from.

@@ -17,7 +17,7 @@ pub(super) fn find(numbers: &Numbers, charged: &Charged, judge: &Judge) -> FxHas
         it.observed != Observed::Both
             && !it.moved
             && charged.owners.role(row) == Role::Own
-            && judge.percent(it.inclusive.combined()) >= 2.0 * judge.least_cost()
+            && judge.percent(it.inclusive.combined()) >= judge.least_spread_cost()
     };
     if !numbers.row_ids().any(is_candidate) {
         return FxHashSet::default();

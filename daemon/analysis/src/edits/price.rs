@@ -53,6 +53,11 @@ impl Prices {
 
         let sum = |members: &[usize]| {
             let mut part = members.iter().map(|&at| items[at].part).reduce(Part::plus).unwrap_or_default();
+            if changes.is_measured && members.len() > 1 {
+                let mut series = comparison.series_of(|_, _| 0.0);
+                members.iter().for_each(|&at| series.add_all(&items[at].account.series));
+                part = part.or_as_one(changes.part(&series, None));
+            }
             let is_most_of = |cause: &Cause| {
                 let own = members
                     .iter()
@@ -106,8 +111,11 @@ impl Prices {
         let by_hunks =
             hunks.iter().filter(|it| it.difference.stands_out).map(|it| it.difference.weights.delta()).sum();
         let elsewhere = changes.remainder(by_hunks, &unexplained);
-        let suspects =
-            if elsewhere.stands_out { suspects(comparison, map, &hunks, &unexplained) } else { Vec::new() };
+        let suspects = if elsewhere.stands_out {
+            suspects(comparison, map, &hunks, (&elsewhere, &unexplained))
+        } else {
+            Vec::new()
+        };
         Some(Self { hunks, elsewhere, unexplained, suspects })
     }
 }

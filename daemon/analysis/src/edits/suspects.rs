@@ -4,16 +4,23 @@ use flameline_model::Activity;
 use rustc_hash::FxHashSet;
 
 use super::{EditMap, HunkKind, PricedHunks, Target};
-use crate::{Cause, Comparison, Which};
+use crate::{Cause, Comparison, Difference, Which};
 
-/// A constant that a culprit uses, or a new wait, stands alone. Failing that come the edits outside functions, and
-/// failing those, all others.
+/// Hunks that are too slight to stand out alone come first, if together they hold most of what lies `elsewhere`. Next
+/// is a constant that a culprit uses, or a new wait. Then come the edits outside functions, and last all others.
 pub(super) fn suspects(
     comparison: &Comparison,
     map: &EditMap,
     priced: &[PricedHunks],
-    unexplained: &[Cause],
+    (elsewhere, unexplained): (&Difference, &[Cause]),
 ) -> Vec<usize> {
+    let part = |it: &&PricedHunks| it.difference.cost.percent / elsewhere.cost.percent;
+    let mut slight: Vec<_> =
+        priced.iter().filter(|it| !it.difference.stands_out && part(it) >= 0.1).collect();
+    if unexplained.is_empty() && slight.iter().map(part).sum::<f64>() >= 0.5 {
+        slight.sort_by(|a, b| part(b).total_cmp(&part(a)));
+        return slight.iter().flat_map(|it| it.hunks.iter().copied()).collect();
+    }
     let priced: FxHashSet<usize> =
         priced.iter().filter(|it| it.difference.stands_out).flat_map(|it| it.hunks.iter().copied()).collect();
     let is_collector = |cause: &Cause| {

@@ -102,7 +102,8 @@ fn a_new_line_has_its_price_and_is_numbered_as_git_does() {
 fn the_text_leads_with_the_answer_and_shows_the_lines() {
     let text = squeezed(&with_slow_line().run(&format!("blame {SIDES}")).text());
     assert!(
-        text[0].starts_with("30% slower (") && text[0].ends_with("). One of 2 edits explains it."),
+        text[0].starts_with("30% slower (")
+            && text[0].ends_with("). One of 2 edits explains it. Estimated from profiles."),
         "{text:?}"
     );
     let hunk = [

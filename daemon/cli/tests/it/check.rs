@@ -66,7 +66,7 @@ fn the_limit_is_in_per_cent_of_the_baselines_total() {
     let sandbox = sides(&[1000; 5], &[2250, 1000, 1000, 1000, 1000]);
     let check = |options| sandbox.run(&format!("check baseline current --max-increase {options}"));
     assert_says(&failed(check("24.9")), "`a` costs 25.0%, over the limit of 24.9%");
-    assert_says(&check("25").text(), "Passed: nothing costs more than 25%");
+    assert_says(&check("25").text(), "Passed: nothing is shown to cost more than 25%");
     assert_says(&failed(sandbox.run("check baseline current")), "over the limit of 5%");
 }
 

@@ -135,8 +135,6 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         self.timed.iter_mut().for_each(|side| side.work = work);
         self.is_work_known = true;
         while let Some(measured) = self.measured() {
-            // The analysis leaves out the pairs that ran at once if those in turns contradict them.
-            self.may_run_at_once &= measured.at_once || self.pairs(true) < FEWEST_PAIRS;
             let has_interval = self.pairs(self.may_run_at_once) >= FEWEST_PAIRS;
             if has_interval && self.pairs_left(&measured) == 0 {
                 break;

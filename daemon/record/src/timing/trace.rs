@@ -230,9 +230,7 @@ impl Caller {
             }
             Call::Address(at) => footprint.endpoints.extend(self.endpoint(at)?),
             Call::Key if self.arguments[0] as c_int == libc::IPC_PRIVATE => {}
-            Call::Key => {
-                drop(footprint.endpoints.insert(format!("the IPC key {:#x}", self.arguments[0] as u32)))
-            }
+            Call::Key => footprint.endpoints.extend([format!("the IPC key {:#x}", self.arguments[0] as u32)]),
             Call::Ring => footprint.was_hindered = true,
         }
         Ok(())

@@ -148,6 +148,9 @@ impl Report {
             (_, 0) if self.unread.is_empty() => {
                 return format!("{}. Both sides have the same source.", answer::whole(comparison, changes));
             }
+            (0, _) if changes.is_measured && whole.stands_out => {
+                return format!("{}. The profiles point to no edit.", answer::whole(comparison, changes));
+            }
             (0, ..=1) => "No edit".to_owned(),
             (0, _) => format!("None of {all} edits"),
             (1, 1) => "The one edit".to_owned(),
