@@ -17,6 +17,8 @@ const LEAST_MEMORY_MARGIN: (f64, f64) = (0.01, (1 << 20) as f64);
 /// The helper threads of a runtime move the cores in use by up to this much from run to run. Within it, wall time
 /// is taken to follow CPU time until the runs confirm that it does not.
 const USUAL_CORES_SPREAD: f64 = 0.05;
+/// Pairs at once and pairs in turns may disagree on the ratio of CPU times by this much.
+const HARMLESS_SHARING: f64 = 0.015;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Measured {
@@ -36,6 +38,8 @@ pub struct Measured {
     /// Whether a pair in turns would narrow the interval more than a pair at once. So it is while the pairs in turns
     /// contradict the others, which are then left out.
     pub needs_turns: bool,
+    /// The pairs in turns are too few to vouch for those at once, or seem to contradict them.
+    pub is_unchecked: bool,
     /// The time in which no thread could run. The effect is its change in milliseconds.
     pub(crate) waiting: (Weights, Effect),
     /// The variance of the logarithm of the ratio of CPU times.
@@ -61,9 +65,9 @@ impl Measured {
         let wall_in_turns = log_ratio(&in_turns, elapsed)?;
         // Sides that share a core share its caches too, which can misjudge a change in how they use them.
         let [cpu_together, cpu_in_turns] = [&together, &in_turns].map(|pairs| log_ratio(pairs, cpu_of));
-        let is_misleading = cpu_together
-            .zip(cpu_in_turns)
-            .is_some_and(|(together, alone)| in_turns.len() >= 3 && (together - alone).is_confirmed());
+        let misjudged = cpu_together.zip(cpu_in_turns).map(|(together, alone)| together - alone);
+        let misjudged = misjudged.filter(|it| in_turns.len() > 1 && it.estimate.abs() > HARMLESS_SHARING);
+        let is_misleading = in_turns.len() >= 3 && misjudged.is_some_and(Effect::is_confirmed);
         if is_misleading || together.len() < 3 || cpu_together.is_none() {
             together.clear();
         }
@@ -90,14 +94,15 @@ impl Measured {
                     cores.variance.times(part * part) + waiting_change.variance.times(total.powi(-2));
                 let [turns, at_once] = [&in_turns, &together].map(|pairs| pairs.len() as f64);
                 // Waits can hide behind the other side's work, so a program that waits much is often run alone.
-                let needs_turns = turns < 2.0
-                    || turns < (1.0 - part) * at_once
+                let needs_turns = turns < (1.0 - part) * at_once
                     || from_turns.value / (turns + 1.0) > from_together.value / (at_once + 1.0);
                 let estimate = log(wall.current, wall.baseline);
                 (wall, Effect { estimate, variance: from_together + from_turns }, needs_turns)
             }
         };
 
+        let is_unchecked =
+            !together.is_empty() && (in_turns.len() < 2 || misjudged.is_some_and(Effect::is_significant));
         let counted = if together.is_empty() { in_turns.len() } else { together.len() };
         let all = [&in_turns[..], &together].concat();
         let peak_memory = log_ratio(&all, |usage| usage.peak_bytes).map(|effect| {
@@ -118,7 +123,8 @@ impl Measured {
             peak_memory,
             cores: (cores.estimate.abs() > 2.0 * USUAL_CORES_SPREAD && cores.is_significant())
                 .then(|| levels(&in_turns, Usage::cores)),
-            needs_turns,
+            needs_turns: needs_turns || is_unchecked,
+            is_unchecked,
             waiting: (waiting, waiting_change),
             cpu_variance: cpu.unwrap_or(wall).variance,
         })

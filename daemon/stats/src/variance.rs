@@ -43,6 +43,8 @@ impl Variance {
     pub fn p_value(self, difference: f64) -> f64 {
         match self.error() {
             0.0 => f64::from(difference == 0.0),
+            // A ratio of nothing to nothing shows no change.
+            error if (difference / error).is_nan() => 1.0,
             error => 2.0 * students(self.freedom()).cdf(-(difference / error).abs()),
         }
     }

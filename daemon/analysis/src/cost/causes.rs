@@ -127,7 +127,10 @@ pub(super) fn estimate_whole(judge: &Judge, estimate: &Estimate, causes: &[Cause
         _ if judge.noise.evidence.is_exact => judge.is_large_enough(estimate),
         _ if percent.abs() < judge.least_spread_cost() => false,
         _ if of_causes / percent >= 0.5 => estimate.effect().is_significant(),
-        _ => judge.scale.is_drift_known && estimate.variance().p_value(estimate.delta()) < FALSE_ALARMS,
+        // Runs that were recorded apart drift together, which their spread does not show. So this test is stricter.
+        _ => {
+            judge.scale.is_drift_known && estimate.variance().p_value(estimate.delta()) < FALSE_ALARMS / 10.0
+        }
     };
     let cause = Cause { function: None, owner: None, difference: judge.difference(estimate, is_real) };
     Rise { cause, is_excused: false, runs_needed: judge.runs_needed(estimate) }

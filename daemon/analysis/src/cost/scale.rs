@@ -137,9 +137,9 @@ impl Scale {
     }
 
     /// What an owner's cost is worked out with: the unchanged owners' ratio, unless equal work is far more
-    /// precise. No owner is measured against itself.
+    /// precise. An owner is measured against itself only if it alone kept its weight.
     pub fn applied(&self, owner: Option<RowId>) -> Factor {
-        let voters = others(&self.unchanged, owner);
+        let voters = others(&self.unchanged, owner.filter(|_| self.unchanged.len() > 1));
         let voted = voters.clone().next().map(|_| combined(voters));
         voted
             .filter(|voted| voted.variance.error() < 2.0 * self.equal_work.variance.error())

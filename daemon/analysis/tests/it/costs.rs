@@ -242,3 +242,37 @@ fn the_start_of_a_timed_benchmarks_program_is_no_part_of_it() {
         [with_f(1000, 1000), with_f(4400, 400)].map(|functions| started(timed(&functions, 10)));
     assert_eq!(answer(&compare_runs(&fast, &slow)), "f +200, all +200");
 }
+
+#[test]
+fn light_functions_that_got_faster_do_not_make_the_heavy_one_slower() {
+    let side = |light: f64, speeds: &[f64]| {
+        let run = |speed: &f64| {
+            let light = (0..5).map(|at| format!("main|m.js|1;g{at}|m.js|9 {:.0}\n", light * speed));
+            format!("main|m.js|1;f|m.js|5 {:.0}\n{}", 18_000.0 * speed, light.collect::<String>())
+        };
+        Vec::from_iter(speeds.iter().map(run))
+    };
+    // 5 × 160 fewer of 20,000. The second machine is slower by just as much, so the totals are equal.
+    for (old, new) in [(&[1.0][..], &[1.0][..]), (&[1.0], &[1.04]), (&[0.98, 1.0, 1.02], &[1.02, 1.04, 1.06])]
+    {
+        let comparison = compare_runs(&side(400.0, old), &side(240.0, new));
+        assert!(answer(&comparison).ends_with("all -4"), "{}", answer(&comparison));
+        assert_eq!(comparison.changes().unwrap().culprits().count(), 0);
+    }
+}
+
+#[test]
+fn a_count_is_not_put_down_to_the_machines_speed() {
+    let calls = |each: u32| {
+        let mut profile = counted(&REST.replace("1000", &each.to_string()), Counts::Weights);
+        let column = &mut profile.threads[0].columns[0];
+        (column.value_type, column.unit) = ("calls".into(), Unit::Count);
+        side([profile])
+    };
+    let whole =
+        Comparison::new(Some(calls(1000)), calls(1400), Options::default()).unwrap().changes().unwrap().whole;
+    assert!(
+        whole.cost.verdict == Verdict::Increased && (whole.cost.percent - 40.0).abs() < 1e-6,
+        "{whole:?}"
+    );
+}

@@ -8,6 +8,7 @@ mod follow_paths;
 mod follow_positions;
 mod follow_refactorings;
 mod gate;
+mod measured;
 mod pairing;
 mod properties;
 mod recordings;

@@ -95,9 +95,13 @@ impl Trial {
     }
 
     fn compare(&mut self, runs: usize) -> Comparison {
-        let [baseline, current] = [(self.baseline.clone(), 0), (self.current.clone(), 2)]
-            .map(|(program, shift)| (0..runs).map(|_| self.run(&program, shift)).collect::<Vec<_>>());
+        let [baseline, current] = self.sides(runs);
         compare_runs(&baseline, &current)
+    }
+
+    fn sides(&mut self, runs: usize) -> [Vec<String>; 2] {
+        [(self.baseline.clone(), 0), (self.current.clone(), 2)]
+            .map(|(program, shift)| (0..runs).map(|_| self.run(&program, shift)).collect())
     }
 
     fn run(&mut self, program: &[Function], shift: usize) -> String {
@@ -273,6 +277,33 @@ fn with_few_runs_a_speed_up_or_no_change_seldom_fails() {
         };
         let failed = (0..PROGRAMS).filter(fails).count();
         assert!(failed < 5, "{failed} failed with {runs} runs and a factor of {faster}");
+    }
+}
+
+#[test]
+fn swapping_the_sides_inverts_every_factor() {
+    for mut trial in (0..PROGRAMS).map(Trial::new) {
+        trial.extract();
+        trial.slow_down(2);
+        // Work also moves from the slower function to its caller.
+        let caller = trial.current[2].caller.unwrap();
+        (trial.current[caller].work, trial.current[2].work) =
+            (trial.current[caller].work + 0.03, trial.current[2].work - 0.03);
+        let [old, new] = trial.sides(3);
+        let [forth, back] = [compare_runs(&old, &new), compare_runs(&new, &old)];
+        let factors = |comparison: &Comparison| {
+            let changes = comparison.changes().unwrap();
+            let largest =
+                changes.causes.iter().find(|it| comparison.identity(it.function.unwrap()).name == "step2");
+            [Some(changes.whole), largest.map(|it| it.difference)]
+                .map(|it| it.map(|it| it.weights.current / it.weights.baseline))
+        };
+        for (forth, back) in factors(&forth).into_iter().zip(factors(&back)) {
+            assert!(
+                (forth.unwrap_or(1.0) * back.unwrap_or(1.0) - 1.0).abs() < 0.02,
+                "{forth:?} and {back:?}"
+            );
+        }
     }
 }
 

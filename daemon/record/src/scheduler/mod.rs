@@ -124,7 +124,7 @@ impl<'a, E: Executor> Scheduler<'a, E> {
 
     fn measure(&mut self) -> Result<(), Error> {
         self.add_pair(false)?;
-        if self.question.profiles != Profiles::Unwanted {
+        if self.profiles_left() > 0 {
             self.add_profiles()?;
         }
         if self.may_run_at_once {
@@ -226,12 +226,12 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         let whole = measured.whole();
         let reach = whole.cost.interval.map_or(f64::MAX, |interval| interval.high - whole.cost.percent);
         let too_wide = reach / (self.question.precision)(&whole);
-        if too_wide <= 1.0 || measured.work == Work::Unknown {
+        if (too_wide <= 1.0 && !measured.is_unchecked) || measured.work == Work::Unknown {
             return 0;
         }
         // An interval narrows with the root of the number of pairs, and at first much faster.
         let pairs = measured.pairs as f64;
-        let needed = (pairs * (too_wide * too_wide - 1.0)).ceil().min(MOST_PAIRS as f64 - pairs);
+        let needed = (pairs * (too_wide * too_wide - 1.0)).ceil().max(1.0).min(MOST_PAIRS as f64 - pairs);
         // Profiles may take up to half of the budget, however many of them are still wanted.
         let for_profiles = (self.profile_time * self.profiles_left() as u32).min(self.budget() / 2);
         let time = self.budget().saturating_sub(self.executor.elapsed() + for_profiles);
@@ -261,7 +261,9 @@ impl<'a, E: Executor> Scheduler<'a, E> {
     fn announce(&mut self, task: Task) -> Result<(), Error> {
         let measured = self.measured();
         let to_interval = FEWEST_PAIRS.saturating_sub(self.pairs(self.may_run_at_once));
-        let pairs = measured.as_ref().map_or(0, |measured| self.pairs_left(measured)).max(to_interval);
+        // Until there is an interval, a few more pairs are the best guess.
+        let known = measured.as_ref().filter(|_| to_interval == 0);
+        let pairs = known.map_or(to_interval + FEWEST_PAIRS, |measured| self.pairs_left(measured));
         let profiles = self.profiles_left().max(usize::from(matches!(task, Task::Profile(_))));
         let time_left = self.pair_time * pairs as u32 + self.profile_time * profiles as u32;
         let whole = measured.filter(|it| it.work != Work::Unknown).map(|measured| measured.whole());

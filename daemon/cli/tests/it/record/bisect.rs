@@ -95,10 +95,10 @@ fn it_looks_into_a_merged_branch() {
 fn ctrl_c_leaves_nothing_behind() {
     let project = Project::commit(&[
         ("app.c", ""),
-        ("main.js", "process.kill(process.ppid, 'SIGINT'); setInterval(() => {}, 1000);"),
+        ("main.js", "process.kill(Number(process.env.RECORDER), 'SIGINT'); setInterval(() => {}, 1000);"),
     ]);
     commit(&project, "changed", "second");
     let before = project.state();
-    assert_eq!(project.run("exec flameline bisect HEAD~1 -- node main.js").code, Some(130));
+    assert_eq!(project.run("RECORDER=$$ exec flameline bisect HEAD~1 -- node main.js").code, Some(130));
     assert_eq!(project.state(), before);
 }

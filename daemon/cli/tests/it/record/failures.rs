@@ -122,6 +122,7 @@ fn a_request_that_cannot_work_says_what_to_change() {
     ] {
         project.run(&format!("flameline record --profiler node {arguments}")).assert_refused(message);
     }
+    project.run("flameline record --profiler none -- sh -c true").assert_refused("so it needs --against");
     project.run("flameline record -o runs -- sh -c true").assert_refused("choose with --profiler");
     assert_eq!(project.state(), before);
 }

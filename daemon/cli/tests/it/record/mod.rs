@@ -8,6 +8,7 @@ mod failures;
 mod results;
 mod servers;
 mod sides;
+mod timing;
 
 use std::fs;
 use std::process::Command;

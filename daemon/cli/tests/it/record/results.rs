@@ -55,7 +55,7 @@ fn a_recording_describes_itself_and_is_the_default_of_the_next_command() {
     let edited = format!("{BUSY}setTimeout(() => {{}}, 500)");
     project.write("app/main.js", &edited);
     project.write(".env", "PASSWORD=hidden");
-    let record = "flameline record --against HEAD --runs 2 --json -- TOKEN=hidden node main.js";
+    let record = "flameline record --against HEAD --runs 2 --budget 1s --json -- TOKEN=hidden node main.js";
     let printed = project.run(&format!("rm gone.js && cd app && {record}")).json();
     assert_eq!(printed, project.run("cd app && flameline delta --json").json());
     assert!(project.run("cd app && flameline delta").text().contains("working tree"));
@@ -73,7 +73,7 @@ fn a_recording_describes_itself_and_is_the_default_of_the_next_command() {
     assert_eq!(project.run(&format!("cat app/.flameline/runs/current/.sources/{hash}")).text(), edited);
     assert_eq!(
         [0, 1].map(|turn| [&old, &new].map(|side| side["runs"][turn]["order"].clone())),
-        [[0, 1], [2, 3]]
+        [[0, 1], [3, 2]]
     );
     let time = |key| new["runs"][0][key].as_f64().unwrap();
     assert!(time("cpu_ms") > 10.0 && time("wall_ms") > 500.0, "{new}");

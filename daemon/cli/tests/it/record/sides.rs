@@ -11,13 +11,12 @@ fn said(outcome: Outcome) -> Vec<String> {
 }
 
 #[test]
-fn both_sides_are_built_and_then_take_turns_five_times() {
+fn both_sides_are_built_and_only_their_first_runs_are_shown() {
     let Some(_) = tool("node") else { return };
     let project = Project::commit(&[("app/source.js", &format!("{BUSY}console.log('says old')"))]);
     project.write("app/source.js", &format!("{BUSY}console.log('says new')"));
-    let record =
-        "flameline record --against HEAD --runs 5 --build 'cp source.js built.js' -o runs -- node built.js";
-    assert_eq!(said(project.run(&format!("cd app && {record}"))), ["old", "new"].repeat(5));
+    let record = "flameline record --against HEAD --runs 5 --budget 1s --build 'cp source.js built.js' -o runs -- node built.js";
+    assert_eq!(said(project.run(&format!("cd app && {record}"))), ["old", "new"]);
 
     let runs = |side| (1..=5).map(|run| format!("{side}/run-{run}.cpuprofile\n")).collect::<String>();
     assert_eq!(project.run("cd app/runs && ls */*").text(), runs("baseline") + &runs("current"));
@@ -40,7 +39,7 @@ fn the_baseline_borrows_packages_and_a_new_benchmark_but_runs_its_own_code() {
     project.write("own/index.js", "exports.age = 'new'");
     project.write("node_modules/say/index.js", "module.exports = (word) => console.log('says', word)");
     project.write("bench.js", &format!("{BUSY}require('say')(require('own').age)"));
-    let record = r#"flameline record --against HEAD --runs 1 -o runs -- node "$PWD/bench.js""#;
+    let record = r#"flameline record --against HEAD --runs 1 --budget 1s -o runs -- node "$PWD/bench.js""#;
     assert_eq!(said(project.run(&format!("ln -s ../own node_modules/own && {record}"))), ["old", "new"]);
 }
 
@@ -49,10 +48,10 @@ fn a_new_folder_serves_both_sides_unless_code_was_moved_into_it() {
     let project = Project::commit(&[("old/index.js", BUSY)]);
     project.write("bench/index.js", "require('./deep/more.js');");
     project.write("bench/deep/more.js", BUSY);
-    let copied = project.run("flameline record --against HEAD --runs 1 -- node bench");
+    let copied = project.run("flameline record --against HEAD --runs 1 --budget 1s -- node bench");
     assert!(copied.stderr.contains("bench is not in the baseline's revision"), "{copied:?}");
     copied.text();
 
-    let moved = project.run("mv old new && flameline record --against HEAD --runs 1 -- node new");
+    let moved = project.run("mv old new && flameline record --against HEAD --runs 1 --budget 1s -- node new");
     assert!(moved.stderr.contains("error: in the checkout of HEAD"), "{moved:?}");
 }

@@ -41,7 +41,7 @@ fn tests_of_many_packages() {
 fn a_benchmark_does_the_same_work_on_both_sides() {
     let project = slowed(("work/work.go", WORK), &FILES);
     let outcome = project.run(
-        "flameline record --against HEAD --runs 1 --json -- go test -run '^$' -bench . -benchtime 4s ./...",
+        "flameline record --against HEAD --runs 1 --precision 40 --json -- go test -run '^$' -bench . -benchtime 3s ./...",
     );
     let results = outcome.stderr.lines().filter(|line| line.starts_with("BenchmarkAll/n=(1)"));
     let rounds: Vec<_> = results.map(|line| line.split_whitespace().nth(1).unwrap().to_owned()).collect();

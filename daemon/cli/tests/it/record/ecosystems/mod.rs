@@ -2,6 +2,7 @@
 //!
 //! The function goes from a small part of the work to most of it, which no load on the machine hides.
 
+mod bun_and_deno;
 mod go;
 mod java;
 mod native;
@@ -27,7 +28,9 @@ impl Project {
     /// Records with one run a side, checks that nothing is left behind, and gives the report.
     #[track_caller]
     fn compare(&self, arguments: &str) -> Value {
-        let report = self.run(&format!("flameline record --against HEAD --runs 1 --json {arguments}")).json();
+        let report = self
+            .run(&format!("flameline record --against HEAD --runs 1 --precision 40 --json {arguments}"))
+            .json();
         assert_eq!(
             self.run("git worktree list | wc -l; ls ../tmp | grep -c flameline-; true").text().trim(),
             "1\n0"

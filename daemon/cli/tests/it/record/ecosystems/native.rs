@@ -73,13 +73,12 @@ fn one_program_for_both_sides_is_refused() {
     let project = slowed(("app.c", C), &[]);
     let record = |flags| {
         format!(
-            "flameline record --against HEAD --build 'cc {flags} app.c -o $TMPDIR/app' -- \"$TMPDIR/app\""
+            "flameline record --against HEAD --runs 1 --precision 20 --build 'cc {flags} app.c -o $TMPDIR/app' -- \"$TMPDIR/app\""
         )
     };
     project.run(&record("-g")).assert_refused("repo/app.c, which is not its own version");
-    project
-        .run(&record("").replace("HEAD", "HEAD --runs 1"))
-        .assert_refused("perf sampled no code of the repository");
+    project.run(&record("")).text();
+    project.run("flameline check").assert_refused("the command ran none of the repository's code");
 }
 
 #[test]
