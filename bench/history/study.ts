@@ -51,7 +51,10 @@ for (const each of JSON.parse(fs.readFileSync(file, "utf8")) as Case[]) {
 console.log(table(["change", "truth", "Flameline", "seconds", "gate", "first hunk"], rows));
 
 function measure(each: Case, scratch: string): string[] {
-  const folders = [checkOut(each, each.baseline, scratch, "old"), checkOut(each, each.current, scratch, "new")];
+  const folders = [
+    checkOut(each, each.baseline, scratch, "old"),
+    checkOut(each, each.current, scratch, "new"),
+  ];
   const options = { cwd: folders[1], encoding: "utf8", maxBuffer: 2 ** 30 } as const;
   const [build, start] = [each.build ? ["--build", each.build] : [], performance.now()];
   const record = ["record", "--against", each.baseline, ...build, "--", each.command];
@@ -59,7 +62,8 @@ function measure(each: Case, scratch: string): string[] {
   const seconds = ((performance.now() - start) / 1000).toFixed(0);
   console.error(recorded.stdout);
   const truth = timeInTurns(each, folders, scratch);
-  if (recorded.status !== 0) return [each.name, truth, recorded.stderr.trim().split("\n").at(-1) ?? "", seconds, "", ""];
+  if (recorded.status !== 0)
+    return [each.name, truth, recorded.stderr.trim().split("\n").at(-1) ?? "", seconds, "", ""];
 
   const { cost, hunks } = JSON.parse(execFileSync(flameline, ["blame", "--json"], options)) as Blame;
   const gate = GATE[spawnSync(flameline, ["check"], options).status ?? -1] ?? "crashed";
@@ -85,8 +89,10 @@ function timeInTurns({ command, truthSeconds = 120 }: Case, folders: string[], s
   for (let pair = -1; pair < 5 || performance.now() < end; pair++) {
     const order = pair % 2 === 0 ? commands : commands.toReversed();
     execFileSync("hyperfine", ["-N", "--runs", "1", "--export-json", results, ...order], { stdio: "pipe" });
-    const [first, second] = (JSON.parse(fs.readFileSync(results, "utf8")) as { results: { mean: number }[] }).results;
-    if (pair >= 0) logs.push((pair % 2 === 0 ? 1 : -1) * Math.log((second?.mean ?? NaN) / (first?.mean ?? NaN)));
+    const [first, second] = (JSON.parse(fs.readFileSync(results, "utf8")) as { results: { mean: number }[] })
+      .results;
+    if (pair >= 0)
+      logs.push((pair % 2 === 0 ? 1 : -1) * Math.log((second?.mean ?? NaN) / (first?.mean ?? NaN)));
   }
   const mean = logs.reduce((sum, log) => sum + log, 0) / logs.length;
   const variance = logs.reduce((sum, log) => sum + (log - mean) ** 2, 0) / (logs.length - 1) / logs.length;

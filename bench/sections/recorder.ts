@@ -6,6 +6,10 @@ import { withScratch } from "../../scripts/lib/scratch";
 import { output, time } from "../measure";
 import { type Bench, duration, judged, percent, table } from "../report";
 
+interface Runs {
+  runs: { wall_ms: number }[];
+}
+
 const MOST_ADDED = 0.1;
 const [PACKAGES, FILES_EACH] = [1000, 30];
 
@@ -26,8 +30,9 @@ export function recorder({ flameline }: Bench): Promise<string> {
         "record",
         "--against",
         "HEAD",
-        "--runs",
-        "5",
+        "--in-turns",
+        "--budget",
+        "15s",
         ...options,
         "node",
         "main.js",
@@ -38,7 +43,7 @@ export function recorder({ flameline }: Bench): Promise<string> {
       const verdict = judged(percent(added), percent(MOST_ADDED), added <= MOST_ADDED);
       rows.push([name, duration(runs), duration(whole), verdict]);
     }
-    return table(["project", "ten profiled runs", "`record --against`", "added (at most)"], rows);
+    return table(["project", "the runs", "`record --against`", "added (at most)"], rows);
   });
 }
 
@@ -61,6 +66,8 @@ async function writePackages(folder: string): Promise<void> {
 
 async function wallTime(root: string, side: string): Promise<number> {
   const text = await readFile(path.join(root, ".flameline", "runs", side, ".recording.json"), "utf8");
-  const { runs } = JSON.parse(text) as { runs: { wall_ms: number }[] };
-  return runs.reduce((sum, run) => sum + run.wall_ms, 0);
+  const { runs, timed } = JSON.parse(text) as Runs & { timed: Runs };
+  // The first run and the paused one are not stored. Together they take three plain runs a side.
+  const unstored = 3 * (timed.runs[0]?.wall_ms ?? 0);
+  return [...runs, ...timed.runs].reduce((sum, run) => sum + run.wall_ms, unstored);
 }

@@ -14,15 +14,23 @@ export interface Answer {
 }
 
 /** Records the working tree in `folder` against its commit, with default options but for the precision. */
-export function ofFlameline(flameline: string, { build, command, precision }: Program, folder: string): Answer {
+export function ofFlameline(
+  flameline: string,
+  { build, command, precision }: Program,
+  folder: string,
+): Answer {
   const options = ["--precision", String(precision), ...(build ? ["--build", build] : [])];
   const start = performance.now();
-  const printed = execFileSync(flameline, ["record", "--against", "HEAD", "--json", ...options, "--", command], {
-    cwd: folder,
-    encoding: "utf8",
-    stdio: "pipe",
-    maxBuffer: 2 ** 30,
-  });
+  const printed = execFileSync(
+    flameline,
+    ["record", "--against", "HEAD", "--json", ...options, "--", command],
+    {
+      cwd: folder,
+      encoding: "utf8",
+      stdio: "pipe",
+      maxBuffer: 2 ** 30,
+    },
+  );
   const seconds = (performance.now() - start) / 1000;
   const { cost } = JSON.parse(printed) as { cost: { interval: { low: number; high: number } } };
   return { ...cost.interval, fails: spawnSync(flameline, ["check"], { cwd: folder }).status === 1, seconds };
@@ -39,8 +47,12 @@ export function ofHyperfine({ command }: Program, folders: [string, string], sec
   execFileSync("sh", ["-c", command], { cwd: baseline });
   const runs = Math.max(3, Math.round((500 * seconds) / (performance.now() - start)));
   const commands = folders.map((folder) => `env -C '${folder}' ${command}`);
-  execFileSync("hyperfine", ["-N", "--runs", String(runs), "--export-json", file, ...commands], { stdio: "pipe" });
-  const { results } = JSON.parse(fs.readFileSync(file, "utf8")) as { results: { mean: number; stddev: number }[] };
+  execFileSync("hyperfine", ["-N", "--runs", String(runs), "--export-json", file, ...commands], {
+    stdio: "pipe",
+  });
+  const { results } = JSON.parse(fs.readFileSync(file, "utf8")) as {
+    results: { mean: number; stddev: number }[];
+  };
   const ratio = (results[1]?.mean ?? NaN) / (results[0]?.mean ?? NaN);
   const error = Math.sqrt(results.reduce((sum, { mean, stddev }) => sum + (stddev / mean) ** 2 / runs, 0));
   const [low, high] = [100 * (ratio * Math.exp(-2 * error) - 1), 100 * (ratio * Math.exp(2 * error) - 1)];

@@ -16,8 +16,20 @@ export const PROGRAMS: Program[] = [
   { language: "Node", file: "words.mjs", command: "node words.mjs", precision: 1 },
   { language: "Python", file: "words.py", command: "python3 words.py", precision: 1 },
   { language: "Go", file: "words.go", build: "go build -o app words.go", command: "./app", precision: 1 },
-  { language: "Rust", file: "words.rs", build: "rustc -O -g words.rs -o app", command: "./app", precision: 1 },
-  { language: "Java", file: "Words.java", build: "javac Words.java", command: "java -cp . Words", precision: 2.5 },
+  {
+    language: "Rust",
+    file: "words.rs",
+    build: "rustc -O -g words.rs -o app",
+    command: "./app",
+    precision: 1,
+  },
+  {
+    language: "Java",
+    file: "Words.java",
+    build: "javac Words.java",
+    command: "java -cp . Words",
+    precision: 2.5,
+  },
 ];
 
 /** Writes the program into `folder` with so many rounds, and builds it. */

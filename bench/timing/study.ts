@@ -40,7 +40,10 @@ const { values: options } = parseArgs({
     results: { type: "string", default: path.join(ROOT, ".cache", "timing.jsonl") },
   },
 });
-const wanted = { Flameline: Number(options.recordings), hyperfine: Number(options["peer-recordings"] ?? options.recordings) };
+const wanted = {
+  Flameline: Number(options.recordings),
+  hyperfine: Number(options["peer-recordings"] ?? options.recordings),
+};
 const flameline = path.resolve(process.env.FLAMELINE_BINARY ?? (await buildRelease(hostPlatform())));
 fs.mkdirSync(path.dirname(options.results), { recursive: true });
 const lines = fs.existsSync(options.results) ? fs.readFileSync(options.results, "utf8").split("\n") : [];
@@ -48,7 +51,9 @@ const results = lines.filter(Boolean).map((line) => JSON.parse(line) as Result);
 
 await withScratch((scratch) => Promise.resolve(measureAll(scratch)));
 const header = ["machine", "program", "tool", "seconds", "half-width", "reaches the precision"];
-const rows = MACHINES.flatMap((machine) => PROGRAMS.flatMap((it) => TOOLS.map((tool) => row(machine, it, tool))));
+const rows = MACHINES.flatMap((machine) =>
+  PROGRAMS.flatMap((it) => TOOLS.map((tool) => row(machine, it, tool))),
+);
 console.log(table([...header, "unchanged: holds 0", "unchanged: gate fails", "3% is confirmed"], rows));
 
 function measureAll(scratch: string): void {

@@ -62,7 +62,7 @@ describeInEditor("Compare with HEAD", () => {
       .poll(async () => existsSync(folder.path("../pid")) && (await folder.read("../pid")))
       .toMatch(/\d/);
     const child = Number(await folder.read("../pid"));
-    await editor.pressInNotification("Compare with HEAD: Recording", "Cancel");
+    await editor.pressInNotification("Compare with HEAD: Trying", "Cancel");
     await expect.poll(() => isRunning(child)).toBe(false);
     await expect.poll(() => git(folder, "worktree", "list").trim().split("\n")).toHaveLength(1);
     expectUntouched();
@@ -83,9 +83,16 @@ describeInEditor("Compare with HEAD", () => {
     await editor.expectHint("24000000", /^▲ \+/);
   });
 
+  test("a command with no profiler is timed, and the graph's tab has the answer", async () => {
+    const { editor } = window;
+    await compareWithHead(`perl -e 'open F, "main.js"; $/ = undef; <F> =~ /i < (\\d+)/; $a++ for 1 .. $1'`);
+    await editor.expectStatus("HEAD → working tree");
+    await expect.poll(() => editor.graph.headline()).toMatch(/^\d+% slower/);
+  });
+
   test("advice names a setting, not a flag", async () => {
-    await compareWithHead("perl -e 1");
-    await window.editor.notification(/choose with the setting “flameline\.record\.profiler”/);
+    await compareWithHead(`perl -e 'exit(-d ".git" ? 0 : 1)'`);
+    await window.editor.notification(/Use the setting “flameline\.record\.build”/);
   });
 
   test("a failing command is reported", async () => {

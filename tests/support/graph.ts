@@ -38,6 +38,10 @@ export class Graph {
     return (await this.frames()).filter(passes).map((frame) => frame.name);
   }
 
+  headline(): Promise<string> {
+    return this.root.locator(".headline").innerText();
+  }
+
   selected(): Promise<string[]> {
     return this.names((frame) => frame.selected);
   }

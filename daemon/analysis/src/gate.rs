@@ -134,6 +134,10 @@ impl Gate {
             true => measured_excess(changes.whole, limit, pairs),
             false => excess(&changes.whole_rise, limit),
         });
+        // A function's cost is a share of the measured total, so it is no surer than that.
+        if changes.is_measured && !changes.whole.stands_out && whole.is_some() {
+            functions.iter_mut().for_each(|excess| excess.finding = Finding::Undecided);
+        }
         // One factor on everything may be the machine's doing, unless the runs confirm it.
         if changes.common_factor.is_some() && !changes.whole.stands_out {
             whole

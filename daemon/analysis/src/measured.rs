@@ -90,8 +90,13 @@ impl Measured {
                 let wall = working + waiting;
                 let (total, part) = (wall.combined() / 2.0, working.combined() / wall.combined());
                 let from_together = cpu.variance.times(part * part);
-                let from_turns =
-                    cores.variance.times(part * part) + waiting_change.variance.times(total.powi(-2));
+                // Where only one side waits, the ratio also depends on how fast the machine was.
+                let uneven = working.current / wall.current - working.baseline / wall.baseline;
+                let speed =
+                    of_turns(|pair| pair.iter().map(|it| log(it.cpu_ms.unwrap_or(0.0), 1.0) / 2.0).sum());
+                let from_turns = cores.variance.times(part * part)
+                    + waiting_change.variance.times(total.powi(-2))
+                    + speed.variance.times(uneven * uneven);
                 let [turns, at_once] = [&in_turns, &together].map(|pairs| pairs.len() as f64);
                 // Waits can hide behind the other side's work, so a program that waits much is often run alone.
                 let needs_turns = turns < (1.0 - part) * at_once
@@ -112,21 +117,29 @@ impl Measured {
                 .max(log(sizes.combined() + 2.0 * LEAST_MEMORY_MARGIN.1, sizes.combined()));
             difference(sizes, effect, all.len(), least)
         });
+        let cpu_variance = cpu.unwrap_or(wall).variance;
+        let cpu = cpu.map(|effect| difference(levels(&in_turns, cpu_of), effect, counted, LEAST_MARGIN));
+        let wall = difference(wall_levels, wall, counted, LEAST_MARGIN);
+        // A run that ends by a timer waits less when it works more, so its length says nothing.
+        let has_spare_time = cpu
+            .is_some_and(|cpu| cpu.stands_out && cpu.weights.delta() * waiting.delta() < 0.0)
+            && waiting_change.is_significant()
+            && 3.0 * wall.weights.delta().abs() < waiting.delta().abs();
         Some(Self {
             pairs: all.len(),
             at_once: !together.is_empty(),
-            work: current.work,
+            work: if has_spare_time && current.work == Work::Fixed { Work::Window } else { current.work },
             ran_own_code: baseline.ran_own_code && current.ran_own_code,
             unprofiled: current.unprofiled.clone(),
-            cpu: cpu.map(|effect| difference(levels(&in_turns, cpu_of), effect, counted, LEAST_MARGIN)),
-            wall: difference(wall_levels, wall, counted, LEAST_MARGIN),
+            cpu,
+            wall,
             peak_memory,
             cores: (cores.estimate.abs() > 2.0 * USUAL_CORES_SPREAD && cores.is_significant())
                 .then(|| levels(&in_turns, Usage::cores)),
             needs_turns: needs_turns || is_unchecked,
             is_unchecked,
             waiting: (waiting, waiting_change),
-            cpu_variance: cpu.unwrap_or(wall).variance,
+            cpu_variance,
         })
     }
 

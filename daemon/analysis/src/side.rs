@@ -46,6 +46,8 @@ pub struct Side {
     recording: Option<(String, Vec<RunTimes>)>,
     /// The same recording's runs with no profiler.
     observations: Option<Arc<Observations>>,
+    /// Its runs have been scaled to the time that those took.
+    pub(crate) is_fitted: bool,
 }
 
 impl Side {
@@ -53,7 +55,7 @@ impl Side {
         let label = label.into();
         let Some(first) = runs.first() else { return Err(Error::NoRuns { side: label }) };
         runs.iter().try_for_each(|run| same_dimension(first, run))?;
-        Ok(Self { label, runs, recording: None, observations: None })
+        Ok(Self { label, runs, recording: None, observations: None, is_fitted: false })
     }
 
     /// `times` has an entry for each run. Two sides of one `recording` were taken in turns.
@@ -75,13 +77,14 @@ impl Side {
         (name(self)? == name(current)? && both[0] != both[1]).then_some(both)
     }
 
-    pub(crate) fn with_runs(&self, runs: Vec<Arc<Run>>) -> Self {
-        Self { runs, ..self.clone() }
+    /// The same side with runs that were scaled to its measured time.
+    pub(crate) fn fitted(&self, runs: Vec<Arc<Run>>) -> Self {
+        Self { runs, is_fitted: true, ..self.clone() }
     }
 
     /// The same side with filtered runs, which the recorder's CPU and waiting times do not describe.
     pub(crate) fn part(&self, runs: Vec<Arc<Run>>) -> Self {
-        let mut part = self.with_runs(runs);
+        let mut part = Self { runs, ..self.clone() };
         let times = part.recording.iter_mut().flat_map(|(_, times)| times);
         times.for_each(|run| (run.cpu_ms, run.waiting_ms) = (None, None));
         part

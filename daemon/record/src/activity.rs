@@ -85,8 +85,17 @@ pub(crate) fn threads_of(processes: &[u32]) -> impl Iterator<Item = Thread> {
 
 /// The bytes that a process holds. A page that several share is divided among them.
 pub(crate) fn memory(process: u32) -> Option<f64> {
-    let sizes = fs::read_to_string(format!("/proc/{process}/smaps_rollup")).ok()?;
-    let kibibytes = sizes.lines().find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"))?;
+    size_in(&format!("/proc/{process}/smaps_rollup"), "Pss:")
+}
+
+/// The bytes that new programs can have without swapping.
+pub(crate) fn free_memory() -> Option<f64> {
+    size_in("/proc/meminfo", "MemAvailable:")
+}
+
+fn size_in(file: &str, key: &str) -> Option<f64> {
+    let sizes = fs::read_to_string(file).ok()?;
+    let kibibytes = sizes.lines().find_map(|line| line.strip_prefix(key)?.strip_suffix("kB"))?;
     Some(1024.0 * kibibytes.trim().parse::<f64>().ok()?)
 }
 

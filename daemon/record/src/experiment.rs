@@ -8,6 +8,7 @@ use flameline_analysis::{Comparison, Difference};
 use flameline_model::{Observations, Usage};
 use flameline_render::measured::so_far;
 
+use crate::activity;
 use crate::dependencies::shared_despite_change;
 use crate::error::Error;
 use crate::own_code::{Sampled, shows_the_change};
@@ -51,7 +52,7 @@ impl<'a> Experiment<'a> {
         goal: Goal<'a>,
     ) -> Result<(Results, usize), Error> {
         let (request, both) = (recorder.request, sides.map(|ready| &ready.side));
-        let read = sides.map(|ready| Sampled::of_first_run(&ready.side, ready.footprint.as_ref()));
+        let read = sides.map(|ready| Sampled::of_first_run(&ready.side, ready.footprint()));
         read.iter().zip(both).try_for_each(|(read, side)| read.require_none_of_others(side, &both))?;
         let (mut runs, left_out) = recorder.runs(&both);
         let warnings = runs[0].warnings.get_mut().unwrap_or_else(PoisonError::into_inner);
@@ -96,9 +97,13 @@ impl<'a> Experiment<'a> {
 
     /// Only if the first runs showed that the sides share no port, server or written path.
     fn may_run_at_once(&self, sides: [&Ready; 2]) -> Result<bool, Error> {
-        let mut footprints = sides.map(|ready| ready.footprint.clone());
+        let mut footprints = sides.map(|ready| ready.footprint().cloned());
         if timing::cores().is_empty() {
             return Ok(false);
+        }
+        let needed: Option<f64> = sides.iter().map(|ready| ready.first_run.as_ref()?.usage.peak_bytes).sum();
+        if needed.zip(activity::free_memory()).is_some_and(|(needed, free)| needed > free / 2.0) {
+            return Ok(self.take_turns("together they would need much of the free memory"));
         }
         // A first run also fills caches, which later runs only read.
         if let Some(Some(Shared::Path(_))) = shared(&footprints) {
@@ -115,10 +120,15 @@ impl<'a> Experiment<'a> {
             Some(Some(Shared::Path(path))) => format!("both use {path}, which the command writes"),
             None => "this system does not show which files and ports they use".into(),
         };
+        Ok(self.take_turns(&reason))
+    }
+
+    /// Says why the sides may not run at once.
+    fn take_turns(&self, reason: &str) -> bool {
         self.recorder
             .observer
             .note(&format!("the sides take turns, which is less precise, because {reason}"));
-        Ok(false)
+        false
     }
 
     fn describe(&mut self, timed: &[Observations; 2]) -> Result<(), Error> {

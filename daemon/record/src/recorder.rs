@@ -46,8 +46,14 @@ enum Profiling {
 /// A side that has been built and, if it is compared, run once.
 pub(crate) struct Ready {
     pub side: Side,
+    pub first_run: Option<Timed>,
+}
+
+impl Ready {
     /// What its first run touched, where the system tells.
-    pub footprint: Option<Footprint>,
+    pub fn footprint(&self) -> Option<&Footprint> {
+        self.first_run.as_ref()?.footprint.as_ref()
+    }
 }
 
 /// What the runs of one side have in common. It can be sent to another thread.
@@ -153,19 +159,19 @@ impl<'a> Recorder<'a> {
     pub fn prepare<const N: usize>(&self, mut sides: [Side; N]) -> Result<[Ready; N], Error> {
         let names = sides.each_ref().map(|side| side.worktree.as_ref().map(|_| side.name.clone()));
         in_turn(&names, |at| self.build(&mut sides[at]))?;
-        let (mut ready, mut busiest) = (sides.map(|side| Ready { side, footprint: None }), None);
+        let (mut ready, mut busiest) = (sides.map(|side| Ready { side, first_run: None }), None);
         if self.needs_first_run() {
             let all = self.runs(&ready.each_ref().map(|it| &it.side)).0;
-            let mut footprints = Vec::new();
+            let mut first_runs = Vec::new();
             in_turn(&names, |at| {
                 self.begin(&format!("Trying the command in {}", all[at].side.title()))?;
                 let mut trial = Trial::new(&all[at].side.root, !self.is_compared);
                 let order = Order { is_traced: self.is_compared, ..Order::default() };
-                footprints.push(all[at].time(0, &order, Output::Shown, &mut trial)?.footprint);
+                first_runs.push(all[at].time(0, &order, Output::Shown, &mut trial)?);
                 busiest = trial.busiest();
                 Ok(())
             })?;
-            ready.iter_mut().zip(footprints).for_each(|(it, footprint)| it.footprint = footprint);
+            ready.iter_mut().zip(first_runs).for_each(|(it, run)| it.first_run = Some(run));
         }
         if let (true, Program::Launcher(usual)) = (self.is_undecided(), self.program) {
             self.choose(busiest.or(usual))?;

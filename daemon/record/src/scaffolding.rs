@@ -14,10 +14,14 @@ const BUILD_TOOLS: &str = "cc cc1 cc1plus c++ gcc g++ clang clang++ as ld ld.bfd
     go compile link vet asm cgo javac kotlinc git esbuild tsc tsgo pip";
 
 pub(crate) fn is_scaffolding(program: &Path) -> bool {
+    is_build_tool(program) || is_launcher(without_version(&program_name(&program.to_string_lossy())))
+}
+
+pub(crate) fn is_build_tool(program: &Path) -> bool {
     let name = program_name(&program.to_string_lossy());
     // A cross-compiler's name starts with its target.
     let name = without_version(name.rsplit("-gnu-").next().unwrap_or(&name));
-    is_among(BUILD_TOOLS, name) || is_launcher(name)
+    is_among(BUILD_TOOLS, name)
 }
 
 pub(crate) fn is_launcher(name: &str) -> bool {

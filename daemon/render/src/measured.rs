@@ -18,7 +18,8 @@ pub(crate) fn whole(measured: &Measured, changes: &Changes) -> String {
     let time = match cost.interval {
         Some(ConfidenceInterval { low, high }) if stands_out => {
             let [least, most] = [low.abs().min(high.abs()), low.abs().max(high.abs())].map(number);
-            format!("{} ({least} to {most}%): {}", size(cost.percent), milliseconds(weights))
+            let window = if measured.work == Work::Window { ", in a run of fixed length" } else { "" };
+            format!("{} ({least} to {most}%): {}{window}", size(cost.percent), milliseconds(weights))
         }
         Some(ConfidenceInterval { low, high }) => {
             let verdict = match () {
@@ -38,7 +39,7 @@ pub(crate) fn whole(measured: &Measured, changes: &Changes) -> String {
 
 /// Where wall time and CPU time part: "The same CPU time, on 1.0 cores instead of 1.9".
 fn cores(measured: &Measured) -> Option<String> {
-    let (cores, cpu) = (measured.cores?, measured.cpu?);
+    let (cores, cpu) = (measured.cores.filter(|_| measured.work != Work::Window)?, measured.cpu?);
     let time = match (cpu.stands_out, cpu.rose()) {
         (false, _) => "About the same".to_owned(),
         (true, rose) => format!("{}% {}", number(cpu.cost.percent.abs()), if rose { "more" } else { "less" }),

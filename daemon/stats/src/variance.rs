@@ -84,11 +84,8 @@ impl Variance {
     }
 
     fn freedom(self) -> f64 {
-        if self.uncertainty > 0.0 {
-            (self.value * self.value / self.uncertainty).clamp(1.0, KNOWN)
-        } else {
-            KNOWN
-        }
+        let freedom = self.value * self.value / self.uncertainty;
+        if freedom.is_finite() { freedom.clamp(1.0, KNOWN) } else { KNOWN }
     }
 }
 

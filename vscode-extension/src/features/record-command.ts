@@ -85,7 +85,7 @@ async function commandFor(
   return askRemembering(services, `recordCommand:${folder.toString()}`, {
     title: inert(`Compare with ${revision}`),
     prompt: inert(
-      `The command to profile. It runs in the workspace folder, and in a checkout of ${revision}.`,
+      `The command to measure. It runs in the workspace folder, and in a checkout of ${revision}.`,
     ),
     placeHolder: "npm test · pytest · cargo bench · go test -bench . · node main.js",
   });

@@ -64,11 +64,11 @@ impl Clock {
             slowness.0[side as usize] = runs.iter().map(|run| run.all_cpu / all_cpu).collect();
             let scaled = |it: &Profiled| {
                 let weight = per_cpu * all_cpu * it.sampled_cpu / it.all_cpu + placed;
-                let scale = if it.sampled > 0.0 { weight / it.sampled } else { 1.0 };
+                let scale = if it.sampled > 0.0 { (weight / it.sampled).max(1e-9) } else { 1.0 };
                 let rest = whole.weights.of(side) - scale * it.sampled;
                 Arc::new(it.run.scaled(scale, rest.max(0.0)))
             };
-            both[side as usize].with_runs(runs.iter().map(scaled).collect())
+            both[side as usize].fitted(runs.iter().map(scaled).collect())
         });
         *sides = Sides { baseline: Some(baseline), current };
 
@@ -127,9 +127,10 @@ fn profiled(side: &Side) -> Vec<Profiled<'_>> {
     runs.map(|(run, times)| {
         let sampled = run.weight_of_all_threads();
         let all_cpu = times.all_cpu_ms.filter(|&cpu| cpu > 0.0).unwrap_or(sampled).max(f64::MIN_POSITIVE);
-        let sampled_cpu = if sampled > 0.0 { times.cpu_ms.unwrap_or(all_cpu).min(all_cpu) } else { 0.0 };
         let waiting = times.waiting_ms.unwrap_or(0.0);
         let blocked = (waiting - waiting::unplaced(run, Some(&times))).max(0.0);
+        // A runtime's count of CPU time may include programs that it started, which no sample covers.
+        let sampled_cpu = times.cpu_ms.unwrap_or(all_cpu).min(all_cpu).min((sampled - blocked).max(0.0));
         Profiled { run, sampled, sampled_cpu, all_cpu, waiting, blocked }
     })
     .collect()

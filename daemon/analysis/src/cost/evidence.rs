@@ -4,6 +4,8 @@ use crate::{Numbers, Which};
 
 /// Below this many samples a side gets no verdicts.
 pub const ENOUGH_SAMPLES: f64 = 100.0;
+/// The same where a clock has shown the change, and the samples only have to place it.
+const ENOUGH_BESIDE_CLOCK: f64 = 10.0;
 /// From this many runs on, their spread is the measure of noise.
 const ENOUGH_RUNS: usize = 3;
 
@@ -15,6 +17,8 @@ pub struct Evidence {
     pub is_exact: bool,
     /// The sides were recorded in turns, so that both met the same machine.
     pub took_turns: bool,
+    /// The runs were scaled to a measured time.
+    has_clock: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +38,7 @@ impl Evidence {
         });
         let is_exact = numbers.all_runs().all(|(_, _, run)| run.measure().is_exact);
         let took_turns = numbers.baseline().is_some_and(|side| side.took_turns_with(numbers.current()));
-        Self { baseline, current, is_exact, took_turns }
+        Self { baseline, current, is_exact, took_turns, has_clock: numbers.current().is_fitted }
     }
 
     /// Such as "5 runs and 10,250 samples against 5 runs and 9,980 samples".
@@ -57,7 +61,8 @@ impl Evidence {
     }
 
     pub fn has_few_samples(&self) -> bool {
-        let is_short = |side: SideEvidence| side.samples.is_some_and(|samples| samples < ENOUGH_SAMPLES);
+        let enough = if self.has_clock { ENOUGH_BESIDE_CLOCK } else { ENOUGH_SAMPLES };
+        let is_short = |side: SideEvidence| side.samples.is_some_and(|samples| samples < enough);
         !self.is_exact && (is_short(self.baseline) || is_short(self.current))
     }
 

@@ -87,6 +87,7 @@ fn every_key_is_documented_with_its_type() {
     let reports = [
         ("delta", format!("delta {runs} --match follow --normalize duration")),
         ("delta", "delta profiles/before.cprofile.prof profiles/after.cprofile.prof".to_owned()),
+        ("delta", "delta ../../demo/runs".to_owned()),
         ("check", format!("check {runs} --max-increase 1 --max-total-increase 1")),
         ("hotspots", format!("hotspots {one}")),
         ("callers and callees", format!("callers {one} parse")),

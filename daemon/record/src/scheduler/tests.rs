@@ -202,6 +202,8 @@ fn waiting_waters_down_a_change_in_cpu_time_and_costs_by_itself() {
     let ask = |programs| Fake { noise: [0.01, 0.002], ..Fake::new(1, programs) }.ask(&USUAL);
     assert!(holds(&ask([waiting(1000.0, 1000.0), waiting(1000.0, 1100.0)]), 5.0));
     assert!(holds(&ask([SECOND, waiting(300.0, 1000.0)]), 30.0));
+    // A timer ends both runs after three seconds, so only their CPU times differ.
+    assert!(holds(&ask([waiting(2000.0, 1000.0), waiting(1500.0, 1500.0)]), 50.0));
 }
 
 #[test]

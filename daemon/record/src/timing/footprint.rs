@@ -8,6 +8,8 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Footprint {
     pub read: BTreeSet<String>,
+    /// Read by a compiler or another build tool, which does not show that the code in them ran.
+    pub built_from: BTreeSet<String>,
     /// Programs that were started.
     pub ran: BTreeSet<String>,
     /// Written, made, renamed or removed.
@@ -31,10 +33,9 @@ pub(crate) enum Shared<'a> {
 impl Footprint {
     pub fn shared_with<'a>(&'a self, other: &'a Self) -> Option<Shared<'a>> {
         let written_for = |writer: &'a Self, user: &'a Self| {
-            writer
-                .written
-                .iter()
-                .find(|path| [&user.read, &user.ran, &user.written].iter().any(|it| it.contains(*path)))
+            writer.written.iter().find(|path| {
+                [&user.read, &user.built_from, &user.ran, &user.written].iter().any(|it| it.contains(*path))
+            })
         };
         let endpoint = self.endpoints.intersection(&other.endpoints).next().map(|it| Shared::Endpoint(it));
         endpoint
@@ -43,6 +44,7 @@ impl Footprint {
 
     pub fn extend(&mut self, other: Self) {
         self.read.extend(other.read);
+        self.built_from.extend(other.built_from);
         self.ran.extend(other.ran);
         self.written.extend(other.written);
         self.endpoints.extend(other.endpoints);

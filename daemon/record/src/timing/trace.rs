@@ -15,6 +15,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::footprint::Footprint;
+use crate::scaffolding::is_build_tool;
 
 /// The kernel's number for this program's kind of system calls.
 const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") { 0xc000_003e } else { 0xc000_00b7 };
@@ -191,19 +192,28 @@ struct Caller {
 }
 
 impl Caller {
-    /// `seen` holds the paths that were read before, as they were spelled.
-    fn note(&self, call: Call, footprint: &mut Footprint, seen: &mut HashSet<PathBuf>) -> io::Result<()> {
+    /// `seen` holds the paths that were read before, as they were spelled, and whether by a build tool.
+    fn note(
+        &self,
+        call: Call,
+        footprint: &mut Footprint,
+        seen: &mut HashSet<(PathBuf, bool)>,
+    ) -> io::Result<()> {
         let mut open = |named: Named, flags: c_int| -> io::Result<()> {
             let Some(path) = self.path(named)?.filter(|_| flags & libc::O_DIRECTORY == 0) else {
                 return Ok(());
             };
             if flags & (libc::O_WRONLY | libc::O_RDWR | libc::O_CREAT | libc::O_TRUNC) != 0 {
                 footprint.written.insert(real(&path).unwrap_or_else(|| entry(&path)));
-            } else if !seen.contains(&path)
-                && let Some(real) = real(&path)
+                return Ok(());
+            }
+            let is_building = is_build_tool(&fs::read_link(format!("/proc/{}/exe", self.id))?);
+            let key = (path, is_building);
+            if !seen.contains(&key)
+                && let Some(real) = real(&key.0)
             {
-                footprint.read.insert(real);
-                seen.insert(path);
+                if is_building { &mut footprint.built_from } else { &mut footprint.read }.insert(real);
+                seen.insert(key);
             }
             Ok(())
         };

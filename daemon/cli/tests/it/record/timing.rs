@@ -134,8 +134,10 @@ fn a_command_that_runs_for_a_fixed_time_is_never_no_change() {
 #[ignore = "needs cc"]
 fn an_installed_program_that_both_sides_run_does_not_pass() {
     let source = "int main(void) { for (volatile int i = 0; i < ROUNDS * 5e7; i++); }";
-    let project =
-        Project::commit(&[("app.c", &source.replace("ROUNDS", "1")), ("run.sh", "\"$TMPDIR/app\"\n")]);
+    let project = Project::commit(&[
+        ("app.c", &source.replace("ROUNDS", "1")),
+        ("run.sh", "cc -c app.c -o /dev/null && \"$TMPDIR/app\"\n"),
+    ]);
     project.write("app.c", &source.replace("ROUNDS", "2"));
     project.run("cc app.c -o \"$TMPDIR/app\"").text();
     let (code, report) = project.checked("--profiler none -- sh run.sh");
@@ -192,6 +194,23 @@ fn the_time_of_a_helper_program_lands_on_no_function_that_did_not_change() {
     assert_eq!((code, &report["culprits"]), (Some(1), &json!([])), "{report:#}");
     assert_has(&report, "printed", "work that the profiler does not see");
     assert_has(&report, "printed", "The suspect is `helper.pl:1`");
+}
+
+#[test]
+#[ignore = "needs node, perl"]
+fn a_call_that_waits_for_a_helper_program_is_charged_for_it() {
+    let main = format!(
+        "function own() {{ {} }}\nfunction helped() {{ require('child_process').execSync('perl helper.pl'); }}\nown(); helped();",
+        super::BUSY.replace("3e7", "2e8")
+    );
+    let project = Project::commit(&[("main.js", &main), ("helper.pl", &SPIN.replace("ROUNDS", "2"))]);
+    project.write("helper.pl", &SPIN.replace("ROUNDS", "8"));
+    let (_, report) = project.checked("-- node main.js");
+    assert_eq!(
+        crate::support::column(&json!({ "functions": report["culprits"] }), "name"),
+        json!(["helped"]),
+        "{report:#}"
+    );
 }
 
 const SERVER: &str = "

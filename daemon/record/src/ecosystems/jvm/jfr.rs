@@ -74,10 +74,9 @@ fn record(run: &Run) -> Result<Times, Error> {
     let has_own = jvms.iter().any(|&(is_own, ..)| is_own);
     jvms.retain(|&(is_own, ..)| is_own || !has_own);
     if jvms.is_empty() {
-        return Err(Error::Profiler(format!(
-            "`{}` left no flight recording; it must start a JVM of version 11 or later",
-            run.side.typed.text()
-        )));
+        return Err(Error::Profiler(
+            "the command left no flight recording; it must start a JVM of version 11 or later".into(),
+        ));
     }
     // A recording is a row of chunks, each complete in itself.
     let chunks = jvms.iter().map(|(_, path, _)| fs::read(path).at(path)).collect::<Result<Vec<_>, _>>()?;

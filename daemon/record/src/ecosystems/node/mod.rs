@@ -88,10 +88,10 @@ fn record(run: &Run) -> Result<Times, Error> {
         profiles.push(saved.profile);
     }
     if profiles.is_empty() {
-        return Err(Error::Profiler(format!(
-            "`{}` left no Node profile; it must start Node, and that must not be ended by SIGKILL",
-            run.side.command.text()
-        )));
+        return Err(Error::Profiler(
+            "the command left no Node profile; it must start Node, and that must not be ended by SIGKILL"
+                .into(),
+        ));
     }
     if !files_in(run.scratch, "started").is_empty() {
         run.warn("a Node process was killed before it could save its profile, so its work is missing");

@@ -29,7 +29,8 @@ struct Sample {
 }
 
 /// `waiting_ms` is for how long no thread could run, in Node or outside it.
-pub(super) fn join(mut profiles: Vec<CpuProfile>, waiting_ms: Option<f64>) -> CpuProfile {
+/// Also gives the milliseconds in the profile that are a wait for another program.
+pub(super) fn join(mut profiles: Vec<CpuProfile>, waiting_ms: Option<f64>) -> (CpuProfile, f64) {
     profiles.sort_by_key(|profile| profile.start_time);
     let mut tree = Tree::default();
     let mut samples: Vec<Sample> = profiles.iter().flat_map(|profile| tree.add(profile)).collect();
@@ -54,6 +55,8 @@ pub(super) fn join(mut profiles: Vec<CpuProfile>, waiting_ms: Option<f64>) -> Cp
 
     let length = |time: &Range<i64>| (time.end - time.start) as f64;
     let idle: f64 = samples.iter().filter(|it| it.kind == Kind::Idle).map(|it| length(&it.time)).sum();
+    let awaiting: f64 =
+        samples.iter().filter(|it| it.kind == Kind::AwaitingChild).map(|it| length(&it.time)).sum();
     let shared: f64 = union_of(&samples, &[Kind::Idle]).iter().map(length).sum();
     let kept = waiting_ms.map_or(shared, |waiting| shared.min(1e3 * waiting)) / idle.max(1.0);
 
@@ -73,7 +76,7 @@ pub(super) fn join(mut profiles: Vec<CpuProfile>, waiting_ms: Option<f64>) -> Cp
         whole.time_deltas.push(std::mem::replace(&mut last_length, time.end - time.start));
         whole.end_time += last_length;
     }
-    whole
+    (whole, awaiting / 1e3)
 }
 
 /// The threads' call trees as one. A node's id is one more than its index.
@@ -186,15 +189,16 @@ mod tests {
     fn only_time_with_no_thread_busy_stays_idle() {
         const IDLE: &str = "(idle)";
         let threads = || vec![thread(0, &["a", IDLE, IDLE, IDLE, IDLE]), thread(1, &["b", "a", IDLE, IDLE])];
-        let joined = join(threads(), None);
+        let joined = join(threads(), None).0;
         assert_eq!(names(&joined), ["a", IDLE, "b", "a", IDLE]);
         assert_eq!(joined.nodes.len(), 4);
-        assert_eq!(names(&join(threads(), Some(0.0))), ["a", "b", "a"]);
+        assert_eq!(names(&join(threads(), Some(0.0)).0), ["a", "b", "a"]);
     }
 
     #[test]
     fn a_wait_for_a_profiled_child_is_not_counted_twice() {
         let parent = thread(0, &["spawnSync", "spawnSync", "a", "spawnSync"]);
-        assert_eq!(names(&join(vec![parent, thread(1, &["b"])], None)), ["a", "spawnSync", "b"]);
+        let (joined, awaiting_ms) = join(vec![parent, thread(1, &["b"])], None);
+        assert_eq!((names(&joined), awaiting_ms), (vec!["a", "spawnSync", "b"], 1.0));
     }
 }

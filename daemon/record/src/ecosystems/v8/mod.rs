@@ -20,9 +20,8 @@ pub(super) const EXTENSION: &str = "cpuprofile";
 pub(super) fn read_all(profiler: &str, run: &Run) -> Result<Vec<CpuProfile>, Error> {
     let paths = files_in(run.scratch, EXTENSION);
     if paths.is_empty() {
-        let command = run.side.typed.text();
         return Err(Error::Profiler(format!(
-            "`{command}` left no profile; a newer {profiler} may write one"
+            "the command left no profile; a newer {profiler} may write one"
         )));
     }
     let read = |path| {
@@ -38,7 +37,10 @@ pub(super) fn write(
     profiles: Vec<CpuProfile>,
     times: Times,
 ) -> Result<Times, Error> {
-    let whole = serde_json::to_vec(&join::join(profiles, times.waiting_ms)).at(run.profile)?;
+    let (whole, awaiting_ms) = join::join(profiles, times.waiting_ms);
+    let whole = serde_json::to_vec(&whole).at(run.profile)?;
     fs::write(run.profile, whole).map_err(|cause| Error::unreadable(profiler, cause))?;
-    Ok(times)
+    // While a call waits for another program that works, its samples stand for that program's CPU time.
+    let of_others = (awaiting_ms - times.waiting_ms.unwrap_or(0.0)).max(0.0);
+    Ok(Times { profiled_cpu_ms: times.profiled_cpu_ms.map(|own| own + of_others), ..times })
 }
