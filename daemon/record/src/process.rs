@@ -1,6 +1,5 @@
 //! Child processes that never outlive a recording.
 
-use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader, PipeReader, Read};
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -16,6 +15,10 @@ pub(crate) const POLL: Duration = Duration::from_millis(4);
 /// How long a child may take to end when asked, and its output to drain.
 pub(crate) const GRACE: Duration = Duration::from_secs(2);
 const KEPT_LINES: usize = 20;
+/// The end of the output that those lines are taken from.
+const KEPT_BYTES: usize = 16 * 1024;
+/// A command that writes much must not have to wait for us, since that would count as its own waiting.
+const PIPE_BYTES: usize = 1 << 20;
 /// Output with no line ending is passed on in pieces of this many bytes.
 const LONGEST_LINE: u64 = 16 * 1024;
 
@@ -25,7 +28,7 @@ const LONGEST_LINE: u64 = 16 * 1024;
 pub(crate) struct Child {
     group: Box<dyn ChildWrapper>,
     observer: Arc<dyn Observer>,
-    last_lines: Arc<Mutex<VecDeque<String>>>,
+    tail: Arc<Mutex<Vec<u8>>>,
     reader: JoinHandle<()>,
     cpu: Option<Duration>,
 }
@@ -67,6 +70,9 @@ impl Child {
     ) -> Result<Self, Error> {
         let program = command.get_program().to_owned();
         let (pipe, writer) = io::pipe().at(&program)?;
+        // The system may allow only a smaller one.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&pipe, PIPE_BYTES);
         let stdout = stdout.unwrap_or(writer.try_clone().at(&program)?.into());
         command.stdin(Stdio::null()).stdout(stdout).stderr(writer);
 
@@ -77,10 +83,10 @@ impl Child {
         command.wrap(process_wrap::std::JobObject);
         let group = command.spawn().at(&program)?;
 
-        let last_lines = Arc::default();
-        let (kept, shown_to) = (Arc::clone(&last_lines), (output == Output::Shown).then(|| observer.clone()));
-        let reader = thread::spawn(move || read_lines(pipe, &kept, shown_to.as_deref()));
-        Ok(Self { group, observer: observer.clone(), last_lines, reader, cpu: None })
+        let tail = Arc::default();
+        let (kept, shown_to) = (Arc::clone(&tail), (output == Output::Shown).then(|| observer.clone()));
+        let reader = thread::spawn(move || read_output(pipe, &kept, shown_to.as_deref()));
+        Ok(Self { group, observer: observer.clone(), tail, reader, cpu: None })
     }
 
     pub fn id(&self) -> u32 {
@@ -99,11 +105,7 @@ impl Child {
     }
 
     pub fn has_written(&self, phrase: &str) -> bool {
-        self.last_lines
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .iter()
-            .any(|line| line.contains(phrase))
+        last_lines(&self.tail).contains(phrase)
     }
 
     /// Signalling fails once the group is empty, which is the aim.
@@ -147,10 +149,9 @@ impl Child {
     /// Waits for the process itself, then ends whatever it left behind.
     pub fn into_exit(mut self) -> Result<Exit, Error> {
         let status = self.group.inner_mut().wait().at("a child process")?;
-        let (last_lines, cpu) = (Arc::clone(&self.last_lines), self.cpu);
+        let (tail, cpu) = (Arc::clone(&self.tail), self.cpu);
         drop(self);
-        let last_lines = last_lines.lock().unwrap_or_else(PoisonError::into_inner).iter().cloned().collect();
-        Ok(Exit { status, last_lines, cpu })
+        Ok(Exit { status, last_lines: last_lines(&tail), cpu })
     }
 }
 
@@ -221,22 +222,40 @@ pub(crate) fn wait_at_most(patience: Duration, mut is_done: impl FnMut() -> bool
     }
 }
 
-fn read_lines(pipe: PipeReader, kept: &Mutex<VecDeque<String>>, shown_to: Option<&dyn Observer>) {
-    let mut pipe = BufReader::new(pipe);
+/// Output that nobody sees is taken in large pieces, and that which is shown by the line.
+fn read_output(pipe: PipeReader, tail: &Mutex<Vec<u8>>, shown_to: Option<&dyn Observer>) {
+    let keep = |bytes: &[u8]| {
+        let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
+        tail.extend(&bytes[bytes.len().saturating_sub(KEPT_BYTES)..]);
+        if tail.len() > 2 * KEPT_BYTES {
+            tail.drain(..KEPT_BYTES);
+        }
+    };
+    let mut pipe = BufReader::with_capacity(PIPE_BYTES, pipe);
+    let Some(observer) = shown_to else {
+        while let Ok(piece @ [_, ..]) = pipe.fill_buf() {
+            keep(piece);
+            let length = piece.len();
+            pipe.consume(length);
+        }
+        return;
+    };
     let mut line = Vec::new();
     while pipe.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|read| read > 0) {
         if !line.ends_with(b"\n") {
             line.push(b'\n');
         }
         // perf's own `--quiet` would hide its errors too.
-        if let Some(observer) = shown_to.filter(|_| !line.starts_with(b"[ perf record: ")) {
+        if !line.starts_with(b"[ perf record: ") {
             observer.output(&line);
         }
-        let mut kept = kept.lock().unwrap_or_else(PoisonError::into_inner);
-        if kept.len() == KEPT_LINES {
-            kept.pop_front();
-        }
-        kept.push_back(String::from_utf8_lossy(&line).into_owned());
+        keep(&line);
         line.clear();
     }
+}
+
+fn last_lines(tail: &Mutex<Vec<u8>>) -> String {
+    let text = String::from_utf8_lossy(&tail.lock().unwrap_or_else(PoisonError::into_inner)).into_owned();
+    let lines = Vec::from_iter(text.lines());
+    lines[lines.len().saturating_sub(KEPT_LINES)..].iter().flat_map(|line| [line, "\n"]).collect()
 }

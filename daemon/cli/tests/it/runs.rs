@@ -180,8 +180,13 @@ fn no_real_run_on_a_busy_machine_is_left_out() {
 fn a_recording_that_was_not_timed_opens_whole_with_an_estimated_cost() {
     let mut command = Sandbox::with(&[]).command("delta 0.2.0 --json");
     let report = Outcome::of(command.current_dir(repository("fixtures/recordings"))).json();
-    let [baseline, current] = ["baseline", "current"].map(|side| (report[side]["path"].clone(), report[side]["runs"].clone()));
+    let [baseline, current] =
+        ["baseline", "current"].map(|side| (report[side]["path"].clone(), report[side]["runs"].clone()));
     assert_eq!([baseline, current], [("main".into(), 5.into()), ("working tree".into(), 5.into())]);
-    assert!(report["measured"].is_null() && report["cost"]["verdict"] == "increased", "{}", report["headline"]);
+    assert!(
+        report["measured"].is_null() && report["cost"]["verdict"] == "increased",
+        "{}",
+        report["headline"]
+    );
     assert_eq!((&report["culprits"][0]["name"], report["culprits"].get(1)), (&"countStops".into(), None));
 }

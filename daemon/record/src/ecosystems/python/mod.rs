@@ -52,6 +52,10 @@ impl Ecosystem for Python {
         let folder = run.side.scratch().join("python");
         hook(command, run, &folder)?;
         command.env(FOLLOWED, "1");
+        // pytest keeps a link to its newest temporary folder, which both sides would write.
+        if run.side.command.variable("PYTEST_DEBUG_TEMPROOT").is_none() {
+            command.env("PYTEST_DEBUG_TEMPROOT", run.side.scratch());
+        }
         // The order of a set can change what a run costs. Both runs of a pair get the same, and each pair another.
         if run.side.command.variable("PYTHONHASHSEED").is_none() {
             command.env("PYTHONHASHSEED", (run.turn + 1).to_string());
@@ -113,7 +117,7 @@ fn hook(command: &mut Command, run: &Run, folder: &Path) -> Result<(), Error> {
 fn record(run: &Run) -> Result<Times, Error> {
     let mut command = run.side.command.whole()?;
     hook(&mut command, run, run.scratch)?;
-    command.env_remove(FOLLOWED);
+    command.env_remove(FOLLOWED).env("FLAMELINE_PYTHON_PROFILED", "1");
     allow_tracing(&mut command);
     let py_spy = locate(&run.side.typed)?;
     let mut spies =
@@ -132,6 +136,9 @@ fn record(run: &Run) -> Result<Times, Error> {
     let seconds = |milliseconds: f64| milliseconds / 1e3;
     let interval = run.interval(INTERVAL).as_secs_f64();
     profile.add_waiting(&waits, times.waiting_ms.map_or(0.0, seconds), cpu_ms.map(seconds), interval);
+    for path in files_in(run.scratch, "collections") {
+        profile.part_collections(&String::from_utf8_lossy(&fs::read(&path).at(&path)?));
+    }
     if profile.is_empty() {
         return Err(no_samples(said));
     }

@@ -81,6 +81,28 @@ def run_the_hidden_one() -> None:
         sys.modules.setdefault("sitecustomize", ours)
 
 
+def note_collections() -> None:
+    """py-spy charges a garbage collection to the line that set it off. This notes the full ones that Python starts."""
+    import gc
+    import time
+
+    started = []
+
+    def note(phase: str, details: "dict[str, int]") -> None:
+        if phase == "start" and details["generation"] == 2 and gc.get_count()[0] > gc.get_threshold()[0]:
+            started.append(time.process_time())
+        elif phase == "stop" and started:
+            seconds, caller = time.process_time() - started.pop(), sys._getframe().f_back
+            if caller is not None and os.path.isdir(HERE):
+                entry = "%f %s %s\n" % (seconds, caller.f_lineno, caller.f_code.co_filename)
+                file = os.open(os.path.join(HERE, "%d.collections" % os.getpid()), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+                os.write(file, os.fsencode(entry))
+                os.close(file)
+
+    if hasattr(gc, "callbacks"):
+        gc.callbacks.append(note)
+
+
 def wait_for_py_spy() -> None:
     import atexit
     import time
@@ -112,3 +134,5 @@ if ROOT:
     cache_alike()
     if "FLAMELINE_PYTHON_FOLLOWED" not in os.environ:
         wait_for_py_spy()
+    if "FLAMELINE_PYTHON_PROFILED" in os.environ:
+        note_collections()

@@ -108,6 +108,25 @@ impl Speedscope {
         }
     }
 
+    /// Takes full garbage collections out of the lines that happened to set them off. Any edit can move one to another
+    /// line. Each line of `noted` has the seconds, the line's number and its file.
+    pub fn part_collections(&mut self, noted: &str) {
+        let collector = self.place(&Frame { name: "(garbage collector)".into(), ..Frame::default() });
+        for entry in noted.lines() {
+            let [seconds, line, file] = entry.splitn(3, ' ').collect::<Vec<_>>()[..] else { continue };
+            let is_there =
+                |frame: &Frame| frame.line == line.parse().ok() && frame.file.as_deref() == Some(file);
+            let mut owed: f64 = seconds.parse().unwrap_or(0.0);
+            let samples =
+                self.threads.iter_mut().flat_map(|thread| thread.samples.iter_mut().zip(&thread.weights));
+            for (stack, &weight) in samples {
+                if owed >= weight / 2.0 && stack.last().is_some_and(|&leaf| is_there(&self.frames[leaf])) {
+                    (*stack, owed) = (vec![collector], owed - weight);
+                }
+            }
+        }
+    }
+
     pub fn into_json(self) -> Value {
         let thread = |Thread { name, samples, weights }| {
             json!({

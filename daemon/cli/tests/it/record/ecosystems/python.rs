@@ -93,3 +93,26 @@ fn a_new_sleep_is_placed() {
     let project = slowed(("main.py", main), &[("work.py", &WORK.replace("STEPS", "1"))]);
     project.finds("fetch", "-- python3 main.py");
 }
+
+#[test]
+#[ignore = "needs python3, py-spy"]
+fn a_full_collection_is_not_charged_to_the_line_that_set_it_off_unless_that_asked_for_it() {
+    let main = "import gc\ndef keep(): return [[] for _ in range(3_000_000)]\ndef tidy(): gc.collect()\nkept = keep()\ntidy()\n";
+    let project = Project::commit(&[("main.py", main)]);
+    let report = project.run("flameline record -- python3 main.py && flameline hotspots --json").json();
+    let weight = |name| crate::support::function(&report, name)["self"].as_f64().unwrap();
+    // A full collection is due each time that the objects have grown by a quarter, so all of them take about as long as
+    // five of the last.
+    assert!((1.0..15.0).contains(&(weight("(garbage collector)") / weight("tidy"))), "{report:#}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs pytest"]
+fn tests_with_temporary_folders_run_at_once() {
+    let project =
+        Project::commit(&[("test_a.py", "def test_a(tmp_path): (tmp_path / 'a').write_text('a')\n")]);
+    let report =
+        project.run("flameline record --against HEAD --profiler none --budget 1s --json -- pytest").json();
+    assert_eq!(report["measured"]["at_once"], true);
+}
