@@ -49,7 +49,10 @@ fs.mkdirSync(path.dirname(options.results), { recursive: true });
 const lines = fs.existsSync(options.results) ? fs.readFileSync(options.results, "utf8").split("\n") : [];
 const results = lines.filter(Boolean).map((line) => JSON.parse(line) as Result);
 
-await withScratch((scratch) => Promise.resolve(measureAll(scratch)));
+await withScratch((scratch) => {
+  measureAll(scratch);
+  return Promise.resolve();
+});
 const header = ["machine", "program", "tool", "seconds", "half-width", "reaches the precision"];
 const rows = MACHINES.flatMap((machine) =>
   PROGRAMS.flatMap((it) => TOOLS.map((tool) => row(machine, it, tool))),

@@ -143,6 +143,11 @@ impl Measured {
         })
     }
 
+    /// Whether most of the cost comes of the cores in use, which no function is charged for.
+    pub fn is_due_to_cores(&self) -> bool {
+        self.cores.is_some() && self.cpu.is_some_and(|cpu| cpu.cost.percent / self.whole().cost.percent < 0.5)
+    }
+
     /// What the change cost: wall time or, in a window of fixed length, CPU time.
     pub fn whole(&self) -> Difference {
         self.cpu.filter(|_| self.work == Work::Window).unwrap_or(self.wall)

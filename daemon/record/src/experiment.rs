@@ -11,13 +11,14 @@ use flameline_render::measured::so_far;
 use crate::activity;
 use crate::dependencies::shared_despite_change;
 use crate::error::Error;
+use crate::footprint::{Footprint, Shared};
 use crate::own_code::{Sampled, shows_the_change};
 use crate::process::Output;
 use crate::recorder::{Ready, Recorder};
 use crate::results::Results;
 use crate::scheduler::{Executor, Profiles, Progress, Question, Scheduler, Task};
 use crate::take::Takes;
-use crate::timing::{self, Footprint, Order, Pauses, Shared};
+use crate::timing::{self, Order, Pauses};
 
 /// When the sides have run enough.
 pub(crate) struct Goal<'a> {

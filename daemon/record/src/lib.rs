@@ -16,6 +16,7 @@ mod dependencies;
 mod ecosystems;
 mod error;
 mod experiment;
+mod footprint;
 mod own_code;
 mod process;
 mod recorder;

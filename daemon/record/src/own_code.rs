@@ -12,9 +12,9 @@ use flameline_symbols::recorded_path::{RecordedPath, is_dependency};
 use crate::Error;
 use crate::command::interpreter_of;
 use crate::dependencies::in_virtual_environment;
+use crate::footprint::Footprint;
 use crate::scaffolding::{is_among, is_launcher};
 use crate::side::Side;
-use crate::timing::Footprint;
 
 /// The extensions of code in the languages that have no [`Language`], and of compiled code. A shell script is not
 /// among them, since it mostly starts other programs.

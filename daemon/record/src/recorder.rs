@@ -9,12 +9,13 @@ use crate::command::CommandLine;
 use crate::dependencies::Packages;
 use crate::ecosystems::{self, NO_PROFILER, Program};
 use crate::error::{At, Error};
+use crate::footprint::Footprint;
 use crate::process::{Child, Output};
 use crate::request::{Compare, Observer, Request};
 use crate::run::{Companion, Run};
 use crate::side::Side;
 use crate::steps::same_work;
-use crate::timing::{self, Footprint, Order, Timed};
+use crate::timing::{self, Order, Timed};
 use crate::trial::Trial;
 use crate::worktree::Repository;
 

@@ -20,7 +20,7 @@ use crate::take::Takes;
 pub fn record(request: &Request, observer: Arc<dyn Observer>, compare: &Compare) -> Result<Recorded, Error> {
     let out = request.out.as_deref().unwrap_or(DEFAULT_FOLDER.as_ref());
     Recorder::new(request, observer, compare, request.against.is_some())?.with_packages(|recorder| {
-        let takes = match &request.against {
+        let (results, runs) = match &request.against {
             Some(name) => both_sides(recorder, name, out)?,
             None => one_side(recorder, out)?,
         };
@@ -28,7 +28,6 @@ pub fn record(request: &Request, observer: Arc<dyn Observer>, compare: &Compare)
         if observer.is_cancelled() {
             return Err(Error::Cancelled);
         }
-        let (results, runs) = takes;
         let earlier = if observer.is_interrupted() { Earlier::SetAside } else { Earlier::Removed };
         if let Some(place) = results.publish(earlier)? {
             let place = place.strip_prefix(&request.folder).unwrap_or(&place);
@@ -103,5 +102,5 @@ fn is_explained(comparison: &Comparison) -> bool {
     let explained: f64 = parts.map(|part| part.cost.percent / whole.cost.percent).sum();
     !whole.stands_out
         || explained >= 0.5
-        || comparison.measured().is_some_and(|measured| measured.cores.is_some())
+        || comparison.measured().is_some_and(|measured| measured.is_due_to_cores())
 }

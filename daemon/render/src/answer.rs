@@ -260,7 +260,7 @@ fn reason(comparison: &Comparison, changes: &Changes) -> Option<String> {
         }
         true if comparison
             .measured()
-            .is_some_and(|it| it.cores.is_some() || !changes.evidence().can_judge()) =>
+            .is_some_and(|it| it.is_due_to_cores() || !changes.evidence().can_judge()) =>
         {
             None
         }

@@ -37,12 +37,16 @@ pub(crate) fn whole(measured: &Measured, changes: &Changes) -> String {
     [Some(time), cores(measured), memory].into_iter().flatten().collect::<Vec<_>>().join(". ")
 }
 
-/// Where wall time and CPU time part: "The same CPU time, on 1.0 cores instead of 1.9".
+/// Where wall time and CPU time part: "About the same CPU time, on 1.0 cores instead of 1.9".
 fn cores(measured: &Measured) -> Option<String> {
-    let (cores, cpu) = (measured.cores.filter(|_| measured.work != Work::Window)?, measured.cpu?);
+    let (cores, cpu) = (measured.cores?, measured.cpu?);
     let time = match (cpu.stands_out, cpu.rose()) {
-        (false, _) => "About the same".to_owned(),
+        _ if measured.work == Work::Window => return None,
         (true, rose) => format!("{}% {}", number(cpu.cost.percent.abs()), if rose { "more" } else { "less" }),
+        _ if measured.wall.stands_out && cpu.cost.percent.abs() <= WIDEST_UNCHANGED => {
+            "About the same".to_owned()
+        }
+        _ => return None,
     };
     Some(format!("{time} CPU time, on {:.1} cores instead of {:.1}", cores.current, cores.baseline))
 }

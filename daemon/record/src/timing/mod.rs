@@ -1,6 +1,5 @@
 //! One run with no profiler: its CPU time, wall time and peak memory, over the whole tree of processes.
 
-mod footprint;
 mod meter;
 mod order;
 mod supervisor;
@@ -14,7 +13,6 @@ use std::time::{Duration, Instant};
 
 use flameline_model::Usage;
 
-pub(crate) use footprint::{Footprint, Shared};
 use meter::Meter;
 pub(crate) use order::{Order, cores};
 use supervisor::Report;
@@ -23,6 +21,7 @@ pub(crate) use supervisor::act_as_supervisor;
 use crate::command::CommandLine;
 use crate::ecosystems;
 use crate::error::Error;
+use crate::footprint::Footprint;
 use crate::process::{Child, milliseconds};
 use crate::run::{Companion, Run};
 

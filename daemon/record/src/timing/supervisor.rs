@@ -11,10 +11,10 @@ use std::{env, fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::footprint::Footprint;
 use super::order::Order;
 use crate::command::CommandLine;
 use crate::error::{At, Error};
+use crate::footprint::Footprint;
 use crate::process::milliseconds;
 
 const FLAG: &str = "--supervise";

@@ -14,7 +14,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::footprint::Footprint;
+use crate::footprint::Footprint;
 use crate::scaffolding::is_build_tool;
 
 /// The kernel's number for this program's kind of system calls.

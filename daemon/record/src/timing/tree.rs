@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use rustix::process::{Pid, Signal, WaitOptions, getpgid, getpid, kill_process, wait};
 
-use super::footprint::Footprint;
 use super::order::Order;
 use crate::activity;
+use crate::footprint::Footprint;
 use crate::process::{GRACE, wait_at_most};
 
 pub(super) struct Tree {

@@ -47,7 +47,10 @@ fn maven() {
         ["resources", "compiler", "surefire"].map(plugin).concat()
     );
     let project = with(("pom.xml", &pom));
-    project.finds("shop.Work.parse", &format!("-- mvn --offline -Dmaven.repo.local={REPOSITORY} test"));
+    project.finds(
+        "shop.Work.parse",
+        &format!("--precision 15 -- mvn --offline -Dmaven.repo.local={REPOSITORY} test"),
+    );
     assert!(!project.stacks().iter().any(|stack| stack.contains("MavenCli")));
 }
 
@@ -56,6 +59,9 @@ fn maven() {
 fn gradle() {
     let script = "apply plugin: 'java'
         dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }";
-    with(("build.gradle", script))
-        .finds("shop.Work.parse", "-- GRADLE_USER_HOME=\"$TMPDIR/gradle\" gradle --offline test");
+    // Gradle's own start is most of the run, so the change is a smaller part of it.
+    with(("build.gradle", script)).finds(
+        "shop.Work.parse",
+        "--precision 10 -- GRADLE_USER_HOME=\"$TMPDIR/gradle\" gradle --offline test",
+    );
 }

@@ -28,8 +28,9 @@ impl Project {
     /// Records with one run a side, checks that nothing is left behind, and gives the report.
     #[track_caller]
     fn compare(&self, arguments: &str) -> Value {
+        let precision = if arguments.contains("--precision") { "" } else { "--precision 40" };
         let report = self
-            .run(&format!("flameline record --against HEAD --runs 1 --precision 40 --json {arguments}"))
+            .run(&format!("flameline record --against HEAD --runs 1 {precision} --json {arguments}"))
             .json();
         assert_eq!(
             self.run("git worktree list | wc -l; ls ../tmp | grep -c flameline-; true").text().trim(),
