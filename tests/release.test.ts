@@ -27,6 +27,7 @@ test("the archive holds a working binary, and the checksums fit", async () => {
   });
 });
 
-test("the changelog opens with this version", async () => {
-  expect(/^## (.*)/m.exec(await readFile(path.join(ROOT, "CHANGELOG.md"), "utf8"))?.[1]).toBe(version);
+test("the changelog's newest release is this version", async () => {
+  const changelog = await readFile(path.join(ROOT, "CHANGELOG.md"), "utf8");
+  expect(/^## (?!Unreleased$)(.*)/m.exec(changelog)?.[1]).toBe(version);
 });
