@@ -84,7 +84,8 @@ impl Run {
             threads: self.threads.clone(),
             value_type: self.value_type.clone(),
             total: tree.convert(tree.nodes[0].inclusive),
-            unattributed,
+            // Rounded as the total is, so that a run with no stacks has exactly nothing left for them.
+            unattributed: tree.convert(in_file_unit),
             function_totals: function_totals(&self.profile, &tree),
             warnings: self.warnings.clone(),
             tree: Arc::new(tree),

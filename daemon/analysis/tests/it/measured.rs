@@ -125,6 +125,15 @@ fn time_that_no_sample_covers_is_said_to_be_that() {
 }
 
 #[test]
+fn runs_without_stacks_blame_no_unsampled_work_however_their_times_round() {
+    for step in 1..40 {
+        let cpu_ms = 100.0 + f64::from(step) / 7.0;
+        let [baseline, current] = [cpu_ms, 1.5 * cpu_ms].map(|cpu_ms| recorded("^f|a.js|1 0", cpu_ms));
+        assert_eq!(answer(&compare(baseline, current)), "all +50", "{cpu_ms}");
+    }
+}
+
+#[test]
 fn a_rise_that_the_shares_do_not_show_is_not_spread_over_the_functions() {
     let thirds = "^f|a.js|1 1000\n^g|a.js|9 1000\n^h|a.js|19 1000";
     assert_eq!(answer(&compare(recorded(thirds, 1000.0), recorded(thirds, 1400.0))), "all +40");
