@@ -88,6 +88,7 @@ describeInEditor("Compare with HEAD", () => {
     await compareWithHead(`perl -e 'open F, "main.js"; $/ = undef; <F> =~ /i < (\\d+)/; $a++ for 1 .. $1'`);
     await editor.expectStatus("HEAD → working tree");
     await expect.poll(() => editor.graph.headline()).toMatch(/^\d+% slower/);
+    await editor.webview.getByText("would show which functions and edits hold the cost").waitFor();
   });
 
   test("advice names a setting, not a flag", async () => {

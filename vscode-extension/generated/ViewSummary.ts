@@ -24,6 +24,10 @@ normalize: Normalize | null, headline: string | null,
  */
 named: Array<NamedFunction>, warnings: Array<Warning>, 
 /**
+ * Why there are no stacks, if the command was only timed.
+ */
+unprofiled: string | null, 
+/**
  * What the timeline covers. Null when the profile has no timing.
  */
 time: Span | null, 

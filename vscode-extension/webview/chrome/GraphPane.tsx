@@ -12,7 +12,7 @@ import { canGoBack } from "../state/selection";
 import { useStore } from "../state/store";
 import { cameras, results, settings, stage } from "../state/stores";
 import { ActionButton } from "./Banners";
-import { CommandButton } from "./controls";
+import { CommandButton, Prose } from "./controls";
 import { focusGraph } from "./keys";
 import { Legend } from "./Legend";
 import { SearchBox } from "./SearchBox";
@@ -42,7 +42,7 @@ export function GraphPane({ summary }: { summary: ViewSummary }): JSX.Element {
           aria-label={`${view.name} graph. Arrow keys select a frame, and the question mark lists all keys.`}
         />
         <Scrollbar />
-        <Emptiness />
+        <Emptiness summary={summary} />
         <div class="corner">
           <Legend summary={summary} />
           <div class="chips">
@@ -89,9 +89,18 @@ function Scrollbar(): JSX.Element | null {
   return <div class="thumb" style={{ top: `${y}px`, height: `${length}px` }} onPointerDown={press} />;
 }
 
-function Emptiness(): JSX.Element | null {
+function Emptiness({ summary }: { summary: ViewSummary }): JSX.Element | null {
   const { picture } = useStore(stage);
   if (picture?.layout !== currentLayout() || picture.topRow < picture.bottomRow || isZoomed()) return null;
+  if (summary.unprofiled !== null) {
+    return (
+      <div class="emptiness" role="status">
+        <p>
+          <Prose text={summary.unprofiled} />
+        </p>
+      </div>
+    );
+  }
   const { onlyMyCode, span, view, widths } = currentScene();
   if (view === "sandwich" && picture.boxesIn(0).length > 0) return null;
   if (picture.differential && widths !== "combined") {

@@ -26,6 +26,7 @@ impl Viewer {
             named: self.named_in(headline.as_deref().unwrap_or_default()),
             headline,
             warnings: comparison.warnings.clone(),
+            unprofiled: comparison.measured().and_then(|measured| measured.unprofiled.clone()),
             time: run.time_extent(),
             saturation: FULL_COST,
             fills: FILLS.iter().map(|fill| (fill.light, fill.dark)).collect(),

@@ -26,6 +26,8 @@ pub struct Summary {
     /// The functions that the headline names, in its order.
     pub named: Vec<Named>,
     pub warnings: Vec<Warning>,
+    /// Why there are no stacks, if the command was only timed.
+    pub unprofiled: Option<String>,
     /// What the timeline covers. Null when the profile has no timing.
     pub time: Option<Span>,
     /// The cost at which colour saturates, in per cent of the baseline's total.
