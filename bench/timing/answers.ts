@@ -13,13 +13,17 @@ export interface Answer {
   seconds: number;
 }
 
-/** Records the working tree in `folder` against its commit, with default options but for the precision. */
+/** Records the working tree in `folder` against its commit, with default options but for any `precision`. */
 export function ofFlameline(
   flameline: string,
-  { build, command, precision }: Program,
+  { build, command }: Program,
   folder: string,
+  precision?: number,
 ): Answer {
-  const options = ["--precision", String(precision), ...(build ? ["--build", build] : [])];
+  const options = [
+    ...(precision ? ["--precision", String(precision)] : []),
+    ...(build ? ["--build", build] : []),
+  ];
   const start = performance.now();
   const printed = execFileSync(
     flameline,

@@ -2,8 +2,9 @@
  * Measures how precise and how often wrong a recording is, beside hyperfine:
  * `npm run timing -- [--recordings N] [--peer-recordings N] [--results FILE]`.
  *
- * Each program is compared with itself and with 3% more work, on an idle machine and beside two busy processes. Every
- * answer is added to the results file at once, so a study that was stopped goes on where it was.
+ * Each program is compared with itself at a given precision, and with 3% more work under default options. Both are done
+ * on an idle machine and beside two busy processes. Every answer is added to the results file at once, so a study that
+ * was stopped goes on where it was.
  * FLAMELINE_BINARY is the program to measure; by default a release build of this checkout.
  */
 import { spawn } from "node:child_process";
@@ -57,7 +58,7 @@ const header = ["machine", "program", "tool", "seconds", "half-width", "reaches 
 const rows = MACHINES.flatMap((machine) =>
   PROGRAMS.flatMap((it) => TOOLS.map((tool) => row(machine, it, tool))),
 );
-console.log(table([...header, "unchanged: holds 0", "unchanged: gate fails", "3% is confirmed"], rows));
+console.log(table([...header, "holds 0", "gate fails", "3% is confirmed"], rows));
 
 function measureAll(scratch: string): void {
   const prepared = PROGRAMS.map((program) => {
@@ -78,7 +79,9 @@ function measureAll(scratch: string): void {
             const cell = { language: program.language, machine, change };
             const isMissing = (tool: Result["tool"]) => of(tool, cell).length < Math.min(count, wanted[tool]);
             if (TOOLS.some(isMissing)) write(program, folders[1], (rounds * (100 + change)) / 100);
-            if (isMissing("Flameline")) add("Flameline", cell, ofFlameline(flameline, program, folders[1]));
+            const precision = change === 0 ? program.precision : undefined;
+            if (isMissing("Flameline"))
+              add("Flameline", cell, ofFlameline(flameline, program, folders[1], precision));
             const seconds = of("Flameline", cell)[count - 1]?.seconds ?? 0;
             if (isMissing("hyperfine")) add("hyperfine", cell, ofHyperfine(program, folders, seconds));
           }
@@ -105,15 +108,14 @@ function of(tool: Result["tool"], { language, machine, change }: Cell): Result[]
 
 function row(machine: Cell["machine"], { language, precision }: Program, tool: Result["tool"]): string[] {
   const [unchanged = [], slower = []] = [0, 3].map((change) => of(tool, { language, machine, change }));
-  const all = [...unchanged, ...slower];
   const halfWidth = ({ low, high }: Answer) => (high - low) / 2;
   const count = (answers: Answer[], holds: (answer: Answer) => boolean) =>
     `${answers.filter(holds).length} of ${answers.length}`;
   return [
     ...[machine, language, tool],
-    median(all.map(({ seconds }) => seconds)).toFixed(0),
-    `${median(all.map(halfWidth)).toFixed(1)}%`,
-    count(all, (answer) => halfWidth(answer) <= precision),
+    median(unchanged.map(({ seconds }) => seconds)).toFixed(0),
+    `${median(unchanged.map(halfWidth)).toFixed(1)}%`,
+    count(unchanged, (answer) => halfWidth(answer) <= precision),
     count(unchanged, ({ low, high }) => low <= 0 && high >= 0),
     count(unchanged, ({ fails }) => fails),
     count(slower, ({ low }) => low > 0),

@@ -2,7 +2,7 @@
 //!
 //! Wall time is waiting plus working, and working time is CPU time over the cores in use. Pairs that ran at once
 //! give the ratio of CPU times, far more precisely than pairs in turns. Only pairs in turns show the waiting and
-//! the cores. Every interval here is sequential, so the recorder may add pairs until it is narrow enough.
+//! the cores. The recorder may add pairs until an interval here is narrow enough.
 
 use flameline_model::{Observations, Usage, Work};
 use flameline_stats::{Effect, Variance, mean, pooled_variance};
@@ -49,96 +49,62 @@ pub struct Measured {
 /// The baseline's usage and the current side's.
 type Pair = [Usage; 2];
 
+/// The pairs that count.
+struct Pairs {
+    in_turns: Vec<Pair>,
+    /// Empty if they are too few, or misjudge the change.
+    at_once: Vec<Pair>,
+    /// The pairs in turns have confirmed that those at once misjudge the change.
+    were_misleading: bool,
+    is_unchecked: bool,
+}
+
+/// Wall time, as the pairs show it.
+struct Wall {
+    levels: Weights,
+    /// The logarithm of the ratio.
+    effect: Effect,
+    needs_turns: bool,
+}
+
 impl Measured {
     /// `None` until one pair has run in turns.
     pub fn new([baseline, current]: [&Observations; 2]) -> Option<Self> {
-        let runs = || baseline.runs.iter().zip(&current.runs);
-        let pairs_where = |at_once: bool| -> Vec<Pair> {
-            runs()
-                .filter(|(run, _)| run.at_once == at_once)
-                .map(|(old, new)| [old.usage, new.usage])
-                .collect()
-        };
-        let (in_turns, mut together) = (pairs_where(false), pairs_where(true));
-        let cpu_of = |usage: &Usage| usage.cpu_ms;
-        let elapsed = |usage: &Usage| Some(usage.elapsed_ms());
-        let wall_in_turns = log_ratio(&in_turns, elapsed)?;
-        // Sides that share a core share its caches too, which can misjudge a change in how they use them.
-        let [cpu_together, cpu_in_turns] = [&together, &in_turns].map(|pairs| log_ratio(pairs, cpu_of));
-        let misjudged = cpu_together.zip(cpu_in_turns).map(|(together, alone)| together - alone);
-        let misjudged = misjudged.filter(|it| in_turns.len() > 1 && it.estimate.abs() > HARMLESS_SHARING);
-        let is_misleading = in_turns.len() >= 3 && misjudged.is_some_and(Effect::is_confirmed);
-        if is_misleading || together.len() < 3 || cpu_together.is_none() {
-            together.clear();
-        }
-        let cpu = if together.is_empty() { cpu_in_turns } else { cpu_together };
-
-        let of_turns = |value: fn(&Pair) -> f64| effect_in_turns(&in_turns, &together, value);
-        let waiting = levels(&in_turns, |usage| usage.waiting_ms);
-        let waiting_change = of_turns(|pair| {
-            pair[1].waiting_ms.zip(pair[0].waiting_ms).map_or(0.0, |(current, baseline)| current - baseline)
-        });
-        let cores =
-            of_turns(|pair| pair[1].cores().zip(pair[0].cores()).map_or(0.0, |(new, old)| log(new, old)));
-        let has_other_cores = cores.estimate.abs() > USUAL_CORES_SPREAD || cores.is_confirmed();
-        let cores = if has_other_cores { cores } else { Effect::default() };
-
-        let (wall_levels, wall, needs_turns) = match cpu.filter(|_| !together.is_empty()) {
-            None => (levels(&in_turns, elapsed), wall_in_turns, is_misleading),
-            Some(cpu) => {
-                let working = centred(levels(&in_turns, |usage| usage.working_ms), (cpu - cores).estimate);
-                let wall = working + waiting;
-                let (total, part) = (wall.combined() / 2.0, working.combined() / wall.combined());
-                let from_together = cpu.variance.times(part * part);
-                // Where only one side waits, the ratio also depends on how fast the machine was.
-                let uneven = working.current / wall.current - working.baseline / wall.baseline;
-                let speed =
-                    of_turns(|pair| pair.iter().map(|it| log(it.cpu_ms.unwrap_or(0.0), 1.0) / 2.0).sum());
-                let from_turns = cores.variance.times(part * part)
-                    + waiting_change.variance.times(total.powi(-2))
-                    + speed.variance.times(uneven * uneven);
-                let [turns, at_once] = [&in_turns, &together].map(|pairs| pairs.len() as f64);
-                // Waits can hide behind the other side's work, so a program that waits much is often run alone.
-                let needs_turns = turns < (1.0 - part) * at_once
-                    || from_turns.value / (turns + 1.0) > from_together.value / (at_once + 1.0);
-                let estimate = log(wall.current, wall.baseline);
-                (wall, Effect { estimate, variance: from_together + from_turns }, needs_turns)
+        let pairs = Pairs::new([baseline, current]);
+        let (counted, in_turns) = (pairs.most_precise(), &pairs.in_turns[..]);
+        let cpu = log_ratio(counted, cpu_time);
+        let waiting = (levels(in_turns, |usage| usage.waiting_ms), pairs.waiting_change());
+        let cores = pairs.cores_change();
+        let Wall { levels: wall_levels, effect: wall, needs_turns } = match cpu {
+            Some(cpu) if !pairs.at_once.is_empty() && !in_turns.is_empty() => {
+                pairs.wall_from_parts(cpu, cores, waiting)
             }
+            _ => pairs.wall_in_turns()?,
         };
 
-        let is_unchecked =
-            !together.is_empty() && (in_turns.len() < 2 || misjudged.is_some_and(Effect::is_significant));
-        let counted = if together.is_empty() { in_turns.len() } else { together.len() };
-        let all = [&in_turns[..], &together].concat();
-        let peak_memory = log_ratio(&all, |usage| usage.peak_bytes).map(|effect| {
-            let sizes = levels(&in_turns, |usage| usage.peak_bytes);
-            let least = LEAST_MEMORY_MARGIN
-                .0
-                .max(log(sizes.combined() + 2.0 * LEAST_MEMORY_MARGIN.1, sizes.combined()));
-            difference(sizes, effect, all.len(), least)
-        });
         let cpu_variance = cpu.unwrap_or(wall).variance;
-        let cpu = cpu.map(|effect| difference(levels(&in_turns, cpu_of), effect, counted, LEAST_MARGIN));
-        let wall = difference(wall_levels, wall, counted, LEAST_MARGIN);
+        let cpu =
+            cpu.map(|effect| difference(levels(in_turns, cpu_time), effect, counted.len(), LEAST_MARGIN));
+        let wall = difference(wall_levels, wall, counted.len(), LEAST_MARGIN);
         // A run that ends by a timer waits less when it works more, so its length says nothing.
         let has_spare_time = cpu
-            .is_some_and(|cpu| cpu.stands_out && cpu.weights.delta() * waiting.delta() < 0.0)
-            && waiting_change.is_significant()
-            && 3.0 * wall.weights.delta().abs() < waiting.delta().abs();
+            .is_some_and(|cpu| cpu.stands_out && cpu.weights.delta() * waiting.0.delta() < 0.0)
+            && waiting.1.is_significant()
+            && 3.0 * wall.weights.delta().abs() < waiting.0.delta().abs();
         Some(Self {
-            pairs: all.len(),
-            at_once: !together.is_empty(),
+            pairs: in_turns.len() + pairs.at_once.len(),
+            at_once: !pairs.at_once.is_empty(),
             work: if has_spare_time && current.work == Work::Fixed { Work::Window } else { current.work },
             ran_own_code: baseline.ran_own_code && current.ran_own_code,
             unprofiled: current.unprofiled.clone(),
             cpu,
             wall,
-            peak_memory,
+            peak_memory: pairs.peak_memory(),
             cores: (cores.estimate.abs() > 2.0 * USUAL_CORES_SPREAD && cores.is_significant())
-                .then(|| levels(&in_turns, Usage::cores)),
-            needs_turns: needs_turns || is_unchecked,
-            is_unchecked,
-            waiting: (waiting, waiting_change),
+                .then(|| levels(in_turns, Usage::cores)),
+            needs_turns: needs_turns || pairs.is_unchecked,
+            is_unchecked: pairs.is_unchecked,
+            waiting,
             cpu_variance,
         })
     }
@@ -154,17 +120,110 @@ impl Measured {
     }
 }
 
+impl Pairs {
+    fn new([baseline, current]: [&Observations; 2]) -> Self {
+        let [in_turns, mut at_once] = [false, true].map(|at_once| {
+            let runs = baseline.runs.iter().zip(&current.runs).filter(|(run, _)| run.at_once == at_once);
+            Vec::from_iter(runs.map(|(old, new)| [old.usage, new.usage]))
+        });
+        // Sides that share a core share its caches too, which can misjudge a change in how they use them.
+        let [shared, alone] = [&at_once, &in_turns].map(|pairs| log_ratio(pairs, cpu_time));
+        let misjudged = shared.zip(alone).map(|(shared, alone)| shared - alone);
+        let misjudged = misjudged.filter(|it| in_turns.len() > 1 && it.estimate.abs() > HARMLESS_SHARING);
+        let were_misleading = in_turns.len() >= 3 && misjudged.is_some_and(Effect::is_confirmed);
+        if were_misleading || at_once.len() < 3 || shared.is_none() {
+            at_once.clear();
+        }
+        let is_unchecked =
+            !at_once.is_empty() && (in_turns.len() < 2 || misjudged.is_some_and(Effect::is_significant));
+        Self { in_turns, at_once, were_misleading, is_unchecked }
+    }
+
+    /// Those that give the ratio of CPU times.
+    fn most_precise(&self) -> &[Pair] {
+        if self.at_once.is_empty() { &self.in_turns } else { &self.at_once }
+    }
+
+    /// In milliseconds.
+    fn waiting_change(&self) -> Effect {
+        self.mean_in_turns(|[old, new]| {
+            new.waiting_ms.zip(old.waiting_ms).map_or(0.0, |(new, old)| new - old)
+        })
+    }
+
+    /// The logarithm of the ratio of the cores in use.
+    fn cores_change(&self) -> Effect {
+        let cores = self
+            .mean_in_turns(|[old, new]| new.cores().zip(old.cores()).map_or(0.0, |(new, old)| log(new, old)));
+        if cores.estimate.abs() > USUAL_CORES_SPREAD || cores.is_confirmed() {
+            cores
+        } else {
+            Effect::default()
+        }
+    }
+
+    fn wall_in_turns(&self) -> Option<Wall> {
+        let elapsed = |usage: &Usage| Some(usage.elapsed_ms());
+        let effect = log_ratio(&self.in_turns, elapsed)?;
+        Some(Wall { levels: levels(&self.in_turns, elapsed), effect, needs_turns: self.were_misleading })
+    }
+
+    /// Adds the waiting to the working time, whose ratio comes from the pairs at once.
+    fn wall_from_parts(
+        &self,
+        cpu: Effect,
+        cores: Effect,
+        (waiting, waiting_change): (Weights, Effect),
+    ) -> Wall {
+        let working = centred(levels(&self.in_turns, |usage| usage.working_ms), (cpu - cores).estimate);
+        let wall = working + waiting;
+        let (total, part) = (wall.combined() / 2.0, working.combined() / wall.combined());
+        let from_at_once = cpu.variance.times(part * part);
+        // Where only one side waits, the ratio also depends on how fast the machine was.
+        let uneven = working.current / wall.current - working.baseline / wall.baseline;
+        let speed =
+            self.mean_in_turns(|pair| pair.iter().map(|it| log(it.cpu_ms.unwrap_or(0.0), 1.0) / 2.0).sum());
+        let from_turns = cores.variance.times(part * part)
+            + waiting_change.variance.times(total.powi(-2))
+            + speed.variance.times(uneven * uneven);
+        let [turns, at_once] = [&self.in_turns, &self.at_once].map(|pairs| pairs.len() as f64);
+        // Waits can hide behind the other side's work, so a program that waits much is often run alone.
+        let needs_turns = turns < (1.0 - part) * at_once
+            || from_turns.value / (turns + 1.0) > from_at_once.value / (at_once + 1.0);
+        let effect =
+            Effect { estimate: log(wall.current, wall.baseline), variance: from_at_once + from_turns };
+        Wall { levels: wall, effect, needs_turns }
+    }
+
+    fn peak_memory(&self) -> Option<Difference> {
+        let all = [&self.in_turns[..], &self.at_once].concat();
+        let effect = log_ratio(&all, |usage| usage.peak_bytes)?;
+        let sizes = levels(&self.in_turns, |usage| usage.peak_bytes);
+        let (ratio, bytes) = LEAST_MEMORY_MARGIN;
+        let least = ratio.max(log(sizes.combined() + 2.0 * bytes, sizes.combined()));
+        Some(difference(sizes, effect, all.len(), least))
+    }
+
+    /// The mean of a value over the pairs in turns. They may be few, so the other pairs help to show how it varies.
+    fn mean_in_turns(&self, value: fn(&Pair) -> f64) -> Effect {
+        let [own, others] =
+            [&self.in_turns, &self.at_once].map(|pairs| Vec::from_iter(pairs.iter().map(value)));
+        Effect {
+            estimate: mean(&own),
+            variance: pooled_variance(&[&own, &others]).times(1.0 / own.len() as f64),
+        }
+    }
+}
+
+fn cpu_time(usage: &Usage) -> Option<f64> {
+    usage.cpu_ms
+}
+
 /// The typical logarithm of the current side's value over the baseline's. `None` if a run lacks the value.
 fn log_ratio(pairs: &[Pair], value: impl Fn(&Usage) -> Option<f64>) -> Option<Effect> {
     let logs: Vec<f64> =
         pairs.iter().map(|[old, new]| Some(log(value(new)?, value(old)?))).collect::<Option<_>>()?;
     (!logs.is_empty()).then(|| Effect::trimmed_mean(&logs))
-}
-
-/// The mean of a value over the pairs in turns. They may be few, so the other pairs help to show how it varies.
-fn effect_in_turns(in_turns: &[Pair], together: &[Pair], value: fn(&Pair) -> f64) -> Effect {
-    let [own, others] = [in_turns, together].map(|pairs| Vec::from_iter(pairs.iter().map(value)));
-    Effect { estimate: mean(&own), variance: pooled_variance(&[&own, &others]).times(1.0 / own.len() as f64) }
 }
 
 /// Each side's mean.
@@ -182,7 +241,7 @@ fn centred(levels: Weights, log_ratio: f64) -> Weights {
 
 /// `effect` is the logarithm of a ratio, from this many pairs. Under three give no interval and no verdict.
 fn difference(levels: Weights, effect: Effect, pairs: usize, least_margin: f64) -> Difference {
-    let margin = effect.variance.sequential_margin().hypot(least_margin);
+    let margin = effect.variance.stopping_margin().hypot(least_margin);
     let percent = |log: f64| 100.0 * log.exp_m1();
     let interval = ConfidenceInterval {
         low: percent(effect.estimate - margin),

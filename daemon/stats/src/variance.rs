@@ -7,6 +7,8 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// How often an interval may miss the truth.
 pub const ERROR_RATE: f64 = 0.05;
+/// The error rate of the Student interval that keeps [`ERROR_RATE`] when observations stop by its width.
+const STOPPING_ERROR_RATE: f64 = 0.01;
 /// Student's distribution with this many degrees of freedom stands in for the normal one.
 const KNOWN: f64 = 1000.0;
 /// The variance of the effects that the sequential interval is tuned for, in variances of one observation. Any
@@ -68,7 +70,17 @@ impl Variance {
         self.error() * self.critical_value()
     }
 
-    /// Half a 95% confidence sequence: with that probability, the truth is inside after every observation.
+    /// Half a 95% interval, for observations that were added until it was narrow enough.
+    ///
+    /// The mean of normal observations is independent of their scatter. So a rule that looks only at the width,
+    /// however often, does harm in one way: it stops when the scatter is small by chance. The worst such rule
+    /// makes Student's 99% interval miss in 4.5% of cases, from three observations on.
+    pub fn stopping_margin(self) -> f64 {
+        self.error() * students(self.freedom()).inverse_cdf(1.0 - STOPPING_ERROR_RATE / 2.0)
+    }
+
+    /// Half a 95% confidence sequence: with that probability, the truth is inside after every observation. It is for
+    /// a decision that is taken as soon as the interval leaves out a value.
     ///
     /// It is the set of means that the Bayesian t-test does not reject at odds of 20 to 1. That Bayes factor is a
     /// martingale under the true mean, so Ville's inequality bounds the chance that it ever gets so high.
@@ -114,6 +126,8 @@ mod tests {
         // Student's table has 2.262 for 9 degrees of freedom.
         let variance = Variance::estimated(4.0, 9.0);
         assert!((variance.margin() - 2.0 * 2.262).abs() < 0.002);
+        // For 99%, it has 3.250.
+        assert!((variance.stopping_margin() - 2.0 * 3.250).abs() < 0.002);
         // The bound is (√101 × 20)^(2/10) = 2.888, and √(9 × 1.888 / (1 - 2.888 / 101)) = 4.183.
         assert!((variance.sequential_margin() - 2.0 * 4.183).abs() < 0.002);
         assert_eq!(Variance::estimated(4.0, 1.0).sequential_margin(), f64::INFINITY);
@@ -132,5 +146,24 @@ mod tests {
             }
         }
         assert!(misses[0] > 80 && misses[1] <= 20, "{misses:?} of 400");
+    }
+
+    #[test]
+    fn stopping_at_any_width_misleads_the_usual_interval_but_not_the_stopping_one() {
+        let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[8; 32]);
+        let mut misses = [0, 0];
+        for _ in 0..600 {
+            let mut normal = || (0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0;
+            let values: Vec<f64> = (0..30).map(|_| normal()).collect();
+            let looks =
+                Vec::from_iter((3..=values.len()).map(|count| (count, Effect::mean(&values[..count]))));
+            for (misses, margin) in misses.iter_mut().zip([Variance::margin, Variance::stopping_margin]) {
+                // With hindsight, it stops where the margin was least for its number of observations.
+                let flattery = |(count, it): &(usize, Effect)| margin(it.variance) * (*count as f64).sqrt();
+                let (_, worst) = looks.iter().min_by(|a, b| flattery(a).total_cmp(&flattery(b))).unwrap();
+                *misses += usize::from(worst.estimate.abs() > margin(worst.variance));
+            }
+        }
+        assert!(misses[0] > 60 && misses[1] <= 36, "{misses:?} of 600");
     }
 }

@@ -148,14 +148,14 @@ fn more_cpu_time_on_more_cores_is_faster_and_fails_nothing() {
 
 #[test]
 fn the_gate_passes_only_what_the_interval_allows() {
-    // Six pairs of ±w have a standard error of w ÷ √5, and the sequential interval is 4.84 of those each way.
+    // Six pairs of ±w have a standard error of w ÷ √5, and Student's 99% interval is 4.03 of those each way.
     let decide = |cpu_ms, wobble, limit| {
         decision(&compare(recorded(HALVES, 1000.0), Recorded { wobble, ..recorded(HALVES, cpu_ms) }), limit)
     };
     let is_open = |decision| matches!(decision, Decision::Undecided { runs_needed: 8.. });
-    // From -1.5 to +7.7%.
+    // From -0.7 to +6.8%.
     assert_eq!(decide(1030.0, 0.02, 5.0), Decision::Passed);
-    assert!(is_open(decide(1030.0, 0.02, 3.5)) && is_open(decide(1030.0, 0.02, 2.0)));
+    assert!(is_open(decide(1030.0, 0.02, 3.3)) && is_open(decide(1030.0, 0.02, 2.0)));
     // From +2.5 to +3.5%, and from -0.1 to +0.9%.
     assert_eq!(
         [decide(1030.0, 0.001, 2.0), decide(1004.0, 0.001, 0.45)],

@@ -20,6 +20,8 @@ const FEWEST_PAIRS: usize = 3;
 const MOST_PAIRS: usize = 1000;
 /// Profiles a side, unless the user says: the fewest that show how runs differ, and the most that are worth their size.
 const PROFILES: [usize; 2] = [3, 12];
+/// Profiles a side where no clock can answer, so that they are all the evidence.
+const PROFILES_ALONE: usize = 5;
 /// The default budget is the time of this many plain runs, within these bounds.
 const BUDGET: (u32, Duration, Duration) = (40, Duration::from_secs(60), Duration::from_secs(600));
 /// A run that is slowed down and then uses less than this part of its CPU time has done less work. Speed alone does
@@ -91,6 +93,8 @@ pub(crate) struct Scheduler<'a, E> {
     executor: &'a mut E,
     /// The baseline's and the current side's.
     timed: [Observations; 2],
+    /// What `timed` shows.
+    measured: Option<Measured>,
     is_work_known: bool,
     may_run_at_once: bool,
     profiles: usize,
@@ -107,6 +111,7 @@ impl<'a, E: Executor> Scheduler<'a, E> {
             question,
             executor,
             timed: [none.clone(), none],
+            measured: None,
             is_work_known: false,
             may_run_at_once: question.may_run_at_once,
             profiles: 0,
@@ -133,10 +138,10 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         // It is known before there is an interval, so that a recording which is cut short claims nothing wrong.
         let work = self.find_work()?;
         self.timed.iter_mut().for_each(|side| side.work = work);
-        self.is_work_known = true;
-        while let Some(measured) = self.measured() {
+        (self.measured, self.is_work_known) = (Measured::new(self.timed.each_ref()), true);
+        while let Some(measured) = &self.measured {
             let has_interval = self.pairs(self.may_run_at_once) >= FEWEST_PAIRS;
-            if has_interval && self.pairs_left(&measured) == 0 {
+            if has_interval && self.pairs_left(measured) == 0 {
                 break;
             }
             self.add_pair(self.may_run_at_once && !(has_interval && measured.needs_turns))?;
@@ -209,6 +214,7 @@ impl<'a, E: Executor> Scheduler<'a, E> {
                 self.timed.iter_mut().for_each(|side| side.runs.retain(|run| !run.at_once));
             }
         }
+        self.measured = Measured::new(self.timed.each_ref());
         Ok(())
     }
 
@@ -243,8 +249,7 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         let wanted = match self.question.profiles {
             _ if !self.may_profile => 0,
             Profiles::Exactly(wanted) => wanted,
-            // With no clock to explain, the profiles are all the evidence.
-            _ if self.timed[0].work == Work::Unknown => 5,
+            _ if self.timed[0].work == Work::Unknown => PROFILES_ALONE,
             Profiles::AsNeeded => PROFILES[0],
             Profiles::Unwanted => 0,
         };
@@ -259,10 +264,10 @@ impl<'a, E: Executor> Scheduler<'a, E> {
     }
 
     fn announce(&mut self, task: Task) -> Result<(), Error> {
-        let measured = self.measured();
+        let measured = self.measured.as_ref();
         let to_interval = FEWEST_PAIRS.saturating_sub(self.pairs(self.may_run_at_once));
         // Until there is an interval, a few more pairs are the best guess.
-        let known = measured.as_ref().filter(|_| to_interval == 0);
+        let known = measured.filter(|_| to_interval == 0);
         let pairs = known.map_or(to_interval + FEWEST_PAIRS, |measured| self.pairs_left(measured));
         let profiles = self.profiles_left().max(usize::from(matches!(task, Task::Profile(_))));
         let time_left = self.pair_time * pairs as u32 + self.profile_time * profiles as u32;
@@ -270,10 +275,6 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         let so_far = whole.filter(|whole| whole.cost.interval.is_some());
         let time_left = self.is_work_known.then_some(time_left);
         self.executor.announce(Progress { task, so_far, steps_left: (pairs + profiles).max(1), time_left })
-    }
-
-    fn measured(&self) -> Option<Measured> {
-        Measured::new(self.timed.each_ref())
     }
 
     fn pairs(&self, at_once: bool) -> usize {

@@ -146,9 +146,9 @@ fn holds(measured: &Measured, truth: f64) -> bool {
 }
 
 #[test]
-fn the_interval_holds_the_truth_though_the_scheduler_stops_when_it_likes() {
-    // The second question stops as soon as the interval leaves out 0, which misleads any usual interval.
-    let eager = Question { precision: &|whole| whole.cost.percent.abs(), may_run_at_once: false, ..USUAL };
+fn the_interval_holds_the_truth_though_the_scheduler_stops_as_soon_as_it_is_narrow() {
+    // About seven pairs in turns reach this, so it often stops when a few agree by chance.
+    let eager = Question { precision: &|_| 20.0, may_run_at_once: false, ..USUAL };
     for question in [USUAL, eager] {
         let held = (0..400).filter(|&seed| holds(&Fake::new(seed, slower(0.0)).ask(&question), 0.0)).count();
         assert!(held >= 380, "{held} of 400");
