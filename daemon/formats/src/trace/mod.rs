@@ -57,6 +57,8 @@ struct Trace {
 struct Events {
     name: Option<String>,
     spans: Spans,
+    /// When each header began that clang is still reading.
+    headers: Vec<i64>,
     /// Each one's time and stack frame.
     samples: Vec<(i64, Id)>,
 }
@@ -109,6 +111,20 @@ impl Trace {
             }
             (b'P', ..) if event.stack_frame != Id::Absent => return self.add_sample(event),
             (b'B' | b'E' | b'X' | b'C', _, None) => self.timeless += 1,
+            // clang repeats the sum of each kind of event on a made-up thread.
+            (b'X', name, _) if name.starts_with("Total ") && args(event).contains_key("avg ms") => {}
+            // Since version 19, clang writes the time in a header as an async pair, which does nest on its thread.
+            (b'b', "Source", Some(time)) if event.category == "Source" => {
+                self.threads.entry(event.thread).headers.push(time)
+            }
+            (b'e', "Source", Some(time)) if event.category == "Source" => {
+                event.category.clear();
+                let (frame, _) = self.frame(event);
+                let thread = self.threads.entry(event.thread);
+                if let Some(start) = thread.headers.pop() {
+                    thread.spans.complete(start, Some(time - start), frame);
+                }
+            }
             (b'B', _, Some(time)) => {
                 let (frame, name) = self.frame(event);
                 self.threads.entry(event.thread).spans.begin(time, name, frame);
