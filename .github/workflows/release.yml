@@ -10,8 +10,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # An older Linux builds a binary that runs on more of them.
-        os: [ubuntu-22.04, macos-14, windows-2022]
+        # The oldest Linux that GitHub keeps builds the binary that runs on the most of them.
+        os: [ubuntu-24.04, macos-15, windows-2022]
     runs-on: ${{ matrix.os }}
     defaults:
       run:
