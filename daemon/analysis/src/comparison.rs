@@ -84,6 +84,12 @@ impl Comparison {
         self.measured.as_ref().is_some_and(|measured| !measured.ran_own_code && !measured.whole().stands_out)
     }
 
+    /// Why the runs may not show the change. It does not count against a rise that they show all the same.
+    pub fn blind_spot(&self) -> Option<&str> {
+        let has_risen = self.changes.as_ref().is_some_and(|it| it.whole.stands_out && it.whole.rose());
+        self.measured.as_ref()?.blind_spot.as_deref().filter(|_| !has_risen)
+    }
+
     /// The cost and its causes. `None` unless the sides were timed or both have stacks.
     pub fn changes(&self) -> Option<&Changes> {
         self.changes.as_ref()

@@ -70,6 +70,8 @@ pub enum GateError {
     UnknownWork,
     #[error("the command ran none of the repository's code, so there is nothing to check")]
     SameProgram,
+    #[error("the check is undecided. {0}")]
+    BlindSpot(String),
     #[error("--max-memory-increase needs peak memory, which only `record --against` measures")]
     NoMemory,
     #[error(
@@ -150,7 +152,11 @@ impl Gate {
             (Some(_), None) => return Err(GateError::NoMemory),
             (None, _) => None,
         };
-        Ok(Self { limits, functions, whole, memory })
+        let gate = Self { limits, functions, whole, memory };
+        match comparison.measured().and_then(|measured| measured.blind_spot.clone()) {
+            Some(sentence) if gate.decision() != Decision::Failed => Err(GateError::BlindSpot(sentence)),
+            _ => Ok(gate),
+        }
     }
 
     pub fn decision(&self) -> Decision {

@@ -29,6 +29,10 @@ pub struct Measured {
     pub ran_own_code: bool,
     /// Why there are no profiles, if there are none.
     pub unprofiled: Option<String>,
+    /// A sentence on why the runs may not show the change.
+    pub blind_spot: Option<String>,
+    /// What every run ended with.
+    pub exit_code: i32,
     pub cpu: Option<Difference>,
     /// As on a machine with nothing else to do.
     pub wall: Difference,
@@ -97,6 +101,8 @@ impl Measured {
             work: if has_spare_time && current.work == Work::Fixed { Work::Window } else { current.work },
             ran_own_code: baseline.ran_own_code && current.ran_own_code,
             unprofiled: current.unprofiled.clone(),
+            blind_spot: current.blind_spot.clone(),
+            exit_code: current.exit_code,
             cpu,
             wall,
             peak_memory: pairs.peak_memory(),

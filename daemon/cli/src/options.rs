@@ -19,7 +19,7 @@ const COMPARING: &str = "Comparing";
 #[derive(Args, Clone, Debug, Default)]
 pub struct TwoSides {
     /// The profile before the change. Alone, a snapshot or a file that holds a difference. With neither
-    /// side, those of flameline.toml or else the last recording
+    /// side, the newer of those in flameline.toml and the last recording
     #[arg(value_name = "BASELINE")]
     pub first: Option<String>,
     /// The profile after the change

@@ -62,7 +62,12 @@ impl Request {
         let wants_baseline = matches!(self.baseline, Baseline::Required | Baseline::Optional);
         match self.arguments.len() {
             0 if spec.current.is_empty() => return Err(Error::NoProfile),
-            0 => spec.baseline.retain(|_| wants_baseline),
+            0 => {
+                if self.flags.current.is_none() {
+                    spec.prefer_newer_recording();
+                }
+                spec.baseline.retain(|_| wants_baseline);
+            }
             count @ 2.. if !wants_baseline => return Err(Error::MoreThanOne(count)),
             count @ 3.. => return Err(Error::MoreThanTwo(count)),
             count => {

@@ -8,7 +8,7 @@ use flameline_analysis::Comparison;
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
 use flameline_workspace::blame::{NoDiff, Versions};
-use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER, SideFolders};
+use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER, DESCRIPTION, SideFolders};
 use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides, settings};
 use serde_json::{Map, Value};
 
@@ -93,6 +93,24 @@ impl Spec {
         }
     }
 
+    /// Takes the last recording in place of the sides of the settings, if it was made after those and can answer.
+    pub(crate) fn prefer_newer_recording(&mut self) {
+        let Some(recording) = SideFolders::last(&self.root) else { return };
+        let modified = |path: &PathBuf| path.metadata().and_then(|it| it.modified()).ok();
+        let sides = self.arguments(&self.baseline).chain(self.arguments(&self.current));
+        let named =
+            Vec::from_iter(sides.filter(|it| !it.needs_network(&self.root)).flat_map(|it| it.files()));
+        let last_written =
+            named.iter().chain([&self.root.join(settings::FILE_NAME)]).filter_map(modified).max();
+        let can_answer = recording.baseline.is_some() || self.baseline_use != Baseline::Required;
+        // Settings may compare a part of the recording with something else.
+        let is_named = named.iter().any(|file| file.starts_with(self.root.join(DEFAULT_FOLDER)));
+        if can_answer && !is_named && modified(&recording.current.join(DESCRIPTION)) > last_written {
+            (self.baseline, self.current, self.previous) =
+                (Vec::new(), vec![DEFAULT_FOLDER.to_owned()], false);
+        }
+    }
+
     /// The choices in force: those made for this comparison, over a snapshot's `saved` ones or else the file's.
     pub(crate) fn choices(&self, saved: Option<&Choices>) -> Choices {
         let lower = saved.unwrap_or(&self.settings.choices);
@@ -136,7 +154,8 @@ impl Spec {
         if self.baseline_use == Baseline::Unused || (self.swapped && self.names_baseline_source()) {
             return Ok(None);
         }
-        let versions = Versions::find(&self.root, &self.settings, sides, self.network || self.confined);
+        let versions =
+            Versions::find(&self.root, &self.settings, sides, self.network || self.confined, self.confined);
         versions.inspect_err(|cause| tracing::info!("no hunks: {cause}"))
     }
 

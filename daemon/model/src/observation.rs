@@ -13,6 +13,12 @@ pub struct Observations {
     /// Why there are no profiles, if there are none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unprofiled: Option<String>,
+    /// A sentence on why the runs may not show the change, as when the sides share packages that should differ.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blind_spot: Option<String>,
+    /// What every run ended with.
+    #[serde(default)]
+    pub exit_code: i32,
     /// The other side's run at the same index belongs to the same pair.
     pub runs: Vec<Observation>,
 }
@@ -49,6 +55,13 @@ pub struct Usage {
     /// For how long its threads would have worked on a machine with nothing else to do.
     pub working_ms: Option<f64>,
     pub peak_bytes: Option<f64>,
+}
+
+impl Observations {
+    /// Of a command that ran the repository's code and succeeded.
+    pub fn new(work: Work, runs: Vec<Observation>) -> Self {
+        Self { work, ran_own_code: true, unprofiled: None, blind_spot: None, exit_code: 0, runs }
+    }
 }
 
 impl Usage {

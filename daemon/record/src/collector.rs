@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use flameline_model::{Profile, Progress};
+use flameline_symbols::Language;
 use flameline_workspace::recording::Times;
 
 use crate::command::CommandLine;
@@ -18,6 +19,9 @@ pub(crate) trait Collector: Sync {
 
     /// That of the files that it writes.
     fn extension(&self) -> &'static str;
+
+    /// Whether its profiles name the functions of this language.
+    fn sees(&self, language: Language) -> bool;
 
     /// Whether it counts events one by one, so that one run a side decides.
     fn is_exact(&self) -> bool {

@@ -8,6 +8,8 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use flameline_formats::secrets::MASK;
+
 use crate::Error;
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
@@ -65,6 +67,54 @@ impl CommandLine {
 
     pub fn variable(&self, name: &str) -> Option<OsString> {
         self.env.get(name).cloned().or_else(|| env::var_os(name))
+    }
+
+    /// Puts a folder in front of the PATH.
+    pub fn search_first(&mut self, folder: &Path) {
+        let path = self.variable("PATH").unwrap_or_default();
+        let folders = [folder.to_owned()].into_iter().chain(env::split_paths(&path));
+        self.env.extend(env::join_paths(folders).ok().map(|path| ("PATH".into(), path)));
+    }
+
+    /// Its words as a recording stores them. No list can say which options are secret, so a value is kept only if it
+    /// is known to be harmless: a file, a subcommand or a small number.
+    pub fn without_secrets(&self) -> Vec<String> {
+        let is_word = |text: &str| {
+            text.len() <= 24 && text.bytes().all(|it| it.is_ascii_lowercase() || b"-_:".contains(&it))
+        };
+        let is_harmless = |value: &str, option: &str| {
+            let is_guarded =
+                ["pass", "pin", "token", "key", "secret", "code"].iter().any(|it| option.contains(it));
+            let is_number = value.len() <= 3 && value.parse::<u16>().is_ok();
+            !is_guarded && (is_number || self.folder.join(value).exists())
+        };
+        let shown = |(at, word): (usize, &String)| {
+            let before = at
+                .checked_sub(1)
+                .map(|at| &*self.words[at])
+                .filter(|it| it.starts_with('-') && !it.contains('='));
+            match word.split_once('=') {
+                _ if at == 0 => word.clone(),
+                Some((option, value)) if option.starts_with("--") && is_word(option) => {
+                    format!("{option}={}", if is_harmless(value, option) { value } else { MASK })
+                }
+                _ if (word.starts_with("--") && is_word(word))
+                    || (word.starts_with('-') && word.len() == 2) =>
+                {
+                    word.clone()
+                }
+                _ if at <= 2
+                    && before.is_none_or(|it| it == "-m")
+                    && !word.starts_with('-')
+                    && is_word(word) =>
+                {
+                    word.clone()
+                }
+                _ if is_harmless(word, before.unwrap_or_default()) => word.clone(),
+                _ => MASK.into(),
+            }
+        };
+        self.words.iter().enumerate().map(shown).collect()
     }
 
     /// Any program, in this side's folder and environment.
@@ -148,6 +198,23 @@ fn split(text: &str, backslash_separates: bool) -> Result<Vec<String>, Error> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_what_is_known_to_be_harmless_is_stored() {
+        let stored = |text: &str| {
+            CommandLine::new(&[text.into()], env!("CARGO_MANIFEST_DIR").as_ref())
+                .unwrap()
+                .without_secrets()
+                .join(" ")
+        };
+        assert_eq!(stored("npm run bench -- --size=20 src/lib.rs"), "npm run bench -- --size=20 src/lib.rs");
+        assert_eq!(
+            stored(
+                "node Cargo.toml --token=abc --pin 123 -p hunter -phunter postgres://me:pw@db/shop KEY=abc"
+            ),
+            "node Cargo.toml --token=*** --pin *** -p *** *** *** ***"
+        );
+    }
 
     #[test]
     fn one_string_splits_like_a_shell() {

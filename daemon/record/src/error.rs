@@ -39,13 +39,24 @@ pub enum Error {
     )]
     OtherSide { side: String, file: PathBuf },
     #[error(
-        "in the checkout of {revision}: {cause}\nThat checkout holds only committed files, and new ones that \
-         the command names unless git ignores them. Use --build to make or copy whatever else the command needs."
+        "it lacks {}, which is built in your working tree, where {} differs. Give --build the command that makes it",
+        file.display(),
+        source_file.display()
     )]
+    NotBuilt { file: PathBuf, source_file: PathBuf },
+    #[error("in the checkout of {revision}: {cause}")]
     InCheckout { revision: String, cause: Box<Error> },
 }
 
 impl Error {
+    /// Whether it is the user's command or build that did not work.
+    pub(crate) fn is_commands(&self) -> bool {
+        matches!(
+            self,
+            Self::Failed { .. } | Self::NoProgram(_) | Self::NotRunnable(_) | Self::NotBuilt { .. }
+        )
+    }
+
     pub(crate) fn unreadable(profiler: &str, cause: impl std::fmt::Display) -> Self {
         Self::Profiler(format!(
             "the profile that {profiler} wrote cannot be read: {cause}. Is {} full, or the size of a file limited? \

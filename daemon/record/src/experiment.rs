@@ -4,21 +4,21 @@ use std::sync::PoisonError;
 use std::thread;
 use std::time::{Duration, Instant};
 
-use flameline_analysis::{Comparison, Difference};
+use flameline_analysis::{Comparison, Difference, Measured};
 use flameline_model::{Observations, Usage};
 use flameline_render::measured::so_far;
 
-use crate::activity;
-use crate::dependencies::shared_despite_change;
 use crate::error::Error;
 use crate::footprint::{Footprint, Shared};
 use crate::own_code::{Sampled, shows_the_change};
+use crate::preparation::Ready;
 use crate::process::Output;
-use crate::recorder::{Ready, Recorder};
+use crate::recorder::Recorder;
 use crate::results::Results;
 use crate::scheduler::{Executor, Profiles, Progress, Question, Scheduler, Task};
 use crate::take::Takes;
 use crate::timing::{self, Order, Pauses};
+use crate::{activity, ending};
 
 /// When the sides have run enough.
 pub(crate) struct Goal<'a> {
@@ -31,6 +31,7 @@ pub(crate) struct Goal<'a> {
 
 pub(crate) struct Experiment<'a> {
     recorder: &'a Recorder<'a>,
+    sides: [&'a Ready; 2],
     takes: Takes<'a>,
     /// The code that each side's first run read.
     read: [Sampled; 2],
@@ -53,6 +54,11 @@ impl<'a> Experiment<'a> {
         goal: Goal<'a>,
     ) -> Result<(Results, usize), Error> {
         let (request, both) = (recorder.request, sides.map(|ready| &ready.side));
+        if both[0].exit_code != both[1].exit_code {
+            let [old, new] = both.map(|side| format!("{} in {}", side.exit_code, side.title()));
+            recorder.observer.note(&format!("the command ends with {new}, and with {old}"));
+            return Err(sides[1].error().or(sides[0].error()).expect("one of two codes is not 0"));
+        }
         let read = sides.map(|ready| Sampled::of_first_run(&ready.side, ready.footprint()));
         read.iter().zip(both).try_for_each(|(read, side)| read.require_none_of_others(side, &both))?;
         let (mut runs, left_out) = recorder.runs(&both);
@@ -61,15 +67,11 @@ impl<'a> Experiment<'a> {
             warnings
                 .insert(format!("benchmarks that only one side has are left out: {}", left_out.join(", ")));
         }
-        if request.build.is_none() {
-            warnings.extend(shared_despite_change(
-                both.map(|side| &*side.root),
-                &both[1].sources.state.subfolder,
-            ));
-        }
 
-        let (takes, is_explained) = (Takes::new(runs, results), goal.is_explained);
-        let mut experiment = Self { recorder, takes, read, is_explained, start: Instant::now(), pairs: 0 };
+        let (mut takes, is_explained) = (Takes::new(runs, results), goal.is_explained);
+        read.iter().enumerate().for_each(|(side, read)| takes.note_used(side, read));
+        let mut experiment =
+            Self { recorder, sides, takes, read, is_explained, start: Instant::now(), pairs: 0 };
         let is_exact = recorder.profiler().is_ok_and(|profiler| profiler.is_exact());
         let is_server = request.load.is_some() || request.duration.is_some();
         let question = Question {
@@ -83,7 +85,7 @@ impl<'a> Experiment<'a> {
                 _ if goal.wants_profiles => Profiles::AsNeeded,
                 _ => Profiles::Unwanted,
             },
-            may_run_at_once: !request.in_turns && !is_server && experiment.may_run_at_once(sides)?,
+            may_run_at_once: !request.in_turns && !is_server && experiment.may_run_at_once()?,
             is_server,
         };
         let (timed, outcome) = Scheduler::new(&question, &mut experiment).run();
@@ -97,7 +99,8 @@ impl<'a> Experiment<'a> {
     }
 
     /// Only if the first runs showed that the sides share no port, server or written path.
-    fn may_run_at_once(&self, sides: [&Ready; 2]) -> Result<bool, Error> {
+    fn may_run_at_once(&self) -> Result<bool, Error> {
+        let sides = self.sides;
         let mut footprints = sides.map(|ready| ready.footprint().cloned());
         if timing::cores().is_empty() {
             return Ok(false);
@@ -142,20 +145,32 @@ impl<'a> Experiment<'a> {
                 .err()
                 .unwrap_or_else(|| "The recording ended before it made a profile.".into())
         });
-        let timed =
-            timed.clone().map(|side| Observations { ran_own_code, unprofiled: unprofiled.clone(), ..side });
+        let (blind_spot, exit_code) = (self.blind_spot(timed), self.sides[1].side.exit_code);
+        let timed = timed.clone().map(|side| Observations {
+            ran_own_code,
+            unprofiled: unprofiled.clone(),
+            blind_spot: blind_spot.clone(),
+            exit_code,
+            ..side
+        });
         self.takes.describe(Some(&timed))
+    }
+
+    /// A sentence on why the runs may not show the change.
+    fn blind_spot(&self, timed: &[Observations; 2]) -> Option<String> {
+        let of_ending = || {
+            let [old, new] = self.sides.map(|ready| Some((ready.failure()?, &*ready.side.root)));
+            let whole = Measured::new(timed.each_ref())?.whole();
+            ending::blind_spot(&self.recorder.command, [old?, new?], whole.stands_out && !whole.rose())
+        };
+        self.sides.iter().rev().find_map(|ready| ready.blind_spot.clone()).or_else(of_ending)
     }
 
     /// Shows the output of a run that failed, and names the checkout that it was in.
     fn blamed(&self, side: usize, error: Error) -> Error {
         let Error::Failed { last_lines, .. } = &error else { return error };
         last_lines.split_inclusive('\n').for_each(|line| self.recorder.observer.output(line.as_bytes()));
-        let side = self.takes.side(side).side;
-        match side.worktree {
-            Some(_) => Error::InCheckout { revision: side.name.clone(), cause: Box::new(error) },
-            None => error,
-        }
+        self.sides[side].side.blamed(error)
     }
 }
 

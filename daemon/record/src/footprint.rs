@@ -1,8 +1,12 @@
 //! What a run touched outside its own processes, which tells whether two sides can run at once.
 
 use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+
+use crate::command::CommandLine;
+use crate::twin::split_option;
 
 /// Paths are absolute and have no links in them.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,5 +54,50 @@ impl Footprint {
         self.endpoints.extend(other.endpoints);
         self.is_partial |= other.is_partial;
         self.was_hindered |= other.was_hindered;
+    }
+}
+
+/// The files that a run used, as seen from its tree.
+#[derive(Clone, Default)]
+pub(crate) struct Used {
+    /// Read, compiled or started, by their paths from the root.
+    pub read: BTreeSet<PathBuf>,
+    pub written: BTreeSet<PathBuf>,
+    /// The same as `read`, but inside the tree or not, and by their whole paths.
+    anywhere: Vec<PathBuf>,
+    /// Without a footprint, only the files that the command names are known.
+    pub is_complete: bool,
+}
+
+impl Used {
+    pub fn new(root: &Path, command: &CommandLine, footprint: Option<&Footprint>) -> Self {
+        let named = command
+            .words
+            .iter()
+            .filter_map(|it| dunce::canonicalize(command.folder.join(split_option(it).1)).ok());
+        let read =
+            footprint.iter().flat_map(|it| [&it.read, &it.built_from, &it.ran]).flatten().map(PathBuf::from);
+        let written = Vec::from_iter(footprint.iter().flat_map(|it| &it.written).map(PathBuf::from));
+        // A database is read through the descriptor that writes it.
+        let anywhere = Vec::from_iter(named.chain(read).chain(written.iter().cloned()));
+        let within = |paths: &[PathBuf]| {
+            paths.iter().filter_map(|it| Some(it.strip_prefix(root).ok()?.to_owned())).collect()
+        };
+        Self {
+            read: within(&anywhere),
+            written: within(&written),
+            is_complete: footprint.is_some_and(|it| !it.is_partial),
+            anywhere,
+        }
+    }
+
+    /// What it read at or below a path from the root.
+    pub fn within<'a>(&'a self, path: &Path) -> impl Iterator<Item = &'a PathBuf> + use<'a> {
+        let start = path.to_owned();
+        self.read.range(start.clone()..).take_while(move |file| file.starts_with(&start))
+    }
+
+    pub fn anywhere(&self) -> impl Iterator<Item = &Path> {
+        self.anywhere.iter().map(PathBuf::as_path)
     }
 }

@@ -5,19 +5,22 @@
 //!
 //! Three things hold however a recording ends: no process that it started is left running, no git worktree
 //! is left registered, and earlier results are replaced only by complete new ones. Each is the `Drop` of one
-//! type: `Child`, `Worktree` and `Results`.
+//! type: `Child`, `Worktree` and `Results`. The folders of one that was killed are a `Lease`, which the next removes.
 
 mod activity;
+mod baseline;
 mod bisect;
 mod build_folder;
 mod collector;
 mod command;
-mod dependencies;
 mod ecosystems;
+mod ending;
 mod error;
 mod experiment;
 mod footprint;
+mod lease;
 mod own_code;
+mod preparation;
 mod process;
 mod recorder;
 mod recording;
@@ -32,6 +35,7 @@ mod steps;
 mod take;
 mod timing;
 mod trial;
+mod twin;
 mod worktree;
 
 use std::process::ExitCode;
@@ -39,6 +43,7 @@ use std::process::ExitCode;
 pub use bisect::{Bisected, Bisection, Commit, Finding, bisect};
 pub use ecosystems::profiler_names;
 pub use error::Error;
+pub use lease::Lease;
 pub use recording::record;
 pub use request::{Compare, Observer, Recorded, Request};
 

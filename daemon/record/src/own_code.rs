@@ -11,10 +11,10 @@ use flameline_symbols::recorded_path::{RecordedPath, is_dependency};
 
 use crate::Error;
 use crate::command::interpreter_of;
-use crate::dependencies::in_virtual_environment;
 use crate::footprint::Footprint;
 use crate::scaffolding::{is_among, is_launcher};
 use crate::side::Side;
+use crate::twin::in_virtual_environment;
 
 /// The extensions of code in the languages that have no [`Language`], and of compiled code. A shell script is not
 /// among them, since it mostly starts other programs.
@@ -54,13 +54,17 @@ impl Sampled {
             }
         };
         let is_program = |path: &&PathBuf| interpreter_of(path).is_none_or(|name| !is_launcher(&name));
-        let is_code = |path: &PathBuf| Language::of(path).is_some() || has_extension(path, OTHER_CODE);
         let programs = ran.iter().filter(is_program);
         Self {
             ran_own_program: programs
                 .clone()
                 .any(|it| side.holds(it) && (!it.starts_with(&side.root) || is_source_under(&side.root, it))),
-            paths: read.iter().map(|path| source_of(path)).filter(is_code).chain(programs.cloned()).collect(),
+            paths: read
+                .iter()
+                .map(|path| source_of(path))
+                .filter(|it| is_code(it))
+                .chain(programs.cloned())
+                .collect(),
             opened: read.into_iter().chain(ran).collect(),
             ..Self::default()
         }
@@ -101,14 +105,17 @@ impl Sampled {
         self.paths.iter().map(PathBuf::as_path).filter(|path| is_source_under(&side.root, path))
     }
 
+    /// Whether it names a file of the side, which is given by its path from the root.
+    pub fn names(&self, side: &Side, file: &str) -> bool {
+        let (folder, name) = (Path::new(file).parent().unwrap_or("".as_ref()), stem(file));
+        self.paths.contains(&side.root.join(file))
+            || self.stems.iter().any(|(package, stem)| stem == name && folder.ends_with(package))
+    }
+
     pub fn has_code_of(&self, side: &Side) -> bool {
-        let is_named = |file: &String| {
-            let (folder, name) = (Path::new(file).parent().unwrap_or("".as_ref()), stem(file));
-            self.stems.iter().any(|(package, stem)| stem == name && folder.ends_with(package))
-        };
         self.ran_own_program
             || self.of(side).next().is_some()
-            || (!self.stems.is_empty() && side.files().iter().any(is_named))
+            || (!self.stems.is_empty() && side.files().iter().any(|file| self.names(side, file)))
     }
 
     /// Fails if `side` ran another version of the code than its own, in another tree or as an installed copy.
@@ -155,14 +162,12 @@ pub(crate) fn shows_the_change(sides: [(&Side, [&Sampled; 2]); 2]) -> bool {
         let [old, new] = sides.map(|(side, _)| fs::read(side.root.join(path)).ok());
         old != new
     };
-    let is_document =
-        |path: &str| has_extension(path.as_ref(), DOCUMENTS) || path.to_lowercase().ends_with("readme");
     let was_opened =
         |path: &&String| sides.iter().any(|(side, [read, _])| read.opened.contains(&side.root.join(path)));
     let changed = || sides.iter().flat_map(|(side, _)| side.changed());
     sides.iter().all(|(side, runs)| runs.iter().any(|run| run.has_code_of(side)))
         || changed().filter(was_opened).any(|path| differs(&path))
-        || !changed().filter(|path| !is_document(path)).any(|path| differs(&path))
+        || !changed().filter(|path| !is_document(path.as_ref())).any(|path| differs(&path))
 }
 
 /// Python reads a module's bytecode, and only looks at the date of its source.
@@ -174,12 +179,20 @@ fn source_of(path: &Path) -> PathBuf {
     }
 }
 
-fn has_extension(path: &Path, extensions: &str) -> bool {
+pub(crate) fn is_code(path: &Path) -> bool {
+    Language::of(path).is_some() || has_extension(path, OTHER_CODE)
+}
+
+pub(crate) fn is_document(path: &Path) -> bool {
+    has_extension(path, DOCUMENTS) || path.to_string_lossy().to_lowercase().ends_with("readme")
+}
+
+pub(crate) fn has_extension(path: &Path, extensions: &str) -> bool {
     path.extension()
         .is_some_and(|extension| is_among(extensions, &extension.to_string_lossy().to_lowercase()))
 }
 
-fn is_source_under(root: &Path, path: &Path) -> bool {
+pub(crate) fn is_source_under(root: &Path, path: &Path) -> bool {
     let is_in_environment = || in_virtual_environment(path) && !in_virtual_environment(root);
     path.strip_prefix(root).is_ok_and(|path| !is_dependency(path)) && !is_in_environment()
 }

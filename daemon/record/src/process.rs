@@ -48,6 +48,7 @@ pub(crate) enum Output {
     Hidden,
 }
 
+#[derive(Clone)]
 pub(crate) struct Exit {
     pub status: ExitStatus,
     /// The end of what it wrote, to tell why it failed.

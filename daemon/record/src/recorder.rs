@@ -1,22 +1,22 @@
-//! Makes each side ready to be measured: checked out, built, and run once.
+//! What all the steps of one request share: its command, its profiler and its progress.
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use crate::collector::Profiler;
 use crate::command::CommandLine;
-use crate::dependencies::Packages;
 use crate::ecosystems::{self, NO_PROFILER, Program};
 use crate::error::{At, Error};
-use crate::footprint::Footprint;
-use crate::process::{Child, Output};
+use crate::preparation::Ready;
+use crate::process::Output;
 use crate::request::{Compare, Observer, Request};
 use crate::run::{Companion, Run};
 use crate::side::Side;
 use crate::steps::same_work;
 use crate::timing::{self, Order, Timed};
-use crate::trial::Trial;
+use crate::twin::Commands;
 use crate::worktree::Repository;
 
 pub(crate) struct Recorder<'a> {
@@ -25,12 +25,10 @@ pub(crate) struct Recorder<'a> {
     pub compare: &'a Compare<'a>,
     pub command: CommandLine,
     program: Program,
-    is_compared: bool,
+    pub is_compared: bool,
     profiling: RefCell<Profiling>,
     /// The error says what is missing.
     pub repository: Result<Repository, String>,
-    packages: Cell<Packages>,
-    has_linked_packages: Cell<bool>,
     steps: Cell<usize>,
     done: Cell<usize>,
 }
@@ -44,25 +42,14 @@ enum Profiling {
     Without(String),
 }
 
-/// A side that has been built and, if it is compared, run once.
-pub(crate) struct Ready {
-    pub side: Side,
-    pub first_run: Option<Timed>,
-}
-
-impl Ready {
-    /// What its first run touched, where the system tells.
-    pub fn footprint(&self) -> Option<&Footprint> {
-        self.first_run.as_ref()?.footprint.as_ref()
-    }
-}
-
 /// What the runs of one side have in common. It can be sent to another thread.
 pub(crate) struct Runs<'a> {
     pub side: &'a Side,
     pub steps: Vec<CommandLine>,
     /// What whoever opens the recording should know.
     pub warnings: Mutex<BTreeSet<String>>,
+    /// What a run must end with. `None` takes any code, but no crash.
+    pub exit_code: Option<i32>,
     request: &'a Request,
     observer: &'a Arc<dyn Observer>,
     is_compared: bool,
@@ -89,9 +76,6 @@ impl<'a> Recorder<'a> {
             is_compared,
             profiling: Profiling::Undecided.into(),
             repository: Repository::find(&request.folder).map_err(|cause| cause.to_string()),
-            // A build may write into the packages.
-            packages: if request.build.is_some() { Packages::Copied } else { Packages::Linked }.into(),
-            has_linked_packages: false.into(),
             steps: 0.into(),
             done: 0.into(),
         };
@@ -120,19 +104,6 @@ impl<'a> Recorder<'a> {
         Ok(recorder)
     }
 
-    /// A linked package that requires one of the repository's own finds the working tree's. Copies do not.
-    pub fn with_packages<T>(&self, work: impl Fn(&Self) -> Result<T, Error>) -> Result<T, Error> {
-        match work(self) {
-            Err(Error::OtherSide { .. }) if self.has_linked_packages.get() => {
-                self.observer
-                    .note("a package leads into the working tree; starting again with copies of them all");
-                self.packages.set(Packages::Copied);
-                work(self)
-            }
-            outcome => outcome,
-        }
-    }
-
     /// `what` needs it.
     pub fn repository(&self, what: &str) -> Result<&Repository, Error> {
         self.repository.as_ref().map_err(|missing| Error::Refused(format!("{what} needs {missing}")))
@@ -140,44 +111,30 @@ impl<'a> Recorder<'a> {
 
     pub fn check_out(&self, name: &str, commit: &str) -> Result<Side, Error> {
         self.begin(&format!("Checking out {name}"))?;
-        let side = Side::check_out(
-            &self.command,
-            self.repository("it")?,
-            (name, commit),
-            self.packages.get(),
-            &self.observer,
-        )?;
-        let has_packages = side.command.folder.ancestors().any(|folder| folder.join("node_modules").exists());
-        self.has_linked_packages.set(has_packages && self.packages.get() == Packages::Linked);
-        Ok(side)
+        Side::check_out(&self.commands(), self.repository("it")?, (name, commit), &self.observer)
     }
 
-    pub fn steps_to_prepare(&self) -> usize {
-        usize::from(self.builds()) + usize::from(self.needs_first_run())
+    /// `out` receives the recording.
+    pub fn working_tree(&self, out: &Path) -> Result<Side, Error> {
+        Side::working_tree(self.commands(), self.repository.as_ref().ok(), &self.request.folder.join(out))
     }
 
-    /// Builds each side, runs it once if need be, and settles the profiler.
-    pub fn prepare<const N: usize>(&self, mut sides: [Side; N]) -> Result<[Ready; N], Error> {
-        let names = sides.each_ref().map(|side| side.worktree.as_ref().map(|_| side.name.clone()));
-        in_turn(&names, |at| self.build(&mut sides[at]))?;
-        let (mut ready, mut busiest) = (sides.map(|side| Ready { side, first_run: None }), None);
-        if self.needs_first_run() {
-            let all = self.runs(&ready.each_ref().map(|it| &it.side)).0;
-            let mut first_runs = Vec::new();
-            in_turn(&names, |at| {
-                self.begin(&format!("Trying the command in {}", all[at].side.title()))?;
-                let mut trial = Trial::new(&all[at].side.root, !self.is_compared);
-                let order = Order { is_traced: self.is_compared, ..Order::default() };
-                first_runs.push(all[at].time(0, &order, Output::Shown, &mut trial)?);
-                busiest = trial.busiest();
-                Ok(())
-            })?;
-            ready.iter_mut().zip(first_runs).for_each(|(it, run)| it.first_run = Some(run));
+    /// Chooses the profiler by what a side's first run started. Of those that saw work, it takes one that can see the
+    /// `changed` files, since a script may only drive the program that the change is in.
+    pub fn settle_profiler(&self, ready: &Ready, changed: &[String]) -> Result<(), Error> {
+        if self.request.profiler.is_some() || ecosystems::builds(&self.command) {
+            return Ok(());
         }
-        if let (true, Program::Launcher(usual)) = (self.is_undecided(), self.program) {
-            self.choose(busiest.or(usual))?;
+        let for_change =
+            ready.work.best_for(changed, ready.used().read.iter().filter(|it| ready.side.is_own(it)));
+        match (self.program, for_change) {
+            (Program::Launcher(usual), _) if self.is_undecided() => {
+                self.choose(for_change.or(ready.work.busiest()).or(usual))
+            }
+            (Program::Known(usual), Some(other)) if other != usual => self.choose(Some(other)),
+            (Program::OtherInterpreter, Some(_)) => self.choose(for_change),
+            _ => Ok(()),
         }
-        Ok(ready)
     }
 
     /// How to run each of the sides, so that they do the same work. Also gives the benchmarks that are left out.
@@ -187,6 +144,7 @@ impl<'a> Recorder<'a> {
             side,
             steps,
             warnings: Mutex::default(),
+            exit_code: Some(side.exit_code),
             request: self.request,
             observer: &self.observer,
             is_compared: self.is_compared,
@@ -200,7 +158,7 @@ impl<'a> Recorder<'a> {
         match self.profiling.borrow().clone() {
             Profiling::With(profiler) => Ok(profiler),
             Profiling::Without(reason) => Err(reason),
-            Profiling::Undecided => unreachable!("preparing a side settles the profiler"),
+            Profiling::Undecided => unreachable!("the profiler is settled before it is asked for"),
         }
     }
 
@@ -253,26 +211,12 @@ impl<'a> Recorder<'a> {
         matches!(*self.profiling.borrow(), Profiling::Undecided)
     }
 
-    /// A first run fills a tool's caches, and shows what the command starts and touches.
-    fn needs_first_run(&self) -> bool {
+    pub fn needs_first_run(&self) -> bool {
         self.is_compared || (self.is_undecided() && self.program == Program::Launcher(None))
     }
 
-    fn builds(&self) -> bool {
-        self.request.build.is_some() || ecosystems::builds(&self.command)
-    }
-
-    fn build(&self, side: &mut Side) -> Result<(), Error> {
-        if self.builds() {
-            self.begin(&format!("Building {}", side.title()))?;
-        }
-        if let Some(build) = &self.request.build {
-            Child::spawn(side.command.shell(build), Output::Shown, &self.observer)?
-                .wait()?
-                .require_success(build)?;
-        }
-        side.steps = ecosystems::steps(side, self.is_compared, &self.observer)?;
-        Ok(())
+    fn commands(&self) -> Commands {
+        Commands { command: self.command.clone(), build: self.request.build.clone() }
     }
 }
 
@@ -294,7 +238,8 @@ impl Runs<'_> {
         output: Output,
         work: impl FnOnce(&Run) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let Self { side, ref steps, ref warnings, request, observer, is_compared, is_launched } = *self;
+        let Self { side, ref steps, ref warnings, exit_code, request, observer, is_compared, is_launched } =
+            *self;
         let folder = tempfile::tempdir_in(side.scratch()).at(side.scratch())?;
         let (scratch, profile) = (folder.path(), &folder.path().join("profile"));
         work(&Run {
@@ -302,6 +247,7 @@ impl Runs<'_> {
             side,
             steps,
             turn,
+            exit_code,
             is_compared,
             is_launched,
             output,
@@ -311,21 +257,4 @@ impl Runs<'_> {
             observer,
         })
     }
-}
-
-/// Takes a step on each side. A checkout is blamed for a failure only if the working tree does not fail too.
-fn in_turn(
-    revisions: &[Option<String>],
-    mut step: impl FnMut(usize) -> Result<(), Error>,
-) -> Result<(), Error> {
-    for (at, revision) in revisions.iter().enumerate() {
-        match (step(at), revision) {
-            (Err(cause @ (Error::Failed { .. } | Error::NoProgram(_))), Some(revision)) => {
-                revisions.iter().position(Option::is_none).map_or(Ok(()), step)?;
-                return Err(Error::InCheckout { revision: revision.clone(), cause: Box::new(cause) });
-            }
-            (outcome, _) => outcome?,
-        }
-    }
-    Ok(())
 }

@@ -6,36 +6,35 @@ use std::sync::Arc;
 use flameline_analysis::Comparison;
 use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
 
+use crate::baseline::Baseline;
 use crate::error::Error;
 use crate::experiment::{Experiment, Goal};
 use crate::process::Output;
 use crate::recorder::Recorder;
 use crate::request::{Compare, Observer, Recorded, Request};
 use crate::results::{Earlier, Results};
-use crate::side::Side;
 use crate::take::Takes;
 
 /// Records the request's command, and replaces the output folder's sides if every run succeeds. After an
 /// interruption, it keeps the runs that were finished.
 pub fn record(request: &Request, observer: Arc<dyn Observer>, compare: &Compare) -> Result<Recorded, Error> {
     let out = request.out.as_deref().unwrap_or(DEFAULT_FOLDER.as_ref());
-    Recorder::new(request, observer, compare, request.against.is_some())?.with_packages(|recorder| {
-        let (results, runs) = match &request.against {
-            Some(name) => both_sides(recorder, name, out)?,
-            None => one_side(recorder, out)?,
-        };
-        let observer = &recorder.observer;
-        if observer.is_cancelled() {
-            return Err(Error::Cancelled);
-        }
-        let earlier = if observer.is_interrupted() { Earlier::SetAside } else { Earlier::Removed };
-        if let Some(place) = results.publish(earlier)? {
-            let place = place.strip_prefix(&request.folder).unwrap_or(&place);
-            observer.note(&format!("what was there before is now in {}", place.display()));
-        }
-        let baseline = request.against.as_ref().map(|_| out.join(BASELINE));
-        Ok(Recorded { baseline, current: out.join(CURRENT), runs })
-    })
+    let recorder = &Recorder::new(request, observer, compare, request.against.is_some())?;
+    let (results, runs) = match &request.against {
+        Some(revision) => both_sides(recorder, revision, out)?,
+        None => one_side(recorder, out)?,
+    };
+    let observer = &recorder.observer;
+    if observer.is_cancelled() {
+        return Err(Error::Cancelled);
+    }
+    let earlier = if observer.is_interrupted() { Earlier::SetAside } else { Earlier::Removed };
+    if let Some(place) = results.publish(earlier)? {
+        let place = place.strip_prefix(&request.folder).unwrap_or(&place);
+        observer.note(&format!("what was there before is now in {}", place.display()));
+    }
+    let baseline = request.against.as_ref().map(|_| out.join(BASELINE));
+    Ok(Recorded { baseline, current: out.join(CURRENT), runs })
 }
 
 /// Gives the results, and the number of profiles.
@@ -44,7 +43,9 @@ fn one_side(recorder: &Recorder, out: &Path) -> Result<(Results, usize), Error> 
     let results = Results::prepare(&request.folder, request.out.as_deref(), &[CURRENT])?;
     let runs = request.runs.map_or(1, usize::from);
     recorder.expect(recorder.steps_to_prepare() + runs);
-    let [current] = recorder.prepare([working_tree(recorder, out)?])?;
+    let current = recorder.prepare_working_tree(recorder.working_tree(out)?, None)?;
+    current.blind_spot.iter().for_each(|sentence| observer.note(sentence));
+    recorder.settle_profiler(&current, &[])?;
     let profiler = recorder.profiler().map_err(Error::Refused)?;
     let mut takes = Takes::new(recorder.runs(&[&current.side]).0, results);
     for run in 1..=runs {
@@ -71,24 +72,27 @@ fn one_side(recorder: &Recorder, out: &Path) -> Result<(Results, usize), Error> 
     Ok((takes.results, runs))
 }
 
-fn both_sides(recorder: &Recorder, name: &str, out: &Path) -> Result<(Results, usize), Error> {
+fn both_sides(recorder: &Recorder, revision: &str, out: &Path) -> Result<(Results, usize), Error> {
     let request = recorder.request;
-    let commit = recorder.repository("--against")?.commit(name)?;
+    let repository = recorder.repository("--against")?;
+    let Baseline { name, commit } =
+        Baseline::find(repository, revision, request.no_merge_base, &*recorder.observer)?;
     let results = Results::prepare(&request.folder, request.out.as_deref(), &[BASELINE, CURRENT])?;
     recorder.expect(1 + 2 * recorder.steps_to_prepare() + Experiment::USUAL_STEPS);
-    let current = working_tree(recorder, out)?;
-    let sides = recorder.prepare([recorder.check_out(name, &commit)?, current])?;
+    let (current, baseline) = (recorder.working_tree(out)?, recorder.check_out(&name, &commit)?);
+    let current = recorder.prepare_working_tree(current, Some(baseline.changed()))?;
+    // It may also be why the baseline fails, before there is a report to say so.
+    let baseline = recorder
+        .prepare_checkout(baseline, Some(&current))
+        .inspect_err(|_| current.blind_spot.iter().for_each(|sentence| recorder.observer.note(sentence)))?;
+    recorder.settle_profiler(&current, baseline.side.changed())?;
+    let sides = [baseline, current];
     let goal = Goal {
         precision: &|whole| request.precision_for(whole),
         is_explained: &mut is_explained,
         wants_profiles: true,
     };
     Experiment::run(recorder, sides.each_ref(), results, goal)
-}
-
-fn working_tree(recorder: &Recorder, out: &Path) -> Result<Side, Error> {
-    let out = recorder.request.folder.join(out);
-    Side::working_tree(&recorder.command, recorder.repository.as_ref().ok(), &out)
 }
 
 /// Whether more profiles would add nothing: the whole did not change, or half of its change has a reason.

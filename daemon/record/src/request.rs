@@ -22,8 +22,10 @@ pub struct Request {
     pub profiler: Option<String>,
     /// Shell text, run once in each side's folder.
     pub build: Option<String>,
-    /// The git revision to record as the baseline.
+    /// A git revision. The baseline is where HEAD left it.
     pub against: Option<String>,
+    /// The baseline is that revision itself.
+    pub no_merge_base: bool,
     /// Profiled runs of each side. When absent, one side has one, and two have as many as the answer needs.
     pub runs: Option<NonZeroUsize>,
     /// The folder that receives `current/` and `baseline/`. When absent, it is where commands with no sides look.
@@ -48,6 +50,7 @@ impl Request {
             profiler: None,
             build: None,
             against: None,
+            no_merge_base: false,
             runs: None,
             out: None,
             duration: None,

@@ -11,19 +11,20 @@ use flameline_workspace::atomic;
 use flameline_workspace::recording::{
     CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, is_first_release_run,
 };
-use tempfile::TempDir;
 
 use crate::Error;
 use crate::error::At;
+use crate::lease::{Kind, Lease};
 
 /// Where replaced sides go when they are kept.
 const EARLIER: &str = "earlier";
+const STAGING: Kind = Kind { prefix: ".recording-", mark: ".gitignore", is_private: false };
 
 pub(crate) struct Results {
     folder: PathBuf,
     sides: Vec<&'static str>,
     /// Inside `folder`, so that publishing is a rename.
-    staging: TempDir,
+    staging: Lease,
     /// Declared last: they can remove folders only once `staging` has gone. The innermost is first.
     created: Vec<RemovedIfEmpty>,
 }
@@ -50,8 +51,7 @@ impl Results {
             Some(_) => fs::create_dir_all(&folder).at(&folder)?,
             None => drop(atomic::own_folder(start, DEFAULT_FOLDER)?),
         }
-        let staging = tempfile::Builder::new().prefix(".recording-").tempdir_in(&folder).at(&folder)?;
-        fs::write(staging.path().join(".gitignore"), "*\n").at(staging.path())?;
+        let staging = Lease::new(&STAGING, &folder)?;
         for side in sides {
             require_only_runs(&folder.join(side))?;
             fs::create_dir(staging.path().join(side)).at(staging.path())?;
@@ -115,7 +115,7 @@ impl Results {
         }
         if !self.created.is_empty() {
             // A folder of our own making stays out of `git status`.
-            let _ = fs::rename(self.staging.path().join(".gitignore"), self.folder.join(".gitignore"));
+            let _ = fs::write(self.folder.join(".gitignore"), "*\n");
         }
         for side in &self.sides {
             clear(&replaced.0.join(side), &self.folder.join(side), earlier);

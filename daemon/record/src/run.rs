@@ -11,6 +11,7 @@ use flameline_workspace::recording::Times;
 
 use crate::activity::{self, Activity};
 use crate::command::CommandLine;
+use crate::ending::chosen_code;
 use crate::process::{Child, Ending, Exit, Output, POLL, milliseconds};
 use crate::scaffolding::is_scaffolding;
 use crate::side::Side;
@@ -28,6 +29,8 @@ pub(crate) struct Run<'a> {
     pub steps: &'a [CommandLine],
     /// From 0.
     pub turn: usize,
+    /// What it may end with, beside 0. `None` takes any code, but no crash.
+    pub exit_code: Option<i32>,
     pub is_compared: bool,
     /// Whether the command only leads to the program.
     pub is_launched: bool,
@@ -114,13 +117,19 @@ impl Run<'_> {
         Ok(sum)
     }
 
-    /// Runs the user's command, dressed for a profiler, to a successful end.
+    /// Runs the user's command, dressed for a profiler, to its usual end.
     pub fn finish(&self, command: Command, companion: &mut dyn Companion) -> Result<Times, Error> {
         self.require_success(self.watch(command, companion)?)
     }
 
     pub fn require_success(&self, finished: Finished) -> Result<Times, Error> {
-        finished.failure().map_or(Ok(()), |exit| exit.require_success(self.side.typed.text()))?;
+        let is_usual = |exit: &Exit| {
+            chosen_code(exit).is_some_and(|code| self.exit_code.is_none_or(|usual| usual == code))
+        };
+        finished
+            .failure()
+            .filter(|exit| !is_usual(exit))
+            .map_or(Ok(()), |exit| exit.require_success(self.side.typed.text()))?;
         Ok(finished.times)
     }
 

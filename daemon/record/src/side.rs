@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
-use tempfile::TempDir;
-
 use crate::build_folder::BuildFolder;
 use crate::command::CommandLine;
-use crate::dependencies::Packages;
-use crate::error::At;
+use crate::lease::Lease;
+use crate::own_code::is_source_under;
 use crate::sources::Sources;
 use crate::steps::Step;
-use crate::worktree::{Repository, Worktree};
-use crate::{Error, Observer, dependencies};
+use crate::twin::{Commands, Twin};
+use crate::worktree::Repository;
+use crate::{Error, Observer};
 
 pub(crate) struct Side {
     /// What reports call it.
@@ -22,6 +21,10 @@ pub(crate) struct Side {
     /// As the user gave it, for the working tree.
     pub typed: CommandLine,
     pub command: CommandLine,
+    /// The shell text of `--build`, as this side runs it.
+    pub build: Option<String>,
+    /// What each of its runs must end with.
+    pub exit_code: i32,
     /// What a run consists of, once the side is built.
     pub steps: Vec<Step>,
     pub build_folder: Option<BuildFolder>,
@@ -35,20 +38,14 @@ pub(crate) struct Side {
     pub root: PathBuf,
     pub sources: Sources,
     /// Absent for the working tree. Declared before `scratch`, which holds it.
-    pub worktree: Option<Worktree>,
-    scratch: Scratch,
-}
-
-/// A temporary folder, by its path with no links in it, which is how profilers name files.
-struct Scratch {
-    path: PathBuf,
-    _removed_on_drop: TempDir,
+    pub twin: Option<Twin>,
+    scratch: Lease,
 }
 
 impl Side {
     /// `out` receives the recording, so it is no part of the source.
     pub fn working_tree(
-        command: &CommandLine,
+        Commands { command, build }: Commands,
         repository: Option<&Repository>,
         out: &Path,
     ) -> Result<Self, Error> {
@@ -57,7 +54,9 @@ impl Side {
         Ok(Self {
             name: "working tree".into(),
             typed: command.clone(),
-            command: command.clone(),
+            command,
+            build,
+            exit_code: 0,
             steps: Vec::new(),
             build_folder: None,
             created,
@@ -65,43 +64,51 @@ impl Side {
             changed: Vec::new(),
             root: sources.state.root.clone(),
             sources,
-            worktree: None,
-            scratch: Scratch::new()?,
+            twin: None,
+            scratch: Lease::scratch()?,
         })
     }
 
     pub fn check_out(
-        command: &CommandLine,
+        typed: &Commands,
         repository: &Repository,
         (name, commit): (&str, &str),
-        packages: Packages,
         observer: &Arc<dyn Observer>,
     ) -> Result<Self, Error> {
-        let (created, scratch) = (SystemTime::now(), Scratch::new()?);
-        let worktree = repository.check_out(commit, &scratch.path, observer)?;
-        dependencies::provide(&worktree, packages, &**observer)?;
-        let moved = dependencies::for_checkout(command, &worktree, &scratch.path);
-        fs::create_dir_all(&moved.folder).at(&moved.folder)?;
-        let borrowed = dependencies::copy_named_files(command, &worktree, &**observer)?;
+        let (created, scratch) = (SystemTime::now(), Lease::scratch()?);
+        let (worktree, changed) =
+            (repository.check_out(commit, scratch.path(), observer)?, repository.changed_files(commit)?);
+        let (twin, Commands { command, build }) =
+            Twin::new(worktree, &changed, typed, scratch.path(), observer)?;
         Ok(Self {
             name: name.to_owned(),
-            typed: command.clone(),
-            command: moved,
+            typed: typed.command.clone(),
+            command,
+            build,
+            exit_code: 0,
             steps: Vec::new(),
             build_folder: None,
             created,
             files: OnceLock::new(),
-            changed: repository.changed_files(commit)?,
-            root: worktree.root.clone(),
-            sources: Sources::of_checkout(&worktree, &command.folder, &borrowed),
-            worktree: Some(worktree),
+            changed,
+            root: twin.worktree.root.clone(),
+            sources: Sources::of_checkout(&twin.worktree, &typed.command.folder, &twin.loans.named),
+            twin: Some(twin),
             scratch,
         })
     }
 
     /// Its name within a sentence.
     pub fn title(&self) -> String {
-        if self.worktree.is_some() { self.name.clone() } else { format!("the {}", self.name) }
+        if self.twin.is_some() { self.name.clone() } else { format!("the {}", self.name) }
+    }
+
+    /// Names a checkout in the failure of its command or its build.
+    pub fn blamed(&self, cause: Error) -> Error {
+        match self.twin.is_some() && cause.is_commands() {
+            true => Error::InCheckout { revision: self.name.clone(), cause: Box::new(cause) },
+            false => cause,
+        }
     }
 
     pub fn files(&self) -> &[String] {
@@ -118,26 +125,21 @@ impl Side {
         is_built || path.starts_with(&self.root) || path.starts_with(self.scratch())
     }
 
+    /// Whether a path from its root is no dependency's, and not in the folder that Cargo builds it in.
+    pub fn is_own(&self, path: &Path) -> bool {
+        let path = self.root.join(path);
+        is_source_under(&self.root, &path)
+            && self.build_folder.as_ref().is_none_or(|it| !path.starts_with(&it.path))
+    }
+
     /// What a build generates is ignored by git, and does not count.
     pub fn is_edited_since_start(&self, file: &Path) -> bool {
         let is_newer = fs::metadata(file).and_then(|it| it.modified()).is_ok_and(|time| time > self.created);
-        self.worktree.is_none() && is_newer && self.sources.has_other_version_of(file)
+        self.twin.is_none() && is_newer && self.sources.has_other_version_of(file)
     }
 
     /// A folder that lasts as long as the side.
     pub fn scratch(&self) -> &Path {
-        &self.scratch.path
-    }
-}
-
-impl Scratch {
-    fn new() -> Result<Self, Error> {
-        let mut builder = tempfile::Builder::new();
-        builder.prefix("flameline-");
-        // It holds the code, and the environment of a program that a build tool would have run.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder.tempdir().at(std::env::temp_dir())?;
-        Ok(Self { path: dunce::canonicalize(folder.path()).at(folder.path())?, _removed_on_drop: folder })
+        self.scratch.path()
     }
 }

@@ -1,15 +1,19 @@
 //! The state of a side's source when its recording began.
+//!
+//! A recording may be uploaded. So it has copies only of text that its reports show, and never of secrets.
 
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use flameline_symbols::Language;
 use flameline_symbols::recorded_path::is_dependency;
+use flameline_symbols::secret_files::holds_secrets;
 use flameline_workspace::recording::{FileState, SourceState, fingerprint};
 
 use crate::Error;
 use crate::error::At;
+use crate::own_code::{Sampled, is_code};
+use crate::side::Side;
 use crate::worktree::{Repository, Worktree};
 
 const LARGEST_COPY: u64 = 2 << 20;
@@ -19,6 +23,8 @@ pub(crate) struct Sources {
     pub state: SourceState,
     /// By fingerprint.
     pub copies: BTreeMap<String, Vec<u8>>,
+    /// Code that no commit has. It is copied once a run has used it.
+    unused: Vec<String>,
 }
 
 impl Sources {
@@ -34,14 +40,13 @@ impl Sources {
         let mut sources = Self::new(&repository.root, folder, commit.clone());
         let Some(commit) = commit else { return Ok(sources) };
         for path in repository.changed_files(&commit)? {
-            sources.note(&repository.root, path, true);
+            sources.copy(&repository.root, path);
         }
         let out = dunce::canonicalize(out).ok().filter(|out| !repository.root.starts_with(out));
         for path in repository.new_files()? {
             let is_ours = out.as_ref().is_some_and(|out| repository.root.join(&path).starts_with(out));
             if !is_ours && !is_dependency(path.as_ref()) {
-                let is_code = Language::of(path.as_ref()).is_some();
-                sources.note(&repository.root, path, is_code);
+                sources.note_new(path);
             }
         }
         Ok(sources)
@@ -51,20 +56,19 @@ impl Sources {
     pub fn of_checkout(worktree: &Worktree, folder: &Path, borrowed: &[PathBuf]) -> Self {
         let mut sources = Self::new(&worktree.repository.root, folder, Some(worktree.commit.clone()));
         for file in borrowed {
-            sources.note(&worktree.root, relative(file, &worktree.root), Language::of(file).is_some());
+            sources.note_new(relative(file, &worktree.root));
         }
         sources
     }
 
-    /// Outside git no commit stands for the other files, so each that was sampled is copied.
-    pub fn note_sampled(&mut self, file: &Path) {
-        let (root, path) = (self.state.root.clone(), relative(file, &self.state.root));
-        if self.state.commit.is_none()
-            && Language::of(file).is_some()
-            && !self.state.files.contains_key(&path)
-        {
-            self.note(&root, path, true);
+    /// Copies the new code that a run of `side` used. Outside git no commit stands for any file, so all of it is new.
+    pub fn note_used(&mut self, side: &Side, used: &Sampled) {
+        let mut paths = Vec::from_iter(self.unused.extract_if(.., |path| used.names(side, path)));
+        if self.state.commit.is_none() {
+            let code = used.of(side).filter(|file| is_code(file)).map(|file| relative(file, &side.root));
+            paths.extend(code.filter(|path| !self.state.files.contains_key(path)));
         }
+        paths.into_iter().for_each(|path| self.copy(&side.root, path));
     }
 
     /// Whether a file of source code is no longer what it was.
@@ -80,16 +84,27 @@ impl Sources {
     fn new(root: &Path, folder: &Path, commit: Option<String>) -> Self {
         let subfolder = dunce::canonicalize(folder).map(|folder| relative(&folder, root)).unwrap_or_default();
         let state = SourceState { root: root.to_owned(), subfolder, commit, files: BTreeMap::new() };
-        Self { state, copies: BTreeMap::new() }
+        Self { state, copies: BTreeMap::new(), unused: Vec::new() }
+    }
+
+    fn note_new(&mut self, path: String) {
+        self.unused.extend(is_code(path.as_ref()).then(|| path.clone()));
+        self.state.files.insert(path, FileState::NotCopied);
     }
 
     /// A link is not followed: it may lead to anything.
-    fn note(&mut self, root: &Path, path: String, is_wanted: bool) {
-        let file = root.join(&path);
+    fn copy(&mut self, root: &Path, path: String) {
+        let (file, name) = (root.join(&path), Path::new(&path));
+        let is_shown = |bytes: &Vec<u8>| {
+            flameline_source::decode(&bytes[..])
+                .is_ok_and(|text| !text.contains('\0') && !holds_secrets(name, &text))
+        };
         let state = match fs::symlink_metadata(&file) {
             Err(_) => FileState::Deleted,
-            Ok(found) if !is_wanted || !found.is_file() || found.len() > LARGEST_COPY => FileState::NotCopied,
-            Ok(_) => fs::read(file).map_or(FileState::NotCopied, |bytes| {
+            Ok(found) if !found.is_file() || found.len() > LARGEST_COPY || is_dependency(name) => {
+                FileState::NotCopied
+            }
+            Ok(_) => fs::read(file).ok().filter(is_shown).map_or(FileState::NotCopied, |bytes| {
                 let name = fingerprint(&bytes);
                 self.copies.insert(name.clone(), bytes);
                 FileState::Copied(name)

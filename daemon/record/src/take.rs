@@ -42,7 +42,7 @@ impl<'a> Takes<'a> {
                 version: VERSION,
                 started: started.clone(),
                 name: side.name.clone(),
-                command: side.typed.words.clone(),
+                command: side.typed.without_secrets(),
                 profiler: NO_PROFILER.into(),
                 source: side.sources.state.clone(),
                 runs: Vec::new(),
@@ -66,6 +66,12 @@ impl<'a> Takes<'a> {
 
     pub fn sampled(&self, side: usize) -> &Sampled {
         &self.takes[side].sampled
+    }
+
+    /// A run of a side with no profiler has `used` this code.
+    pub fn note_used(&mut self, side: usize, used: &Sampled) {
+        let take = &mut self.takes[side];
+        take.sources.note_used(take.runs.side, used);
     }
 
     pub fn warnings(&self, side: usize) -> &[String] {
@@ -127,7 +133,7 @@ impl Take<'_> {
             collector::keep(profiler, run.profile, &kept, [&side.root, &side.sources.state.root])?;
             Ok((times, sides.len() == 1 && run.observer.is_interrupted(), sampled))
         })?;
-        sampled.of(side).for_each(|file| self.sources.note_sampled(file));
+        self.sources.note_used(side, &sampled);
         self.sampled.extend(sampled);
         let bytes = fs::metadata(&kept).at(&kept)?.len();
         self.description.profiler = profiler.name().into();

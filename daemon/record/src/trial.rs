@@ -1,13 +1,16 @@
-//! Which profiler a launcher calls for, told by what it really runs.
+//! Which profiler a command calls for, told by what it really runs.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use flameline_symbols::Language;
 
 use crate::activity;
 use crate::collector::Profiler;
 use crate::command::program_name;
 use crate::ecosystems::{self, PERF, Program};
 use crate::error::Error;
+use crate::own_code::has_extension;
 use crate::process::Child;
 use crate::run::Companion;
 use crate::scaffolding::is_scaffolding;
@@ -16,10 +19,40 @@ use crate::scaffolding::is_scaffolding;
 const ENOUGH: Duration = Duration::from_millis(500);
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 
+/// A kind of program with less of the work than this is not worth a profile.
+const LEAST_PART: f64 = 0.05;
+
+/// For how long each profiler's programs were seen running. `None` is for other interpreters.
+#[derive(Default)]
+pub(crate) struct Work(Vec<(Option<Profiler>, Duration)>);
+
+impl Work {
+    pub fn busiest(&self) -> Option<Profiler> {
+        self.0.iter().max_by_key(|(_, time)| *time)?.0
+    }
+
+    /// The busiest that can see one of the `changed` files. A native library among the project's files that were
+    /// `read` works inside another kind of program.
+    pub fn best_for<'a>(
+        &self,
+        changed: &[String],
+        mut read: impl Iterator<Item = &'a PathBuf>,
+    ) -> Option<Profiler> {
+        let least = self.0.iter().map(|(_, time)| *time).sum::<Duration>().mul_f64(LEAST_PART);
+        let seen =
+            self.0.iter().filter_map(|&(profiler, time)| Some((profiler?, time)).filter(|_| time >= least));
+        let library =
+            read.any(|file| has_extension(file, "so dylib node pyd")).then_some((PERF, Duration::ZERO));
+        let languages = Vec::from_iter(changed.iter().filter_map(|path| Language::of(path.as_ref())));
+        let suited =
+            seen.chain(library).filter(|(profiler, _)| languages.iter().any(|&it| profiler.sees(it)));
+        Some(suited.max_by_key(|(_, time)| *time)?.0)
+    }
+}
+
 /// Watches a run with no profiler, to see which kind of program does the work.
 pub(crate) struct Trial {
-    /// For how long each profiler's programs were seen running. `None` is for other interpreters.
-    work: Vec<(Option<Profiler>, Duration)>,
+    pub work: Work,
     /// A native program that is not the user's counts for little.
     root: PathBuf,
     last_look: Instant,
@@ -30,16 +63,12 @@ pub(crate) struct Trial {
 impl Trial {
     pub fn new(root: &Path, is_cut_short: bool) -> Self {
         Self {
-            work: Vec::new(),
+            work: Work::default(),
             root: root.to_owned(),
             last_look: Instant::now(),
             is_cut_short,
             has_seen_enough: false,
         }
-    }
-
-    pub fn busiest(&self) -> Option<Profiler> {
-        self.work.iter().max_by_key(|(_, time)| *time)?.0
     }
 
     fn look(&mut self, process: u32, time: Duration) -> Option<()> {
@@ -67,13 +96,13 @@ impl Trial {
         };
         // A program that only waits is still better than none.
         let weight = weight * if activity::is_running(process) { 1.0 } else { 0.01 };
-        let at = self.work.iter().position(|(known, _)| *known == profiler).unwrap_or_else(|| {
-            self.work.push((profiler, Duration::ZERO));
-            self.work.len() - 1
+        let Work(work) = &mut self.work;
+        let at = work.iter().position(|(known, _)| *known == profiler).unwrap_or_else(|| {
+            work.push((profiler, Duration::ZERO));
+            work.len() - 1
         });
-        self.work[at].1 += time.mul_f64(weight);
-        self.has_seen_enough |=
-            self.is_cut_short && (self.work[at].1 > ENOUGH || activity::is_listening(process));
+        work[at].1 += time.mul_f64(weight);
+        self.has_seen_enough |= self.is_cut_short && (work[at].1 > ENOUGH || activity::is_listening(process));
         Some(())
     }
 }

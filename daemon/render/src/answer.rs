@@ -25,6 +25,9 @@ const LARGEST_RATIO: f64 = 100.0;
 
 /// The answer in one sentence: "42% slower (36 to 48%): `rank` takes 2.4× as long." Empty without a baseline.
 pub fn headline(comparison: &Comparison) -> String {
+    if let Some(sentence) = comparison.blind_spot() {
+        return format!("The runs may not show the change. {}.", format::printable(sentence));
+    }
     match (
         comparison.changes(),
         comparison.baseline().map(Side::has_stacks),
@@ -45,6 +48,12 @@ pub fn headline(comparison: &Comparison) -> String {
         (_, Some(false), true) => "The baseline has no samples.".into(),
         (_, Some(true), _) => "The current side has no samples.".into(),
     }
+}
+
+/// What was read: "Compared working tree with main."
+pub(crate) fn sides(comparison: &Comparison) -> String {
+    let baseline = comparison.baseline().map_or("nothing", |side| &side.label);
+    format!("Compared {} with {baseline}.", comparison.current().label)
 }
 
 /// The end of a headline whose cost no clock gave and no count proves.

@@ -7,7 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use flameline_symbols::Language;
 use flameline_symbols::recorded_path::{RecordedPath, is_dependency, join};
+use flameline_symbols::secret_files::has_secret_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::{FileIndex, is_listed};
@@ -58,8 +60,8 @@ impl Sources {
     }
 
     /// The workspace as another version had it. Each of `files` differs from the disk, and is absent if `None`.
-    pub fn of_version(root: PathBuf, files: FxHashMap<PathBuf, Option<Arc<SourceFile>>>) -> Self {
-        Self { version: files, ..Self::new(vec![root]) }
+    pub fn of_version(roots: Vec<PathBuf>, files: FxHashMap<PathBuf, Option<Arc<SourceFile>>>) -> Self {
+        Self { version: files, ..Self::new(roots) }
     }
 
     /// Whether a file is one of those that differ from the disk.
@@ -185,7 +187,9 @@ impl Sources {
 
     /// The only place where a source file, a manifest or a source map is read.
     fn read_stamped(&self, path: &Path) -> Option<(String, Option<Stamp>)> {
-        let file = File::open(self.inside(path)?).ok()?;
+        // A profile may name any file as a frame's, and one of secrets has no functions.
+        let is_secret = |path: &PathBuf| Language::of(path).is_none() && has_secret_name(self.relative(path));
+        let file = File::open(self.inside(path).filter(|path| !is_secret(path))?).ok()?;
         let stamp = Some(Stamp::of(&file.metadata().ok()?)).filter(|stamp| stamp.size <= MAX_FILE_BYTES)?;
         let settled = stamp.unsettled_for().is_zero().then_some(stamp);
         Some((decode(file).ok()?, settled))

@@ -28,6 +28,7 @@ pub mod names;
 pub mod path_key;
 pub mod recorded_path;
 mod role;
+pub mod secret_files;
 pub mod symbol;
 
 pub use language::Language;

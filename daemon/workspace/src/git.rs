@@ -1,5 +1,6 @@
 //! Asking git.
 
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -43,6 +44,21 @@ pub fn commit(folder: &Path, revision: &str) -> io::Result<String> {
             folder.display()
         ))
     })
+}
+
+/// The tracked files that may differ between the working tree and any of `commits`, by path from the repository's root.
+///
+/// It goes by their contents, since in a copied checkout every date is new. Unlike `git diff`, it never rewrites the index.
+pub fn changed_since(folder: &Path, commits: &[&str]) -> io::Result<BTreeSet<String>> {
+    let options = ["-z", "--no-renames", "--ignore-submodules"];
+    let status = ["--no-optional-locks", "status", "--porcelain", "--untracked-files=no"];
+    let edited = list(folder, &[&status[..], &options].concat())?;
+    let mut paths = BTreeSet::from_iter(edited.iter().filter_map(|entry| Some(entry.get(3..)?.to_owned())));
+    for commit in commits {
+        let between = ["diff-tree", "-r", "--name-only", &self::commit(folder, commit)?, "HEAD"];
+        paths.extend(list(folder, &[&between[..], &options].concat())?);
+    }
+    Ok(paths)
 }
 
 /// Each of `paths`, which start at the repository's root, as a commit has it.

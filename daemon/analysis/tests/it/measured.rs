@@ -51,12 +51,7 @@ impl Recorded {
             };
             Observation { at_once: false, usage }
         };
-        let observations = Observations {
-            work: self.work,
-            ran_own_code: true,
-            unprofiled: None,
-            runs: (0..6).map(timed).collect(),
-        };
+        let observations = Observations::new(self.work, (0..6).map(timed).collect());
         runs.recorded("one recording", (0..3).map(times).collect()).timed(Some(Arc::new(observations)))
     }
 }

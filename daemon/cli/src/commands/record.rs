@@ -31,9 +31,12 @@ pub struct Record {
     /// The folder that receives current/ and baseline/ [default: .flameline/runs]
     #[arg(short, long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// Also record this git revision, in a temporary worktree, and print the comparison
+    /// Also record the commit where HEAD left this git revision, and print the comparison
     #[arg(long, value_name = "REV")]
     against: Option<String>,
+    /// Record that revision itself, even if it has moved on
+    #[arg(long, requires = "against")]
+    no_merge_base: bool,
     /// Profiled runs of each side [default: 3 or more with --against, else 1]
     #[arg(long, value_name = "N")]
     runs: Option<NonZeroUsize>,
@@ -83,8 +86,13 @@ pub struct Workload {
 impl Record {
     pub fn run(self) -> Result {
         let (against, out) = (self.against.clone(), self.out.clone());
-        let request =
-            record::Request { against, out, runs: self.runs, ..self.workload.request(&self.command)? };
+        let request = record::Request {
+            against,
+            no_merge_base: self.no_merge_base,
+            out,
+            runs: self.runs,
+            ..self.workload.request(&self.command)?
+        };
         let Request(asked) = Request::new(Vec::new(), self.options.clone(), Baseline::Required);
         self.console.run(|observer| Ok(asked.record(&request, observer)?), |recorded| self.report(recorded))
     }

@@ -33,8 +33,11 @@ pub struct Record {
     /// The program and its arguments, such as `node bench.js`. It runs in the project's root, without a shell, and
     /// should do the same work each time, for a second or more.
     command: CommandLine,
-    /// A git revision to record as the baseline, beside the working tree. `HEAD` prices the uncommitted edits.
+    /// A git revision. The baseline is where HEAD left it. `HEAD` prices the uncommitted edits.
     against: Option<String>,
+    /// The baseline is that revision itself, even if it has moved on.
+    #[serde(default)]
+    no_merge_base: bool,
     /// A shell command to run once on each side first.
     build: Option<String>,
     /// Ends each run after this many seconds.
@@ -94,6 +97,7 @@ impl Record {
             build: self.build,
             runs: self.runs,
             against: self.against,
+            no_merge_base: self.no_merge_base,
             duration: self.duration.map(|seconds| Duration::from_secs(seconds.get())),
             load: self.load,
             ..record::Request::new(command, root.to_owned())

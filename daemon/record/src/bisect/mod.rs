@@ -4,6 +4,7 @@
 //! slow if it has more than half of the whole rise. The commit where that flips is then measured against its parent.
 
 mod history;
+mod order;
 mod subject;
 
 use std::sync::Arc;
@@ -11,14 +12,14 @@ use std::sync::Arc;
 use flameline_analysis::{Comparison, Cost, Difference, Verdict};
 use flameline_workspace::recording::{BASELINE, CURRENT};
 use serde::Serialize;
-use tempfile::TempDir;
 
 pub use history::Commit;
 use subject::Subject;
 
-use crate::error::At;
 use crate::experiment::{Experiment, Goal};
-use crate::recorder::{Ready, Recorder};
+use crate::lease::Lease;
+use crate::preparation::Ready;
+use crate::recorder::Recorder;
 use crate::results::{Earlier, Results};
 use crate::{Compare, Error, Observer, Request};
 
@@ -46,7 +47,7 @@ pub struct Bisected {
     /// In the order of testing.
     pub tested: Vec<Tested>,
     /// The last sides compared: the commit that was found and its parent, or else the two revisions.
-    pub recording: TempDir,
+    pub recording: Lease,
 }
 
 pub enum Finding {
@@ -75,24 +76,17 @@ pub fn bisect(
     observer: Arc<dyn Observer>,
     compare: &Compare,
 ) -> Result<Bisected, Error> {
-    Recorder::new(request, observer, compare, true)?.with_packages(|recorder| {
-        let repository = recorder.repository("bisect")?;
-        let (good, bad) = (repository.commit(bisection.good)?, repository.commit(bisection.bad)?);
-        let line = history::line(repository, &good, &bad)?.ok_or_else(|| {
-            Error::Refused(format!(
-                "{} is not a later commit than {}; name the fast revision first",
-                bisection.bad, bisection.good
-            ))
-        })?;
-        Search {
-            recorder,
-            bisection,
-            subject: Subject::new(bisection.function),
-            tested: Vec::new(),
-            is_timed: false,
-        }
-        .run(&line, true)
-    })
+    let recorder = &Recorder::new(request, observer, compare, true)?;
+    let repository = recorder.repository("bisect")?;
+    let (good, bad) = (repository.commit(bisection.good)?, repository.commit(bisection.bad)?);
+    let line = history::line(repository, &good, &bad)?.ok_or_else(|| {
+        Error::Refused(format!(
+            "{} is not a later commit than {}; name the fast revision first",
+            bisection.bad, bisection.good
+        ))
+    })?;
+    let subject = Subject::new(bisection.function);
+    Search { recorder, bisection, subject, tested: Vec::new(), is_timed: false }.run(&line, true)
 }
 
 impl Bisected {
@@ -120,18 +114,26 @@ struct Measured {
     is_timed: bool,
     /// Both sides ran one installed program.
     ran_same_program: bool,
-    recording: TempDir,
+    /// A sentence on why the runs may not show a rise.
+    blind_spot: Option<String>,
+    recording: Lease,
 }
 
 impl Search<'_> {
     fn run(&mut self, line: &[Commit], may_look_again: bool) -> Result<Bisected, Error> {
         let (last, limit) = (line.len() - 1, self.bisection.max_increase);
         let (good, bad) = (self.check_out(&line[0])?, self.check_out(&line[last])?);
+        if self.tested.is_empty() {
+            self.recorder.settle_profiler(&bad, &[good.side.changed(), bad.side.changed()].concat())?;
+        }
         let is_slower = |it: &Difference| it.stands_out && it.cost.percent > limit;
         let is_fast = |it: &Difference| it.cost.interval.is_some_and(|interval| interval.high < limit);
         let ends = self.measure([&good, &bad], None, |it| is_slower(it) || is_fast(it))?;
         if ends.ran_same_program {
             return Err(Error::Refused("the command ran none of the repository's code; let it run what --build makes in each checkout".into()));
+        }
+        if let Some(sentence) = &ends.blind_spot {
+            return Err(Error::Refused(sentence.clone()));
         }
         self.is_timed = ends.is_timed;
         self.note(&line[last], ends.difference);
@@ -157,9 +159,7 @@ impl Search<'_> {
         // Each bound is an index into `line`, and its checkout unless that is `good`.
         let (mut fast, mut slow, mut growth) = ((0, None), (last, bad), 1.0);
         let mut skipped = Vec::new();
-        loop {
-            let open = (fast.0 + 1..slow.0).filter(|at| !skipped.contains(at));
-            let Some(at) = open.min_by_key(|&at| (2 * at).abs_diff(fast.0 + slow.0)) else { break };
+        while let Some(at) = order::next(fast.0, slow.0, &skipped) {
             match self.probe(&good, &line[at], half)? {
                 Some((side, cost, _)) if cost > half => slow = (at, side),
                 Some((side, _, of_total)) => (fast, growth) = ((at, Some(side)), of_total),
@@ -228,7 +228,7 @@ impl Search<'_> {
             .check_out(commit)
             .and_then(|side| Ok((self.measure([good, &side], Some(half), is_clear)?, side)));
         let measured = match measured {
-            Err(Error::InCheckout { revision, cause }) if revision == commit.short() => {
+            Err(Error::InCheckout { cause, .. }) => {
                 self.recorder.observer.note(&cause.to_string());
                 None
             }
@@ -241,8 +241,7 @@ impl Search<'_> {
 
     fn check_out(&self, commit: &Commit) -> Result<Ready, Error> {
         self.recorder.expect(1 + self.recorder.steps_to_prepare() + Experiment::USUAL_STEPS);
-        let [ready] = self.recorder.prepare([self.recorder.check_out(commit.short(), &commit.hash)?])?;
-        Ok(ready)
+        self.recorder.prepare_checkout(self.recorder.check_out(commit.short(), &commit.hash)?, None)
     }
 
     /// A probe only asks on which side of a `threshold` the cost lies.
@@ -253,7 +252,7 @@ impl Search<'_> {
         is_settled: impl Fn(&Difference) -> bool,
     ) -> Result<Measured, Error> {
         let Self { recorder, subject, .. } = self;
-        let recording = tempfile::Builder::new().prefix("flameline-").tempdir().at(std::env::temp_dir())?;
+        let recording = Lease::scratch()?;
         let results = Results::prepare(recording.path(), Some(".".as_ref()), &[BASELINE, CURRENT])?;
         let threshold = threshold.filter(|_| self.is_timed);
         let precision = |whole: &Difference| {
@@ -279,6 +278,7 @@ impl Search<'_> {
             growth: changes.map_or(1.0, |changes| 1.0 + changes.whole.cost.percent / 100.0),
             is_timed: self.bisection.function.is_none() && changes.is_some_and(|changes| changes.is_measured),
             ran_same_program: comparison.ran_same_program(),
+            blind_spot: comparison.blind_spot().map(str::to_owned),
             recording,
         })
     }

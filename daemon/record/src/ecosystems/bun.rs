@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use flameline_symbols::Language;
 use flameline_workspace::recording::Times;
 
 use super::ecosystem::{Ecosystem, Program};
@@ -25,6 +26,10 @@ impl Ecosystem for Bun {
 impl Collector for Bun {
     fn name(&self) -> &'static str {
         "bun"
+    }
+
+    fn sees(&self, language: Language) -> bool {
+        language.is_script()
     }
 
     fn extension(&self) -> &'static str {

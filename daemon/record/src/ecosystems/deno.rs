@@ -1,5 +1,6 @@
 //! Deno, which profiles `deno run` and `deno eval`, with their workers. Its other subcommands are only timed.
 
+use flameline_symbols::Language;
 use flameline_workspace::recording::Times;
 
 use super::ecosystem::{Ecosystem, Program};
@@ -24,6 +25,10 @@ impl Ecosystem for Deno {
 impl Collector for Deno {
     fn name(&self) -> &'static str {
         "deno"
+    }
+
+    fn sees(&self, language: Language) -> bool {
+        language.is_script()
     }
 
     fn extension(&self) -> &'static str {

@@ -53,6 +53,8 @@ pub(super) struct Runner {
 impl Runner {
     pub fn new(side: &Side) -> Result<Self, Error> {
         let folder = side.scratch().join("programs");
+        // A build that failed may have noted some.
+        let _ = fs::remove_dir_all(&folder);
         fs::create_dir_all(&folder).at(&folder)?;
         Ok(Self { folder })
     }

@@ -106,7 +106,7 @@ pub(crate) struct Scheduler<'a, E> {
 
 impl<'a, E: Executor> Scheduler<'a, E> {
     pub fn new(question: &'a Question<'a>, executor: &'a mut E) -> Self {
-        let none = Observations { work: Work::Fixed, ran_own_code: true, unprofiled: None, runs: Vec::new() };
+        let none = Observations::new(Work::Fixed, Vec::new());
         Self {
             question,
             executor,

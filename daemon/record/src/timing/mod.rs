@@ -22,13 +22,21 @@ use crate::command::CommandLine;
 use crate::ecosystems;
 use crate::error::Error;
 use crate::footprint::Footprint;
-use crate::process::{Child, milliseconds};
+use crate::process::{Child, Exit, milliseconds};
 use crate::run::{Companion, Run};
 
 pub(crate) struct Timed {
     pub usage: Usage,
     /// Present if the run was traced.
     pub footprint: Option<Footprint>,
+    /// How it ended, if not with 0.
+    pub failure: Option<Exit>,
+}
+
+impl Timed {
+    pub fn exit_code(&self) -> i32 {
+        self.failure.as_ref().and_then(|exit| exit.status.code()).unwrap_or(0)
+    }
 }
 
 /// Lets a run work for only a quarter of the time, to see whether it then does less.
@@ -37,18 +45,25 @@ pub(crate) struct Pauses {
     is_paused: bool,
 }
 
-/// Runs each of the side's steps to a successful end.
+/// Runs each of the side's steps to its usual end.
 pub(crate) fn time(run: &Run, order: &Order, companion: &mut dyn Companion) -> Result<Timed, Error> {
     let mut steps = Vec::new();
     for step in run.steps {
         steps.push(time_step(run, step, order, companion)?);
     }
     let usage = steps.iter().map(|step| step.usage).reduce(Usage::then).unwrap_or_default();
+    let failure = steps.iter().find_map(|step| step.failure.clone());
+    if let (Some(usual @ 1..), None) = (run.exit_code, &failure) {
+        let command = run.side.typed.text();
+        return Err(Error::Refused(format!(
+            "`{command}` ended with {usual} at first and now with 0, so its runs differ"
+        )));
+    }
     let footprint = steps.into_iter().try_fold(Footprint::default(), |mut all, step| {
         all.extend(step.footprint?);
         Some(all)
     });
-    Ok(Timed { usage, footprint })
+    Ok(Timed { usage, footprint, failure })
 }
 
 fn time_step(
@@ -71,7 +86,7 @@ fn time_step(
             .note("the command may have failed because its system calls were watched; running it again");
         return time_step(run, step, &Order { is_traced: false, ..order.clone() }, watcher.companion);
     }
-    let load = finished.load;
+    let (load, failure) = (finished.load, finished.failure().cloned());
     let times = run.require_success(finished)?;
 
     let Watcher { mut meter, before_load, .. } = watcher;
@@ -89,7 +104,7 @@ fn time_step(
     let waiting_ms =
         times.waiting_ms.zip(working_ms).map(|(waiting, working)| waiting.min(wall_ms - working));
     let peak_bytes = peak_bytes.map(|largest| largest.max(meter.peak_bytes));
-    Ok(Timed { usage: Usage { wall_ms, cpu_ms, waiting_ms, working_ms, peak_bytes }, footprint })
+    Ok(Timed { usage: Usage { wall_ms, cpu_ms, waiting_ms, working_ms, peak_bytes }, footprint, failure })
 }
 
 /// Keeps the meter going beside another companion.

@@ -8,6 +8,7 @@ use flameline_model::Dimension;
 use flameline_render::format;
 use flameline_source::{Edits, Found, Place, Spot};
 use flameline_symbols::names;
+use flameline_symbols::secret_files::holds_secrets;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -54,6 +55,8 @@ pub struct ListedLine {
 pub enum NoSource {
     #[error("its source is not inside the root")]
     Elsewhere,
+    #[error("{0} may hold secrets, so its text is not shown")]
+    Secret(String),
     #[error("several files fit `{0}`; add a [path-map] entry to flameline.toml")]
     Ambiguous(String),
     #[error("{0} has no definition that is surely its own")]
@@ -81,6 +84,9 @@ impl Annotations {
         };
         let file = found.file.path();
         let path = self.portable(file);
+        if holds_secrets(path.as_ref(), found.file.text()) {
+            return Err(NoSource::Secret(path));
+        }
         let gone = || NoSource::NoDefinition(path.clone());
         let site =
             parsed.sites.iter().position(|site| site.rows.contains(&row) && is_same(&site.found, found));

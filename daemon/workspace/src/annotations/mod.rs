@@ -20,6 +20,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use flameline_analysis::{Basis, Comparison, Metric, RowId, Verdict};
 use flameline_model::Warning;
 use flameline_source::{Locator, PathMap, Position, Profiled, Range, Wanted};
+use flameline_symbols::secret_files::holds_secrets;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -246,7 +247,8 @@ impl Annotations {
 
     /// The text that a file's annotations refer to.
     pub fn text_of(&self, path: &Path) -> Option<Arc<str>> {
-        Some(self.sources.current(&self.sources.spelling(path))?.text().clone())
+        let file = self.sources.current(&self.sources.spelling(path))?;
+        (!holds_secrets(self.sources.relative(file.path()), file.text())).then(|| file.text().clone())
     }
 
     fn locator(&self) -> Locator<'_> {

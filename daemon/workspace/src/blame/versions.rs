@@ -9,6 +9,7 @@ use flameline_analysis::Which;
 use flameline_source::{Certainty, Diff, Locator, PathMap, Profiled, SourceFile, Sources, Version, decode};
 use flameline_symbols::Language;
 use flameline_symbols::recorded_path::is_dependency;
+use flameline_symbols::secret_files::holds_secrets;
 use rayon::prelude::*;
 
 use crate::recording::{Description, FileState};
@@ -42,7 +43,7 @@ pub enum NoDiff {
 pub struct Versions {
     /// By path from the root: each file that may differ between the sides.
     files: BTreeMap<String, [Option<Arc<SourceFile>>; 2]>,
-    /// The changed files that are binary, large or outside the root.
+    /// The changed files that are binary or large, or may hold secrets.
     pub(super) unread: Vec<String>,
     /// The root's path within its repository, such as `web/`.
     pub(super) prefix: String,
@@ -56,18 +57,20 @@ pub struct Versions {
 /// Where a side's files are.
 #[derive(Clone, Copy)]
 enum Origin<'a> {
-    Folder(&'a Path),
+    Folder,
     Commit(&'a str),
     Recording(&'a Description),
 }
 
 impl Versions {
-    /// Blocks. `None` if nothing names the baseline's source.
+    /// Blocks. `None` if nothing names the baseline's source. The diff is the whole repository's, unless it `is_confined` to
+    /// the root.
     pub fn find(
         root: &Path,
         settings: &Settings,
         sides: &Sides,
         may_run_git: bool,
+        is_confined: bool,
     ) -> Result<Option<Self>, NoDiff> {
         let Some(baseline) = &sides.baseline else { return Ok(None) };
         let root = &std::path::absolute(root)?;
@@ -88,8 +91,7 @@ impl Versions {
                 _ if needs_git && !may_run_git => return Err(NoDiff::Untrusted),
                 (since, ..) => since.as_ref().map(|revision| git::commit(root, revision)).transpose()?,
             };
-        let [of_baseline, of_current] =
-            recordings.map(|it| it.map_or(Origin::Folder(root), Origin::Recording));
+        let [of_baseline, of_current] = recordings.map(|it| it.map_or(Origin::Folder, Origin::Recording));
         let origins = [since.as_deref().map_or(of_baseline, Origin::Commit), of_current];
         let prefix = match (needs_git, recordings[0]) {
             (false, Some(recording)) if !recording.source.subfolder.is_empty() => {
@@ -98,13 +100,15 @@ impl Versions {
             (false, _) => String::new(),
             (true, _) => git::ask(root, &["rev-parse", "--show-prefix"])?.trim_end_matches('\n').to_owned(),
         };
-        let mut paths = BTreeSet::new();
-        for origin in origins {
-            paths.extend(origin.paths_that_may_differ(root)?);
-        }
+        let mut paths = BTreeSet::from_iter(origins.iter().flat_map(|origin| origin.noted_paths()).cloned());
+        let commits = Vec::from_iter(origins.iter().filter_map(|origin| origin.commit()));
+        let edited = if needs_git { git::changed_since(root, &commits)? } else { BTreeSet::new() };
         if needs_git {
-            let untracked =
-                git::list(root, &["ls-files", "-z", "--others", "--exclude-standard", "--full-name"])?;
+            paths.extend(edited.iter().cloned());
+            let untracked = git::list(
+                root,
+                &["ls-files", "-z", "--others", "--exclude-standard", "--full-name", "--", ":/"],
+            )?;
             let is_sampled = sampled_extensions(sides);
             paths.extend(
                 untracked
@@ -112,8 +116,12 @@ impl Versions {
                     .filter(|path| Language::of(path.as_ref()).is_some() || is_sampled(path)),
             );
         }
-        paths.retain(|path| origins.iter().all(|origin| origin.knows(path)));
-        Ok(Some(Self::read([root, root], origins, paths, prefix, settings, sides)?))
+        // A file that a side did not copy has no hunks. It is named if it is an edit, and not merely lies about.
+        paths.retain(|path| origins.iter().all(|origin| origin.knows(path)) || edited.contains(path));
+        let above = Vec::from_iter(paths.extract_if(.., |path| is_confined && !path.starts_with(&prefix)));
+        let mut versions = Self::read([root, root], origins, paths, prefix, settings, sides)?;
+        versions.unread.extend(above.iter().map(|path| from_root(path, &versions.prefix)));
+        Ok(Some(versions))
     }
 
     pub(super) fn locator(&self, side: usize) -> Locator<'_> {
@@ -155,16 +163,19 @@ impl Versions {
         }
         let differs = |path: &String| read_file(&roots[0].join(path)) != read_file(&roots[1].join(path));
         let paths = paths.into_par_iter().filter(differs).collect();
-        Self::read(roots, roots.map(Origin::Folder), paths, String::new(), settings, sides)
+        Self::read(roots, [Origin::Folder; 2], paths, String::new(), settings, sides)
     }
 
     fn of_snapshot(root: &Path, settings: &Settings, texts: &BTreeMap<String, [Option<String>; 2]>) -> Self {
         let file = |name: &str, text: &Option<String>| {
-            Some(Arc::new(SourceFile::new(below(root, name)?, text.as_ref()?)))
+            // The text is the snapshot's own, so a place above the root is not read.
+            let within = name.trim_start_matches("../");
+            let start = root.ancestors().nth((name.len() - within.len()) / 3)?;
+            Some(Arc::new(SourceFile::new(below(start, within)?, text.as_ref()?)))
         };
         let files =
             texts.iter().map(|(name, texts)| (name.clone(), texts.each_ref().map(|text| file(name, text))));
-        Self::new([root, root], files.collect(), Vec::new(), String::new(), settings)
+        Self::new([root, root], None, files.collect(), settings)
     }
 
     /// `paths` start at the repository's root, which `prefix` leads from to `roots`.
@@ -179,61 +190,67 @@ impl Versions {
         let inputs = sides.baseline.iter().chain([&sides.current]).flat_map(|side| side.inputs());
         let inputs: BTreeSet<_> =
             inputs.filter_map(|input| dunce::canonicalize(input.path()?).ok()).collect();
-        let is_input = |name: &str| {
-            roots.iter().any(|root| dunce::canonicalize(root.join(name)).is_ok_and(|it| inputs.contains(&it)))
+        let top = top_of(roots[1], &prefix);
+        let place = |side: usize, path: &str| match path.strip_prefix(&prefix) {
+            Some(name) => below(roots[side], name),
+            None => below(top.as_ref()?, path),
         };
-        let (mut paths, outside): (Vec<String>, Vec<String>) =
-            paths.into_iter().partition(|path| path.starts_with(&prefix));
-        paths.retain(|path| {
-            let name = &path[prefix.len()..];
-            below(roots[1], name).is_some() && !is_dependency(name.as_ref()) && !is_input(name)
-        });
-        let up = "../".repeat(prefix.matches('/').count());
-        let mut unread: Vec<String> = outside.iter().map(|path| format!("{up}{path}")).collect();
-        let mut files = BTreeMap::new();
-        let [old, new] = origins.map(|origin| origin.read(roots[1], &paths, &prefix));
+        let is_input = |file: PathBuf| dunce::canonicalize(file).is_ok_and(|it| inputs.contains(&it));
+        let is_source = |path: &String| {
+            let name = path.strip_prefix(&prefix).unwrap_or(path);
+            !is_dependency(name.as_ref())
+                && [0, 1].into_iter().all(|side| place(side, path).is_some_and(|it| !is_input(it)))
+        };
+        let paths = Vec::from_iter(paths.into_iter().filter(is_source));
+        let (mut files, mut unread) = (BTreeMap::new(), Vec::new());
+        let [old, new] = [0, 1].map(|side| origins[side].read(roots[1], &paths, &|path| place(side, path)));
         for ((path, old), new) in paths.iter().zip(old?).zip(new?) {
-            let name = &path[prefix.len()..];
-            let texts = [&old, &new].map(|bytes| bytes.as_deref().map(decode).transpose());
-            let [old_text, new_text] = texts;
+            let name = from_root(path, &prefix);
+            let [old_text, new_text] = [&old, &new].map(|bytes| bytes.as_deref().map(decode).transpose());
             let texts = [old_text?, new_text?];
-            let is_text = |text: &String| {
-                !text.contains('\0') && (text.len() <= LARGEST_FILE || name.ends_with(".map"))
+            let is_shown = |text: &String| {
+                !text.contains('\0')
+                    && (text.len() <= LARGEST_FILE || name.ends_with(".map"))
+                    && !holds_secrets(path.as_ref(), text)
             };
-            if texts.iter().flatten().all(is_text) {
-                let file = |side: usize| {
-                    Some(Arc::new(SourceFile::new(below(roots[side], name)?, texts[side].as_ref()?)))
-                };
-                files.insert(name.to_owned(), [file(0), file(1)]);
+            if origins.iter().all(|origin| origin.knows(path)) && texts.iter().flatten().all(is_shown) {
+                let file =
+                    |side: usize| Some(Arc::new(SourceFile::new(place(side, path)?, texts[side].as_ref()?)));
+                files.insert(name, [file(0), file(1)]);
             } else if old != new {
-                unread.push(name.to_owned());
+                unread.push(name);
             }
         }
         let profiled = [0, 1].map(|side| match origins[side] {
             Origin::Recording(_) => as_recorded(files.values().filter_map(|it| it[side].clone()).collect()),
             _ => Profiled::default(),
         });
-        Ok(Self { profiled, ..Self::new(roots, files, unread, prefix, settings) })
+        // The functions of a file above the root are found only if the whole repository is searched.
+        let top = top.filter(|_| files.keys().any(|name| name.starts_with("../")));
+        Ok(Self { profiled, unread, prefix, ..Self::new(roots, top, files, settings) })
     }
 
     fn new(
         roots: [&Path; 2],
+        top: Option<PathBuf>,
         files: BTreeMap<String, [Option<Arc<SourceFile>>; 2]>,
-        unread: Vec<String>,
-        prefix: String,
         settings: &Settings,
     ) -> Self {
         let sources = [0, 1].map(|side| {
-            let own = files
-                .iter()
-                .filter_map(|(name, files)| Some((below(roots[side], name)?, files[side].clone())));
-            Sources::of_version(roots[side].to_owned(), own.collect())
+            let own = files.iter().filter_map(|(name, files)| {
+                let above = || Some(files.iter().flatten().next()?.path().to_owned());
+                Some((below(roots[side], name).or_else(above)?, files[side].clone()))
+            });
+            Sources::of_version(
+                [roots[side].to_owned()].into_iter().chain(top.clone()).collect(),
+                own.collect(),
+            )
         });
         let path_maps = roots.map(|root| PathMap::new(root, &settings.path_map));
         Self {
             files,
-            unread,
-            prefix,
+            unread: Vec::new(),
+            prefix: String::new(),
             sources,
             path_maps,
             profiled: Default::default(),
@@ -242,48 +259,33 @@ impl Versions {
     }
 }
 
-impl Origin<'_> {
-    /// From the tracked files of the working tree, by path from the repository's root.
-    fn paths_that_may_differ(self, root: &Path) -> io::Result<Vec<String>> {
-        let (commit, noted) = match self {
-            Self::Folder(_) => (None, None),
-            Self::Commit(commit) => (Some(commit), None),
-            Self::Recording(recording) => {
-                (recording.source.commit.as_deref(), Some(recording.source.files.keys().cloned()))
-            }
-        };
-        // Unlike `git diff`, this never rewrites the index. In return it lists files that were only touched.
-        let changed = |commit| {
-            git::list(
-                root,
-                &[
-                    "diff-index",
-                    "-z",
-                    "--name-only",
-                    "--ignore-submodules",
-                    &git::commit(root, commit)?,
-                    "--",
-                ],
-            )
-        };
-        Ok(commit
-            .map(changed)
-            .transpose()?
-            .into_iter()
-            .flatten()
-            .chain(noted.into_iter().flatten())
-            .collect())
+impl<'a> Origin<'a> {
+    fn commit(self) -> Option<&'a str> {
+        match self {
+            Self::Folder => None,
+            Self::Commit(commit) => Some(commit),
+            Self::Recording(recording) => recording.source.commit.as_deref(),
+        }
+    }
+
+    /// What differed from its commit, by path from the repository's root.
+    fn noted_paths(self) -> impl Iterator<Item = &'a String> {
+        let recording = if let Self::Recording(recording) = self { Some(recording) } else { None };
+        recording.into_iter().flat_map(|recording| recording.source.files.keys())
     }
 
     fn knows(self, path: &str) -> bool {
         !matches!(self, Self::Recording(recording) if recording.source.files.get(path) == Some(&FileState::NotCopied))
     }
 
-    fn read(self, root: &Path, paths: &[String], prefix: &str) -> io::Result<Vec<Option<Vec<u8>>>> {
+    fn read(
+        self,
+        root: &Path,
+        paths: &[String],
+        place: &dyn Fn(&str) -> Option<PathBuf>,
+    ) -> io::Result<Vec<Option<Vec<u8>>>> {
         match self {
-            Self::Folder(folder) => {
-                Ok(paths.iter().map(|path| read_file(&folder.join(&path[prefix.len()..]))).collect())
-            }
+            Self::Folder => Ok(paths.iter().map(|path| read_file(&place(path)?)).collect()),
             Self::Commit(commit) => git::files(root, commit, paths),
             Self::Recording(recording) => recording.sources_of(root, paths),
         }
@@ -294,6 +296,19 @@ impl Origin<'_> {
 fn as_recorded(files: Vec<Arc<SourceFile>>) -> Profiled {
     let by_path: BTreeMap<_, _> = files.into_iter().map(|file| (file.path().to_owned(), file)).collect();
     Profiled::with_known(move |path| Some((by_path.get(path)?.text().to_string(), Certainty::Recorded)))
+}
+
+/// The repository's root, if `root` is the folder `prefix` within it.
+fn top_of(root: &Path, prefix: &str) -> Option<PathBuf> {
+    let real = dunce::canonicalize(root).ok().filter(|_| !prefix.is_empty())?;
+    Some(real.ancestors().nth(prefix.matches('/').count())?.to_owned())
+}
+
+/// A path from the repository's root as one from its folder `prefix`, with `..` if it lies above that.
+fn from_root(path: &str, prefix: &str) -> String {
+    let parts = path.split_inclusive('/').zip(prefix.split_inclusive('/'));
+    let shared: usize = parts.take_while(|(part, folder)| part == folder).map(|(part, _)| part.len()).sum();
+    "../".repeat(prefix[shared..].matches('/').count()) + &path[shared..]
 }
 
 /// A name in a recording or a snapshot may come from anyone, so it must not lead out of the root.

@@ -34,7 +34,7 @@ pub struct Description {
     pub started: String,
     /// What reports call the side: the revision as it was typed, or "working tree".
     pub name: String,
-    /// Without the `NAME=value` words in front of it, which may be secrets.
+    /// Without the `NAME=value` words in front of it, and with `***` for any value that may be a secret.
     pub command: Vec<String>,
     pub profiler: String,
     pub source: SourceState,

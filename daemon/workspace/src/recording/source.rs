@@ -29,7 +29,7 @@ pub struct SourceState {
 pub enum FileState {
     /// The name of its copy.
     Copied(String),
-    /// It is large, or untracked and no source code, like a file of secrets.
+    /// It is large or binary, may hold secrets, or is untracked and no code that the command used.
     NotCopied,
     Deleted,
 }

@@ -25,9 +25,7 @@ fn history(sources: &[String]) -> Project {
 
 fn commit(project: &Project, source: &str, subject: &str) {
     project.write("app.c", source);
-    project
-        .run(&format!("git -c user.name=test -c user.email= commit -qa --allow-empty -m {subject}"))
-        .text();
+    project.run(&format!("git commit -qa --allow-empty -m {subject}")).text();
 }
 
 fn bisect(project: &Project, arguments: &str) -> (Option<i32>, Value) {
@@ -86,7 +84,7 @@ fn it_looks_into_a_merged_branch() {
     project.run("git checkout -qb side").text();
     commit(&project, &program("parse", 2000), "slow");
     commit(&project, &program("parse", 2000), "later");
-    project.run("git checkout -q - && git -c user.name=test -c user.email= merge -q --no-ff side").text();
+    project.run("git checkout -q - && git merge -q --no-ff side").text();
     assert_eq!(bisect(&project, "good").1["subject"], "slow");
 }
 

@@ -31,9 +31,9 @@ fn a_failing_command_or_build_changes_nothing() {
     let Some(_) = tool("node") else { return };
     let fails = "console.error('out of ink'); process.exit(3)";
     for (committed, edited, options, message) in [
-        ("", fails, "", "out of ink\nerror: `node main.js` failed (exit status: 3)"),
+        ("", fails, "", "with 0 in HEAD\nerror: `node main.js` failed (exit status: 3)"),
         (fails, "", "", "in the checkout of HEAD: `node main.js` failed"),
-        (fails, fails, "", "out of ink\nerror: `node main.js` failed"),
+        ("throw Error('out of ink')", "throw Error('out of paper')", "", "error: `node main.js` failed"),
         ("", "", "--build 'exit 4'", "error: `exit 4` failed (exit status: 4)"),
     ] {
         let project = with_earlier_results(committed, edited);
@@ -43,7 +43,7 @@ fn a_failing_command_or_build_changes_nothing() {
     }
 }
 
-/// Stops a recording once the baseline has run and the current side hangs.
+/// Stops a recording while the current side hangs.
 fn assert_cancels_cleanly(options: &str, cancel: impl FnOnce(&Project, &mut Child)) {
     let Some(_) = tool("node") else { return };
     let project = with_earlier_results("", HANGS);
@@ -81,6 +81,24 @@ fn closing_standard_input_cancels_when_asked_to() {
     assert_cancels_cleanly("--cancel-on-stdin-close", |_, recorder| drop(recorder.stdin.take()));
 }
 
+#[test]
+#[ignore = "needs perl"]
+fn the_next_recording_clears_what_a_killed_one_left() {
+    let project =
+        Project::commit(&[("a.pl", "kill 'KILL', $ENV{RECORDER} if $ENV{RECORDER}"), (".gitignore", ".env")]);
+    project.write(".env", "PASSWORD=hidden");
+    assert_eq!(
+        project.run("RECORDER=$$ exec flameline record --against HEAD -o runs -- perl a.pl").code,
+        None
+    );
+    let left =
+        "ls -A runs | grep -c recording-; git worktree list | wc -l; grep -rl PASSWORD=hidden ../tmp | wc -l";
+    assert_eq!(project.run(left).text(), "1\n2\n1\n");
+    assert_eq!(project.run("stat -c %a ../tmp/flameline-* | sort -u").text(), "700\n");
+    project.record("-o runs -- perl a.pl").text();
+    assert_eq!(project.run(left).text(), "0\n1\n0\n");
+}
+
 /// With stand-ins for Python, a native program and two profilers that the system turns away.
 fn with_stand_ins() -> Project {
     let project = Project::commit(&[("main.py", "")]);
@@ -104,7 +122,7 @@ fn a_missing_or_forbidden_profiler_is_explained_with_the_fix() {
     record("FLAMELINE_PY_SPY=absent", "./python3 main.py").assert_refused("pip install py-spy");
     record("FLAMELINE_PY_SPY=./spy", "./python3 -I main.py").assert_refused("does not permit py-spy");
     record("FLAMELINE_PERF=absent", "true").assert_refused("recorded with perf, which");
-    record("FLAMELINE_PERF=./perf", "true").assert_refused("sysctl kernel.perf_event_paranoid");
+    record("FLAMELINE_PERF=./perf", "true").assert_refused("does not permit perf");
     assert_eq!(project.state(), before);
 }
 

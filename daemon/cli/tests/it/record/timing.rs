@@ -88,17 +88,19 @@ fn a_profiler_that_is_missing_or_fails_leaves_the_timing_unless_it_was_asked_for
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "needs perl"]
-fn sides_that_share_a_file_a_port_or_a_linked_package_take_turns() {
+fn sides_that_share_a_file_a_port_or_a_linked_folder_take_turns() {
     let listen =
         "use IO::Socket::INET; IO::Socket::INET->new(Listen => 1, LocalAddr => 'localhost:PORT') or die;";
     let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port().to_string();
     for (first, shared) in [
         ("open my $file, '>', \"$ENV{TMPDIR}/state\" or die;", "tmp/state, which the command writes"),
-        ("open my $file, '>', 'node_modules/tool/cache' or die;", "repo/node_modules/tool/cache, which"),
+        ("open my $file, '>', 'linked/cache' or die;", "elsewhere/cache, which"),
         (&listen.replace("PORT", &port), &format!("both use port {port}")),
     ] {
         let project = edited(("work.pl", &format!("{first}\n{SPIN}")), "1.0");
-        project.write("node_modules/tool/index.js", "");
+        project
+            .run("mkdir ../elsewhere && ln -s ../elsewhere linked && echo linked >> .git/info/exclude")
+            .text();
         let (_, report) = project.checked("-- perl work.pl");
         assert_eq!(report["measured"]["at_once"], false, "{report:#}");
         assert_has(&report, "stderr", shared);
@@ -273,7 +275,7 @@ fn bisect_times_a_command_that_has_no_profiler() {
     let project = Project::commit(&[("work.pl", &SPIN.replace("ROUNDS", "1"))]);
     for (subject, rounds) in [("a", "1.0"), ("b", "3"), ("c", "3.0")] {
         project.write("work.pl", &SPIN.replace("ROUNDS", rounds));
-        project.run(&format!("git -c user.name=test -c user.email= commit -qam {subject}")).text();
+        project.run(&format!("git commit -qam {subject}")).text();
     }
     let report = project.run("flameline bisect HEAD~3 --precision 25 --json -- perl work.pl").json();
     assert_eq!(report["subject"], "b", "{report:#}");

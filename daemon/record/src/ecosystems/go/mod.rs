@@ -16,6 +16,8 @@ use crate::{Error, Observer};
 
 pub(super) struct Go;
 
+/// These name files for `go` itself to read, in a folder that has gone by the time of a run.
+const IN_WORK_FOLDER: [&str; 3] = ["-test.testlogfile=", "-test.gocoverdir=", "-test.coverprofile="];
 const PPROF: Profiler = &pprof::Pprof { is_test };
 
 impl Ecosystem for Go {
@@ -61,6 +63,10 @@ fn programs(side: &Side, at: usize, observer: &Arc<dyn Observer>) -> Result<Vec<
     let (words, runner) = (side.command.arguments(), Runner::new(side)?);
     let (before, after) = words.split_at(after_folder(words, at + 1));
     let mut after = after.to_vec();
+    // No test runs here, so Go would write an empty file over the user's.
+    if ["-coverprofile", "--coverprofile"].map(|flag| take_option(&mut after, flag)) != [None, None] {
+        after.insert(0, "-cover".into());
+    }
     // Go has quotes, but no escapes.
     let quoted = runner
         .words()?
@@ -74,8 +80,8 @@ fn programs(side: &Side, at: usize, observer: &Arc<dyn Observer>) -> Result<Vec<
     let mut programs = runner.programs(go, side, observer)?;
     programs.sort_by(|a, b| a.folder.cmp(&b.folder));
     for program in &mut programs {
-        // The log is for Go's cache of results, in a folder that has gone.
-        program.words.retain(|word| !word.starts_with("-test.testlogfile="));
+        program.words.retain(|word| !IN_WORK_FOLDER.iter().any(|flag| word.starts_with(flag)));
+        program.env.remove("GOCOVERDIR");
         program.env.remove(COPY_PROGRAMS);
     }
     Ok(programs)

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::Path;
 
+use flameline_symbols::Language;
 use flameline_workspace::recording::Times;
 
 use crate::Error;
@@ -21,6 +22,10 @@ pub(super) struct Pprof {
 impl Collector for Pprof {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn sees(&self, language: Language) -> bool {
+        language == Language::Go
     }
 
     fn extension(&self) -> &'static str {

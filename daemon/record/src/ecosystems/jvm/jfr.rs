@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use flameline_symbols::Language;
 use flameline_workspace::recording::Times;
 
 use super::gradle::OPTIONS as GRADLE_OPTIONS;
@@ -17,15 +18,20 @@ use crate::run::Run;
 const NAME: &str = "jfr";
 /// JFR counts in whole milliseconds.
 const INTERVAL: Duration = Duration::from_millis(4);
-/// Without `DebugNonSafepoints`, an inlined method's cost goes to its caller. By default a stack has 64 frames.
-const OPTIONS: &str =
-    "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints -XX:FlightRecorderOptions=stackdepth=2048";
+/// Without `DebugNonSafepoints`, an inlined method's cost goes to its caller. By default a stack has 64 frames. The
+/// recorder's banner would go to standard output, which a test may read.
+const OPTIONS: &str = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints \
+    -XX:FlightRecorderOptions=stackdepth=2048 -Xlog:jfr*=error";
 
 pub(super) struct Jfr;
 
 impl Collector for Jfr {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn sees(&self, language: Language) -> bool {
+        language == Language::Java
     }
 
     fn extension(&self) -> &'static str {

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
+use flameline_symbols::Language;
 use flameline_workspace::recording::Times;
 
 use crate::Error;
@@ -20,6 +21,10 @@ pub(super) struct Callgrind;
 impl Collector for Callgrind {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn sees(&self, language: Language) -> bool {
+        super::is_native(language)
     }
 
     fn extension(&self) -> &'static str {
@@ -59,7 +64,15 @@ fn record(run: &Run) -> Result<Times, Error> {
         let text = String::from_utf8_lossy(&fs::read(&path).at(&path)?).into_owned();
         let program = text.lines().find_map(|line| line.strip_prefix("cmd:")?.split_whitespace().next());
         if !program.is_some_and(|program| run.is_scaffolding(&run.side.command.folder.join(program))) {
-            whole.push_str(&text);
+            // The arguments may be secrets.
+            let shown = |line| {
+                if str::starts_with(line, "cmd:") {
+                    format!("cmd: {}\n", program.unwrap_or_default())
+                } else {
+                    line.into()
+                }
+            };
+            whole.extend(text.split_inclusive('\n').map(shown));
         }
     }
     fs::write(run.profile, whole).map_err(|cause| Error::unreadable(NAME, cause))?;

@@ -1,7 +1,10 @@
 //! `cargo run`, `cargo test` and `cargo bench`.
 
+use std::ffi::OsString;
+use std::process::Command;
 use std::sync::Arc;
 
+use cargo_config2::{Config, ResolveOptions};
 use serde_json::json;
 
 use crate::build_folder::{BuildFolder, target_folder};
@@ -37,12 +40,14 @@ pub(super) fn programs(
         None => target_folder(&side.typed, value_of(side.typed.arguments(), "--manifest-path").as_deref())
             .unwrap_or_else(|| side.scratch().to_owned()),
     };
-    let checked_out = side.worktree.as_ref().map(|_| side.created);
+    side.build_folder = None;
+    let checked_out = side.twin.as_ref().map(|_| side.created);
     let folder = side.build_folder.insert(BuildFolder::take(&target, &side.root, checked_out)?).path.clone();
 
     let mut cargo = command.launch()?;
     cargo.args(before).env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
-    cargo.arg(format!("--config=target.'cfg(all())'.runner={}", json!(runner.words()?)));
+    let configured = Configured::new(&command, value_of(&own, "--target"))?;
+    configured.replace_runner(&mut cargo, &runner.words()?);
     // Line tables alone would leave an inlined function without its module's name.
     for profile in
         ["dev", "release", "test", "bench"].map(String::from).into_iter().chain(value_of(&own, "--profile"))
@@ -55,7 +60,51 @@ pub(super) fn programs(
         cargo.arg("--tests");
     }
     cargo.args(own).args(for_program);
-    runner.programs(cargo, side, observer)
+    let mut programs = runner.programs(cargo, side, observer)?;
+    programs.iter_mut().for_each(|program| drop(program.words.splice(..0, configured.runner.clone())));
+    Ok(programs)
+}
+
+/// What Cargo's settings say of how programs are run.
+struct Configured {
+    triple: String,
+    /// The project's own, which each run must still go through.
+    runner: Vec<String>,
+}
+
+impl Configured {
+    fn new(command: &CommandLine, target: Option<String>) -> Result<Self, Error> {
+        let read = || {
+            let variables =
+                std::env::vars_os().chain(command.env.iter().map(|(name, it)| (name.into(), it.clone())));
+            let config =
+                Config::load_with_options(&command.folder, ResolveOptions::default().env(variables))?;
+            let target = config.build_target_for_config(target)?.remove(0);
+            let words = config
+                .runner(&target)?
+                .into_iter()
+                .flat_map(|it| [it.path.into()].into_iter().chain(it.args));
+            let runner = words.map(|word: OsString| word.to_string_lossy().into_owned()).collect();
+            Ok(Self { triple: target.triple().to_owned(), runner })
+        };
+        read().map_err(|cause: cargo_config2::Error| {
+            Error::Refused(format!("Cargo's settings cannot be read: {cause}"))
+        })
+    }
+
+    /// A triple's runner goes before that of any `cfg`. Only the variable replaces one of any form, but Cargo splits it
+    /// at spaces.
+    fn replace_runner(&self, cargo: &mut Command, words: &[String]) {
+        let variable = format!("CARGO_TARGET_{}_RUNNER", self.triple.to_uppercase().replace(['-', '.'], "_"));
+        match words.iter().any(|word| word.contains(char::is_whitespace)) {
+            true => cargo.env_remove(variable).arg(format!(
+                "--config=target.'{}'.runner={}",
+                self.triple,
+                json!(words)
+            )),
+            false => cargo.env(variable, words.join(" ")),
+        };
+    }
 }
 
 fn value_of(words: &[String], flag: &str) -> Option<String> {

@@ -6,6 +6,8 @@ mod perf;
 
 use std::sync::Arc;
 
+use flameline_symbols::Language;
+
 use super::ecosystem::{Ecosystem, Program};
 use crate::collector::Profiler;
 use crate::command::CommandLine;
@@ -40,4 +42,8 @@ impl Ecosystem for Native {
         let Some(at) = cargo::action(&side.command) else { return Ok(None) };
         Ok(Some(cargo::programs(side, at, observer)?.into_iter().map(Step::plain).collect()))
     }
+}
+
+fn is_native(language: Language) -> bool {
+    matches!(language, Language::C | Language::Cpp | Language::Rust | Language::Go)
 }

@@ -7,6 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use flameline_symbols::Language;
 use flameline_workspace::recording::Times;
 use serde::Deserialize;
 
@@ -53,6 +54,10 @@ impl Collector for Node {
         NAME
     }
 
+    fn sees(&self, language: Language) -> bool {
+        language.is_script()
+    }
+
     fn extension(&self) -> &'static str {
         v8::EXTENSION
     }
@@ -72,9 +77,14 @@ fn record(run: &Run) -> Result<Times, Error> {
     for (name, text) in files {
         fs::write(run.scratch.join(name), text).map_err(|cause| Error::unreadable(NAME, cause))?;
     }
-    let mut options = std::ffi::OsString::from(format!("--require {} ", quoted(&run.scratch.join(PRELOAD))));
+    let preload = format!("--require {}", quoted(&run.scratch.join(PRELOAD)));
+    let mut options = std::ffi::OsString::from(format!("{preload} "));
     options.extend(run.side.command.variable("NODE_OPTIONS"));
-    let mut command = run.side.command.whole()?;
+    let mut line = run.side.command.clone();
+    #[cfg(unix)]
+    line.search_first(&stand_in(run, &preload).map_err(|cause| Error::unreadable(NAME, cause))?);
+    let mut command = line.beside(run.side.command.program()?);
+    command.args(line.arguments());
     // What tsx has cached is all on one line: see the preload.
     command.env("NODE_OPTIONS", options).env("TSX_DISABLE_CACHE", "1");
     let times = run.finish(command, &mut Threads(run.scratch))?;
@@ -97,6 +107,20 @@ fn record(run: &Run) -> Result<Times, Error> {
         run.warn("a Node process was killed before it could save its profile, so its work is missing");
     }
     v8::write(NAME, run, profiles, Times { profiled_cpu_ms: Some(cpu_ms), ..times })
+}
+
+/// A script may set NODE_OPTIONS anew. This gives a folder with a `node` that adds the preload again, and then starts
+/// the next `node` on the PATH.
+#[cfg(unix)]
+fn stand_in(run: &Run, preload: &str) -> std::io::Result<PathBuf> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let folder = run.scratch.join("bin");
+    let preload = shlex::try_quote(preload).map_err(std::io::Error::other)?;
+    fs::create_dir(&folder)?;
+    fs::write(folder.join("node"), include_str!("stand-in.sh").replace("PRELOAD", &preload))?;
+    fs::set_permissions(folder.join("node"), fs::Permissions::from_mode(0o700))?;
+    Ok(folder)
 }
 
 /// The profiled threads, by the folder in which they meet.

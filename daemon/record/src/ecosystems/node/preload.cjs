@@ -6,7 +6,7 @@
 /* global process, __dirname, __filename */
 "use strict";
 
-const { ChildProcess } = require("node:child_process");
+const children = require("node:child_process");
 const { existsSync, readdirSync, readFileSync, renameSync, writeFileSync } = require("node:fs");
 const { Session } = require("node:inspector");
 const Module = require("node:module");
@@ -20,6 +20,7 @@ const ENDING_SIGNALS = ["SIGTERM", "SIGINT", "SIGKILL", SIGTERM, SIGINT, SIGKILL
 const PATIENCE_MS = 10_000;
 const PRELOAD = `--require ${JSON.stringify(__filename)}`;
 // Test runners replace these.
+const { ChildProcess } = children;
 const { Worker } = threads;
 const { kill, cpuUsage } = process;
 const { now } = Date;
@@ -119,6 +120,13 @@ function withPreload(options = "") {
   return options.includes(PRELOAD) ? options : `${PRELOAD} ${options}`;
 }
 
+/** Options that give an environment of their own get the preload too. Any other argument stays as it is. */
+function followed(argument) {
+  const env = argument?.env;
+  if (!env || typeof env !== "object") return argument;
+  return { ...argument, env: { ...env, NODE_OPTIONS: withPreload(env.NODE_OPTIONS) } };
+}
+
 function followChildrenAndWorkers() {
   before(process, "kill", beforeKill);
   before(ChildProcess.prototype, "kill", function (signal) {
@@ -132,14 +140,13 @@ function followChildrenAndWorkers() {
     const given = at < 0 ? "" : envPairs.splice(at, 1)[0].slice("NODE_OPTIONS=".length);
     envPairs.push(`NODE_OPTIONS=${withPreload(given)}`);
   });
+  for (const name of ["spawnSync", "execSync", "execFileSync"]) {
+    children[name] = new Proxy(children[name], { apply: (target, self, args) => target.apply(self, args.map(followed)) });
+  }
   threads.Worker = new Proxy(Worker, {
-    construct(target, [file, options], newTarget) {
-      const env = options?.env;
-      const hasOwn = env && typeof env === "object";
-      const followed = hasOwn ? { ...options, env: { ...env, NODE_OPTIONS: withPreload(env.NODE_OPTIONS) } } : options;
-      return Reflect.construct(target, [file, followed], newTarget);
-    },
+    construct: (target, args, newTarget) => Reflect.construct(target, args.map(followed), newTarget),
   });
+  Module.syncBuiltinESMExports();
 }
 
 /** tsx has esbuild put a whole file on one line, and V8 tells only the line of a sample. */
@@ -163,16 +170,22 @@ function startWatcher() {
   const signals = process.platform === "win32" ? {} : { SIGTERM, SIGINT };
   const workerData = { isDeaf, signals, patienceMs: PATIENCE_MS };
   // Anything that it wrote, as a warning of deprecation, would keep the process from ending.
-  const quiet = { execArgv: ["--no-warnings"], env: {}, stdout: true, stderr: true };
+  const quiet = { execArgv: ["--no-warnings", "--expose-internals"], env: {}, stdout: true, stderr: true };
   watcher = new Worker(place("watcher.cjs"), { ...quiet, workerData }).on("error", () => (watcher = undefined));
   watcher.unref();
   for (const signal of Object.keys(signals)) lastHeard[signal] = 0;
   before(process, "emit", (event) => Object.hasOwn(lastHeard, event) && (lastHeard[event] = now()));
 }
 
+/** The process of `node --test` that starts the others has none. */
+function hasInspector() {
+  const isolation = /test-isolation[= ]none/.test(`${process.execArgv.join(" ")} ${process.env.NODE_OPTIONS}`);
+  return process.features.inspector && (isolation || !process.execArgv.includes("--test"));
+}
+
 /** Node's own thread for module hooks has no parent port, and cannot be asked for its profile. */
 function isProfiled() {
-  if (threads.isMainThread) return !PACKAGE_MANAGER.test(basename(process.argv[1] ?? ""));
+  if (threads.isMainThread) return !PACKAGE_MANAGER.test(basename(process.argv[1] ?? "")) && hasInspector();
   return threads.parentPort && !threads.isInternalThread && existsSync(place(`${process.pid}.0.started`));
 }
 

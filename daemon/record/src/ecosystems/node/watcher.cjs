@@ -49,7 +49,7 @@ function answer() {
 const listeners = Object.entries(signals).flatMap(([name, number]) => {
   let listener;
   try {
-    listener = new (process.binding("signal_wrap").Signal)();
+    listener = new (require("internal/test/binding").internalBinding("signal_wrap").Signal)();
   } catch {
     // This Node has withdrawn the binding. The recorder reports a profile that a signal then loses.
     return [];

@@ -1,6 +1,6 @@
 """Runs as each Python of a recorded command starts. It must work in any Python 3, and import next to nothing.
 
-This file's folder is the meeting place: a process makes `PID.started`, and waits for `PID.attached`.
+This file's folder is the meeting place: a process makes `PID.started`, and waits until that is `PID.attached`.
 """
 
 import os
@@ -10,7 +10,9 @@ HERE = os.path.dirname(__file__)
 ROOT = os.environ.get("FLAMELINE_PYTHON_ROOT", "")
 WORKING_TREE = os.environ.get("FLAMELINE_PYTHON_WORKING_TREE", "")
 CACHE = os.environ.get("FLAMELINE_PYTHON_CACHE", "")
+RECORDER = os.environ.get("FLAMELINE_PYTHON_RECORDER", "")
 PATIENCE_SECONDS = 30
+PR_SET_PTRACER = 0x59616D61
 
 
 def is_source_under(root: str, path: str) -> bool:
@@ -103,6 +105,18 @@ def note_collections() -> None:
         gc.callbacks.append(note)
 
 
+def allow_tracing() -> None:
+    """Most Linux systems let only an ancestor trace a process, unless it names another. A child does not inherit that."""
+    try:
+        with open("/proc/sys/kernel/yama/ptrace_scope", "rb") as setting:
+            if setting.read().strip() == b"1":
+                import ctypes
+
+                ctypes.CDLL(None).prctl(PR_SET_PTRACER, ctypes.c_ulong(int(RECORDER)), 0, 0, 0)
+    except (OSError, ImportError):
+        pass
+
+
 def wait_for_py_spy() -> None:
     import atexit
     import time
@@ -110,20 +124,19 @@ def wait_for_py_spy() -> None:
     process, deadline = os.getpid(), time.monotonic() + PATIENCE_SECONDS
     place = os.path.join(HERE, str(process))
 
-    def cpu_seconds() -> float:
-        return time.process_time() + sum(os.times()[2:4])
-
     def note_cpu_time() -> None:
-        if os.getpid() == process:
+        if os.getpid() == process and os.path.isdir(HERE):
             with open(place + ".cpu", "wb") as file:
-                file.write(b"%f" % (1000 * (cpu_seconds() - at_start)))
+                file.write(b"%f" % (1000 * (time.process_time() - at_start)))
 
-    # py-spy follows this process's children by itself.
-    os.environ["FLAMELINE_PYTHON_FOLLOWED"] = "1"
+    # A daemon may outlive the run.
+    if not os.path.isdir(HERE):
+        return
+    allow_tracing()
     open(place + ".started", "wb").close()
-    while not os.path.exists(place + ".attached") and time.monotonic() < deadline:
+    while os.path.exists(place + ".started") and time.monotonic() < deadline:
         time.sleep(0.002)
-    at_start = cpu_seconds()
+    at_start = time.process_time()
     atexit.register(note_cpu_time)
 
 
@@ -132,7 +145,8 @@ if ROOT:
     if WORKING_TREE != ROOT:
         import_own_side()
     cache_alike()
-    if "FLAMELINE_PYTHON_FOLLOWED" not in os.environ:
+    if RECORDER:
         wait_for_py_spy()
-    if "FLAMELINE_PYTHON_PROFILED" in os.environ:
         note_collections()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=wait_for_py_spy)

@@ -19,7 +19,7 @@ pub fn markdown(
     hunks(out, comparison, report, page)?;
     let caveat =
         answer::caveat(comparison).map(|caveat| format!(" {}", sentence(caveat))).unwrap_or_default();
-    writeln!(out, "_From {}.{caveat}_", answer::evidence(comparison))
+    writeln!(out, "_{} From {}.{caveat}_", escaped(&answer::sides(comparison)), answer::evidence(comparison))
 }
 
 /// The hunks whose cost is beyond noise, and what they leave unexplained.
@@ -31,7 +31,7 @@ pub(in crate::report) fn hunks(
 ) -> io::Result<()> {
     let standing: Vec<_> = report.standing().collect();
     for hunk in page.first(&standing) {
-        let place = escaped(&format!("{}{}:{}", report.prefix, hunk.path(), hunk.main_line()));
+        let place = escaped(&format!("{}:{}", report.in_repository(hunk.path()), hunk.main_line()));
         writeln!(
             out,
             "{} **{place}** {}\n",

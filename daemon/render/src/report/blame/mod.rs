@@ -31,7 +31,7 @@ pub struct Report {
     /// The changed files that have no hunks.
     pub unread: Vec<String>,
     /// The root's path within its repository.
-    pub prefix: String,
+    prefix: String,
     pub warnings: Vec<Warning>,
 }
 
@@ -118,6 +118,13 @@ impl Report {
         }
     }
 
+    /// A path from the root as one from the repository's root, which is how a pull request names it.
+    pub fn in_repository(&self, path: &str) -> String {
+        let below = path.trim_start_matches("../");
+        let folders = Vec::from_iter(self.prefix.split_inclusive('/'));
+        folders[..folders.len().saturating_sub((path.len() - below.len()) / 3)].concat() + below
+    }
+
     /// The hunks whose cost is beyond noise: those that rose, the dearest first, and then the largest gains.
     pub fn standing(&self) -> impl Iterator<Item = &BlamedHunk> + Clone {
         let standing = self.hunks.iter().filter(|hunk| hunk.difference.stands_out);
@@ -129,9 +136,9 @@ impl Report {
 
     /// "31% slower (27 to 35%). One of 14 edits explains it."
     pub fn headline(&self, comparison: &Comparison) -> String {
-        let Some(changes) =
-            comparison.changes().filter(|it| !it.is_work_unknown() && !comparison.ran_same_program())
-        else {
+        let Some(changes) = comparison.changes().filter(|it| {
+            !it.is_work_unknown() && !comparison.ran_same_program() && comparison.blind_spot().is_none()
+        }) else {
             return answer::headline(comparison);
         };
         let is_unprofiled = comparison.measured().is_some_and(|it| it.unprofiled.is_some());

@@ -1,6 +1,7 @@
 //! The gate's report as GitHub's workflow commands, which annotate a pull request's lines.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use flameline_analysis::{Decision, Gate};
 
@@ -24,11 +25,14 @@ pub fn github(
         Decision::Failed => "error",
         Decision::Undecided { .. } => "warning",
     };
+    let in_repository = |path: &str| {
+        hunks.filter(|_| Path::new(path).is_relative()).map_or(path.to_owned(), |it| it.in_repository(path))
+    };
     let guilty: Vec<_> =
         hunks.iter().flat_map(|report| report.standing()).filter(|it| it.difference.rose()).collect();
     for hunk in page.first(&guilty) {
         let (first, count) = (hunk.line().max(1), hunk.lines[1].len().max(1) as u32);
-        let file = format!("{}{}", hunks.map_or("", |report| &report.prefix), hunk.path());
+        let file = in_repository(hunk.path());
         let place =
             [("file", file), ("line", first.to_string()), ("endLine", (first + count - 1).to_string())];
         let title = format!("This edit costs {}", format::share(hunk.difference.cost.percent));
@@ -37,7 +41,7 @@ pub fn github(
     for excess in page.first(&gate.functions).iter().filter(|it| guilty.is_empty() && it.finding.fails()) {
         let Some(identity) = excess.cause.function.map(|row| comparison.identity(row)) else { continue };
         let Some(file) = identity.file.map(page.local_path).filter(|file| !file.is_empty()) else { continue };
-        let place = [("file", file), ("line", identity.line.unwrap_or(1).max(1).to_string())];
+        let place = [("file", in_repository(&file)), ("line", identity.line.unwrap_or(1).max(1).to_string())];
         let title = format!(
             "{} costs {}",
             answer::subject(comparison, excess.cause.function),
@@ -52,10 +56,11 @@ pub fn github(
         )?;
     }
     let summary = format!(
-        "{}: {} {}",
+        "{}: {} {} {}",
         wording::outcome(gate),
         wording::reason(comparison, gate),
-        answer::headline(comparison)
+        answer::headline(comparison),
+        answer::sides(comparison)
     );
     command(out, level, &[], "Flameline", &summary)
 }

@@ -45,7 +45,12 @@ pub fn markdown(
     // A recording's own words on why it has no profiles may come from anyone.
     let is_unprofiled = comparison.measured().is_some_and(|timed| timed.unprofiled.is_some());
     let notes = wording::notes(comparison);
-    writeln!(out, "_{}_", if is_unprofiled { sentence(&notes) } else { notes })
+    writeln!(
+        out,
+        "_{} {}_",
+        escaped(&answer::sides(comparison)),
+        if is_unprofiled { sentence(&notes) } else { notes }
+    )
 }
 
 /// Such as "Total: 3.79 s → 4.28 s. Ran for: 10 s → 30 s."

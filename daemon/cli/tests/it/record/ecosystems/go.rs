@@ -43,10 +43,10 @@ fn a_benchmark_does_the_same_work_on_both_sides() {
     let outcome = project.run(
         "flameline record --against HEAD --runs 1 --precision 40 --json -- go test -run '^$' -bench . -benchtime 3s ./...",
     );
-    let results = outcome.stderr.lines().filter(|line| line.starts_with("BenchmarkAll/n=(1)"));
-    let rounds: Vec<_> = results.map(|line| line.split_whitespace().nth(1).unwrap().to_owned()).collect();
-    assert!(rounds.len() == 2 && rounds[0] == rounds[1], "{outcome:?}");
-    assert_eq!(first_culprit(&outcome.json())["name"], "shop/work.parse");
+    // A round goes from 1.3 to 5.2 million steps. With Go's own fixed time, both sides would take as long.
+    let report = outcome.json();
+    assert!((150.0..600.0).contains(&report["cost"]["percent"].as_f64().unwrap()), "{}", report["headline"]);
+    assert_eq!(first_culprit(&report)["name"], "shop/work.parse");
 }
 
 #[test]
@@ -59,4 +59,12 @@ fn a_program_has_whole_stacks() {
         let whole = "runtime.goexit;runtime.main;main.main;main.inlined;shop/work.Round;shop/work.parse";
         assert!(stacks.iter().any(|stack| stack == whole), "{stacks:#?}");
     }
+}
+
+#[test]
+#[ignore = "needs go"]
+fn coverage_is_measured_and_the_users_report_stays() {
+    let project = slowed(("work/work.go", WORK), &[&FILES[..], &[("cover.out", "mine")]].concat());
+    project.finds("work.parse", "-- go test -coverprofile=cover.out .");
+    assert_eq!(project.run("cat cover.out").text(), "mine");
 }

@@ -25,8 +25,8 @@ fn with(build_file: (&str, &str)) -> Project {
 
 #[test]
 #[ignore = "needs java, javac"]
-fn java() {
-    let arguments = "--build 'javac -d classes src/main/java/shop/Work.java' -- java -cp classes shop.Work";
+fn java_whose_output_is_read() {
+    let arguments = "--build 'javac -d classes src/main/java/shop/Work.java' -- sh -c '[ $(java -cp classes shop.Work | wc -l) = 1 ]'";
     with((".gitignore", "classes")).finds("shop.Work.parse", arguments);
 }
 
@@ -51,6 +51,7 @@ fn maven() {
         "shop.Work.parse",
         &format!("--precision 15 -- mvn --offline -Dmaven.repo.local={REPOSITORY} test"),
     );
+    assert!(!project.run("flameline delta").stderr.contains("stackdepth"));
     assert!(!project.stacks().iter().any(|stack| stack.contains("MavenCli")));
 }
 

@@ -122,3 +122,23 @@ fn callgrind_decides_a_small_change_with_one_run_a_side() {
     project.run("git checkout -q app.c && echo words > README").text();
     assert_eq!(project.run(record).json()["culprits"], serde_json::json!([]));
 }
+
+#[test]
+#[ignore = "needs cargo, perf events"]
+fn a_projects_own_cargo_runner_is_kept() {
+    let project = with_cargo();
+    project.write(".cargo/config.toml", "[target.'cfg(unix)']\nrunner = 'env BY_RUNNER=yes'\n");
+    project.write("src/main.rs", "fn main() { std::env::var(\"BY_RUNNER\").unwrap(); shop::work() }");
+    project.run("git add .cargo src/main.rs && git commit -qm runner").text();
+    project.finds("parse", "-- cargo run --release");
+}
+
+#[test]
+#[ignore = "needs make, cc, python3, perf events"]
+fn a_script_that_drives_the_changed_program_is_not_what_is_profiled() {
+    let driver = "import subprocess\nsubprocess.run('./app')\nsum(range(100_000_000))\n";
+    let makefile = "test: app\n\tpython3 drive.py\napp: app.c\n\tcc -O2 -g app.c -o app\n";
+    let project =
+        slowed(("app.c", C), &[("drive.py", driver), ("Makefile", makefile), (".gitignore", "app")]);
+    project.finds("parse", "--precision 10 -- make test");
+}

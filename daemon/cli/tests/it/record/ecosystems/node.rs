@@ -131,3 +131,41 @@ fn a_new_await_is_reported_as_waiting() {
     slowed(("main.js", main), &[("work.js", &WORK.replace("STEPS", "1"))])
         .finds("waiting", "-- node main.js");
 }
+
+#[test]
+#[ignore = "needs node"]
+fn its_own_test_runner() {
+    let test = ("work.test.js", "require('node:test')('work', require('./work.js').work)");
+    slowed(("work.js", WORK), &[test]).finds("parse", "-- node --test");
+}
+
+#[test]
+#[ignore = "needs npm"]
+fn a_script_or_a_synchronous_child_with_an_environment_of_its_own() {
+    let files = [
+        ("package.json", r#"{ "scripts": { "bench": "NODE_OPTIONS=--no-warnings node main.mjs" } }"#),
+        (
+            "main.mjs",
+            "import { execFileSync } from 'child_process'; execFileSync(process.execPath, ['job.js'], { env: {} })",
+        ),
+        ("job.js", "require('./work.js').work()"),
+    ];
+    let project = slowed(("work.js", WORK), &files);
+    project.run("flameline record -- npm run bench").text();
+    assert!(project.stacks().iter().any(|stack| stack.ends_with("parse")));
+}
+
+#[test]
+#[ignore = "needs node24"]
+fn a_child_that_a_signal_ends_on_node_24() {
+    let main = "const { fork, execSync } = require('child_process'), child = fork('./job.js');
+        child.on('message', () => execSync(`kill ${child.pid}`));";
+    let project = with_main(main);
+    project
+        .run(&format!(
+            "flameline record -- '{}' main.js",
+            tool("node24").unwrap().canonicalize().unwrap().display()
+        ))
+        .text();
+    assert!(project.stacks().iter().any(|stack| stack.ends_with("parse")));
+}

@@ -116,3 +116,26 @@ fn tests_with_temporary_folders_run_at_once() {
         project.run("flameline record --against HEAD --profiler none --budget 1s --json -- pytest").json();
     assert_eq!(report["measured"]["at_once"], true);
 }
+
+#[test]
+#[ignore = "needs python3, py-spy"]
+fn short_subprocesses_and_forks_are_sampled() {
+    let main = "import multiprocessing, subprocess, sys, time
+def spin():
+    end = time.process_time() + 0.04
+    while time.process_time() < end: sum(range(999))
+def started(): spin()
+def forked(): spin()
+if sys.argv[1:]: started()
+for _ in range(0 if sys.argv[1:] else 8):
+    subprocess.run([sys.executable, __file__, 'child'])
+    child = multiprocessing.get_context('fork').Process(target=forked); child.start(); child.join()
+";
+    let project = Project::commit(&[("main.py", main)]);
+    let report = project.run("flameline record -- python3 main.py && flameline hotspots --json").json();
+    // Each has 8 × 40 ms.
+    for name in ["started", "forked"] {
+        let weight = crate::support::function(&report, name)["inclusive"].as_f64().unwrap();
+        assert!((160.0..640.0).contains(&weight), "{name} has {weight} ms");
+    }
+}

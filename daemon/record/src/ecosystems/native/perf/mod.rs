@@ -7,12 +7,13 @@ mod binary;
 mod script;
 mod unwind;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use flameline_symbols::Language;
 use flameline_workspace::recording::Times;
 
 use crate::Error;
@@ -41,10 +42,13 @@ const INTERVAL: Duration = Duration::from_millis(1);
 const STACK_BYTES: [usize; 2] = [16_384, 65_528];
 /// A smaller part of the samples may be cut without a word.
 const FEW: f64 = 0.01;
+const FORBIDDEN: [&str; 3] = ["paranoid", "permission", "not permitted"];
 
 thread_local! {
     /// Reading a program's symbols is slow, so they are kept from run to run.
     static BINARIES: RefCell<Binaries> = RefCell::default();
+    /// A newer kernel refuses an ordinary user the whole recording, if that asks for the kernel's frames too.
+    static IS_USER_ONLY: Cell<bool> = const { Cell::new(false) };
 }
 
 pub(super) struct Perf;
@@ -52,6 +56,10 @@ pub(super) struct Perf;
 impl Collector for Perf {
     fn name(&self) -> &'static str {
         NAME
+    }
+
+    fn sees(&self, language: Language) -> bool {
+        super::is_native(language)
     }
 
     fn extension(&self) -> &'static str {
@@ -116,17 +124,21 @@ fn record_step(
     text: &mut dyn Write,
     counts: &mut Counts,
 ) -> Result<Times, Error> {
-    let is_deep = binaries.borrow().has_deep_stacks;
+    let (is_deep, is_user_only) = (binaries.borrow().has_deep_stacks, IS_USER_ONLY.get());
     let (data, stack_bytes) = (run.scratch.join("perf.data"), STACK_BYTES[usize::from(is_deep)]);
     let interval = run.interval(INTERVAL * if is_deep { 2 } else { 1 });
     let mut record = step.beside(locate()?);
     record.args(RECORD).arg(format!("dwarf,{stack_bytes}")).arg(format!("--count={}", interval.as_nanos()));
+    record.args(is_user_only.then_some("--user-callchains"));
     record.arg(format!("--mmap-pages={}", buffer_bytes())).arg("--output").arg(&data).arg("--");
     record.arg(step.program()?).args(step.arguments());
     let mut own = OwnWork(Duration::ZERO);
     let finished = run.watch(record, &mut own)?;
     if let Some(exit) = finished.failure() {
         if !fs::metadata(&data).is_ok_and(|file| file.len() > 0) {
+            if exit.mentions(&FORBIDDEN) && !IS_USER_ONLY.replace(true) {
+                return record_step(run, step, binaries, text, counts);
+            }
             return Err(refusal(exit));
         }
         if exit.mentions(&["failed to write perf data"]) {
@@ -162,11 +174,17 @@ fn buffer_bytes() -> String {
 
 /// Why perf did not start the command.
 fn refusal(exit: &Exit) -> Error {
-    Error::Profiler(if exit.mentions(&["paranoid", "permission", "not permitted"]) {
-        "this system does not permit perf. Allow it with `sudo sysctl kernel.perf_event_paranoid=2`; \
-         in Docker, add `--cap-add PERFMON`"
-            .into()
-    } else {
-        format!("perf could not start: {}", exit.last_lines.trim())
-    })
+    if !exit.mentions(&FORBIDDEN) {
+        return Error::Profiler(format!("perf could not start: {}", exit.last_lines.trim()));
+    }
+    let setting = fs::read_to_string("/proc/sys/kernel/perf_event_paranoid").unwrap_or_default();
+    let fix = match setting.trim().parse::<i32>() {
+        Ok(3..) => {
+            "Allow it with `sudo sysctl kernel.perf_event_paranoid=2`; in Docker, add `--cap-add PERFMON`"
+        }
+        _ => {
+            "Its setting allows it, so a container or a security module is in the way; in Docker, add `--cap-add PERFMON`"
+        }
+    };
+    Error::Profiler(format!("this system does not permit perf. {fix}"))
 }

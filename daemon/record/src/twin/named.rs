@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{in_virtual_environment, is_native_program, split_option};
-use crate::command::CommandLine;
+use super::{in_virtual_environment, split_option};
+use crate::command::{CommandLine, interpreter_of};
 use crate::error::At;
 use crate::worktree::Worktree;
 use crate::{Error, Observer};
@@ -13,10 +13,11 @@ use crate::{Error, Observer};
 const CARGO_TARGETS: [(&str, &str); 4] =
     [("--example", "examples"), ("--bench", "benches"), ("--test", "tests"), ("--bin", "src/bin")];
 
-/// Copies them into the checkout. Ignored files are left out: they are often built from the working tree's code.
+/// Copies them into the checkout. Ignored files are left to [`Loans`](super::Loans).
 pub(crate) fn copy_named_files(
     command: &CommandLine,
     worktree: &Worktree,
+    changed: &[String],
     observer: &dyn Observer,
 ) -> Result<Vec<PathBuf>, Error> {
     let mut copied = Vec::new();
@@ -27,7 +28,8 @@ pub(crate) fn copy_named_files(
             continue;
         }
         let before = copied.len();
-        for from in if named.is_dir() { files_of_new_folder(&named, worktree)? } else { vec![named] } {
+        for from in if named.is_dir() { files_of_new_folder(&named, worktree, changed)? } else { vec![named] }
+        {
             let Some(to) = worktree.counterpart(&from).filter(|_| is_source(&from, worktree)) else {
                 continue;
             };
@@ -50,10 +52,19 @@ fn is_source(file: &Path, worktree: &Worktree) -> bool {
         && !is_native_program(file)
 }
 
+/// A compiled program is built from the working tree's code, even where git does not ignore it.
+fn is_native_program(path: &Path) -> bool {
+    which::which(path).is_ok() && interpreter_of(path).is_none()
+}
+
 /// None if the change moved code into the folder: a copy would compare that code with itself.
-fn files_of_new_folder(folder: &Path, worktree: &Worktree) -> Result<Vec<PathBuf>, Error> {
+fn files_of_new_folder(
+    folder: &Path,
+    worktree: &Worktree,
+    changed: &[String],
+) -> Result<Vec<PathBuf>, Error> {
     let (repository, folder) = (&worktree.repository, dunce::canonicalize(folder).at(folder)?);
-    let names = repository.changed_files(&worktree.commit)?.into_iter().chain(repository.new_files()?);
+    let names = changed.iter().cloned().chain(repository.new_files()?);
     let (present, deleted): (Vec<_>, Vec<_>) =
         names.map(|name| repository.root.join(name)).partition(|file| file.exists());
     let files: Vec<_> = present.into_iter().filter(|file| file.starts_with(&folder)).collect();
