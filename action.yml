@@ -5,7 +5,7 @@ inputs:
     description: The command to profile, such as `npm test`.
     required: true
   base:
-    description: The revision to compare with. By default, the pull request's base.
+    description: The revision to compare with, from where HEAD left it. By default, the pull request's base.
     default: ${{ github.event.pull_request.base.sha || 'HEAD^' }}
   build:
     description: A shell command to run once on each side first.
@@ -37,4 +37,6 @@ runs:
         INPUT_MAX_INCREASE: ${{ inputs.max-increase }}
         INPUT_COMMENT: ${{ inputs.comment }}
         PULL_REQUEST: ${{ github.event.pull_request.number }}
+        PULL_REQUEST_BASE: ${{ github.event.pull_request.base.sha }}
+        PULL_REQUEST_HEAD: ${{ github.event.pull_request.head.sha }}
         GH_TOKEN: ${{ inputs.comment == 'true' && github.token || '' }}
