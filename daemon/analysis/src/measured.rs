@@ -157,10 +157,10 @@ impl Pairs {
         })
     }
 
-    /// The logarithm of the ratio of the cores in use.
+    /// The logarithm of the ratio of the cores in use. Pairs at once are pinned, so they do not show how that varies.
     fn cores_change(&self) -> Effect {
-        let cores = self
-            .mean_in_turns(|[old, new]| new.cores().zip(old.cores()).map_or(0.0, |(new, old)| log(new, old)));
+        let ratio = |[old, new]: &Pair| new.cores().zip(old.cores()).map_or(0.0, |(new, old)| log(new, old));
+        let cores = Effect::mean(&Vec::from_iter(self.in_turns.iter().map(ratio)));
         if cores.estimate.abs() > USUAL_CORES_SPREAD || cores.is_confirmed() {
             cores
         } else {

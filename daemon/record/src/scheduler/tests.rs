@@ -26,6 +26,8 @@ struct Fake {
     random: TestRng,
     /// The standard deviations of the machine's speed, which runs at once share, and of one run's own.
     noise: [f64; 2],
+    /// That of the cores which a run keeps busy when it is not pinned.
+    cores_noise: f64,
     now: Duration,
     /// The number and the cores of each pair.
     pairs: Vec<(usize, Option<usize>)>,
@@ -45,6 +47,7 @@ impl Fake {
             programs,
             random: TestRng::from_seed(RngAlgorithm::ChaCha, format!("{seed:32}").as_bytes()),
             noise: [0.1, 0.007],
+            cores_noise: 0.0,
             now: Duration::ZERO,
             pairs: Vec::new(),
             pauses: 0,
@@ -65,6 +68,9 @@ impl Fake {
     fn run(&mut self, side: usize, speed: f64, slowed: f64) -> Usage {
         let Program { cpu_ms, cores, waiting_ms, is_timed, .. } = self.programs[side];
         let cpu_ms = self.factor(self.noise[1]) * if is_timed { cpu_ms / slowed } else { cpu_ms * speed };
+        let is_pinned = slowed == 2.0;
+        let cores =
+            cores * if is_pinned || self.cores_noise == 0.0 { 1.0 } else { self.factor(self.cores_noise) };
         let working = cpu_ms / cores;
         Usage {
             wall_ms: waiting_ms + working * slowed,
@@ -153,6 +159,16 @@ fn the_interval_holds_the_truth_though_the_scheduler_stops_as_soon_as_it_is_narr
         let held = (0..400).filter(|&seed| holds(&Fake::new(seed, slower(0.0)).ask(&question), 0.0)).count();
         assert!(held >= 380, "{held} of 400");
     }
+}
+
+#[test]
+fn helper_threads_that_vary_only_in_turns_are_no_change() {
+    let is_held = |seed: &usize| {
+        let mut fake = Fake { cores_noise: 0.015, ..Fake::new(*seed, [Program { cores: 1.2, ..SECOND }; 2]) };
+        holds(&fake.ask(&Question { precision: &|_| 0.8, ..USUAL }), 0.0)
+    };
+    let held = (0..400).filter(is_held).count();
+    assert!(held >= 380, "{held} of 400");
 }
 
 #[test]
