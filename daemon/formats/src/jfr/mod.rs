@@ -8,11 +8,12 @@ mod bytes;
 mod chunk;
 mod scrub;
 mod stacks;
+mod truncation;
 mod types;
 
 use std::io::BufRead;
 
-use flameline_model::{Builder, Profile, StackId, Unit, Warning};
+use flameline_model::{Builder, Profile, StackId, Unit};
 use rustc_hash::FxHashMap;
 
 use crate::recorder::{Counted, Recorder, Sample};
@@ -20,6 +21,7 @@ use crate::{Error, Input, Options, Profiles, Result};
 use chunk::{Chunk, Value};
 pub(crate) use scrub::scrub;
 use stacks::Stacks;
+use truncation::Truncation;
 
 const EXECUTION_SAMPLE: &str = "jdk.ExecutionSample";
 
@@ -88,7 +90,7 @@ struct Recording {
     /// When the sampling period was set, and to how many nanoseconds.
     periods: Vec<(f64, f64)>,
     async_profiler: async_profiler::Settings,
-    truncated: usize,
+    truncation: Truncation,
     start_nanos: Option<i64>,
     /// Each chunk's start and end.
     spans_ms: Vec<(f64, f64)>,
@@ -156,8 +158,9 @@ impl Recording {
 
     fn stack(&mut self, trace: Option<Value>, stacks: &mut Stacks) -> Result<StackId> {
         let Some(trace) = trace else { return Ok(StackId::EMPTY) };
-        self.truncated += usize::from(trace.integer("truncated")? != 0);
-        stacks.stack(trace, &mut self.builder)
+        let (stack, depth) = stacks.stack(trace, &mut self.builder)?;
+        self.truncation.note(depth, trace.integer("truncated")? != 0);
+        Ok(stack)
     }
 
     fn finish(mut self) -> Result<Profile> {
@@ -200,14 +203,7 @@ impl Recording {
         }
         let mut profile = self.recorder.finish(self.builder, "JFR");
         profile.duration_ms = Some(covered(self.spans_ms)).filter(|&duration| duration > 0.0);
-        if self.truncated > 0 {
-            let message = format!(
-                "{} of {} stacks lack their outermost frames; record with `-XX:FlightRecorderOptions:stackdepth=2048`",
-                self.truncated,
-                self.events.len()
-            );
-            profile.warnings.push(Warning::new("truncated-stacks", message));
-        }
+        profile.warnings.extend(self.truncation.warning());
         Ok(profile)
     }
 }

@@ -9,17 +9,19 @@ use crate::Result;
 /// What one chunk's constants have come to, by their offsets.
 #[derive(Default)]
 pub(super) struct Stacks {
-    traces: FxHashMap<usize, StackId>,
+    traces: FxHashMap<usize, (StackId, usize)>,
     methods: FxHashMap<usize, FunctionId>,
 }
 
 impl Stacks {
-    pub fn stack(&mut self, trace: Value, builder: &mut Builder) -> Result<StackId> {
+    /// Gives its depth too.
+    pub fn stack(&mut self, trace: Value, builder: &mut Builder) -> Result<(StackId, usize)> {
         if let Some(&stack) = self.traces.get(&trace.offset()) {
             return Ok(stack);
         }
         let (mut stack, mut inline_depth) = (StackId::EMPTY, 0_u16);
-        for frame in trace.elements("frames")?.iter().rev() {
+        let frames = trace.elements("frames")?;
+        for frame in frames.iter().rev() {
             let frame_type = frame.text("type")?;
             inline_depth = if frame_type == "Inlined" { inline_depth.saturating_add(1) } else { 0 };
             let function = self.function(frame.field("method")?, &frame_type, builder)?;
@@ -27,8 +29,8 @@ impl Stacks {
             let frame = builder.frame(Frame { function, line, file: None, inline_depth });
             stack = builder.stack(stack, frame);
         }
-        self.traces.insert(trace.offset(), stack);
-        Ok(stack)
+        self.traces.insert(trace.offset(), (stack, frames.len()));
+        Ok((stack, frames.len()))
     }
 
     fn function(

@@ -26,6 +26,7 @@ const FIELDS: &[&str] = &["ph", "name", "cat", "pid", "tid", "ts", "dur", "tdur"
 static EVENT: Rule = Chosen(rule_of_event);
 static BARE: Rule = Keys(&[(FIELDS, &Whole)]);
 static LOCATED: Rule = Keys(&[(FIELDS, &Whole), (&["args"], &Keys(&[(&["filename", "line"], &Whole)]))]);
+static SUMMARY: Rule = Keys(&[(FIELDS, &Whole), (&["args"], &Keys(&[(&["avg ms"], &If(is_number))]))]);
 static NAMING: Rule = Keys(&[(FIELDS, &Whole), (&["args"], &Keys(&[(&["name"], &Whole)]))]);
 static COUNTER: Rule = Keys(&[(FIELDS, &Whole), (&["args"], &Keys(&[(&["*"], &If(is_number))]))]);
 static SAMPLES: Rule = Keys(&[(FIELDS, &Whole), (&["args"], &Keys(&[(&["data"], &V8)]))]);
@@ -62,6 +63,9 @@ fn rule_of_event(event: &[u8]) -> Option<&'static Rule> {
         (b'M', "thread_name" | "process_name") => Some(&NAMING),
         (b'P', "Profile" | "ProfileChunk") | (b'I' | b'i', "CpuProfile") => Some(&SAMPLES),
         (b'C', _) => Some(&COUNTER),
+        // clang's summaries, and its time in headers.
+        (b'X', name) if name.starts_with("Total ") => Some(&SUMMARY),
+        (b'b' | b'e', "Source") => Some(&BARE),
         (b'B' | b'X', _) if serde_json::from_slice::<Located>(event).is_ok() => Some(&LOCATED),
         (b'B' | b'E' | b'X' | b'P', _) => Some(&BARE),
         _ => None,
