@@ -79,7 +79,8 @@ fn both_sides(recorder: &Recorder, revision: &str, out: &Path) -> Result<(Result
         Baseline::find(repository, revision, request.no_merge_base, &*recorder.observer)?;
     let results = Results::prepare(&request.folder, request.out.as_deref(), &[BASELINE, CURRENT])?;
     recorder.expect(1 + 2 * recorder.steps_to_prepare() + Experiment::USUAL_STEPS);
-    let (current, baseline) = (recorder.working_tree(out)?, recorder.check_out(&name, &commit)?);
+    let (mut current, baseline) = (recorder.working_tree(out)?, recorder.check_out(&name, &commit)?);
+    baseline.twin.iter().for_each(|twin| twin.start_alike(&mut current.command));
     let current = recorder.prepare_working_tree(current, Some(baseline.changed()))?;
     // It may also be why the baseline fails, before there is a report to say so.
     let baseline = recorder

@@ -31,7 +31,14 @@ pub(super) fn for_checkout(
         let built = || Some(own_target.join(whole.strip_prefix(target.as_ref()?).ok()?));
         let in_tree = || path.is_absolute().then(|| worktree.counterpart(path)).flatten();
         let in_environment = path.iter().nth(1).and_then(|_| environments.counterpart(&whole));
-        in_environment.or_else(built).or_else(in_tree).unwrap_or_else(|| path.to_owned())
+        // What lies beside the repository is not beside the checkout.
+        let beside = || {
+            let folder =
+                dunce::canonicalize(whole.parent()?).ok().filter(|_| path.iter().any(|part| part == ".."))?;
+            let place = folder.join(whole.file_name()?);
+            (!place.starts_with(&worktree.repository.root)).then_some(place)
+        };
+        in_environment.or_else(built).or_else(beside).or_else(in_tree).unwrap_or_else(|| path.to_owned())
     };
     let words = command.words.iter().map(|word| {
         let (option, value) = split_option(word);

@@ -56,6 +56,14 @@ impl Twin {
         loans.named = named::copy_named_files(&typed.command, &worktree, changed, &**observer)?;
         Ok((Self { worktree, loans, environments }, moved))
     }
+
+    /// Tells the working tree's command as much as the checkout's is told. A tool that has to search for its
+    /// environment on one side alone would be slower there.
+    pub fn start_alike(&self, in_working_tree: &mut CommandLine) {
+        in_working_tree
+            .env
+            .extend(self.environments.kept.iter().map(|[users, _]| ("VIRTUAL_ENV".into(), users.into())));
+    }
 }
 
 /// `--input=a.txt` is `--input=` and `a.txt`.

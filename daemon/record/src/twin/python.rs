@@ -10,7 +10,7 @@ use std::{env, fs, io};
 use super::Commands;
 use super::copy::link;
 use super::manifests::PYTHON_PROJECT_FILES;
-use crate::command::CommandLine;
+use crate::command::{CommandLine, program_name};
 use crate::error::{At, Error};
 use crate::worktree::Worktree;
 
@@ -26,8 +26,8 @@ const PIP_INSTALLS_HERE: &str = "import os, sys; any(os.path.basename(word).star
 pub(super) struct Environments {
     /// Each of the user's, with the checkout's.
     mirrors: Vec<(PathBuf, PathBuf)>,
-    /// The checkout's for the one that Poetry or Pipenv keeps.
-    kept: Option<PathBuf>,
+    /// The one that Poetry or Pipenv keeps, and the checkout's for it.
+    pub kept: Option<[PathBuf; 2]>,
     /// For a Python in no virtual environment, such as the system's or conda's: its folder for the user's own packages.
     pub user_base: Option<PathBuf>,
 }
@@ -47,9 +47,11 @@ impl Environments {
             return Ok(environments);
         }
 
-        let ask =
-            |(tool, question): &(&str, &[&str])| answer(command, tool.as_ref(), question).map(PathBuf::from);
-        let kept = KEEPERS.iter().filter(|(tool, _)| words(&text).any(|it| it.ends_with(tool))).find_map(ask);
+        let ask = |(tool, question): &(&str, &[&str])| {
+            answer(command, words(&text).find(|word| program_name(word) == *tool)?.as_ref(), question)
+                .map(PathBuf::from)
+        };
+        let kept = KEEPERS.iter().find_map(ask);
         let variables = env::vars_os().map(|(_, value)| value).chain(command.env.values().cloned());
         let listed = variables
             .flat_map(|value| Vec::from_iter(env::split_paths(&value)))
@@ -68,7 +70,7 @@ impl Environments {
                 environments.mirrors.push((users, own));
             }
         }
-        environments.kept = kept.and_then(|users| environments.counterpart(&users));
+        environments.kept = kept.and_then(|users| Some([users.clone(), environments.counterpart(&users)?]));
         environments.user_base = user_base(command, scratch)?;
         Ok(environments)
     }
@@ -98,7 +100,7 @@ impl Environments {
     pub fn activate(&self, command: &mut CommandLine, scratch: &Path) {
         let mut set = |name: &str, value: OsString| drop(command.env.insert(name.into(), value));
         set("POETRY_VIRTUALENVS_PATH", scratch.join("poetry").into());
-        self.kept.iter().for_each(|own| set("VIRTUAL_ENV", own.into()));
+        self.kept.iter().for_each(|[_, own]| set("VIRTUAL_ENV", own.into()));
         if let Some(base) = &self.user_base {
             set("PYTHONUSERBASE", base.into());
             command.search_first(&base.join("bin"));

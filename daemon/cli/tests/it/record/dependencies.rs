@@ -118,3 +118,16 @@ fn a_build_in_a_checkout_installs_into_no_environment_of_the_users() {
         assert!(shown.stderr.contains("not found"), "{shown:?}");
     }
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn both_sides_are_told_of_the_environment_that_poetry_keeps() {
+    let project = in_python(&[
+        ("pyproject.toml", ""),
+        ("main.py", "import sys; print('says', sys.prefix.split('/')[-1].split('-')[0])"),
+    ]);
+    // It stands in for Poetry, which searches for the environment unless one is active.
+    let poetry = r#"#!/bin/sh\n[ $1 = env ] && exec realpath ../python\nshift 2; exec "${VIRTUAL_ENV:?}/bin/python" "$@"\n"#;
+    project.run(&format!("printf '{poetry}' > ../poetry && chmod +x ../poetry")).text();
+    assert_eq!(said(&project.record("-- \"$PWD/../poetry\" run python main.py")), ["python", "environment"]);
+}

@@ -102,3 +102,11 @@ fn a_generated_module_that_may_hold_the_change_does_not_pass() {
     project.record("--build 'cp rules.txt made.pl' -- perl a.pl").text();
     assert_eq!(project.run(check).code, Some(0));
 }
+
+#[test]
+#[ignore = "needs perl"]
+fn a_file_beside_the_repository_serves_both_sides() {
+    let project = Project::commit(&[("a.pl", "print 'says ', <>")]);
+    project.write("../input", "beside\n");
+    assert_eq!(said(&project.record("-- perl a.pl ../input")), ["beside", "beside"]);
+}

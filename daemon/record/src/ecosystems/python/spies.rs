@@ -46,6 +46,13 @@ impl Companion for Spies<'_> {
     fn attend(&mut self, program: &Child) -> Result<bool, Error> {
         for sign in files_in(self.run.scratch, "started") {
             let Some(process) = sign.file_stem().and_then(|it| it.to_str()?.parse().ok()) else { continue };
+            if self.is_launcher(process) {
+                fs::remove_file(&sign).at(&sign)?;
+                continue;
+            }
+            if sign.with_extension("attached").exists() {
+                self.set_aside(process)?;
+            }
             self.follow(process)?;
             self.at_work.entry(process).and_modify(|spy| spy.is_awaited = true);
             let has_begun = |child: &mut Child| child.has_written("Sampling process") || !child.is_running();
@@ -109,11 +116,41 @@ impl<'a> Spies<'a> {
                 activity::program(process)
                     .is_some_and(|(it, _)| program_name(&it.to_string_lossy()).starts_with("python"))
             };
-            let now = Vec::from_iter(activity::processes(&[program.id()]).into_iter().filter(is_python));
+            let now = Vec::from_iter(
+                activity::processes(&[program.id()])
+                    .into_iter()
+                    .filter(is_python)
+                    .filter(|&it| !self.is_launcher(it)),
+            );
             found.extend(now.iter().filter(|process| self.last_found.0.contains(process)));
             self.last_found = (now, Instant::now());
         }
         found
+    }
+
+    /// As Poetry or pip, whose work is no part of the program.
+    fn is_launcher(&self, process: u32) -> bool {
+        let words = activity::program(process).map(|(_, words)| words).unwrap_or_default();
+        let script = words.iter().skip(1).find(|word| !word.starts_with('-'));
+        script.is_some_and(|it| self.run.is_scaffolding(it.as_ref()))
+    }
+
+    /// The process has become another Python through `exec`, which its spies cannot follow.
+    fn set_aside(&mut self, process: u32) -> Result<(), Error> {
+        for mut spy in self.at_work.remove(&process).into_iter().flat_map(|spy| [spy.all, spy.running]) {
+            spy.end(Ending::Interrupt);
+            wait_at_most(PATIENCE, || !spy.is_running());
+        }
+        self.followed.remove(&process);
+        let earlier = files_in(self.run.scratch, "attached").len();
+        for extension in ["attached", "running", "all"] {
+            let file = self.run.scratch.join(format!("{process}.{extension}"));
+            if file.exists() {
+                fs::rename(&file, file.with_file_name(format!("{process}-{earlier}.{extension}")))
+                    .at(&file)?;
+            }
+        }
+        Ok(())
     }
 
     fn follow(&mut self, process: u32) -> Result<(), Error> {

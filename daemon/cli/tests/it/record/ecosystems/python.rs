@@ -139,3 +139,13 @@ for _ in range(0 if sys.argv[1:] else 8):
         assert!((160.0..640.0).contains(&weight), "{name} has {weight} ms");
     }
 }
+
+#[test]
+#[ignore = "needs python3, py-spy"]
+fn a_python_that_another_becomes_is_sampled() {
+    let start =
+        "import os, sys\nos.execv(sys.executable, [sys.executable, '-c', 'import work; work.work()'])\n";
+    let project = slowed(("work.py", WORK), &[("start.py", start)]);
+    project.run("flameline record -- python3 start.py").text();
+    assert!(project.stacks().iter().any(|stack| stack.ends_with("work;parse")));
+}
