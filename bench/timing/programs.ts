@@ -2,6 +2,7 @@
 import { execFileSync, execSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
+import { median } from "../measure";
 
 export interface Program {
   language: string;
@@ -40,16 +41,24 @@ export function write({ file, build }: Program, folder: string, rounds: number):
   if (build) execSync(build, { cwd: folder });
 }
 
-/** The rounds that take about a second here. They are whole hundreds, so that 3% more are whole too. */
-export function roundsFor(program: Program, folder: string): number {
-  let rounds = 500;
-  for (let attempt = 0; attempt < 2; attempt++) {
+/**
+ * The rounds that take about a second here, and how many more add 1% to that time. Starting and warming up take
+ * their part, so that is more than 1% of the rounds.
+ */
+export function calibrate(program: Program, folder: string): { rounds: number; perPercent: number } {
+  const time = (rounds: number, runs: number) => {
     write(program, folder, rounds);
-    const start = performance.now();
-    execSync(program.command, { cwd: folder });
-    rounds = 100 * Math.ceil((10 * rounds) / (performance.now() - start));
-  }
-  return rounds;
+    const once = () => {
+      const start = performance.now();
+      execSync(program.command, { cwd: folder });
+      return performance.now() - start;
+    };
+    return median(Array.from({ length: runs }, once));
+  };
+  let rounds = 500;
+  for (let attempt = 0; attempt < 2; attempt++) rounds = Math.ceil((1000 * rounds) / time(rounds, 1));
+  const [once, twice] = [time(rounds, 3), time(2 * rounds, 3)];
+  return { rounds, perPercent: (rounds * once) / (twice - once) / 100 };
 }
 
 /** Makes `folder` a repository whose one commit has the program. */

@@ -2,7 +2,7 @@
  * Measures how precise and how often wrong a recording is, beside hyperfine:
  * `npm run timing -- [--recordings N] [--peer-recordings N] [--results FILE]`.
  *
- * Each program is compared with itself at a given precision, and with 3% more work under default options. Both are done
+ * Each program is compared with itself at a given precision, and with work that takes 3% longer under default options. Both are done
  * on an idle machine and beside two busy processes. Every answer is added to the results file at once, so a study that
  * was stopped goes on where it was.
  * FLAMELINE_BINARY is the program to measure; by default a release build of this checkout.
@@ -18,12 +18,12 @@ import { withScratch } from "../../scripts/lib/scratch";
 import { median } from "../measure";
 import { table } from "../report";
 import { type Answer, ofFlameline, ofHyperfine } from "./answers";
-import { commit, type Program, PROGRAMS, roundsFor, write } from "./programs";
+import { calibrate, commit, type Program, PROGRAMS, write } from "./programs";
 
 interface Cell {
   language: string;
   machine: "idle" | "busy";
-  /** The extra work, in per cent. */
+  /** The extra time, in per cent. */
   change: number;
 }
 
@@ -64,21 +64,21 @@ function measureAll(scratch: string): void {
   const prepared = PROGRAMS.map((program) => {
     const folder = (side: string) => path.join(scratch, program.language, side);
     const folders: [string, string] = [folder("old"), folder("new")];
-    const rounds = roundsFor(program, folders[0]);
+    const { rounds, perPercent } = calibrate(program, folders[0]);
     for (const side of folders) write(program, side, rounds);
     commit(program, folders[1]);
-    return { program, folders, rounds };
+    return { program, folders, rounds, perPercent };
   });
   for (let count = 1; count <= wanted.Flameline; count++) {
     for (const machine of MACHINES) {
       const spin = () => spawn(process.execPath, ["-e", "for (;;);"], { stdio: "ignore" });
       const busy = machine === "busy" ? [spin(), spin()] : [];
       try {
-        for (const { program, folders, rounds } of prepared) {
+        for (const { program, folders, rounds, perPercent } of prepared) {
           for (const change of [0, 3]) {
             const cell = { language: program.language, machine, change };
             const isMissing = (tool: Result["tool"]) => of(tool, cell).length < Math.min(count, wanted[tool]);
-            if (TOOLS.some(isMissing)) write(program, folders[1], (rounds * (100 + change)) / 100);
+            if (TOOLS.some(isMissing)) write(program, folders[1], Math.round(rounds + change * perPercent));
             const precision = change === 0 ? program.precision : undefined;
             if (isMissing("Flameline"))
               add("Flameline", cell, ofFlameline(flameline, program, folders[1], precision));

@@ -8,7 +8,7 @@ export interface IgnoredTest {
   needs: string[];
 }
 
-/** Needs that are no program. A container may forbid the first two, and the last is not in the repository. */
+/** Needs that are no program. A container may forbid the first three, and the last is not in the repository. */
 const CIRCUMSTANCES: Record<string, () => boolean> = {
   "user namespaces": () =>
     succeeds(
@@ -19,6 +19,7 @@ const CIRCUMSTANCES: Record<string, () => boolean> = {
       "-c",
       "echo 0 >/proc/sys/user/max_inotify_watches",
     ),
+  "fixed addresses": () => succeeds("setarch", "--addr-no-randomize", "true"),
   "perf events": () => succeeds("perf", "record", "-q", "-o", "/dev/null", "true"),
   "Debian's Maven plugins": () =>
     existsSync("/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin"),

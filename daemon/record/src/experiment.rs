@@ -1,5 +1,6 @@
 //! Carries out on two real sides what the scheduler asks for.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::PoisonError;
 use std::thread;
 use std::time::{Duration, Instant};
@@ -190,7 +191,9 @@ impl Executor for Experiment<'_> {
         // Each core has both orders before the next gets its turn.
         let all = timing::cores();
         let chosen = all.iter().copied().cycle().skip(number / 2).take(cores.unwrap_or(0).min(all.len()));
-        let (order, turn) = (Order { cores: chosen.collect(), is_traced: false }, self.pairs);
+        // Pairs in turns run just as the user would run them, since they are the check on the others.
+        let layout = cores.map(|_| RandomState::new().hash_one(number));
+        let (order, turn) = (Order { cores: chosen.collect(), layout, is_traced: false }, self.pairs);
         let sides = [number % 2, 1 - number % 2].map(|side| (side, self.takes.side(side)));
         let time =
             |at: usize| sides[at].1.time(turn, &order, Output::Hidden, &mut ()).map(|timed| timed.usage);

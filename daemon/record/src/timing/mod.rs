@@ -1,5 +1,7 @@
 //! One run with no profiler: its CPU time, wall time and peak memory, over the whole tree of processes.
 
+#[cfg(target_os = "linux")]
+mod layout;
 mod meter;
 mod order;
 mod supervisor;

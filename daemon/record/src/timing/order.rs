@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Order {
     /// The cores that it may use. If there are none, it may use all.
     pub cores: Vec<usize>,
+    /// Runs with the same number get the same layout of memory. With none, it is random.
+    pub layout: Option<u64>,
     /// Whether to learn its footprint, which slows it down.
     pub is_traced: bool,
 }

@@ -23,6 +23,7 @@ impl Tree {
         {
             // Where this is not permitted, orphans go uncounted.
             let _ = rustix::process::set_child_subreaper(Some(getpid()));
+            order.layout.into_iter().for_each(super::layout::choose);
             if !order.cores.is_empty() {
                 let mut cores = rustix::thread::CpuSet::new();
                 order.cores.iter().for_each(|&core| cores.set(core));

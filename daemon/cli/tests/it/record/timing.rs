@@ -280,3 +280,24 @@ fn bisect_times_a_command_that_has_no_profiler() {
     let report = project.run("flameline bisect HEAD~3 --precision 25 --json -- perl work.pl").json();
     assert_eq!(report["subject"], "b", "{report:#}");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs perl, fixed addresses"]
+fn runs_at_once_share_a_layout_of_memory_and_each_pair_has_another() {
+    // Each run leaves a file that is named after the address of its C library.
+    let source = r#"open my $maps, '<', '/proc/self/maps'; my ($libc) = grep /libc\./, <$maps>; $libc =~ /^\w+/;
+        open my $file, '>', "$ENV{TMPDIR}/at-$&-$$";"#;
+    let project = Project::commit(&[("work.pl", source)]);
+    project
+        .run("flameline record --against HEAD --profiler none --precision 0.01 --budget 3s -- perl work.pl")
+        .text();
+    let runs = project.description(".flameline/runs/current")["timed"]["runs"].take();
+    let at_once = runs.as_array().unwrap().iter().filter(|run| run["at_once"] == true).count();
+    let shared = project.run("ls ../tmp | grep ^at- | cut -d- -f2 | sort | uniq -d | wc -l").text();
+    // Of 16,384 layouts, two pairs may draw the same.
+    assert!(
+        at_once >= 3 && (at_once * 9 / 10..=at_once).contains(&shared.trim().parse().unwrap()),
+        "{shared} of {at_once}"
+    );
+}
