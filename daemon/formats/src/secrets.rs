@@ -66,6 +66,10 @@ impl Masks {
         Self(secret.into_iter().map(distinct).collect())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn apply<'a>(&self, text: &'a str) -> Cow<'a, str> {
         let (mut shown, mut copied) = (String::new(), 0);
         for range in urls(text) {
@@ -80,7 +84,7 @@ impl Masks {
     }
 
     pub fn apply_to(&self, profiles: &mut Profiles) {
-        if self.0.is_empty() {
+        if self.is_empty() {
             return;
         }
         for profile in profiles.baseline.iter_mut().chain([&mut profiles.current]) {
@@ -92,7 +96,7 @@ impl Masks {
     }
 }
 
-fn texts_with_urls(profile: &Profile) -> impl Iterator<Item = &str> {
+pub(crate) fn texts_with_urls(profile: &Profile) -> impl Iterator<Item = &str> {
     // One search of the whole table spares nearly every profile a search of each string.
     let strings = Some(&profile.strings).filter(|strings| strings.joined().contains("://"));
     let threads = profile.threads.iter().map(|thread| &*thread.name);

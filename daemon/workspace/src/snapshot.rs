@@ -98,7 +98,7 @@ pub fn export(
     choices: &Choices,
     edits: Option<StoredEdits>,
 ) -> io::Result<()> {
-    write_as(out, sides, choices, edits, |run| run.original.scrubbed(run.profile.format))
+    write_as(out, sides, choices, edits, |run| run.original.scrubbed(&run.profile))
 }
 
 fn write_as(

@@ -10,15 +10,15 @@ mod trace;
 
 use flameline_model::{FunctionId, Profile, Progress};
 
-use crate::secrets::Masks;
-use crate::{Error, Options, Profiles, Result, firefox, jfr, otlp, perf};
+use crate::secrets::{Masks, texts_with_urls};
+use crate::{Error, Options, Profiles, Result, detect, firefox, jfr, otlp, perf};
 
 /// Gives `None` if there is nothing to leave out.
 type Scrubber = fn(&[u8], &Masks) -> Result<Option<Vec<u8>>>;
 
-/// Whether [`scrub`] may change a file of this [format](Profile::format).
-pub fn applies_to(format: &str) -> bool {
-    scrubber(format).is_some()
+/// Whether [`scrub`] may change the file that a profile was read from.
+pub fn applies_to(profile: &Profile) -> bool {
+    scrubber(profile.format).is_some() || texts_with_urls(profile).any(|text| text.contains("://"))
 }
 
 /// The file without what is no part of its profile, or `None` if it holds nothing else. `bytes` are
@@ -27,7 +27,19 @@ pub fn scrub(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     let (options, progress) = (Options { max_input: u64::MAX, ..Options::default() }, Progress::default());
     let mut whole = crate::read_unmasked(bytes, &options, &progress)?;
     let masks = Masks::of(&whole);
-    let Some(scrubber) = scrubber(whole.current.format) else { return Ok(None) };
+    let scrubber = match (scrubber(whole.current.format), whole.current.format) {
+        (Some(scrubber), _) => scrubber,
+        _ if masks.is_empty() => return Ok(None),
+        (None, "cProfile") => {
+            return Err(Error::invalid(
+                "a URL in it has a secret; `flameline convert` writes it with that masked",
+            ));
+        }
+        _ if detect::json_start(bytes).is_ok_and(|at| bytes.get(at) == Some(&b'{')) => {
+            |bytes: &[u8], masks: &Masks| json::rewrite(bytes, &json::Rule::Whole, masks)
+        }
+        _ => with_masked_frames,
+    };
     let Some(kept) = scrubber(bytes, &masks)? else { return Ok(None) };
     masks.apply_to(&mut whole);
     match crate::read_unmasked(&kept[..], &options, &progress) {
@@ -39,7 +51,7 @@ pub fn scrub(bytes: &[u8]) -> Result<Option<Vec<u8>>> {
     }
 }
 
-/// Speedscope files, folded stacks and cProfile's files hold nothing but the profile.
+/// The other formats hold nothing but the profile.
 fn scrubber(format: &str) -> Option<Scrubber> {
     Some(match format {
         "cpuprofile" | "heapprofile" => |bytes, masks| json::rewrite(bytes, &trace::V8, masks),
@@ -52,6 +64,12 @@ fn scrubber(format: &str) -> Option<Scrubber> {
         "Callgrind" => |bytes, _| Ok(without_lines(bytes, |line| line.starts_with(b"cmd:"))),
         _ => return None,
     })
+}
+
+/// In text, a semicolon ends a frame, and so any URL in it.
+fn with_masked_frames(text: &[u8], masks: &Masks) -> Result<Option<Vec<u8>>> {
+    let text = String::from_utf8_lossy(text);
+    Ok(Some(Vec::from_iter(text.split(';').map(|frame| masks.apply(frame))).join(";").into_bytes()))
 }
 
 fn without_lines(text: &[u8], goes: impl Fn(&[u8]) -> bool) -> Option<Vec<u8>> {

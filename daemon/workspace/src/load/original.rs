@@ -7,7 +7,7 @@ use std::ptr;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use flameline_formats::{decode, scrub};
-use flameline_model::{Progress, Unit};
+use flameline_model::{Profile, Progress, Unit};
 use sha2::{Digest, Sha256};
 use tempfile::SpooledTempFile;
 
@@ -75,9 +75,9 @@ impl Original {
         }
     }
 
-    /// Without what is no part of a profile in this `format`.
-    pub fn scrubbed(self: &Arc<Self>, format: &str) -> io::Result<Arc<Self>> {
-        if !scrub::applies_to(format) {
+    /// Without what is no part of the `profile` that was read from it.
+    pub fn scrubbed(self: &Arc<Self>, profile: &Profile) -> io::Result<Arc<Self>> {
+        if !scrub::applies_to(profile) {
             return Ok(self.clone());
         }
         let (mut plain, progress) = (Vec::new(), Progress::default());
