@@ -14,16 +14,15 @@ const MOST_ADDED = 0.1;
 const [PACKAGES, FILES_EACH] = [1000, 30];
 
 const PROJECTS = [
-  { name: "the demo", isLarge: false, options: [] },
-  { name: `with ${PACKAGES * FILES_EACH} files in \`node_modules\``, isLarge: true, options: [] },
-  { name: "the same with `--build true`, which copies them", isLarge: true, options: ["--build", "true"] },
+  { name: "the demo", isLarge: false },
+  { name: `with ${PACKAGES * FILES_EACH} files in \`node_modules\``, isLarge: true },
 ];
 
 export function recorder({ flameline }: Bench): Promise<string> {
   return withScratch(async (root) => {
     await writeRepository(root);
     const rows: string[][] = [];
-    for (const { name, isLarge, options } of PROJECTS) {
+    for (const { name, isLarge } of PROJECTS) {
       if (isLarge) await writePackages(path.join(root, "node_modules"));
       const command = [
         flameline,
@@ -33,7 +32,6 @@ export function recorder({ flameline }: Bench): Promise<string> {
         "--in-turns",
         "--budget",
         "15s",
-        ...options,
         "node",
         "main.js",
       ];

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use crate::command::CommandLine;
 use crate::process::Exit;
+use crate::scaffolding::is_among;
 
 /// What runtimes print when a program dies of an exception, a panic or a signal. A long stack trace leaves only its
 /// frames in view.
@@ -44,14 +45,7 @@ pub(crate) fn blind_spot(
     sides: [(&Exit, &Path); 2],
     seems_faster: bool,
 ) -> Option<String> {
-    let is_suite = |word: &String| word.split(['/', ':', '-', '.', '_']).any(|part| SUITES.contains(&part));
-    let runs_suite = command
-        .words
-        .iter()
-        .take(4)
-        .filter(|word| !word.contains('/') || **word == command.words[0])
-        .any(is_suite);
-    if runs_suite {
+    if runs_suite(command) {
         return Some(
             "Tests fail on both sides, so they may not have done the same work. Leave those tests out".into(),
         );
@@ -68,4 +62,28 @@ pub(crate) fn blind_spot(
             sides[0].0.status
         )
     })
+}
+
+/// By its program, its options and what it is first told to do. A later word may be a folder that a linter checks.
+fn runs_suite(command: &CommandLine) -> bool {
+    let leads_on = |word: &&String| word.starts_with('-') || is_among("run exec clean python python3", word);
+    let leading = command.arguments().iter().take_while(leads_on).count();
+    let mut words = command.arguments().iter().take(leading + 1).cloned().chain([command.program_name()]);
+    words.any(|word| word.split(['/', ':', '-', '.', '_']).any(|part| SUITES.contains(&part)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_suite_is_told_from_a_linter_that_checks_its_folder() {
+        let runs = |text: &str| runs_suite(&CommandLine::new(&[text.into()], ".".as_ref()).unwrap());
+        assert!(
+            ["npm run test:unit", "node --test", "uv run python -m pytest", "mvn clean test", "jest"]
+                .into_iter()
+                .all(runs)
+        );
+        assert!(!["eslint src test", "npx eslint test", "ruff check tests"].into_iter().any(runs));
+    }
 }

@@ -2,6 +2,7 @@
 //!
 //! The working tree goes first. What its run uses shows what a checkout must have too.
 
+use std::path::Path;
 use std::time::SystemTime;
 
 use crate::ecosystems;
@@ -60,7 +61,9 @@ impl Recorder<'_> {
         let (side, used) = (&ready.side, ready.used());
         let was_built = self.builds() || ready.footprint().is_some_and(|it| !it.built_from.is_empty());
         let own = used.read.into_iter().filter(|it| side.is_own(it)).collect();
-        let stale = stale_program(&side.root, &own, changed.unwrap_or_else(|| side.files()), was_built);
+        let is_ignored = |path: &Path| !side.files().iter().any(|file| path == Path::new(file));
+        let stale =
+            stale_program(&side.root, &own, &is_ignored, changed.unwrap_or_else(|| side.files()), was_built);
         ready.blind_spot = stale.map(|sentence| format!("{sentence}. Build it anew"));
         Ok(ready)
     }
@@ -134,7 +137,7 @@ impl Recorder<'_> {
             self.begin(&format!("Building {}", side.title()))?;
         }
         if let Some((build, typed)) = side.build.as_ref().zip(self.request.build.as_ref()) {
-            Child::spawn(side.command.shell(build), Output::Shown, &self.observer)?
+            Child::spawn(ecosystems::build_command(side, build)?, Output::Shown, &self.observer)?
                 .wait()?
                 .require_success(typed)?;
         }

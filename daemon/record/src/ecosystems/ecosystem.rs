@@ -32,6 +32,11 @@ pub(crate) trait Ecosystem: Sync {
         Ok(None)
     }
 
+    /// Sets what keeps a checkout's `--build` from changing anything of the user's.
+    fn confine_build(&self, _build: &mut Command, _side: &Side) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Sets what both sides need to run alike with no profiler. Any command may start a program of any ecosystem.
     fn prepare(&self, _command: &mut Command, _run: &Run) -> Result<(), Error> {
         Ok(())

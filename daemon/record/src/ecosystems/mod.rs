@@ -86,6 +86,13 @@ pub(crate) fn steps(
     Ok(vec![Step::plain(side.command.clone())])
 }
 
+/// The side's `--build`, which in a checkout must change nothing of the user's.
+pub(crate) fn build_command(side: &Side, text: &str) -> Result<Command, Error> {
+    let mut build = side.command.shell(text);
+    ALL.iter().filter(|_| side.twin.is_some()).try_for_each(|it| it.confine_build(&mut build, side))?;
+    Ok(build)
+}
+
 /// Sets what both sides need to run alike with no profiler.
 pub(crate) fn prepare(command: &mut Command, run: &Run) -> Result<(), Error> {
     ALL.iter().try_for_each(|ecosystem| ecosystem.prepare(command, run))

@@ -17,6 +17,9 @@ const OUTPUT_FOLDERS: &str =
     "dist build _build out output target bin obj classes .next .nuxt .output .svelte-kit";
 /// A compiler's record of what it has done is among them: with that alone, it would do nothing.
 const COMPILED: &str = "o obj a lib so dylib dll exe pyd node wasm rlib class jar war pyc beam tsbuildinfo";
+/// What compilers and generators put between a source's name and their own extension.
+const ADDED_BY_TOOLS: [&str; 10] =
+    ["_pb", ".pb", "_gen", ".gen", ".min", ".bundle", ".esm", ".cpython", ".abi3", "$"];
 /// The first bytes of programs for Linux and macOS.
 const PROGRAM_MARKS: [[u8; 4]; 3] = [*b"\x7fELF", [0xcf, 0xfa, 0xed, 0xfe], [0xca, 0xfe, 0xba, 0xbe]];
 /// A larger file is not searched for the names of its sources.
@@ -85,11 +88,14 @@ pub(super) fn is_output_folder(path: &Path) -> bool {
 pub(crate) fn stale_program(
     root: &Path,
     used: &BTreeSet<PathBuf>,
+    is_ignored: &dyn Fn(&Path) -> bool,
     sources: &[String],
     was_just_built: bool,
 ) -> Option<String> {
+    // A folder such as `bin` or `build` may as well hold scripts that were written by hand.
     let is_output = |file: &&PathBuf| {
-        is_compiled(&root.join(file)) || (is_code(file) && file.ancestors().skip(1).any(is_output_folder))
+        let folder = file.ancestors().skip(1).find(|it| is_output_folder(it)).filter(|_| is_code(file));
+        is_compiled(&root.join(file)) || folder.is_some_and(|it| it.ends_with("dist") || is_ignored(file))
     };
     let built = Vec::from_iter(used.iter().filter(is_output));
     let last_built = built.iter().filter_map(|file| modified(&root.join(file))).max()?;
@@ -132,15 +138,16 @@ fn sure_source<'a>(root: &Path, built: &Path, sources: &[&'a Path]) -> Option<&'
     sources.iter().copied().find(|source| is_named_after(built, source)).or_else(named)
 }
 
-/// As `dist/app.js` is after `src/app.ts`, and `api_pb2.py` after `api.proto`. A file of settings is often a copy of an
-/// example beside it, and is no build output.
+/// As `dist/app.min.js` is after `src/app.ts`, and `api_pb2.py` after `api.proto`. `config.local.js` is not after
+/// `config.js`, nor is anything after `config.example.js`, `app.test.ts` or a file among the tests.
 fn is_named_after(built: &Path, source: &Path) -> bool {
-    let (name, of_source) = (stem(built), stem(source));
-    let is_example = ["example", "sample", "dist", "template"].iter().any(|word| {
-        source.file_name().unwrap_or_default().to_string_lossy().split('.').skip(1).any(|part| part == *word)
-    });
-    let suffix = name.strip_prefix(of_source).filter(|_| !of_source.is_empty());
-    !is_example && suffix.is_some_and(|it| it.is_empty() || it.starts_with("_pb") || it.starts_with("_gen"))
+    let name = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let is_test =
+        source.iter().any(|folder| is_among("test tests __tests__ spec", &folder.to_string_lossy()));
+    let is_added_by_tool =
+        |suffix: &str| suffix.is_empty() || ADDED_BY_TOOLS.iter().any(|it| suffix.starts_with(it));
+    let is_example = has_extension(source, "example sample dist template");
+    !is_test && !is_example && name(built).strip_prefix(&name(source)).is_some_and(is_added_by_tool)
 }
 
 fn is_compiled(file: &Path) -> bool {
@@ -162,4 +169,25 @@ fn stem(path: &Path) -> &str {
 
 pub(super) fn modified(file: &Path) -> Option<SystemTime> {
     file.metadata().and_then(|it| it.modified()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn output_is_named_after_its_source_but_not_after_a_namesake() {
+        for (built, source, is_named) in [
+            ("dist/app.min.js", "src/app.ts", true),
+            ("api_pb2.py", "api.proto", true),
+            ("fast.cpython-311-x86_64-linux-gnu.so", "fast.c", true),
+            ("config.local.js", "config.js", false),
+            (".env", ".env.example", false),
+            ("config.js", "config.example.js", false),
+            ("dist/cli.js", "src/cli.test.ts", false),
+            ("dist/cli.js", "test/cli.js", false),
+        ] {
+            assert_eq!(is_named_after(built.as_ref(), source.as_ref()), is_named, "{built} {source}");
+        }
+    }
 }

@@ -76,7 +76,11 @@ impl Loans {
             let (from, to) = (root.join(path), worktree.root.join(path));
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             let is_done = last_folder.as_ref().is_some_and(|folder| path.starts_with(folder));
-            if is_done || is_among(NEVER_LENT, &name) || to.symlink_metadata().is_ok() || !from.exists() {
+            if is_done
+                || path.iter().any(|part| is_among(NEVER_LENT, &part.to_string_lossy()))
+                || to.symlink_metadata().is_ok()
+                || !from.exists()
+            {
                 continue;
             }
             // In a folder that the change adds, nothing can be of use to the baseline's code.

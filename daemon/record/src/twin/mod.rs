@@ -50,7 +50,7 @@ impl Twin {
         observer: &Arc<dyn Observer>,
     ) -> Result<(Self, Commands), Error> {
         let mut loans = Loans::new(&worktree, changed, &**observer)?;
-        let environments = Environments::new(&worktree, typed, scratch)?;
+        let environments = Environments::new(&worktree, changed, typed, scratch)?;
         let moved = command::for_checkout(typed, &worktree, &environments, scratch);
         std::fs::create_dir_all(&moved.command.folder).at(&moved.command.folder)?;
         loans.named = named::copy_named_files(&typed.command, &worktree, changed, &**observer)?;

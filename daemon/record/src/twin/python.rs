@@ -9,7 +9,7 @@ use std::{env, fs, io};
 
 use super::Commands;
 use super::copy::link;
-use super::manifests::PYTHON_PROJECT_FILES;
+use super::manifests::{Manifest, PYTHON_PROJECT_FILES};
 use crate::command::{CommandLine, program_name};
 use crate::error::{At, Error};
 use crate::worktree::Worktree;
@@ -35,6 +35,7 @@ pub(super) struct Environments {
 impl Environments {
     pub fn new(
         worktree: &Worktree,
+        changed: &[String],
         Commands { command, build }: &Commands,
         scratch: &Path,
     ) -> Result<Self, Error> {
@@ -71,7 +72,11 @@ impl Environments {
             }
         }
         environments.kept = kept.and_then(|users| Some([users.clone(), environments.counterpart(&users)?]));
-        environments.user_base = user_base(command, scratch)?;
+        // It makes each start of Python a little slower, so it is left out where nothing can be installed.
+        let is_listed = |path: &String| Manifest::changed(path.as_ref(), [&worktree.root, root]).is_some();
+        if build.is_some() || !command.program_name().starts_with("python") || changed.iter().any(is_listed) {
+            environments.user_base = user_base(command, scratch)?;
+        }
         Ok(environments)
     }
 

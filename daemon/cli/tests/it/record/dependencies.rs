@@ -117,6 +117,13 @@ fn a_build_in_a_checkout_installs_into_no_environment_of_the_users() {
         let shown = project.run(&format!("{variables} {python} -m pip show flameline-test-shop"));
         assert!(shown.stderr.contains("not found"), "{shown:?}");
     }
+
+    project
+        .run("echo \"$(realpath ../python)/bin/python -m pip install --no-index -e .\" > ../install.sh")
+        .text();
+    let hidden = project
+        .run("flameline bisect HEAD~1 --profiler none --build \"sh $PWD/../install.sh\" -- python3 shop.py");
+    hidden.assert_refused("pip would change your environment");
 }
 
 #[test]

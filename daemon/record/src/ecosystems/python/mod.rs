@@ -21,6 +21,7 @@ use crate::collector::{Collector, Profiler, files_in, find_tool};
 use crate::command::CommandLine;
 use crate::error::At;
 use crate::run::Run;
+use crate::side::Side;
 use speedscope::Speedscope;
 use spies::Spies;
 
@@ -43,9 +44,13 @@ impl Ecosystem for Python {
         }
     }
 
+    fn confine_build(&self, build: &mut Command, side: &Side) -> Result<(), Error> {
+        hook(build, side, &side.scratch().join("python"))
+    }
+
     fn prepare(&self, command: &mut Command, run: &Run) -> Result<(), Error> {
         let folder = run.side.scratch().join("python");
-        hook(command, run, &folder)?;
+        hook(command, run.side, &folder)?;
         // pytest keeps a link to its newest temporary folder, which both sides would write.
         if run.side.command.variable("PYTEST_DEBUG_TEMPROOT").is_none() {
             command.env("PYTEST_DEBUG_TEMPROOT", run.side.scratch());
@@ -95,8 +100,8 @@ fn locate(command: &CommandLine) -> Result<PathBuf, Error> {
 }
 
 /// Makes the side's Pythons import its own code, through a module in `folder`.
-fn hook(command: &mut Command, run: &Run, folder: &Path) -> Result<(), Error> {
-    let (side, hook) = (run.side, folder.join("sitecustomize.py"));
+fn hook(command: &mut Command, side: &Side, folder: &Path) -> Result<(), Error> {
+    let hook = folder.join("sitecustomize.py");
     if !hook.exists() {
         fs::create_dir_all(folder)
             .and_then(|()| fs::write(&hook, include_str!("sitecustomize.py")))
@@ -104,7 +109,7 @@ fn hook(command: &mut Command, run: &Run, folder: &Path) -> Result<(), Error> {
     }
     let given = side.command.variable("PYTHONPATH");
     let folders = [folder.to_owned()].into_iter().chain(given.iter().flat_map(env::split_paths));
-    command.env("PYTHONPATH", env::join_paths(folders).map_err(std::io::Error::other).at(run.scratch)?);
+    command.env("PYTHONPATH", env::join_paths(folders).map_err(std::io::Error::other).at(folder)?);
     command
         .env("FLAMELINE_PYTHON_ROOT", &side.root)
         .env("FLAMELINE_PYTHON_WORKING_TREE", &side.sources.state.root);
@@ -114,7 +119,7 @@ fn hook(command: &mut Command, run: &Run, folder: &Path) -> Result<(), Error> {
 
 fn record(run: &Run) -> Result<Times, Error> {
     let mut command = run.side.command.whole()?;
-    hook(&mut command, run, run.scratch)?;
+    hook(&mut command, run.side, run.scratch)?;
     command.env("FLAMELINE_PYTHON_RECORDER", std::process::id().to_string());
     allow_tracing(&mut command);
     let py_spy = locate(&run.side.typed)?;

@@ -53,6 +53,18 @@ def import_own_side() -> None:
             sys.meta_path[at] = CheckoutFinder(finder)
 
 
+def keep_pip_from_users_environment() -> None:
+    """A script may have the path of that environment written into it. One that is newer than the checkout is its own."""
+    words, settings = getattr(sys, "orig_argv", sys.argv), os.path.join(sys.prefix, "pyvenv.cfg")
+    is_pip = any(os.path.basename(word).startswith("pip") for word in words[:3])
+    if not (is_pip and {"install", "uninstall"} & set(words) and os.path.exists(settings)):
+        return
+    if os.path.getmtime(settings) < os.path.getmtime(os.path.join(ROOT, ".git")) and not sys.prefix.startswith(os.path.dirname(CACHE)):
+        sys.stderr.write("pip would change your environment %s from a temporary checkout. " % sys.prefix)
+        sys.stderr.write("Activate it before you start Flameline, and let the script call the pip on the PATH.\n")
+        os._exit(126)
+
+
 def cache_alike() -> None:
     """Each side compiles its own code once, outside its tree. Libraries keep the caches that they have."""
     loaders = sys.modules["_frozen_importlib_external"]
@@ -143,7 +155,9 @@ def wait_for_py_spy() -> None:
 run_the_hidden_one()
 if ROOT:
     if WORKING_TREE != ROOT:
-        import_own_side()
+        keep_pip_from_users_environment()
+    # It changes nothing in the working tree, but takes its time, which both sides must pay.
+    import_own_side()
     cache_alike()
     if RECORDER:
         wait_for_py_spy()
