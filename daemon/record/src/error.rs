@@ -44,7 +44,7 @@ pub enum Error {
         source_file.display()
     )]
     NotBuilt { file: PathBuf, source_file: PathBuf },
-    #[error("in the checkout of {revision}: {cause}")]
+    #[error("in the checkout of {revision}: {cause}{}", cause.advice_in_checkout())]
     InCheckout { revision: String, cause: Box<Error> },
 }
 
@@ -55,6 +55,15 @@ impl Error {
             self,
             Self::Failed { .. } | Self::NoProgram(_) | Self::NotRunnable(_) | Self::NotBuilt { .. }
         )
+    }
+
+    fn advice_in_checkout(&self) -> &'static str {
+        match self {
+            Self::NotBuilt { .. } => "",
+            _ => {
+                "\nThat checkout has none of your build output. Use --build to make whatever the command needs."
+            }
+        }
     }
 
     pub(crate) fn unreadable(profiler: &str, cause: impl std::fmt::Display) -> Self {

@@ -154,7 +154,7 @@ fn scripts_whose_urls_differ_by_a_secret_stay_apart() {
 #[test]
 fn a_file_that_is_all_profile_still_loses_the_secrets_in_its_urls() {
     scrubbed(format!("main (https://h/a.js?key={SECRET}:1:2);draw (https://me:{SECRET}@h/b.js:3:4) 5\n"));
-    let profile = json!({ "type": "sampled", "unit": "none", "startValue": 0, "endValue": 1, "samples": [[0]], "weights": [1] });
+    let profile = json!({ "type": "sampled", "name": "a", "unit": "none", "startValue": 0, "endValue": 1, "samples": [[0]], "weights": [1] });
     let frames = json!([{ "name": "main", "file": format!("https://h/a.js?key={SECRET}") }]);
     scrubbed(json!({ "$schema": "https://www.speedscope.app/file-format-schema.json", "shared": { "frames": frames }, "profiles": [profile] }).to_string());
 }

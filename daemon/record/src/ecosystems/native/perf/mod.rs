@@ -162,14 +162,14 @@ impl Companion for OwnWork {
 }
 
 /// perf's default holds 30 of our samples, and loses the rest while perf waits for a core. Each core has a buffer,
-/// and they count as locked memory.
+/// with one more page of up to 64 KiB, and they count as locked memory.
 fn buffer_bytes() -> String {
     #[cfg(target_os = "linux")]
     let lockable = rustix::process::getrlimit(rustix::process::Resource::Memlock).current.unwrap_or(u64::MAX);
     #[cfg(not(target_os = "linux"))]
     let lockable = 0_u64;
     let cores = fs::read_to_string("/proc/cpuinfo").unwrap_or_default().matches("processor\t").count().max(1);
-    format!("{}K", 1_u64 << (lockable / cores as u64 / 1024).clamp(512, 8192).ilog2())
+    format!("{}K", 1_u64 << (lockable / cores as u64 / 1024).saturating_sub(64).clamp(512, 8192).ilog2())
 }
 
 /// Why perf did not start the command.
