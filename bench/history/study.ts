@@ -57,7 +57,7 @@ function measure(each: Case, scratch: string): string[] {
   ];
   const options = { cwd: folders[1], encoding: "utf8", maxBuffer: 2 ** 30 } as const;
   const [build, start] = [each.build ? ["--build", each.build] : [], performance.now()];
-  const record = ["record", "--against", each.baseline, ...build, "--", each.command];
+  const record = ["record", "--against", each.baseline, "--no-merge-base", ...build, "--", each.command];
   const recorded = spawnSync(flameline, record, options);
   const seconds = ((performance.now() - start) / 1000).toFixed(0);
   console.error(recorded.stdout);

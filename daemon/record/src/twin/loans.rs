@@ -12,7 +12,7 @@ use flameline_symbols::recorded_path::is_dependency;
 use flameline_symbols::secret_files;
 
 use super::built::{Change, is_output_folder, modified};
-use super::copy::{Copier, link};
+use super::copy::Copier;
 use super::python;
 use crate::error::At;
 use crate::footprint::Used;
@@ -48,6 +48,26 @@ enum Withheld {
     New,
 }
 
+impl Withheld {
+    /// `None` for what is copied at once.
+    fn of(worktree: &Worktree, change: &Change, path: &Path, is_ignored: bool) -> Option<Self> {
+        let root = &worktree.repository.root;
+        // What lies in a folder that the change adds is hardly of use to the baseline's code.
+        let has_place = worktree.root.join(path).parent().is_some_and(Path::is_dir);
+        match () {
+            _ if path.ends_with("node_modules") => (!has_place).then_some(Self::Large),
+            _ if !is_ignored && secret_files::has_secret_name(path) && !is_code(path) => None,
+            _ if !is_ignored => Some(Self::New),
+            _ if is_output_folder(path) && root.join(path).is_dir() => Some(Self::Built),
+            _ => match files_if_small(root, path) {
+                None => Some(Self::Large),
+                Some(files) if files.iter().any(|file| change.is_built(file)) => Some(Self::Built),
+                Some(_) => (!has_place).then_some(Self::Large),
+            },
+        }
+    }
+}
+
 impl Loans {
     pub(super) fn new(
         worktree: &Worktree,
@@ -67,54 +87,29 @@ impl Loans {
             new.extend(from_root(tree.repository.untracked()?));
             from_root(tree.repository.edited_unseen()?).try_for_each(|path: PathBuf| copier.copy(&path))?;
         }
-        let mut last_folder = None::<PathBuf>;
-        for path in ignored.union(&new) {
+        let mut last_folder = None::<&Path>;
+        for listed in ignored.union(&new) {
             // An environment ignores its own files, so git lists those one by one.
-            let environment =
-                path.ancestors().find(|it| it.parent().is_some() && python::is_environment(&root.join(it)));
-            let (is_ignored, path) = (ignored.contains(path), environment.unwrap_or(path));
-            let (from, to) = (root.join(path), worktree.root.join(path));
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let is_done = last_folder.as_ref().is_some_and(|folder| path.starts_with(folder));
-            if is_done
+            let is_environment = |it: &&Path| it.parent().is_some() && python::is_environment(&root.join(it));
+            let path = listed.ancestors().find(is_environment).unwrap_or(listed);
+            if last_folder.is_some_and(|folder| path.starts_with(folder))
                 || path.iter().any(|part| is_among(NEVER_LENT, &part.to_string_lossy()))
-                || to.symlink_metadata().is_ok()
-                || !from.exists()
+                || worktree.root.join(path).symlink_metadata().is_ok()
+                || !root.join(path).exists()
             {
                 continue;
             }
-            // In a folder that the change adds, nothing can be of use to the baseline's code.
-            let has_place = to.parent().is_some_and(Path::is_dir);
-            let withheld = match () {
-                _ if environment.is_some() || from.join("conda-meta").is_dir() => {
-                    if has_place {
-                        if environment.is_some() && cfg!(unix) {
-                            python::mirror(&from, &to)
-                        } else {
-                            link(&from, &to, true)
-                        }
-                        .at(&from)?;
-                    }
-                    last_folder = Some(path.to_owned());
-                    continue;
-                }
-                _ if name == "node_modules" => (!has_place).then_some(Withheld::New),
-                _ if !is_ignored && secret_files::has_secret_name(path) && !is_code(path) => None,
-                _ if !is_ignored => Some(Withheld::New),
-                _ if is_output_folder(path) && from.is_dir() => Some(Withheld::Built),
-                _ => match files_if_small(root, path) {
-                    None => Some(Withheld::Large),
-                    Some(files) if files.iter().any(|file| change.is_built(file)) => Some(Withheld::Built),
-                    Some(_) => (!has_place).then_some(Withheld::Large),
-                },
-            };
+            if python::provide(worktree, path)? {
+                last_folder = Some(path);
+                continue;
+            }
+            let withheld = Withheld::of(worktree, &change, path, ignored.contains(listed));
             match withheld {
                 Some(reason) => loans.withheld.push((path.to_owned(), reason)),
                 None => loans.lend(&copier, path)?,
             }
-            if withheld != Some(Withheld::New) {
-                last_folder = Some(path.to_owned());
-            }
+            // A new folder may hold ignored files, which are dealt with by themselves.
+            last_folder = Some(path).filter(|_| withheld != Some(Withheld::New));
         }
         Ok(loans)
     }
@@ -204,7 +199,15 @@ impl Loans {
                 self.withheld.push((path, reason));
             }
         }
-        Ok(self.lent.len() > before)
+        // A command may take the folder for its output for granted.
+        let folders = used
+            .written
+            .iter()
+            .filter_map(|file| file.parent())
+            .filter(|it| has_failed && root.join(it).is_dir());
+        let missing = Vec::from_iter(folders.map(|it| worktree.root.join(it)).filter(|it| !it.exists()));
+        missing.iter().try_for_each(|folder| fs::create_dir_all(folder).at(folder))?;
+        Ok(self.lent.len() > before || !missing.is_empty())
     }
 
     /// A sentence if the checkout's run `used` a borrowed file that may hold the change. The checkout was `created` then.

@@ -62,9 +62,10 @@ impl Environments {
             let found =
                 path.ancestors().find(|it| is_environment(it)).and_then(|it| dunce::canonicalize(it).ok());
             let is_new = |users: &PathBuf| environments.mirrors.iter().all(|(known, _)| known != users);
+            let is_in_checkout =
+                |users: &Path| worktree.counterpart(users).is_some_and(|it| is_environment(&it));
             // The repository may itself lie in an environment.
-            if let Some(users) =
-                found.filter(|it| !it.starts_with(root) && !root.starts_with(it) && is_new(it))
+            if let Some(users) = found.filter(|it| !is_in_checkout(it) && !root.starts_with(it) && is_new(it))
             {
                 let own = scratch.join(format!("environment-{}", environments.mirrors.len()));
                 mirror(&users, &own).at(&users)?;
@@ -132,8 +133,21 @@ pub(super) fn is_of_packages(path: &Path) -> bool {
         && path.exists()
 }
 
+/// If a folder of the working tree is an environment, gives the checkout its own in the same place, and says so.
+pub(super) fn provide(worktree: &Worktree, path: &Path) -> Result<bool, Error> {
+    let (from, to) = (worktree.repository.root.join(path), worktree.root.join(path));
+    let is_mirrored = is_environment(&from) && cfg!(unix);
+    if !is_environment(&from) && !from.join("conda-meta").is_dir() {
+        return Ok(false);
+    }
+    if to.parent().is_some_and(Path::is_dir) {
+        if is_mirrored { mirror(&from, &to) } else { link(&from, &to, true) }.at(&from)?;
+    }
+    Ok(true)
+}
+
 /// Makes an empty environment in `to` that has the programs and the packages of the one in `from`.
-pub(super) fn mirror(from: &Path, to: &Path) -> io::Result<()> {
+fn mirror(from: &Path, to: &Path) -> io::Result<()> {
     fs::create_dir_all(to.join("bin"))?;
     fs::copy(from.join("pyvenv.cfg"), to.join("pyvenv.cfg"))?;
     for entry in fs::read_dir(from.join("bin"))? {

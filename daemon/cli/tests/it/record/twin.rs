@@ -110,3 +110,27 @@ fn a_file_beside_the_repository_serves_both_sides() {
     project.write("../input", "beside\n");
     assert_eq!(said(&project.record("-- perl a.pl ../input")), ["beside", "beside"]);
 }
+
+#[test]
+#[ignore = "needs perl"]
+fn it_gets_the_folder_that_the_command_writes_into() {
+    let project = Project::commit(&[
+        ("a.pl", r#"open my $file, '>', 'out/report' or die; print "says done\n""#),
+        (".gitignore", "out"),
+    ]);
+    project.run("mkdir out").text();
+    assert_eq!(said(&project.record("-- perl a.pl")), ["done", "done"]);
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn an_environment_deep_in_an_ignored_folder_serves_it_too() {
+    let project = Project::commit(&[("a.py", "import lib"), (".gitignore", ".tox")]);
+    let packages = "$(.tox/py/bin/python -c 'import site; print(site.getsitepackages()[0])')";
+    project
+        .run(&format!(
+            "python3 -m venv --without-pip .tox/py && echo 'print(\"says found\")' > {packages}/lib.py"
+        ))
+        .text();
+    assert_eq!(said(&project.record("-- .tox/py/bin/python a.py")), ["found", "found"]);
+}
