@@ -17,6 +17,10 @@ const LEAST_MEMORY_MARGIN: (f64, f64) = (0.01, (1 << 20) as f64);
 /// The helper threads of a runtime move the cores in use by up to this much from run to run. Within it, wall time
 /// is taken to follow CPU time until the runs confirm that it does not.
 const USUAL_CORES_SPREAD: f64 = 0.05;
+/// The system spreads the helper threads of some runs over the cores, and not those of others. That moves a pair's ratio
+/// of cores by about this much. A few pairs may all have the same luck, so it is assumed until there are enough.
+const CORES_LUCK: f64 = 0.12;
+const PAIRS_TO_SHOW_LUCK: usize = 6;
 /// Pairs at once and pairs in turns may disagree on the ratio of CPU times by this much.
 const HARMLESS_SHARING: f64 = 0.015;
 
@@ -160,7 +164,11 @@ impl Pairs {
     /// The logarithm of the ratio of the cores in use. Pairs at once are pinned, so they do not show how that varies.
     fn cores_change(&self) -> Effect {
         let ratio = |[old, new]: &Pair| new.cores().zip(old.cores()).map_or(0.0, |(new, old)| log(new, old));
-        let cores = Effect::mean(&Vec::from_iter(self.in_turns.iter().map(ratio)));
+        let mut cores = Effect::mean(&Vec::from_iter(self.in_turns.iter().map(ratio)));
+        let (pairs, by_luck) = (self.in_turns.len(), CORES_LUCK.powi(2) / self.in_turns.len().max(1) as f64);
+        if pairs < PAIRS_TO_SHOW_LUCK {
+            cores.variance = cores.variance + Variance::known(by_luck);
+        }
         if cores.estimate.abs() > USUAL_CORES_SPREAD || cores.is_confirmed() {
             cores
         } else {

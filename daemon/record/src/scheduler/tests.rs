@@ -28,6 +28,8 @@ struct Fake {
     noise: [f64; 2],
     /// That of the cores which a run keeps busy when it is not pinned.
     cores_noise: f64,
+    /// Half of such runs keep this many times as many busy, as when the system happens to spread their threads.
+    cores_luck: f64,
     now: Duration,
     /// The number and the cores of each pair.
     pairs: Vec<(usize, Option<usize>)>,
@@ -48,6 +50,7 @@ impl Fake {
             random: TestRng::from_seed(RngAlgorithm::ChaCha, format!("{seed:32}").as_bytes()),
             noise: [0.1, 0.007],
             cores_noise: 0.0,
+            cores_luck: 1.0,
             now: Duration::ZERO,
             pairs: Vec::new(),
             pauses: 0,
@@ -71,7 +74,8 @@ impl Fake {
         let is_pinned = slowed == 2.0;
         let cores =
             cores * if is_pinned || self.cores_noise == 0.0 { 1.0 } else { self.factor(self.cores_noise) };
-        let working = cpu_ms / cores;
+        let is_lucky = !is_pinned && self.cores_luck != 1.0 && self.random.random();
+        let working = cpu_ms / cores / if is_lucky { self.cores_luck } else { 1.0 };
         Usage {
             wall_ms: waiting_ms + working * slowed,
             cpu_ms: Some(cpu_ms),
@@ -169,6 +173,18 @@ fn helper_threads_that_vary_only_in_turns_are_no_change() {
     };
     let held = (0..400).filter(is_held).count();
     assert!(held >= 380, "{held} of 400");
+}
+
+#[test]
+fn a_few_pairs_that_agree_by_luck_on_the_cores_in_use_are_no_slowdown() {
+    let is_slower = |seed: &usize| {
+        let whole = Fake { cores_luck: 1.17, cores_noise: 0.002, ..Fake::new(*seed, slower(0.0)) }
+            .ask(&USUAL)
+            .whole();
+        whole.stands_out && whole.cost.percent > 5.0
+    };
+    let failed = (0..400).filter(is_slower).count();
+    assert!(failed <= 2, "{failed} of 400");
 }
 
 #[test]
