@@ -49,7 +49,7 @@ fn maven() {
     let project = with(("pom.xml", &pom));
     project.finds(
         "shop.Work.parse",
-        &format!("--precision 15 --budget 2m -- mvn --offline -Dmaven.repo.local={REPOSITORY} test"),
+        &format!("--precision 15 -- mvn --offline -Dmaven.repo.local={REPOSITORY} test"),
     );
     assert!(!project.run("flameline delta").stderr.contains("stackdepth"));
     assert!(!project.stacks().iter().any(|stack| stack.contains("MavenCli")));
