@@ -1,20 +1,28 @@
 //! Two sides, or one: their numbers, what changed between them, and what to beware of.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 
 use flameline_model::{Warning, Work};
+use flameline_symbols::names;
+use rustc_hash::FxHashMap;
 
 use crate::cost::{Change, Changes, Clock, ConfidenceInterval, Evidence, Judgement, Verdict};
 use crate::pairing::Pairing;
 use crate::side::Sides;
-use crate::{Basis, Correction, Error, Filter, Measured, Metric, Numbers, Options, RowId, Side, warnings};
+use crate::{
+    Basis, Error, Filter, Measured, Metric, Numbers, Options, OwnedIdentity, RowId, Side, SourceFacts, Which,
+    warnings,
+};
 
 /// Immutable once made. It derefs to its [`Numbers`].
 #[derive(Debug)]
 pub struct Comparison {
     pub warnings: Vec<Warning>,
     pub filter: Filter,
-    pub corrections: Vec<Correction>,
+    pub facts: SourceFacts,
+    /// The names of `facts`, by row.
+    source_names: FxHashMap<RowId, String>,
     measured: Option<Measured>,
     numbers: Numbers,
     changes: Option<Changes>,
@@ -22,7 +30,7 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn new(baseline: Option<Side>, current: Side, options: Options) -> Result<Self, Error> {
-        Self::corrected(baseline, current, options, &[])
+        Self::corrected(baseline, current, options, SourceFacts::default())
     }
 
     /// With what the source shows of which function is which.
@@ -30,7 +38,7 @@ impl Comparison {
         baseline: Option<Side>,
         current: Side,
         options: Options,
-        corrections: &[Correction],
+        facts: SourceFacts,
     ) -> Result<Self, Error> {
         let observations = baseline.as_ref().and_then(|baseline| baseline.observations_with(&current));
         let measured = observations.and_then(Measured::new);
@@ -38,13 +46,13 @@ impl Comparison {
         // Normalizing asks for another scale than the clock's.
         let fitted = measured.as_ref().filter(|_| options.normalize.is_none());
         let clock = fitted.and_then(|measured| Clock::fit(&mut sides, measured));
-        let pairing = Pairing::new(&sides, options.matching, corrections);
+        let pairing = Pairing::new(&sides, options.matching, &facts.corrections);
         let numbers = Numbers::new(sides, pairing, options.normalize)?;
         let changes = Changes::new(&numbers, fitted, clock);
         let is_strict = options.matching.is_some_and(|matching| matching != crate::Matching::Follow);
         let warnings = warnings::about(&numbers, changes.as_ref(), measured.as_ref(), is_strict);
-        let corrections = corrections.to_vec();
-        Ok(Self { warnings, filter: Filter::default(), corrections, measured, numbers, changes })
+        let source_names = by_row(&numbers, &facts);
+        Ok(Self { warnings, filter: Filter::default(), facts, source_names, measured, numbers, changes })
     }
 
     /// The comparison of what `filter` keeps. Shares and costs stay parts of the whole.
@@ -53,17 +61,29 @@ impl Comparison {
             return Ok(self);
         }
         let (sides, warnings) = filter.apply(&self.numbers)?;
-        let pairing = Pairing::new(&sides, Some(self.matching()), &self.corrections);
+        let pairing = Pairing::new(&sides, Some(self.matching()), &self.facts.corrections);
         let numbers = Numbers::new(sides, pairing, self.normalize)?;
         let changes = self.changes.and_then(|whole| whole.of_part(&numbers));
         Ok(Self {
             warnings: [self.warnings, warnings].concat(),
             filter: filter.clone(),
-            corrections: self.corrections,
+            source_names: by_row(&numbers, &self.facts),
+            facts: self.facts,
             measured: self.measured,
             numbers,
             changes,
         })
+    }
+
+    /// The same with the source's names for anonymous functions.
+    pub fn named(mut self, names: [Vec<(OwnedIdentity, String)>; 2]) -> Self {
+        self.facts.names = names;
+        Self { source_names: by_row(&self.numbers, &self.facts), ..self }
+    }
+
+    /// What every interface calls a function: its recorded name, tidied, or the source's name for an anonymous one.
+    pub fn name(&self, row: RowId) -> Cow<'_, str> {
+        self.source_names.get(&row).map_or_else(|| names::tidy(self.identity(row).name), Cow::from)
     }
 
     /// What the timed runs of a recording show. `None` for other profiles.
@@ -147,4 +167,15 @@ impl Deref for Comparison {
     fn deref(&self) -> &Numbers {
         &self.numbers
     }
+}
+
+fn by_row(numbers: &Numbers, facts: &SourceFacts) -> FxHashMap<RowId, String> {
+    let mut rows = FxHashMap::default();
+    // The current side comes last, so its name wins.
+    for (side, names) in Which::BOTH.into_iter().zip(&facts.names).filter(|(_, names)| !names.is_empty()) {
+        let names: FxHashMap<_, _> = names.iter().map(|(identity, name)| (identity.get(), name)).collect();
+        let name = |row| numbers.members(row, side).find_map(|it| names.get(&numbers.identity_of(it)));
+        rows.extend(numbers.row_ids().filter_map(|row| Some((row, name(row)?.to_string()))));
+    }
+    rows
 }

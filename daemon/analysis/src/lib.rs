@@ -10,6 +10,7 @@
 //! which a snapshot stores, so it gives the same numbers on every machine. Nothing recurses on stack depth.
 
 mod call_tree;
+mod choices;
 mod comparison;
 mod cost;
 mod edits;
@@ -34,14 +35,15 @@ mod warnings;
 mod weights;
 
 pub use call_tree::{CallNode, CallTree, NodeId, Shape, TreeOptions, Width};
+pub use choices::Choices;
 pub use comparison::Comparison;
 pub use cost::{
     Cause, Change, Changes, ConfidenceInterval, Cost, Difference, Evidence, Judgement, Part, SideEvidence,
     Verdict, Via,
 };
 pub use edits::{
-    Correction, EditMap, EditedFunction, HunkKind, HunkPlace, OwnedIdentity, OwnedPoint, PricedHunks, Prices,
-    Target,
+    Correction, EditMap, EditedFunction, ExcerptLine, Hunk, HunkKind, HunkPlace, Mark, OwnedIdentity,
+    OwnedPoint, Prices, SourceFacts, Target,
 };
 pub use error::Error;
 pub use filter::Filter;

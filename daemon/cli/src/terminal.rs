@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Component, Path};
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
@@ -42,7 +42,10 @@ impl Output {
             return print_page(outcome, top, fill);
         }
         let (mut styled, paths) = (Vec::new(), LocalPaths::new(outcome));
-        fill(&mut styled, Page { width: None, top, local_path: &|recorded| paths.of(recorded) })?;
+        fill(
+            &mut styled,
+            Page { width: None, top, local_path: &|recorded| paths.of(recorded), root: root_of(outcome) },
+        )?;
         self.write(outcome, |out| {
             anstream::adapter::strip_bytes(&styled).try_for_each(|plain| out.write_all(plain))
         })
@@ -78,7 +81,8 @@ pub fn print_page(
     fill: impl FnOnce(&mut dyn Write, Page<'_>) -> io::Result<()>,
 ) -> Result {
     let paths = LocalPaths::new(outcome);
-    let page = Page { width: width(), top, local_path: &|recorded| paths.of(recorded) };
+    let page =
+        Page { width: width(), top, local_path: &|recorded| paths.of(recorded), root: root_of(outcome) };
     print_to(anstream::stdout().lock(), |out| fill(out, page))
 }
 
@@ -124,4 +128,8 @@ fn width() -> Option<usize> {
         .and_then(|columns| columns.parse::<u16>().ok())
         .filter(|&columns| columns > 0);
     given.map(usize::from).or_else(|| io::stdout().is_terminal().then(of_terminal))
+}
+
+fn root_of(outcome: &Outcome) -> &Path {
+    outcome.spec.root.strip_prefix(Component::CurDir).unwrap_or(&outcome.spec.root)
 }

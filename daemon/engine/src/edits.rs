@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use flameline_render::report::blame::{BlamedHunk, ExcerptLine, Mark};
-use flameline_render::{answer, format};
+use flameline_analysis::{ExcerptLine, Hunk, Mark, Which};
+use flameline_blame::hints::Tone;
+use flameline_render::report::blame;
+use flameline_render::{format, words};
 use flameline_source::LineMap;
-use flameline_workspace::annotations::Tone;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -33,6 +34,11 @@ pub struct PricedEdit {
     pub baseline_path: Option<String>,
     /// From 1, in the file as it is now.
     pub line: u32,
+    /// The same in the current side's text, as it was recorded.
+    pub recorded_line: u32,
+    /// The side whose lines the file has at this hunk: the current one or, after a swap, the baseline. Null if the
+    /// hunk is stale, since they were edited after the recording.
+    pub side_in_file: Option<Which>,
     pub function: Option<String>,
     /// Such as `▲ +30.2% · +212 ms`.
     pub label: String,
@@ -56,38 +62,45 @@ pub struct PricedLine {
 
 impl Outcome {
     pub fn priced_diff(&self) -> Result<PricedDiff> {
-        let (blame, comparison) = (self.blame()?, &self.comparison);
+        let (blame, answer, hints) = (self.blame()?, self.answer(), self.hints());
         let line = |(it, text): (&ExcerptLine, String)| PricedLine {
             mark: it.mark,
             line: it.line,
             text,
-            figures: it.weights.map(|weights| format::change(weights, comparison.dimension())),
+            figures: it.weights.map(|weights| format::change(weights, answer.dimension())),
             marked: it.is_marked,
         };
-        let edit = |hunk: &BlamedHunk| {
-            let (rose, profiled) = (hunk.difference.rose(), hunk.main_line());
-            let carried = blame.current_file(hunk).and_then(|(path, text)| {
-                LineMap::between(text, &self.annotations().text_of(path)?).new_line(profiled - 1)
-            });
+        let side = hints.options.side_in_tree;
+        let edit = |hunk: &Hunk| {
+            let (path, lines) = (hunk.paths[side as usize].as_deref(), &hunk.lines[side as usize]);
+            let recorded =
+                if side == Which::Current { hunk.main_line() } else { hunk.baseline_line().max(1) };
+            let since = path
+                .and_then(|path| blame.file(side, path))
+                .map(|file| LineMap::between(file.text(), &hints.text_of(file.path()).unwrap_or_default()));
+            let is_stale = since.as_ref().is_some_and(|map| !map.keeps(lines.clone()));
             PricedEdit {
-                file: hunk.paths[1]
-                    .as_ref()
-                    .and_then(|path| std::path::absolute(self.inside_root(path.as_ref()).ok()?).ok()),
+                file: path.and_then(|path| std::path::absolute(self.inside_root(path.as_ref()).ok()?).ok()),
                 path: hunk.path().to_owned(),
                 baseline_path: hunk.paths[0].clone(),
-                line: carried.map_or(profiled, |line| line + 1),
+                line: since.map_or(recorded, |map| map.nearest_line(recorded - 1) + 1),
+                recorded_line: hunk.main_line(),
+                side_in_file: (!is_stale).then_some(side),
                 function: hunk.function.clone(),
-                label: format!("{} {}", answer::arrow(rose), hunk.price(comparison).join(" · ")),
-                tone: if rose { Tone::More } else { Tone::Less },
-                sentence: hunk.sentence(comparison),
-                lines: hunk.unindented().map(line).collect(),
+                label: format!(
+                    "{} {}",
+                    words::arrow(hunk.difference.rose()),
+                    blame::price(answer, hunk).join(" · ")
+                ),
+                tone: Tone::of(&hunk.difference),
+                sentence: blame::sentence(answer, hunk),
+                lines: blame::unindented(hunk).map(line).collect(),
             }
         };
-        let report = &blame.report;
         Ok(PricedDiff {
-            headline: report.headline(comparison),
-            edits: report.standing().map(edit).collect(),
-            rest: report.rest(comparison),
+            headline: self.headline().to_owned(),
+            edits: answer.hunks().map(edit).collect(),
+            rest: blame::rest(answer),
         })
     }
 }

@@ -5,12 +5,12 @@ use std::io;
 use std::path::PathBuf;
 
 use flameline_analysis::GateError;
+use flameline_blame::NoDiff;
+use flameline_blame::hints::NoSource;
+use flameline_load::LoadError;
+use flameline_load::settings::{FILE_NAME, Problem};
 use flameline_render::viewer::ViewError;
-use flameline_workspace::LoadError;
-use flameline_workspace::annotations::NoSource;
-use flameline_workspace::atomic::WriteError;
-use flameline_workspace::blame::NoDiff;
-use flameline_workspace::settings::{FILE_NAME, Problem};
+use flameline_store::atomic::WriteError;
 
 pub type Result<T> = std::result::Result<T, Error>;
 

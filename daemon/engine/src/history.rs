@@ -8,7 +8,9 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 use std::{fs, io};
 
-use flameline_workspace::{Choices, Runs, Sides, atomic, snapshot, user_state};
+use flameline_analysis::Choices;
+use flameline_load::{Runs, Sides, snapshot};
+use flameline_store::{atomic, user_state};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 

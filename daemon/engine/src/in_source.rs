@@ -1,19 +1,20 @@
-//! What the source says of one comparison. Each part is worked out when it is first asked for, so a graph waits
-//! for none of it.
+//! What the source says of one comparison. Each part is worked out when it is first asked for, so a graph does
+//! not wait for the hints.
 
 use std::sync::{Arc, OnceLock};
 
-use flameline_analysis::Comparison;
+use flameline_analysis::Choices;
+use flameline_analysis::{Comparison, Which};
+use flameline_blame::Provenance;
+use flameline_blame::hints::{self, Hints};
+use flameline_blame::{Answer, Blame, NoDiff, Versions};
+use flameline_load::Sides;
 use flameline_model::Warning;
 use flameline_source::Sources;
-use flameline_workspace::annotations::{self, Annotations};
-use flameline_workspace::blame::{Blame, NoDiff, Versions};
-use flameline_workspace::{Choices, Provenance, Sides};
 
-use crate::error::{Error, Result};
 use crate::spec::Spec;
 
-pub(crate) type Diffed<T> = std::result::Result<T, Arc<NoDiff>>;
+pub(crate) type Diffed<T> = Result<T, Arc<NoDiff>>;
 
 pub(crate) struct InSource {
     pub spec: Arc<Spec>,
@@ -28,28 +29,30 @@ pub(crate) struct InSource {
 
 #[derive(Default)]
 pub(crate) struct Known {
-    blame: OnceLock<Diffed<Arc<Blame>>>,
+    answer: OnceLock<Arc<Answer>>,
     provenance: OnceLock<Arc<Provenance>>,
-    annotations: OnceLock<Arc<Annotations>>,
+    hints: OnceLock<Arc<Hints>>,
 }
 
 impl InSource {
-    pub fn annotations(&self) -> &Arc<Annotations> {
+    pub fn hints(&self) -> &Arc<Hints> {
         let mut is_first = false;
-        let annotations = self.known.annotations.get_or_init(|| {
-            let Self { comparison, choices, spec, sources, .. } = self;
-            let options = annotations::Options::of(comparison, choices, &spec.root, &spec.settings);
-            let (profiled, blame) = (self.provenance(None).profiled.clone(), self.blame().ok().cloned());
+        let hints = self.known.hints.get_or_init(|| {
+            let Self { choices, spec, sources, .. } = self;
+            let side_in_tree = if spec.swapped { Which::Baseline } else { Which::Current };
+            let options = hints::Options::of(self.answer(), choices, &spec.root, &spec.settings);
+            let (options, profiled) =
+                (hints::Options { side_in_tree, ..options }, self.provenance(None).profiled.clone());
             is_first = true;
-            Arc::new(Annotations::new(comparison.clone(), sources.clone(), options, profiled, blame))
+            Arc::new(Hints::new(self.answer().clone(), sources.clone(), options, profiled))
         });
         if is_first {
             self.remember_sources();
         }
-        annotations
+        hints
     }
 
-    pub fn blame(&self) -> Result<&Arc<Blame>> {
+    pub fn answer(&self) -> &Arc<Answer> {
         let price = || {
             let versions = self.versions.as_ref().as_ref().map_err(Arc::clone)?.as_ref();
             let stored = self.sides.edits.as_deref().filter(|_| !self.spec.names_baseline_source());
@@ -62,9 +65,11 @@ impl InSource {
                 Some(saved) if !holds(saved) => Err(NoDiff::OtherChoices),
                 _ => Blame::new(&self.comparison, versions, stored),
             };
-            blame.map(Arc::new).map_err(Arc::new)
+            blame.map_err(Arc::new)
         };
-        self.known.blame.get_or_init(price).as_ref().map_err(|cause| Error::NoDiff(cause.clone()))
+        self.known
+            .answer
+            .get_or_init(|| Arc::new(Answer { comparison: self.comparison.clone(), blame: price() }))
     }
 
     /// `last` is what this one replaces. It knows what the files held before any edits.
@@ -77,13 +82,13 @@ impl InSource {
 
     /// Works out the hints, and notes the text of every profiled file before anyone edits it.
     pub fn read_sources(&self) {
-        self.annotations().note_light_files();
+        self.hints().note_light_files();
         self.remember_sources();
     }
 
     /// None until the hints have been worked out. It never blocks.
     pub fn known_warnings(&self) -> Vec<Warning> {
-        self.known.annotations.get().map(|it| it.warnings()).unwrap_or_default()
+        self.known.hints.get().map(|it| it.warnings()).unwrap_or_default()
     }
 
     fn remember_sources(&self) {

@@ -1,6 +1,6 @@
 //! What can be asked of Flameline, as plain calls and values. It knows no protocol.
 //!
-//! Every question is a method of an [`Outcome`]: two sides, loaded and compared. A command opens one from a
+//! An [`Outcome`] is two sides, loaded and compared. It yields the one [`Answer`] that every interface spells. A command opens one from a
 //! [`Request`]. A program that keeps running has a [`Session`], whose comparisons follow their files.
 //!
 //! ```no_run
@@ -31,6 +31,7 @@ mod watch;
 
 pub use edits::{PricedDiff, PricedEdit, PricedLine};
 pub use error::{Error, Result, blocking, runtime};
+pub use functions::ListedFunction;
 pub use outcome::{Export, Outcome};
 pub use request::Request;
 pub use session::{
@@ -40,15 +41,19 @@ pub use session::{
 pub use spec::{Baseline, Keys, Spec};
 pub use stacks::Stacks;
 
+pub use flameline_analysis::Choices;
 pub use flameline_analysis::{
     Basis, Cause, Cost, Decision, Difference, Filter, Limits, Matching, Metric, Normalize, Relation, RowId,
-    Verdict, Weights, Width,
+    Verdict, Weights, Which, Width,
 };
+pub use flameline_blame::Answer;
+pub use flameline_blame::Checkout;
+pub use flameline_blame::NoDiff;
+pub use flameline_blame::hints::{Hint, Hints, Jump, Kind, Tone};
+pub use flameline_load::Settings;
+pub use flameline_load::settings::{Problem, parse_size, parse_timeout, parse_word};
 pub use flameline_model::{Dimension, Progress, Unit, Warning};
 pub use flameline_record as record;
+pub use flameline_render::listing::{ListedLine, Listing};
 pub use flameline_source::{Position, Range};
 pub use flameline_symbols::names;
-pub use flameline_workspace::annotations::{Annotation, Annotations, Jump, Kind, ListedLine, Listing, Tone};
-pub use flameline_workspace::blame::NoDiff;
-pub use flameline_workspace::settings::{Problem, parse_size, parse_timeout, parse_word};
-pub use flameline_workspace::{Checkout, Choices, Settings};

@@ -5,9 +5,9 @@ use std::pin::Pin;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
+use flameline_load::{Argument, Input, Sides};
 use flameline_model::Progress;
 use flameline_source::Sources;
-use flameline_workspace::{Argument, Input, Sides};
 use parking_lot::Mutex;
 use tokio::sync::{mpsc, watch};
 

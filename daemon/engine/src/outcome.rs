@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
-use flameline_analysis::{Comparison, Gate, Limits, RowId};
+use flameline_analysis::{Basis, Choices, Comparison, RowId};
+use flameline_blame::hints::Jump;
+use flameline_blame::{Answer, Blame, Checkout, Hints};
+use flameline_load::{Hashes, Sides, overwrite, snapshot};
 use flameline_model::Progress;
-use flameline_render::answer;
-use flameline_render::report::{Hashes, Ranking};
-use flameline_render::svg;
+use flameline_render::report::{Ranking, csv, json};
 use flameline_render::viewer::{Context, Picture, ViewRequest, ViewResponse, Viewer};
+use flameline_render::{headline, svg};
 use flameline_source::Sources;
-use flameline_workspace::annotations::{Annotations, Jump};
-use flameline_workspace::blame::Blame;
-use flameline_workspace::{Checkout, Choices, Sides, atomic, export, overwrite, snapshot};
+use flameline_store::atomic;
+use flameline_store::pin::Pin;
 
 use crate::error::{Error, Result};
 use crate::in_source::InSource;
@@ -68,26 +69,24 @@ impl Spec {
 }
 
 impl Outcome {
-    /// What the change cost and which functions explain it, in a sentence.
+    /// What the change cost, and which functions and hunks are to blame. The first call reads the changed files.
+    pub fn answer(&self) -> &Answer {
+        self.in_source.answer()
+    }
+
+    /// The answer in a few sentences.
     pub fn headline(&self) -> &str {
-        self.headline.get_or_init(|| answer::headline(&self.comparison))
+        self.headline.get_or_init(|| headline::of(self.answer()))
     }
 
     /// The rows in the order of a table.
     pub fn ranking(&self) -> Ranking<'_> {
-        export::ranking(&self.comparison, &self.choices)
-    }
-
-    /// Whether the change stays within the limits.
-    pub fn gate(&self, limits: Limits) -> Result<Gate> {
-        Ok(Gate::new(&self.comparison, limits)?)
+        Ranking::new(self.answer(), &self.choices)
     }
 
     /// The hashes of the baseline and of the current side.
     pub fn hashes(&self) -> Result<[Hashes; 2]> {
-        let Sides { baseline, current, .. } = &self.sides;
-        let baseline = baseline.as_ref().ok_or_else(|| Error::OneSide(current.label.clone()))?;
-        Ok([baseline.hashes()?, current.hashes()?])
+        Ok(self.sides.hashes().ok_or_else(|| Error::OneSide(self.sides.current.label.clone()))??)
     }
 
     /// The current side's stacks, to write in another format.
@@ -96,13 +95,13 @@ impl Outcome {
     }
 
     /// The hints beside the code. The first call reads the source files of the profiled functions.
-    pub fn annotations(&self) -> &Arc<Annotations> {
-        self.in_source.annotations()
+    pub fn hints(&self) -> &Arc<Hints> {
+        self.in_source.hints()
     }
 
     /// The diff between the sides' source, with a price on every hunk.
-    pub fn blame(&self) -> Result<&Arc<Blame>> {
-        self.in_source.blame()
+    pub fn blame(&self) -> Result<&Blame> {
+        self.answer().blame.as_ref().map_err(|cause| Error::NoDiff(cause.clone()))
     }
 
     /// Finds recorded files under the root, one at a time. A folder that is merely the working directory is not
@@ -113,7 +112,7 @@ impl Outcome {
 
     /// Where a row's function is defined. It looks outside the workspace too, so call it only on a click.
     pub fn locate(&self, generation: u64, row: u32) -> Result<Jump> {
-        Ok(self.annotations().jump(self.row(generation, row)?))
+        Ok(self.hints().jump(self.row(generation, row)?))
     }
 
     /// Checks a row that a client names.
@@ -140,18 +139,24 @@ impl Outcome {
     fn viewer(&self) -> &Viewer {
         self.viewer.get_or_init(|| {
             let in_source = self.in_source.clone();
-            let in_workspace = Box::new(move |row| in_source.annotations().in_workspace(row));
+            let in_workspace = Box::new(move |row| in_source.hints().in_workspace(row));
             let context = Context { basis: self.choices.basis, metric: self.ranking().metric, in_workspace };
-            Viewer::new(self.comparison.clone(), context)
+            Viewer::new(self.in_source.answer().clone(), context)
         })
     }
 
     pub fn write(&self, what: &Export, out: &mut dyn Write) -> io::Result<()> {
         let Self { sides, comparison, choices, .. } = self;
         match what {
-            Export::Json => export::json(out, sides, comparison, choices),
-            Export::Csv => export::csv(out, comparison, choices),
-            Export::Svg(options) => export::svg(out, comparison, choices, options),
+            Export::Json => match sides.hashes().transpose()? {
+                Some(hashes) => json::delta(out, self.ranking(), hashes.each_ref()),
+                None => json::hotspots(out, self.ranking()),
+            },
+            Export::Csv => csv::write(out, self.ranking()),
+            Export::Svg(options) => {
+                let basis = choices.basis.unwrap_or(Basis::Inclusive);
+                svg::write(out, self.answer(), basis, self.ranking().metric, options)
+            }
             Export::View(picture) => self.viewer().write_svg(out, picture),
             Export::Snapshot { with_source } => {
                 let edits = self.blame().ok().map(|blame| blame.stored(comparison, *with_source));
@@ -164,6 +169,22 @@ impl Outcome {
     pub fn save(&self, path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         overwrite::check(path, &self.sides, self.spec.other_inputs())?;
         Ok(atomic::write(path, fill)?)
+    }
+
+    /// Keeps a copy of the baseline in `root` or, if there is none, of the current side.
+    pub(crate) fn pin(&self, pin: &Pin, root: &Path) -> Result<()> {
+        let Self { sides, spec, choices, .. } = self;
+        let kept = match &sides.baseline {
+            None => &sides.current,
+            Some(it) if spec.baseline.is_empty() && !spec.previous && it.recording.is_none() => {
+                return Err(Error::NothingToPin);
+            }
+            // The side that follows its file stays live, wherever it is shown.
+            Some(_) if spec.swapped && !spec.swaps_named_sides() => &sides.current,
+            Some(baseline) => baseline,
+        };
+        Ok(pin
+            .save(root, spec.pinned, |out| snapshot::write(out, &Sides::new(None, kept.clone()), choices))?)
     }
 
     /// What `last` has already computed from the same sides is kept.
@@ -179,7 +200,7 @@ impl Outcome {
             last.filter(|last| last.has_rows_of(&sides, &choices) && source(&last.spec) == source(&spec));
         let versions = match same_rows {
             // A recording's source stays as it was, but the working tree may have gained a file.
-            Some(last) if sides.current.recording.is_some() && last.spec.settings == spec.settings => {
+            Some(last) if sides.current.source.is_some() && last.spec.settings == spec.settings => {
                 last.in_source.versions.clone()
             }
             _ => Arc::new(spec.versions(&sides).map_err(Arc::new)),

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use flameline_analysis::Comparison;
+use flameline_load::settings::{self, FILE_NAME, Problem};
+use flameline_load::{Argument, Keep, Settings};
 use flameline_record::{self as record, Bisected, Bisection, Observer, Recorded};
-use flameline_workspace::recording::{BASELINE, CURRENT};
-use flameline_workspace::settings::{self, FILE_NAME, Problem};
-use flameline_workspace::{Argument, Keep, Settings};
+use flameline_store::recording::{BASELINE, CURRENT};
 
 use crate::error::{Error, Result};
 use crate::spec::{Baseline, Spec};

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
+use flameline_analysis::Choices;
 use flameline_analysis::Comparison;
+use flameline_blame::{NoDiff, Versions};
+use flameline_load::{Argument, Input, Keep, Loader, Settings, Sides, settings};
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
-use flameline_workspace::blame::{NoDiff, Versions};
-use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER, DESCRIPTION, SideFolders};
-use flameline_workspace::{Argument, Choices, Input, Keep, Loader, Settings, Sides, settings};
+use flameline_store::recording::{BASELINE, CURRENT, DEFAULT_FOLDER, DESCRIPTION, SideFolders};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
@@ -177,11 +178,14 @@ impl Spec {
             sides.saved.is_none() && !self.chosen.contains_key(key) && !keys_of(choices)[key].is_null()
         };
         let start = Instant::now();
-        let mut comparison = sides.compare(choices, versions).map_err(|cause| match cause {
-            NoSuchThread { .. } if is_from_file("thread") => Error::ChosenInFile { cause, key: "thread" },
-            NoSuchValueType { .. } if is_from_file("weight") => Error::ChosenInFile { cause, key: "weight" },
-            cause => cause.into(),
-        })?;
+        let mut comparison =
+            flameline_blame::compare(sides, choices, versions).map_err(|cause| match cause {
+                NoSuchThread { .. } if is_from_file("thread") => Error::ChosenInFile { cause, key: "thread" },
+                NoSuchValueType { .. } if is_from_file("weight") => {
+                    Error::ChosenInFile { cause, key: "weight" }
+                }
+                cause => cause.into(),
+            })?;
         for side in comparison.baseline().into_iter().chain([comparison.current()]) {
             let (runs, first) = (count(side.runs().len(), "run"), &side.runs()[0]);
             tracing::info!(

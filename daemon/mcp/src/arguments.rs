@@ -7,7 +7,7 @@ use flameline_engine::{Baseline, Choices, Filter, Outcome, Request, Settings};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 
-use crate::answer::{Failure, Fallible};
+use crate::reply::{Failure, Fallible};
 
 const DEFAULT_LIMIT: usize = 10;
 

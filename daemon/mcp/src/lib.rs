@@ -3,8 +3,8 @@
 //! An agent may have been told anything by what it read, so no file outside the root is read and no URL is
 //! fetched. Only `record` runs a command, and it is marked so.
 
-mod answer;
 mod arguments;
+mod reply;
 mod server;
 mod tools;
 

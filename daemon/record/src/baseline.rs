@@ -1,6 +1,6 @@
 //! Which commit `--against` stands for.
 
-use flameline_workspace::git;
+use flameline_store::git;
 
 use crate::worktree::Repository;
 use crate::{Error, Observer};

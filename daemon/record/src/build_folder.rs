@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use flameline_workspace::recording::fingerprint;
+use flameline_store::fingerprint;
 use serde_json::Value;
 
 use crate::command::CommandLine;

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fmt};
 
 use flameline_model::{Profile, Progress};
+use flameline_store::recording::Times;
 use flameline_symbols::Language;
-use flameline_workspace::recording::Times;
 
 use crate::command::CommandLine;
 use crate::error::{At, Error};

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use flameline_workspace::atomic::WriteError;
+use flameline_store::atomic::WriteError;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use flameline_analysis::Comparison;
-use flameline_workspace::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
+use flameline_store::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
 
 use crate::baseline::Baseline;
 use crate::error::Error;

@@ -7,8 +7,8 @@ use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use flameline_workspace::atomic;
-use flameline_workspace::recording::{
+use flameline_store::atomic;
+use flameline_store::recording::{
     CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, is_first_release_run,
 };
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use flameline_workspace::recording::Times;
+use flameline_store::recording::Times;
 
 use crate::activity::{self, Activity};
 use crate::command::CommandLine;

@@ -6,9 +6,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use flameline_store::fingerprint;
+use flameline_store::recording::{FileState, SourceState};
 use flameline_symbols::recorded_path::is_dependency;
 use flameline_symbols::secret_files::holds_secrets;
-use flameline_workspace::recording::{FileState, SourceState, fingerprint};
 
 use crate::Error;
 use crate::error::At;

@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError};
 use std::time::SystemTime;
 
 use flameline_model::Observations;
-use flameline_workspace::recording::{BASELINE, CURRENT, Description, RecordedRun, VERSION};
+use flameline_store::recording::{BASELINE, CURRENT, Description, RecordedRun, VERSION};
 
 use crate::collector::{self, Profiler};
 use crate::ecosystems::NO_PROFILER;

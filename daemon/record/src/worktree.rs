@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_workspace::git;
+use flameline_store::git;
 
 use crate::error::At;
 use crate::lease::SCRATCH;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use flameline_analysis::ConfidenceInterval;
 use flameline_analysis::Weights;
 use flameline_model::Dimension;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
@@ -225,6 +226,12 @@ fn with_plus(value: f64, text: String) -> String {
 
 fn is_zero(text: &str) -> bool {
     !text.contains(|digit| matches!(digit, '1'..='9'))
+}
+
+/// `+36.1 to +47.9`
+pub fn bounds(ConfidenceInterval { low, high }: ConfidenceInterval) -> String {
+    let [low, high] = [low, high].map(|bound| percent_change(bound).replace('%', ""));
+    format!("{low} to {high}")
 }
 
 #[cfg(test)]

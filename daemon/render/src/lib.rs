@@ -1,6 +1,6 @@
-//! Turns results into what people see: boxes for a viewport, SVG, and text, JSON and CSV reports.
+//! Spells an answer: its sentences, hints and hovers, text, JSON and CSV reports, SVG, and the boxes of a viewport.
 //!
-//! The crate is pure, and computes no result of its own: it lays out and spells what analysis found.
+//! The crate reads no file, and decides nothing: it lays out and spells the values that it is given.
 //!
 //! ```
 //! use flameline_model::Dimension;
@@ -10,10 +10,14 @@
 //! assert_eq!(format::delta(310.2, Dimension::Milliseconds), "+310 ms");
 //! ```
 
-pub mod answer;
 pub mod format;
+pub mod headline;
+pub mod hover;
+pub mod label;
+pub mod listing;
 pub mod measured;
 pub mod palette;
 pub mod report;
 pub mod svg;
 pub mod viewer;
+pub mod words;

@@ -74,7 +74,7 @@ pub(crate) fn evidence(measured: &Measured) -> String {
 
 /// The estimate so far, for a line of progress: "+12.4% (+9.1 to +15.8%)".
 pub fn so_far(whole: &Difference) -> String {
-    let interval = whole.cost.interval.map(|_| format!(" ({})", crate::answer::interval(whole.cost)));
+    let interval = whole.cost.interval.map(|interval| format!(" ({}%)", format::bounds(interval)));
     format!("{}{}", format::percent_change(whole.cost.percent), interval.unwrap_or_default())
 }
 

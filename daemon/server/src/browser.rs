@@ -26,7 +26,7 @@ pub async fn code_actions(
     }
     let position = Position { line: params.range.start.line, character: params.range.start.character };
     Hinted::ask(context, &params.text_document.uri, move |document| {
-        let function = document.outcome.annotations().enclosing(&document.path, position)?;
+        let function = document.outcome.hints().enclosing(&document.path, position)?;
         let title = "Show in flame graph".to_owned();
         let arguments = vec![json!(document.in_graph(&function))];
         let command = Command::new(title.clone(), OPEN_IN_BROWSER.to_owned(), Some(arguments));

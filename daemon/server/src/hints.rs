@@ -4,7 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use flameline_engine::{self as engine, Annotation, Kind, Outcome, blocking};
+use flameline_engine::{self as engine, Hint, Kind, Outcome, blocking};
+use flameline_render::{hover, label};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
 use tower_lsp::lsp_types::*;
@@ -25,32 +26,32 @@ pub async fn inlay_hints(context: &Context, params: InlayHintParams) -> Fallible
     }
     let lines = params.range.start.line..=params.range.end.line;
     let hints = Hinted::ask(context, &params.text_document.uri, move |document| {
-        let hint = |annotation: Annotation| InlayHint {
-            tooltip: Some(InlayHintTooltip::MarkupContent(document.markup(&annotation))),
-            position: position(annotation.position),
-            label: annotation.label.into(),
+        let inlay = |hint: Hint| InlayHint {
+            tooltip: Some(InlayHintTooltip::MarkupContent(document.markup(&hint))),
+            position: position(hint.position),
+            label: document.label(&hint).into(),
             kind: None,
             text_edits: None,
             padding_left: Some(true),
             padding_right: None,
             data: None,
         };
-        let all = document.annotations()?.into_iter();
-        Some(all.filter(|annotation| lines.contains(&annotation.position.line)).map(hint).collect())
+        let all = document.hints()?.into_iter();
+        Some(all.filter(|hint| lines.contains(&hint.position.line)).map(inlay).collect())
     });
     Ok(Some(hints.await?.unwrap_or_default()))
 }
 
 pub async fn code_lenses(context: &Context, params: CodeLensParams) -> Fallible<Option<Vec<CodeLens>>> {
     let lenses = Hinted::ask(context, &params.text_document.uri, |document| {
-        let lens = |annotation: Annotation| {
-            let arguments = Some(vec![json!(document.in_graph(&annotation))]);
+        let lens = |hint: Hint| {
+            let arguments = Some(vec![json!(document.in_graph(&hint))]);
             let name = if document.client.is_editor { SHOW_IN_GRAPH } else { OPEN_IN_BROWSER };
-            let command = Some(Command::new(annotation.label, name.to_owned(), arguments));
-            CodeLens { range: range(annotation.name_range), command, data: None }
+            let command = Some(Command::new(document.label(&hint), name.to_owned(), arguments));
+            CodeLens { range: range(hint.name_range), command, data: None }
         };
-        let all = document.annotations()?.into_iter();
-        Some(all.filter(|annotation| annotation.kind == Kind::Function).map(lens).collect())
+        let all = document.hints()?.into_iter();
+        Some(all.filter(|hint| hint.kind() == Kind::Function).map(lens).collect())
     });
     Ok(Some(lenses.await?.unwrap_or_default()))
 }
@@ -59,9 +60,9 @@ pub async fn hover(context: &Context, params: HoverParams) -> Fallible<Option<Ho
     let TextDocumentPositionParams { text_document, position } = params.text_document_position_params;
     let position = engine::Position { line: position.line, character: position.character };
     Hinted::ask(context, &text_document.uri, move |document| {
-        let annotation = document.outcome.annotations().at(&document.path, position)?;
-        let contents = HoverContents::Markup(document.markup(&annotation));
-        Some(Hover { contents, range: Some(range(annotation.name_range)) })
+        let hint = document.outcome.hints().at(&document.path, position)?;
+        let contents = HoverContents::Markup(document.markup(&hint));
+        Some(Hover { contents, range: Some(range(hint.name_range)) })
     })
     .await
 }
@@ -92,38 +93,38 @@ impl Hinted {
     }
 
     /// `None` when there are none, so that another folder is asked.
-    pub fn annotations(&self) -> Option<Vec<Annotation>> {
-        Some(self.outcome.annotations().in_file(&self.path)).filter(|annotations| !annotations.is_empty())
+    pub fn hints(&self) -> Option<Vec<Hint>> {
+        Some(self.outcome.hints().in_file(&self.path)).filter(|hints| !hints.is_empty())
     }
 
-    pub fn in_graph(&self, annotation: &Annotation) -> ShowInGraphArgs {
-        ShowInGraphArgs {
-            id: self.folder.clone(),
-            generation: self.outcome.generation,
-            row: annotation.row.0,
-        }
+    pub fn label(&self, hint: &Hint) -> String {
+        label::of(self.outcome.hints(), hint)
+    }
+
+    pub fn in_graph(&self, hint: &Hint) -> ShowInGraphArgs {
+        ShowInGraphArgs { id: self.folder.clone(), generation: self.outcome.generation, row: hint.row().0 }
     }
 
     /// Markdown. The link holds only numbers and the folder's id, never text from a profile.
-    pub fn hover(&self, annotation: &Annotation) -> String {
-        let text = self.outcome.annotations().hover(annotation);
+    pub fn hover(&self, hint: &Hint) -> String {
+        let text = hover::of(self.outcome.answer(), hint);
         if !self.client.is_editor {
             return text;
         }
         // VS Code decodes the query twice, which a `%` of the id would not survive.
-        let arguments = json!([self.in_graph(annotation)]).to_string().replace('%', r"\u0025");
+        let arguments = json!([self.in_graph(hint)]).to_string().replace('%', r"\u0025");
         let query = utf8_percent_encode(&arguments, NON_ALPHANUMERIC);
         // After the first sentences, since the end of a hover is often out of sight.
         let (lead, rest) = text.split_once("\n\n").unwrap_or((&text, ""));
         format!("{lead} [Show in flame graph](command:{SHOW_IN_GRAPH}?{query})\n\n{rest}")
     }
 
-    fn markup(&self, annotation: &Annotation) -> MarkupContent {
+    fn markup(&self, hint: &Hint) -> MarkupContent {
         if self.client.wants_plain_hovers {
-            let value = plain_text::of_markdown(&self.outcome.annotations().hover(annotation));
+            let value = plain_text::of_markdown(&hover::of(self.outcome.answer(), hint));
             return MarkupContent { kind: MarkupKind::PlainText, value };
         }
-        MarkupContent { kind: MarkupKind::Markdown, value: self.hover(annotation) }
+        MarkupContent { kind: MarkupKind::Markdown, value: self.hover(hint) }
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use flameline_engine::{Annotation, Error, Export, Jump, NewTab, Position, Width, blocking, names};
+use flameline_engine::{Error, Export, Hint, Jump, ListedFunction, NewTab, Position, Which, Width, blocking};
 use flameline_render::svg;
 use tower_lsp::lsp_types::Url;
 
@@ -109,16 +109,16 @@ impl Handle for AnnotationsParams {
         // Taken first: if an edit slips in, the client sees an old version and asks again.
         let version = path_of(&uri).and_then(|path| context.versions.lock().get(&path).copied());
         let result = Hinted::ask(context, &uri, move |document| {
-            let drawn = |annotation: Annotation| DocumentAnnotation {
-                hover: document.hover(&annotation),
-                line: annotation.position.line,
-                kind: annotation.kind,
-                label: annotation.label,
-                tone: annotation.tone,
-                stale: annotation.stale,
-                strength: annotation.strength,
+            let drawn = |hint: Hint| DocumentHint {
+                hover: document.hover(&hint),
+                line: hint.position.line,
+                kind: hint.kind(),
+                label: document.label(&hint),
+                tone: hint.tone,
+                stale: hint.stale,
+                strength: hint.strength,
             };
-            let annotations = document.annotations()?.into_iter().map(drawn).collect();
+            let annotations = document.hints()?.into_iter().map(drawn).collect();
             Some(AnnotationsResult { generation: document.outcome.generation, version, annotations })
         });
         Ok(result.await?.unwrap_or(AnnotationsResult { version, ..AnnotationsResult::default() }))
@@ -129,7 +129,7 @@ impl Handle for FunctionAtParams {
     async fn handle(self, context: &Context) -> Fallible<Option<ShowInGraphArgs>> {
         let position = Position { line: self.line, character: self.character };
         Hinted::ask(context, &Url::parse(&self.uri)?, move |document| {
-            Some(document.in_graph(&document.outcome.annotations().enclosing(&document.path, position)?))
+            Some(document.in_graph(&document.outcome.hints().enclosing(&document.path, position)?))
         })
         .await
     }
@@ -142,15 +142,10 @@ impl Handle for LargestChangesParams {
             outcome => outcome?,
         };
         let (generation, limit) = (outcome.generation, self.limit.unwrap_or(DEFAULT_CHANGES));
-        let largest = blocking(move || Ok(outcome.annotations().largest_changes(limit))).await?;
-        let change = |annotation: Annotation| {
-            Ok(LargestChange {
-                name: names::tidy(&annotation.name).into_owned(),
-                place: place(&annotation.path, annotation.name_range.start)?,
-                label: annotation.label,
-                tone: annotation.tone,
-                row: annotation.row.0,
-            })
+        let largest = blocking(move || Ok(outcome.largest_changes(limit))).await?;
+        let change = |ListedFunction { row, name, label, tone, place: found }| {
+            let place = found.map(|(path, position)| place(&path, position)).transpose()?;
+            Ok(LargestChange { name, label, tone, place, row: row.0 })
         };
         Ok(LargestChangesResult {
             generation,
@@ -172,7 +167,8 @@ impl Handle for BlameParams {
 impl Handle for BaselineSourceParams {
     async fn handle(self, context: &Context) -> Fallible<Option<String>> {
         let outcome = context.session.outcome(&self.id)?;
-        let text = move || Some(outcome.blame().ok()?.baseline_text(&self.path)?.to_string());
+        let side = self.side.unwrap_or(Which::Baseline);
+        let text = move || Some(outcome.blame().ok()?.file(side, &self.path)?.text().to_string());
         Ok(blocking(move || Ok(text())).await?)
     }
 }

@@ -46,6 +46,18 @@ impl LineMap {
         self.follow(old, |hunk| (&hunk.old, &hunk.new)).ok()
     }
 
+    /// Where an old line is now or, if it was edited, where that edit starts.
+    pub fn nearest_line(&self, old: u32) -> u32 {
+        self.new_line(old).or_else(|| Some(self.hunks()[self.hunk_of_old(old)?].new.start)).unwrap_or(old)
+    }
+
+    /// Whether some old lines are all still there, with nothing new between them. An empty range is the place
+    /// between two lines.
+    pub fn keeps(&self, lines: Range<u32>) -> bool {
+        let lines = if lines.is_empty() { lines.start.saturating_sub(1)..lines.end + 1 } else { lines };
+        !self.hunks().iter().any(|hunk| hunk.old.start < lines.end && lines.start < hunk.old.end)
+    }
+
     /// Where a new line was, unless it was changed or added.
     pub fn old_line(&self, new: u32) -> Option<u32> {
         self.follow(new, |hunk| (&hunk.new, &hunk.old)).ok()

@@ -3,6 +3,7 @@
 //! A snapshot stores an [`EditMap`], so its serialized form is kept for ever. It holds no source text.
 
 mod charge;
+mod hunk;
 mod price;
 mod suspects;
 
@@ -11,7 +12,8 @@ use std::ops::Range;
 use flameline_model::Identity;
 use serde::{Deserialize, Serialize};
 
-pub use price::{PricedHunks, Prices};
+pub use hunk::{ExcerptLine, Hunk, Mark};
+pub use price::Prices;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EditMap {
@@ -87,12 +89,40 @@ pub struct Correction {
     pub are_same: bool,
 }
 
+/// What the diff shows of the functions themselves. It is known before any hunk is priced.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SourceFacts {
+    pub corrections: Vec<Correction>,
+    /// By side: what the source calls the functions that the profiler left anonymous.
+    #[serde(default)]
+    pub names: [Vec<(OwnedIdentity, String)>; 2],
+}
+
+impl SourceFacts {
+    /// The same for the sides the other way round.
+    pub fn swap(&mut self) {
+        self.corrections.iter_mut().for_each(|it| it.functions.reverse());
+        self.names.reverse();
+    }
+}
+
+impl HunkPlace {
+    /// The current side's path, unless the file was deleted, and the line by which `git diff -U0` numbers it.
+    pub fn start(&self) -> (&str, u32) {
+        (self.paths.iter().flatten().last().map_or("", String::as_str), hunk::header_line(&self.lines[1]))
+    }
+}
+
+impl EditedFunction {
+    pub fn targets(&self) -> impl Iterator<Item = &Target> {
+        self.points.iter().map(|(_, target)| target).chain(&self.otherwise)
+    }
+}
+
 impl EditMap {
     /// Whether every index in it is a hunk's, which a damaged file's may not be.
     pub fn is_whole(&self) -> bool {
-        let functions = self.functions.iter().flatten();
-        let mut targets =
-            functions.flat_map(|it| it.points.iter().map(|(_, target)| target).chain(&it.otherwise));
+        let mut targets = self.functions.iter().flatten().flat_map(EditedFunction::targets);
         let are_hunks =
             |hunks: &[usize]| !hunks.is_empty() && hunks.iter().all(|&hunk| hunk < self.hunks.len());
         targets.all(|target| are_hunks(target.hunks())) && self.alike.iter().all(|pair| are_hunks(pair))

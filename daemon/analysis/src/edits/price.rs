@@ -4,32 +4,20 @@ use rustc_hash::FxHashMap;
 
 use super::charge::{Account, accounts};
 use super::suspects::suspects;
-use super::{EditMap, Target};
+use super::{EditMap, Hunk, Target};
 use crate::cost::Part;
 use crate::{Cause, Changes, Comparison, Difference, RowId, Weights};
 
 #[derive(Clone, Debug)]
 pub struct Prices {
     /// Every hunk is in one of them. The dearest is first.
-    pub hunks: Vec<PricedHunks>,
+    pub hunks: Vec<Hunk>,
     /// The part of the whole that no hunk explains.
     pub elsewhere: Difference,
     /// The causes that lie mostly in stacks which touch no edit.
     pub unexplained: Vec<Cause>,
     /// The hunks that may be behind `elsewhere`, the likeliest first.
     pub suspects: Vec<usize>,
-}
-
-/// One hunk, or several of one function that the profile cannot tell apart.
-#[derive(Clone, Debug)]
-pub struct PricedHunks {
-    /// Indices into [`EditMap::hunks`], in order and in one file.
-    pub hunks: Vec<usize>,
-    /// Where most of the change arose.
-    pub function: Option<String>,
-    /// The functions whose own change it explains.
-    pub owners: Vec<RowId>,
-    pub difference: Difference,
 }
 
 /// An account while work that only moved is taken out of it.
@@ -94,10 +82,12 @@ impl Prices {
                 .or_else(|| map.hunks[of_group[0]].function.clone());
             let owners =
                 members.iter().filter_map(|&at| items[at].owner).filter(|_| difference.stands_out).collect();
-            hunks.push(PricedHunks { hunks: of_group, function, owners, difference });
+            let (first, last) = (&map.hunks[of_group[0]], &map.hunks[of_group[of_group.len() - 1]]);
+            let lines = [0, 1].map(|side| first.lines[side].start..last.lines[side].end);
+            let (paths, excerpt) = (first.paths.clone(), Vec::new());
+            hunks.push(Hunk { parts: of_group, paths, lines, function, owners, difference, excerpt });
         }
-        let rank =
-            |it: &PricedHunks| if it.difference.stands_out && it.difference.rose() { f64::MAX } else { 0.0 };
+        let rank = |it: &Hunk| if it.difference.stands_out && it.difference.rose() { f64::MAX } else { 0.0 };
         hunks.sort_by(|a, b| {
             rank(b).total_cmp(&rank(a)).then(b.difference.cost.percent.total_cmp(&a.difference.cost.percent))
         });
@@ -117,6 +107,15 @@ impl Prices {
             Vec::new()
         };
         Some(Self { hunks, elsewhere, unexplained, suspects })
+    }
+
+    /// The hunks whose cost is beyond noise: those that rose, the dearest first, and then the largest gains.
+    pub fn standing(&self) -> impl Iterator<Item = &Hunk> + Clone {
+        let standing = self.hunks.iter().filter(|hunk| hunk.difference.stands_out);
+        standing
+            .clone()
+            .filter(|it| it.difference.rose())
+            .chain(standing.rev().filter(|it| !it.difference.rose()))
     }
 }
 

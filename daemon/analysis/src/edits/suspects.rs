@@ -3,7 +3,7 @@
 use flameline_model::Activity;
 use rustc_hash::FxHashSet;
 
-use super::{EditMap, HunkKind, PricedHunks, Target};
+use super::{EditMap, EditedFunction, Hunk, HunkKind, Target};
 use crate::{Cause, Comparison, Difference, Which};
 
 /// Hunks that are too slight to stand out alone come first, if together they hold most of what lies `elsewhere`. Next
@@ -11,18 +11,18 @@ use crate::{Cause, Comparison, Difference, Which};
 pub(super) fn suspects(
     comparison: &Comparison,
     map: &EditMap,
-    priced: &[PricedHunks],
+    priced: &[Hunk],
     (elsewhere, unexplained): (&Difference, &[Cause]),
 ) -> Vec<usize> {
-    let part = |it: &&PricedHunks| it.difference.cost.percent / elsewhere.cost.percent;
+    let part = |it: &&Hunk| it.difference.cost.percent / elsewhere.cost.percent;
     let mut slight: Vec<_> =
         priced.iter().filter(|it| !it.difference.stands_out && part(it) >= 0.1).collect();
     if unexplained.is_empty() && slight.iter().map(part).sum::<f64>() >= 0.5 {
         slight.sort_by(|a, b| part(b).total_cmp(&part(a)));
-        return slight.iter().flat_map(|it| it.hunks.iter().copied()).collect();
+        return slight.iter().flat_map(|it| it.parts.iter().copied()).collect();
     }
     let priced: FxHashSet<usize> =
-        priced.iter().filter(|it| it.difference.stands_out).flat_map(|it| it.hunks.iter().copied()).collect();
+        priced.iter().filter(|it| it.difference.stands_out).flat_map(|it| it.parts.iter().copied()).collect();
     let is_collector = |cause: &Cause| {
         cause.function.is_some_and(|row| comparison.activity(row) == Some(Activity::GarbageCollection))
     };
@@ -36,7 +36,7 @@ pub(super) fn suspects(
         .flat_map(|row| comparison.members(row, Which::Current));
     let culprits: FxHashSet<_> = members.map(|member| comparison.identity_of(member)).collect();
     let functions = map.functions[1].iter().filter(|function| culprits.contains(&function.identity.get()));
-    let targets = functions.flat_map(|it| it.points.iter().map(|(_, target)| target).chain(&it.otherwise));
+    let targets = functions.flat_map(EditedFunction::targets);
     let constants: FxHashSet<usize> =
         targets.filter(|it| matches!(it, Target::Constant(_))).map(|it| it.hunks()[0]).collect();
     let waits = unexplained.iter().any(|cause| cause.function.is_none());

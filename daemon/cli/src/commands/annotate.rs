@@ -1,11 +1,12 @@
 //! `flameline annotate`.
 
 use std::io::{self, Write};
-use std::path::{Component, Path};
+use std::path::Path;
 
 use clap::Args;
-use flameline_engine::{Annotation, Annotations, Kind, Tone, Verdict};
+use flameline_engine::{Hint, Hints, Kind, Tone, Verdict};
 use flameline_render::format::{printable, shorten};
+use flameline_render::label;
 use flameline_render::report::text::{self, Page, QUIET, STRONG};
 use flameline_render::report::{Number, json};
 use serde::Serialize;
@@ -53,7 +54,7 @@ struct Entry<'a> {
     line: u32,
     kind: Kind,
     name: &'a str,
-    label: &'a str,
+    label: String,
     tone: Tone,
     baseline: Option<Number>,
     current: Number,
@@ -63,9 +64,9 @@ struct Entry<'a> {
 impl Annotate {
     pub fn run(self) -> Result {
         let outcome = self.sides.request(Baseline::Optional).load()?;
-        let (annotations, root) = (outcome.annotations(), &outcome.spec.root);
-        terminal::warnings(&annotations.warnings());
-        if annotations.files().is_empty() {
+        let (hints, root) = (outcome.hints(), &outcome.spec.root);
+        terminal::warnings(&hints.warnings());
+        if hints.files().is_empty() {
             terminal::note(&format_args!(
                 "no profiled function was found under {}; name the checkout with --root, or add a \
                  [path-map] to flameline.toml",
@@ -75,57 +76,56 @@ impl Annotate {
         if let Some(name) = &self.function {
             return listing::run(outcome, name, self.table, &self.output);
         }
-        let hints = annotations.by_importance(self.table.json);
+        let shown = hints.by_importance(self.table.json);
         if self.table.json {
-            let entries = hints.iter().map(|hint| Entry::new(annotations, hint)).collect();
+            let entries = shown.iter().map(|hint| Entry::new(hints, hint)).collect();
             return self.output.write(outcome, |out| json::write(out, &Report { annotations: entries }));
         }
         self.output.write_page(outcome, self.table.top, |out, page| {
-            text::sides(out, &outcome.comparison, page)?;
-            for file in by_file(page.first(&hints)) {
-                let from_root = annotations.relative(&file[0].path);
-                let path = root.strip_prefix(Component::CurDir).unwrap_or(root).join(from_root);
-                write_file(out, &path, &annotations.text_of(&file[0].path).unwrap_or_default(), &file, page)?;
+            text::sides(out, outcome.answer(), page)?;
+            for file in by_file(page.first(&shown)) {
+                let path = page.root.join(hints.relative(&file[0].path));
+                write_file(out, &path, hints, &file, page)?;
             }
-            if hints.is_empty() {
+            if shown.is_empty() {
                 writeln!(out, "\nNo hints.")?;
-            } else if page.first(&hints).len() < hints.len() {
+            } else if page.first(&shown).len() < shown.len() {
                 writeln!(out)?;
             }
-            page.rest(out, hints.len())
+            page.rest(out, shown.len())
         })
     }
 }
 
 impl<'a> Entry<'a> {
-    fn new(annotations: &Annotations, hint: &'a Annotation) -> Self {
-        let path = annotations.portable(&hint.path);
-        let Annotation { kind, name, label, tone, position, .. } = hint;
+    fn new(hints: &'a Hints, hint: &Hint) -> Self {
+        let path = hints.portable(&hint.path);
+        let (baseline, current) = hint.weights();
         Self {
             path,
-            line: position.line + 1,
-            kind: *kind,
-            name,
-            label,
-            tone: *tone,
-            baseline: hint.baseline.map(Number),
-            current: Number(hint.current),
+            line: hint.position.line + 1,
+            kind: hint.kind(),
+            name: hints.answer.identity(hint.row()).name,
+            label: label::of(hints, hint),
+            tone: hint.tone,
+            baseline: baseline.map(Number),
+            current: Number(current),
             verdict: hint.verdict,
         }
     }
 }
 
 /// Each file's hints by line, with the files in the order of their first hint.
-fn by_file(hints: &[Annotation]) -> Vec<Vec<&Annotation>> {
+fn by_file(shown: &[Hint]) -> Vec<Vec<&Hint>> {
     let mut ranks = std::collections::HashMap::new();
-    let mut files: Vec<Vec<&Annotation>> = Vec::new();
-    for hint in hints {
+    let mut files: Vec<Vec<&Hint>> = Vec::new();
+    for hint in shown {
         let rank = *ranks.entry(&hint.path).or_insert(files.len());
         files.resize_with(ranks.len(), Vec::new);
         files[rank].push(hint);
     }
     for file in &mut files {
-        file.sort_by_key(|hint| (hint.position.line, hint.kind == Kind::Line, hint.name_range.start));
+        file.sort_by_key(|hint| (hint.position.line, hint.kind() == Kind::Line, hint.name_range.start));
     }
     files
 }
@@ -133,31 +133,32 @@ fn by_file(hints: &[Annotation]) -> Vec<Vec<&Annotation>> {
 fn write_file(
     out: &mut dyn Write,
     path: &Path,
-    text: &str,
-    hints: &[&Annotation],
+    hints: &Hints,
+    shown: &[&Hint],
     page: Page<'_>,
 ) -> io::Result<()> {
+    let text = hints.text_of(&shown[0].path).unwrap_or_default();
     let lines: Vec<&str> = text.lines().collect();
-    let digits = hints.last().map_or(0, |hint| (hint.position.line + 1).to_string().len());
+    let digits = shown.last().map_or(0, |hint| (hint.position.line + 1).to_string().len());
     let gaps = "  ".len() * 3;
-    let taken = digits + gaps + hints.iter().map(|hint| hint.label.width()).max().unwrap_or(0);
+    let taken = digits + gaps + shown.iter().map(|hint| label::of(hints, hint).width()).max().unwrap_or(0);
     let room = page.width.map_or(WIDEST_SOURCE, |width| width.saturating_sub(taken));
     let room = room.clamp(NARROWEST_SOURCE, WIDEST_SOURCE);
-    let source = |hint: &&Annotation| {
+    let source = |hint: &&Hint| {
         let line = lines.get(hint.position.line as usize).copied().unwrap_or_default();
         excerpt(line, hint.name_range.start.character as usize, room)
     };
-    let sources: Vec<String> = hints.iter().map(source).collect();
+    let sources: Vec<String> = shown.iter().map(source).collect();
     let widest = sources.iter().map(|source| source.width()).max().unwrap_or(0);
 
     writeln!(out, "\n{STRONG}{}{STRONG:#}", printable(&path.to_string_lossy()))?;
-    for (hint, source) in hints.iter().zip(&sources) {
+    for (hint, source) in shown.iter().zip(&sources) {
         let style = listing::style(hint.tone);
         let (number, padding) = (hint.position.line + 1, " ".repeat(widest - source.width()));
         writeln!(
             out,
             "  {QUIET}{number:>digits$}{QUIET:#}  {source}{padding}  {style}{}{style:#}",
-            hint.label
+            label::of(hints, hint)
         )?;
     }
     Ok(())

@@ -4,12 +4,11 @@ use std::process::ExitCode;
 
 use clap::Args;
 use flameline_engine::record::{self, Bisected, Bisection, Finding};
-use flameline_render::format::{self, printable};
-use flameline_render::report::json;
+use flameline_render::format;
 use flameline_render::report::text::{STRONG, USUAL_TOP};
+use flameline_render::report::{blame, json};
 use serde_json::json;
 
-use super::blame;
 use super::check::parse_limit;
 use super::record::Workload;
 use crate::console::ConsoleOptions;
@@ -68,20 +67,17 @@ impl Bisect {
                 "commit": commit.map(|it| &it.hash),
                 "subject": commit.map(|it| &it.subject),
                 "cost": found.cost,
-                "culprits": json::culprits(&outcome.comparison),
+                "culprits": json::culprits(outcome.answer()),
                 "tested": found.tested,
                 "conclusion": self.conclusion(found),
-                "blame": outcome.blame().ok().map(|it| flameline_render::report::blame::data(&outcome.comparison, &it.report)),
+                "blame": outcome.blame().ok().map(|it| blame::data(outcome.answer(), it)),
             });
             terminal::print(|out| json::write(out, &report))?;
         } else {
             terminal::print_page(outcome, USUAL_TOP, |out, page| {
                 page.paragraph(out, &self.conclusion(found), STRONG)?;
                 writeln!(out)?;
-                match outcome.blame() {
-                    Ok(priced) => blame::text(out, outcome, &priced.report, page),
-                    Err(_) => writeln!(out, "{}", printable(outcome.headline())),
-                }
+                blame::text(out, outcome.answer(), page)
             })?;
         }
         Ok(ExitCode::from(u8::from(commit.is_none())))

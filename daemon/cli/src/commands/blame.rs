@@ -1,12 +1,7 @@
 //! `flameline blame`.
 
-use std::io::{self, Write};
-use std::path::Component;
-
 use clap::{Args, ValueEnum};
-use flameline_engine::Outcome;
-use flameline_render::report::blame::{self, Report};
-use flameline_render::report::text::Page;
+use flameline_render::report::blame;
 
 use crate::load::Baseline;
 use crate::options::{Output, TableOptions, TwoSides};
@@ -42,19 +37,14 @@ enum Format {
 impl Blame {
     pub fn run(self) -> Result {
         let outcome = self.sides.request(Baseline::Required).load()?;
-        let (comparison, report) = (&outcome.comparison, &outcome.blame()?.report);
-        terminal::warnings(&report.warnings);
+        let (answer, priced) = (outcome.answer(), outcome.blame()?);
+        terminal::warnings(&priced.warnings);
         if self.table.json {
-            return self.output.write(outcome, |out| blame::json(out, comparison, report));
+            return self.output.write(outcome, |out| blame::json(out, answer, priced));
         }
         self.output.write_page(outcome, self.table.top, |out, page| match self.format {
-            Format::Text => text(out, outcome, report, page),
-            Format::Markdown => blame::markdown(out, comparison, report, page),
+            Format::Text => blame::text(out, answer, page),
+            Format::Markdown => blame::markdown(out, answer, page),
         })
     }
-}
-
-pub fn text(out: &mut dyn Write, outcome: &Outcome, report: &Report, page: Page<'_>) -> io::Result<()> {
-    let root = outcome.spec.root.strip_prefix(Component::CurDir).unwrap_or(&outcome.spec.root);
-    blame::text(out, &outcome.comparison, report, page, &|path| root.join(path).display().to_string())
 }

@@ -55,16 +55,15 @@ impl Check {
         let request = sides.request(Baseline::Required).keeping_inputs(table.json);
         let outcome = request.load()?;
         let limits = Limits { max_memory_increase, ..Limits::new(max_increase, max_total_increase) };
-        let (ranking, gate) = (outcome.ranking(), outcome.gate(limits)?);
+        let (ranking, gate) = (outcome.ranking(), outcome.answer().gate(limits)?);
         if table.json {
             let hashes = outcome.hashes()?;
             output.write(outcome, |out| check::json(out, ranking, &gate, hashes.each_ref()))?;
         } else {
-            let hunks = || outcome.blame().ok().map(|blame| &blame.report);
             output.write_page(outcome, table.top, |out, page| match format {
                 Format::Text => check::text(out, ranking, &gate, page),
-                Format::Markdown => check::markdown(out, ranking, &gate, hunks(), page),
-                Format::Github => check::github(out, ranking, &gate, hunks(), page),
+                Format::Markdown => check::markdown(out, ranking, &gate, page),
+                Format::Github => check::github(out, ranking, &gate, page),
             })?;
         }
         Ok(ExitCode::from(match gate.decision() {

@@ -27,7 +27,7 @@ pub fn run(outcome: &Outcome, name: &str, table: TableOptions, output: &Output) 
         return output.write(outcome, |out| json::write(out, &serde_json::json!({ "functions": listings })));
     }
     output.write_page(outcome, table.top, |out, page| {
-        text::sides(out, &outcome.comparison, page)?;
+        text::sides(out, outcome.answer(), page)?;
         page.first(&listings).iter().try_for_each(|listing| write(out, listing))?;
         page.rest(out, listings.len())
     })

@@ -10,9 +10,8 @@ use clap::builder::PossibleValuesParser;
 use flameline_engine::Export;
 use flameline_engine::record::{self, Recorded};
 use flameline_render::format;
-use flameline_render::report::text;
+use flameline_render::report;
 
-use super::blame;
 use super::check::parse_limit;
 use crate::console::ConsoleOptions;
 use crate::load::{Baseline, Request};
@@ -109,15 +108,7 @@ impl Record {
         if self.json {
             return Output { out: None }.export(outcome, &Export::Json);
         }
-        // Where no hunk is to blame, the functions say more, if any of them changed.
-        let has_causes = outcome.comparison.changes().is_some_and(|changes| !changes.causes.is_empty());
-        let report = outcome.blame().ok().map(|blame| &blame.report);
-        let report =
-            report.filter(|it| it.standing().next().is_some() || (it.elsewhere.stands_out && !has_causes));
-        terminal::print_page(outcome, self.top, |out, page| match report {
-            Some(report) => blame::text(out, outcome, report, page),
-            None => text::delta(out, outcome.ranking(), page),
-        })
+        terminal::print_page(outcome, self.top, |out, page| report::recorded(out, outcome.ranking(), page))
     }
 }
 

@@ -103,7 +103,9 @@ fn the_text_leads_with_the_answer_and_shows_the_lines() {
     let text = squeezed(&with_slow_line().run(&format!("blame {SIDES}")).text());
     assert!(
         text[0].starts_with("30% slower (")
-            && text[0].ends_with("). One of 2 edits explains it. Estimated from profiles."),
+            && text[0].ends_with(
+                "): `rank` takes 4× as long. One of 2 edits explains it. Estimated from profiles."
+            ),
         "{text:?}"
     );
     let hunk = [

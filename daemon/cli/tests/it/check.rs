@@ -80,7 +80,7 @@ fn a_share_that_rose_because_others_got_faster_passes() {
 #[test]
 fn without_sample_counts_the_threshold_alone_decides() {
     let sandbox = sides(&[30; 5], &[42, 30, 30, 30, 30]);
-    assert_says(&sandbox.run("check baseline current --max-increase 5").text(), "~ noise");
+    assert_says(&sandbox.run("check baseline current --max-increase 5").text(), "~ not confirmed");
     let report = failed(sandbox.run("check baseline current --max-increase 5 --unit ms"));
     assert_says(&report, "The threshold alone decides");
 }

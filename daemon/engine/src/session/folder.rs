@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_workspace::settings::{self, Parsed, Problem, Settings};
+use flameline_load::settings::{self, Parsed, Problem, Settings};
+use flameline_store::pin::Pin;
 
 use super::overrides::{BASELINE, BASELINE_THREAD, CURRENT, MATCH, Overrides, THREAD};
-use super::pin::Pin;
 use super::trust::{FetchQuestion, Trust};
 use crate::error::{Error, Result};
 use crate::live::{Live, Shared};
@@ -174,7 +174,7 @@ impl Folder {
 
     /// A copy that is not the baseline now is not the one that the user means, so it stays.
     pub fn unpin(&mut self) -> Result<()> {
-        if self.lift_pin()? { Pin::remove_copy(self.storage()?) } else { Ok(()) }
+        if self.lift_pin()? { Ok(Pin::remove_copy(self.storage()?)?) } else { Ok(()) }
     }
 
     pub fn choose(&mut self, key: &str, value: impl Into<serde_json::Value>) {

@@ -6,7 +6,6 @@
 
 mod folder;
 mod overrides;
-mod pin;
 mod state;
 mod status;
 mod trust;
@@ -16,9 +15,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use flameline_analysis::Matching;
+use flameline_blame::hints::Jump;
+use flameline_load::settings::{self, FILE_NAME, Settings};
 use flameline_source::{Sources, path_map_entry};
-use flameline_workspace::annotations::Jump;
-use flameline_workspace::settings::{self, FILE_NAME, Settings};
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::watch;
@@ -30,10 +29,10 @@ use crate::outcome::Outcome;
 use crate::request::Request;
 use crate::spec::Keys;
 use crate::watch::{Scan, Target, Watch};
+use flameline_store::pin::Pin;
 use folder::Folder;
 pub use folder::FolderRoot;
 use overrides::{MATCH, Overrides};
-use pin::Pin;
 use state::{State, Tab, path_in};
 pub use status::{ComparisonStatus, LoadingStatus, ResultStatus, SettingsReport, SideStatus};
 pub use trust::{FetchQuestion, Trust};
@@ -218,7 +217,7 @@ impl Session {
             folder.name_sides_as_shown();
             Ok((folder.storage()?.to_owned(), outcome, Pin { instead_of: folder.baseline_setting() }))
         })?;
-        let pin = blocking(move || pin.save(&root, &outcome).map(|()| pin)).await?;
+        let pin = blocking(move || outcome.pin(&pin, &root).map(|()| pin)).await?;
         self.change_comparison(id, |state| state.folder_mut(id).map(|folder| folder.set_pin(pin)))
     }
 
@@ -328,7 +327,7 @@ impl Session {
         self.index_files(paths.clone()).await;
         let outcomes = self.outcomes_for(Path::new(""));
         let have_hints = blocking(move || {
-            let mut files = outcomes.iter().map(|(_, outcome)| outcome.annotations().files());
+            let mut files = outcomes.iter().map(|(_, outcome)| outcome.hints().files());
             Ok(files.any(|files| paths.iter().any(|path| files.binary_search(path).is_ok())))
         });
         if matches!(have_hints.await, Ok(true)) {

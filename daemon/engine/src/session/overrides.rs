@@ -1,6 +1,6 @@
 //! The choices made in the editor, which lie over the settings until the file changes under them.
 
-use flameline_workspace::settings::{self, Settings};
+use flameline_load::settings::{self, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 

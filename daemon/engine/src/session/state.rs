@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_workspace::Argument;
-use flameline_workspace::settings::{Choices, Parsed, Problem, Settings};
+use flameline_analysis::Choices;
+use flameline_load::Argument;
+use flameline_load::settings::{Parsed, Problem, Settings};
 
 use super::folder::Folder;
 use super::overrides::Overrides;

@@ -3,15 +3,15 @@
 use std::path::PathBuf;
 
 use flameline_analysis::{Filter, Matching};
+use flameline_load::settings::{FILE_NAME, Problem};
+use flameline_load::{Argument, Runs};
 use flameline_model::Warning;
-use flameline_workspace::settings::{FILE_NAME, Problem};
-use flameline_workspace::{Argument, Runs};
+use flameline_store::pin::Pin;
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
 
 use super::folder::Folder;
-use super::pin::Pin;
 use super::state::State;
 use crate::error::Result;
 use crate::live::Condition;

@@ -6,7 +6,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use flameline_workspace::{Argument, Settings, atomic, user_state};
+use flameline_load::{Argument, Settings};
+use flameline_store::{atomic, user_state};
 
 const ALLOWED: &str = "allowed\n";
 const REFUSED: &str = "refused\n";

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use flameline_workspace::Stamp;
+use flameline_load::Stamp;
 use tokio::sync::Notify;
 
 use interest::Interest;

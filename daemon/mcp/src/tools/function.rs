@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use flameline_engine::{Baseline, ListedLine, Listing, Outcome, Relation, RowId, Weights};
-use flameline_render::{answer as words, format};
+use flameline_render::{format, words};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::Question;
-use crate::answer::{Answer, Failure, Fallible, Named, code, rounded};
 use crate::arguments::{Options, Sides};
+use crate::reply::{Failure, Fallible, Named, Reply, code, rounded};
 
 /// A longer function is cut down to its heaviest lines and their surroundings.
 const LINES_PER_ROW: usize = 6;
@@ -35,7 +35,7 @@ impl Question for Function {
     const DESCRIPTION: &str = "One function: its source with the weight of each line, its callers and its callees. \
         With two sides, also how each changed.";
 
-    fn answer(mut self, root: &Path) -> Fallible<Answer> {
+    fn reply(mut self, root: &Path) -> Fallible<Reply> {
         self.sides.current = self.sides.current.or(self.profile);
         let outcome = &self.sides.open(root, &self.options, Baseline::Optional)?;
         let (comparison, limit) = (&outcome.comparison, self.options.limit());
@@ -56,7 +56,7 @@ impl Question for Function {
         let (named, weights) = (Named::of(outcome, row), comparison.row(row));
         let change = comparison
             .baseline()
-            .map(|_| format!(" {}", words::of_change(comparison, comparison.change(row))));
+            .map(|_| format!(" {}", words::of_change(outcome.answer(), row, comparison.change(row))));
         let conclusion = format!(
             "{}: inclusive {}, self {}.{}",
             named.markdown(),
@@ -64,11 +64,11 @@ impl Question for Function {
             describe(outcome, weights.self_weight),
             change.unwrap_or_default()
         );
-        let mut answer = Answer::new(conclusion);
-        answer.set("function", named.with(json!({ "self": data(outcome, weights.self_weight), "inclusive": data(outcome, weights.inclusive) })));
+        let mut reply = Reply::new(conclusion);
+        reply.set("function", named.with(json!({ "self": data(outcome, weights.self_weight), "inclusive": data(outcome, weights.inclusive) })));
         match outcome.listing(row) {
-            Ok(listing) => say_lines(&mut answer, &listing, limit.saturating_mul(LINES_PER_ROW)),
-            Err(error) => answer.note(format!("{error}.")),
+            Ok(listing) => say_lines(&mut reply, &listing, limit.saturating_mul(LINES_PER_ROW)),
+            Err(error) => reply.note(format!("{error}.")),
         }
 
         let is_target: Vec<_> = comparison.row_ids().map(|other| other == row).collect();
@@ -76,7 +76,7 @@ impl Question for Function {
             [(Relation::Callers, ("callers", "Callers")), (Relation::Callees, ("callees", "Callees"))]
         {
             let neighbours = comparison.neighbours(&is_target, relation);
-            answer.table(names, &["weight", "function"], (&neighbours, limit.div_ceil(2)), |neighbour| {
+            reply.table(names, &["weight", "function"], (&neighbours, limit.div_ceil(2)), |neighbour| {
                 let named = Named::of(outcome, neighbour.row);
                 (
                     vec![describe(outcome, neighbour.weight), named.markdown()],
@@ -85,12 +85,12 @@ impl Question for Function {
             });
         }
         if !rows.is_empty() && self.file.is_none() {
-            answer.note(format!(
+            reply.note(format!(
                 "Others of that name, to choose with `file`: {}.",
                 list(outcome, &rows, limit.div_ceil(2))
             ));
         }
-        Ok(answer.grounded(outcome))
+        Ok(reply.grounded(outcome))
     }
 }
 
@@ -119,7 +119,7 @@ fn data(outcome: &Outcome, weights: Weights) -> Value {
     json!({ "baseline": outcome.comparison.baseline().map(|_| rounded(weights.baseline)), "current": rounded(weights.current) })
 }
 
-fn say_lines(answer: &mut Answer, listing: &Listing, most: usize) {
+fn say_lines(reply: &mut Reply, listing: &Listing, most: usize) {
     let lines = &listing.lines;
     let mut heaviest: Vec<usize> = (0..lines.len()).filter(|&at| lines[at].inclusive > 0.0).collect();
     heaviest.sort_by(|&a, &b| lines[b].inclusive.total_cmp(&lines[a].inclusive));
@@ -148,12 +148,12 @@ fn say_lines(answer: &mut Answer, listing: &Listing, most: usize) {
         }
     }
     // Every line starts with a number or a gap's mark, so no source can close the fence.
-    answer.say(format!("## {}\n\n```\n{text}```", code(&listing.path)));
+    reply.say(format!("## {}\n\n```\n{text}```", code(&listing.path)));
     if shown.len() < lines.len() {
-        answer.say(format!("{} of {} lines; `limit: 0` lists all.", shown.len(), lines.len()));
+        reply.say(format!("{} of {} lines; `limit: 0` lists all.", shown.len(), lines.len()));
     }
-    listing.note.iter().for_each(|note| answer.note(note));
+    listing.note.iter().for_each(|note| reply.note(note));
     let weighed = shown.iter().map(|&at| &lines[at]).filter(|line| line.inclusive > 0.0);
     let data = |line: &ListedLine| json!({ "line": line.line, "text": format::shorten(line.text.trim(), LONGEST_LINE), "self": rounded(line.self_weight), "inclusive": rounded(line.inclusive) });
-    answer.set("lines", Vec::from_iter(weighed.map(data)));
+    reply.set("lines", Vec::from_iter(weighed.map(data)));
 }

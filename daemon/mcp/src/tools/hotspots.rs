@@ -10,8 +10,8 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Question;
-use crate::answer::{Answer, Fallible, Named, code, rounded};
 use crate::arguments::{Options, Sides};
+use crate::reply::{Fallible, Named, Reply, code, rounded};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Hotspots {
@@ -32,7 +32,7 @@ impl Question for Hotspots {
         with file:line and its hottest line, and then the libraries'. Reads pprof, V8, perf, JFR, speedscope, folded \
         stacks and more.";
 
-    fn answer(self, root: &Path) -> Fallible<Answer> {
+    fn reply(self, root: &Path) -> Fallible<Reply> {
         let outcome = Sides { current: self.profile, ..Sides::default() }.open(
             root,
             &self.options,
@@ -42,25 +42,29 @@ impl Question for Hotspots {
     }
 }
 
-pub fn of(outcome: &Outcome, basis: Basis, limit: usize) -> Answer {
-    let (comparison, annotations) = (&outcome.comparison, outcome.annotations());
+pub fn of(outcome: &Outcome, basis: Basis, limit: usize) -> Reply {
+    let (comparison, hints) = (&outcome.comparison, outcome.hints());
     let (total, side) = (comparison.totals.current, comparison.current());
     let weighed =
         |weight| format!("{} ({})", share_of(weight, total), format::weight(weight, comparison.dimension()));
     let [self_weight, inclusive] = [Basis::SelfWeight, Basis::Inclusive]
         .map(|basis| move |row: RowId| comparison.row(row).weights(basis).current);
-    let mut own = annotations.own_weights();
+    let mut own = hints.own_weights();
     let rank = |&(row, own): &(RowId, f64)| if basis == Basis::Inclusive { inclusive(row) } else { own };
     own.retain(|it| rank(it) > 0.0);
     own.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
     let owners: HashSet<RowId> = own.iter().map(|&(row, _)| row).collect();
     let mut others = comparison.ranked(Basis::SelfWeight, Metric::Absolute);
-    others.retain(|&row| self_weight(row) > 0.0 && !owners.contains(&row) && !annotations.in_workspace(row));
+    others.retain(|&row| self_weight(row) > 0.0 && !owners.contains(&row) && !hints.in_workspace(row));
 
     let (amount, value_type) = (format::weight(total, comparison.dimension()), &side.runs()[0].value_type);
     let whole = if value_type == "time" { amount } else { format!("{amount} of {}", code(value_type)) };
-    let heaviest =
-        own.first().map(|it| (it.0, rank(it))).or(others.first().map(|&row| (row, self_weight(row))));
+    let heaviest = others
+        .first()
+        .map(|&row| (row, self_weight(row)))
+        .into_iter()
+        .chain(own.first().map(|it| (it.0, rank(it))));
+    let heaviest = heaviest.max_by(|a, b| a.1.total_cmp(&b.1));
     let conclusion = match heaviest {
         None => format!("No function has any of the {whole}."),
         Some((row, weight)) => {
@@ -79,19 +83,19 @@ pub fn of(outcome: &Outcome, basis: Basis, limit: usize) -> Answer {
             )
         }
     };
-    let mut answer = Answer::new(conclusion);
-    answer.set("total", rounded(total));
+    let mut reply = Reply::new(conclusion);
+    reply.set("total", rounded(total));
 
     let headings = ["own, with libraries", "self", "inclusive", "function", "hottest line"];
-    answer.table(("functions", "The project's code"), &headings, (&own, limit), |&(row, weight)| {
-        let hottest = annotations.hottest_line(row).map(|hint| (hint.position.line, hint.current));
+    reply.table(("functions", "The project's code"), &headings, (&own, limit), |&(row, weight)| {
+        let hottest = hints.hottest_line(row).map(|hint| (hint.position.line, hint.weights().1));
         let named = Named::of(outcome, row);
         let line = hottest.map(|(line, weight)| format!("{} ({})", line + 1, share_of(weight, total))).unwrap_or_default();
         let data = json!({ "own": rounded(weight), "self": rounded(self_weight(row)), "inclusive": rounded(inclusive(row)), "hottest_line": hottest.map(|(line, _)| line + 1) });
         (vec![weighed(weight), share_of(self_weight(row), total), share_of(inclusive(row), total), named.markdown(), line], named.with(data))
     });
     let fewer = if own.is_empty() { limit } else { limit.div_ceil(2) };
-    answer.table(
+    reply.table(
         ("libraries", "Libraries and the runtime"),
         &["self", "inclusive", "function"],
         (&others, fewer),
@@ -104,5 +108,5 @@ pub fn of(outcome: &Outcome, basis: Basis, limit: usize) -> Answer {
             )
         },
     );
-    answer.grounded(outcome)
+    reply.grounded(outcome)
 }

@@ -17,7 +17,7 @@ pub use function::Function;
 pub use hotspots::Hotspots;
 pub use record::{Record, Recorder};
 
-use crate::answer::{Answer, Fallible};
+use crate::reply::{Fallible, Reply};
 
 /// The arguments of a tool that only reads.
 pub trait Question: DeserializeOwned + JsonSchema + Send + 'static {
@@ -25,5 +25,5 @@ pub trait Question: DeserializeOwned + JsonSchema + Send + 'static {
     const DESCRIPTION: &'static str;
 
     /// It blocks.
-    fn answer(self, root: &Path) -> Fallible<Answer>;
+    fn reply(self, root: &Path) -> Fallible<Reply>;
 }

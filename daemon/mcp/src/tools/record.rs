@@ -19,8 +19,8 @@ use serde::Deserialize;
 use tokio::sync::watch;
 
 use super::{compare, hotspots};
-use crate::answer::{Answer, Failure, Fallible};
 use crate::arguments::{Options, Sides};
+use crate::reply::{Failure, Fallible, Reply};
 
 /// How much of a failed command's output is quoted.
 const LAST_LINES: usize = 15;
@@ -111,7 +111,7 @@ impl Recorder {
         record: Record,
         root: &Path,
         call: &RequestContext<RoleServer>,
-    ) -> Fallible<Answer> {
+    ) -> Fallible<Reply> {
         let (request, (step, mut steps)) = (record.request(root), watch::channel(Default::default()));
         let listener = Listener {
             recorder: self.clone(),
@@ -120,12 +120,12 @@ impl Recorder {
             notes: Mutex::default(),
             output: Mutex::default(),
         };
-        let mut answer = std::pin::pin!(blocking(move || Ok(Arc::new(listener).record(&request))));
+        let mut reply = std::pin::pin!(blocking(move || Ok(Arc::new(listener).record(&request))));
         let mut beats = 0.0;
         loop {
             tokio::select! {
                 biased;
-                answer = &mut answer => return answer?,
+                reply = &mut reply => return reply?,
                 Ok(()) = steps.changed() => beats = 0.0,
                 () = tokio::time::sleep(HEARTBEAT) => beats += 1.0,
             }
@@ -146,7 +146,7 @@ impl Recorder {
 }
 
 impl Listener {
-    fn record(self: Arc<Self>, request: &record::Request) -> Fallible<Answer> {
+    fn record(self: Arc<Self>, request: &record::Request) -> Fallible<Reply> {
         let _turn = self.recorder.turn.lock();
         let asked = Request {
             root: Some(request.folder.clone()),
@@ -162,12 +162,12 @@ impl Listener {
         };
         let options = Options::default();
         let outcome = sides.open(&request.folder, &options, Baseline::Optional)?;
-        let mut answer = match recorded.baseline {
+        let mut reply = match recorded.baseline {
             Some(_) => compare::of(&outcome, options.limit()),
             None => hotspots::of(&outcome, Basis::SelfWeight, options.limit()),
         };
-        self.notes.lock().iter().for_each(|note| answer.note(note));
-        Ok(answer)
+        self.notes.lock().iter().for_each(|note| reply.note(note));
+        Ok(reply)
     }
 
     fn failure(&self, error: &record::Error) -> Failure {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use flameline_workspace::git;
+use flameline_store::git;
 use serde::Serialize;
 
 use crate::Error;

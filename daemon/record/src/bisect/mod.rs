@@ -10,7 +10,7 @@ mod subject;
 use std::sync::Arc;
 
 use flameline_analysis::{Comparison, Cost, Difference, Verdict};
-use flameline_workspace::recording::{BASELINE, CURRENT};
+use flameline_store::recording::{BASELINE, CURRENT};
 use serde::Serialize;
 
 pub use history::Commit;

@@ -2,8 +2,8 @@
 
 use std::ffi::OsString;
 
+use flameline_store::recording::Times;
 use flameline_symbols::Language;
-use flameline_workspace::recording::Times;
 
 use super::ecosystem::{Ecosystem, Program};
 use super::v8;

@@ -1,7 +1,7 @@
 //! Deno, which profiles `deno run` and `deno eval`, with their workers. Its other subcommands are only timed.
 
+use flameline_store::recording::Times;
 use flameline_symbols::Language;
-use flameline_workspace::recording::Times;
 
 use super::ecosystem::{Ecosystem, Program};
 use super::v8;

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use flameline_analysis::{Comparison, RowId, Weights, Which};
+use flameline_analysis::{RowId, Weights, Which};
+use flameline_blame::Answer;
 use flameline_model::Identity;
 
 use super::Ranking;
@@ -18,20 +19,19 @@ const COMPARED: &str = "observed,moved,verdict,\
 
 /// Every row, in the ranking's order. What is absent or unavailable is an empty cell.
 pub fn write(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
-    let comparison = ranking.comparison;
-    let is_compared = comparison.baseline().is_some();
+    let answer = ranking.answer;
+    let is_compared = answer.baseline().is_some();
     write!(out, "{IDENTITY},{}\r\n", if is_compared { COMPARED } else { ALONE })?;
     let mut table =
         csv::WriterBuilder::new().has_headers(false).terminator(csv::Terminator::CRLF).from_writer(out);
     for id in ranking.rows() {
-        let (row, start) =
-            (comparison.row(id), (cells(Some(comparison.identity(id))), comparison.dimension()));
+        let (row, start) = (answer.row(id), (cells(Some(answer.identity(id))), answer.dimension()));
         let written = if is_compared {
-            let status = (row.observed, row.moved, comparison.verdict(id, ranking.basis));
-            table.serialize((start, status, changes(comparison, id), cells(comparison.paired_with(id))))
+            let status = (row.observed, row.moved, answer.verdict(id, ranking.basis));
+            table.serialize((start, status, changes(answer, id), cells(answer.paired_with(id))))
         } else {
             let alone = |weights: Weights| {
-                (Number(weights.current), weights.share(Which::Current, comparison.totals).map(Number))
+                (Number(weights.current), weights.share(Which::Current, answer.totals).map(Number))
             };
             table.serialize((start, alone(row.self_weight), alone(row.inclusive)))
         };
@@ -40,14 +40,14 @@ pub fn write(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
     table.flush()
 }
 
-fn changes(comparison: &Comparison, id: RowId) -> [[Option<Number>; 4]; 2] {
-    let row = comparison.row(id);
+fn changes(answer: &Answer, id: RowId) -> [[Option<Number>; 4]; 2] {
+    let row = answer.row(id);
     [row.self_weight, row.inclusive].map(|weights| {
         [
             Some(weights.baseline),
             Some(weights.current),
             Some(weights.delta()),
-            weights.share_delta(comparison.totals),
+            weights.share_delta(answer.totals),
         ]
         .map(|number| number.map(Number))
     })

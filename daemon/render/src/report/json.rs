@@ -3,15 +3,18 @@
 use std::io::{self, Write};
 
 use flameline_analysis::{
-    Basis, Cause, Comparison, ConfidenceInterval, Cost, Difference, Matching, Metric, Normalize, Observed,
-    RowId, Verdict, Weights, Which,
+    Basis, Cause, ConfidenceInterval, Cost, Difference, Matching, Metric, Normalize, Observed, RowId,
+    Verdict, Weights, Which,
 };
+use flameline_blame::Answer;
+use flameline_load::{Hashes, InputHash};
 use flameline_model::{Dimension, Identity, Warning};
 use serde::Serialize;
 
 use super::number::Number;
-use super::{Hashes, InputHash, Neighbours, Ranking};
-use crate::answer;
+use super::{Neighbours, Ranking};
+use crate::headline;
+use crate::words;
 
 /// Writes any report: indented, and ending in a newline.
 pub fn write(out: &mut dyn Write, report: &impl Serialize) -> io::Result<()> {
@@ -25,34 +28,34 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, hashes: [&Hashes; 2]) ->
 }
 
 pub(super) fn delta_report<'a>(ranking: Ranking<'a>, hashes: [&'a Hashes; 2]) -> impl Serialize + 'a {
-    let Ranking { comparison, basis, metric } = ranking;
-    let (total_verdict, total_interval) = comparison.total_judgement();
-    let evidence = comparison.evidence();
+    let Ranking { answer, basis, metric } = ranking;
+    let (total_verdict, total_interval) = answer.total_judgement();
+    let evidence = answer.evidence();
     Delta {
-        matching: comparison.matching(),
+        matching: answer.matching(),
         basis,
         metric,
-        unit: comparison.dimension(),
-        normalize: comparison.normalize,
-        baseline_scale: Number(comparison.baseline_scale),
-        baseline: side(comparison, Which::Baseline, hashes[0], evidence.baseline.samples),
-        current: side(comparison, Which::Current, hashes[1], evidence.current.samples),
-        total_delta: Number(comparison.totals.delta()),
-        total_delta_percent: comparison.totals.delta_percent().map(Number),
+        unit: answer.dimension(),
+        normalize: answer.normalize,
+        baseline_scale: Number(answer.baseline_scale),
+        baseline: side(answer, Which::Baseline, hashes[0], evidence.baseline.samples),
+        current: side(answer, Which::Current, hashes[1], evidence.current.samples),
+        total_delta: Number(answer.totals.delta()),
+        total_delta_percent: answer.totals.delta_percent().map(Number),
         total_verdict,
         total_interval,
-        cost: comparison.changes().map(|changes| changes.whole.cost),
-        measured: measured(comparison),
-        culprits: culprits(comparison),
-        headline: answer::headline(comparison),
-        functions: ranking.rows().into_iter().map(|row| delta_row(comparison, row, basis)).collect(),
-        warnings: &comparison.warnings,
+        cost: answer.cost(),
+        measured: measured(answer),
+        culprits: culprits(answer),
+        headline: headline::of(answer),
+        functions: ranking.rows().into_iter().map(|row| delta_row(answer, row, basis)).collect(),
+        warnings: &answer.warnings,
     }
 }
 
 /// `None` for plain profiles.
-pub fn measured(comparison: &Comparison) -> Option<Timed> {
-    let measured = comparison.measured()?;
+pub fn measured(answer: &Answer) -> Option<Timed> {
+    let measured = answer.measured()?;
     let change = |Difference { cost, weights, .. }| MeasuredChange {
         baseline: Number(weights.baseline),
         current: Number(weights.current),
@@ -68,49 +71,49 @@ pub fn measured(comparison: &Comparison) -> Option<Timed> {
 }
 
 /// The dearest first.
-pub fn culprits(comparison: &Comparison) -> Vec<Culprit<'_>> {
+pub fn culprits(answer: &Answer) -> Vec<Culprit<'_>> {
     let culprit = |cause: &Cause| Culprit {
-        identity: cause.function.map_or(Identity::named(answer::WAITING), |row| comparison.identity(row)),
+        identity: cause.function.map_or(Identity::named(words::WAITING), |row| answer.identity(row)),
         cost: cause.difference.cost,
     };
-    comparison.changes().into_iter().flat_map(|changes| changes.culprits()).map(culprit).collect()
+    answer.changes().into_iter().flat_map(|changes| changes.culprits()).map(culprit).collect()
 }
 
 pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
-    let comparison = ranking.comparison;
+    let answer = ranking.answer;
     let hotspot = |row: RowId| Hotspot {
-        identity: comparison.identity(row),
-        self_weight: Number(comparison.row(row).self_weight.current),
-        inclusive: Number(comparison.row(row).inclusive.current),
+        identity: answer.identity(row),
+        self_weight: Number(answer.row(row).self_weight.current),
+        inclusive: Number(answer.row(row).inclusive.current),
     };
     let report = Hotspots {
-        thread: comparison.current().thread(),
-        unit: comparison.dimension(),
-        total: Number(comparison.totals.current),
-        unattributed: Number(comparison.unattributed.current),
-        left_out: Number(comparison.current().left_out()),
-        warnings: &comparison.warnings,
+        thread: answer.current().thread(),
+        unit: answer.dimension(),
+        total: Number(answer.totals.current),
+        unattributed: Number(answer.unattributed.current),
+        left_out: Number(answer.current().left_out()),
+        warnings: &answer.warnings,
         functions: ranking.rows().into_iter().map(hotspot).collect(),
     };
     write(out, &report)
 }
 
 pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>) -> io::Result<()> {
-    let comparison = found.comparison;
-    let baseline = |weights: Weights| comparison.baseline().map(|_| Number(weights.baseline));
+    let answer = found.answer;
+    let baseline = |weights: Weights| answer.baseline().map(|_| Number(weights.baseline));
     let weighed = |row, weights: Weights| Weighed {
-        identity: comparison.identity(row),
+        identity: answer.identity(row),
         weight: Number(weights.current),
         baseline: baseline(weights),
     };
     let report = Related {
-        thread: comparison.current().thread(),
-        unit: comparison.dimension(),
-        total: Number(comparison.totals.current),
+        thread: answer.current().thread(),
+        unit: answer.dimension(),
+        total: Number(answer.totals.current),
         matched_weight: Number(found.matched_weight.current),
-        baseline_total: baseline(comparison.totals),
-        matched: found.matched.iter().map(|&row| weighed(row, comparison.row(row).inclusive)).collect(),
-        warnings: &comparison.warnings,
+        baseline_total: baseline(answer.totals),
+        matched: found.matched.iter().map(|&row| weighed(row, answer.row(row).inclusive)).collect(),
+        warnings: &answer.warnings,
         functions: found
             .neighbours
             .iter()
@@ -245,21 +248,16 @@ struct Weighed<'a> {
     baseline: Option<Number>,
 }
 
-fn side<'a>(
-    comparison: &'a Comparison,
-    which: Which,
-    hashes: &'a Hashes,
-    samples: Option<f64>,
-) -> Option<Side<'a>> {
-    let side = comparison.side(which)?;
+fn side<'a>(answer: &'a Answer, which: Which, hashes: &'a Hashes, samples: Option<f64>) -> Option<Side<'a>> {
+    let side = answer.side(which)?;
     Some(Side {
         path: &side.label,
         sha256: &hashes.sha256,
         runs: side.runs().len(),
         thread: side.thread(),
-        total: Number(comparison.totals.of(which)),
-        unattributed: Number(comparison.unattributed.of(which)),
-        left_out: Number(comparison.mean(|side, run| comparison.runs(side)[run].left_out).of(which)),
+        total: Number(answer.totals.of(which)),
+        unattributed: Number(answer.unattributed.of(which)),
+        left_out: Number(answer.mean(|side, run| answer.runs(side)[run].left_out).of(which)),
         value_type: &side.runs()[0].value_type,
         samples: samples.map(Number),
         duration_ms: side.duration_ms().map(Number),
@@ -268,14 +266,14 @@ fn side<'a>(
 }
 
 /// Waiting has no row, so it gets one with its own weights.
-pub(super) fn cause_row<'a>(comparison: &'a Comparison, cause: &Cause, basis: Basis) -> DeltaRow<'a> {
+pub(super) fn cause_row<'a>(answer: &'a Answer, cause: &Cause, basis: Basis) -> DeltaRow<'a> {
     let (cost, weights) = (cause.difference.cost, cause.difference.weights);
-    cause.function.map(|row| delta_row(comparison, row, basis)).unwrap_or_else(|| DeltaRow {
-        identity: Identity::named(answer::WAITING),
+    cause.function.map(|row| delta_row(answer, row, basis)).unwrap_or_else(|| DeltaRow {
+        identity: Identity::named(words::WAITING),
         observed: Observed::Both,
         moved: false,
-        self_weight: change(comparison, weights),
-        inclusive: change(comparison, weights),
+        self_weight: change(answer, weights),
+        inclusive: change(answer, weights),
         paired_with: None,
         verdict: cost.verdict,
         share_interval: None,
@@ -284,24 +282,24 @@ pub(super) fn cause_row<'a>(comparison: &'a Comparison, cause: &Cause, basis: Ba
     })
 }
 
-fn change(comparison: &Comparison, weights: Weights) -> Change {
+fn change(answer: &Answer, weights: Weights) -> Change {
     Change {
         baseline: Number(weights.baseline),
         current: Number(weights.current),
         delta: Number(weights.delta()),
-        share_delta: weights.share_delta(comparison.totals).map(Number),
+        share_delta: weights.share_delta(answer.totals).map(Number),
     }
 }
 
-fn delta_row(comparison: &Comparison, id: RowId, basis: Basis) -> DeltaRow<'_> {
-    let (row, judgement) = (comparison.row(id), comparison.judgement(id, basis));
+fn delta_row(answer: &Answer, id: RowId, basis: Basis) -> DeltaRow<'_> {
+    let (row, judgement) = (answer.row(id), answer.judgement(id, basis));
     DeltaRow {
-        identity: comparison.identity(id),
+        identity: answer.identity(id),
         observed: row.observed,
         moved: row.moved,
-        self_weight: change(comparison, row.self_weight),
-        inclusive: change(comparison, row.inclusive),
-        paired_with: comparison.paired_with(id).filter(|_| comparison.matching() == Matching::Follow),
+        self_weight: change(answer, row.self_weight),
+        inclusive: change(answer, row.inclusive),
+        paired_with: answer.paired_with(id).filter(|_| answer.matching() == Matching::Follow),
         verdict: judgement.verdict,
         share_interval: judgement.share_interval,
         own_change: judgement.cost.map(|cost| Number(cost.percent)),

@@ -10,23 +10,24 @@ mod number;
 mod table;
 pub mod text;
 
-use flameline_analysis::{Basis, Comparison, Metric, Neighbour, Relation, RowId, Weights};
-use serde::Serialize;
+use std::io::{self, Write};
+
+use flameline_analysis::{Basis, Choices, Metric, Neighbour, Relation, RowId, Weights};
+use flameline_blame::Answer;
 
 pub use number::Number;
 
-/// A comparison, and the order of its rows.
-#[derive(Clone, Copy, Debug)]
+/// An answer, and the order of its rows.
+#[derive(Clone, Copy)]
 pub struct Ranking<'a> {
-    pub comparison: &'a Comparison,
+    pub answer: &'a Answer,
     pub basis: Basis,
     pub metric: Metric,
 }
 
 /// The direct callers or callees of the functions whose name matched.
-#[derive(Clone, Debug)]
 pub struct Neighbours<'a> {
-    comparison: &'a Comparison,
+    answer: &'a Answer,
     relation: Relation,
     /// Heaviest first.
     matched: Vec<RowId>,
@@ -35,36 +36,40 @@ pub struct Neighbours<'a> {
     neighbours: Vec<Neighbour>,
 }
 
-/// The SHA-256 of a side, and of each of its runs.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Hashes {
-    pub sha256: String,
-    pub inputs: Vec<InputHash>,
-}
+impl<'a> Ranking<'a> {
+    /// By self weight and share, unless chosen otherwise.
+    pub fn new(answer: &'a Answer, choices: &Choices) -> Self {
+        let metric = choices.metric.unwrap_or(Metric::default_for(answer.dimension()));
+        Self { answer, basis: choices.basis.unwrap_or(Basis::SelfWeight), metric }
+    }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct InputHash {
-    pub path: String,
-    pub sha256: String,
-}
-
-impl Ranking<'_> {
     fn rows(&self) -> Vec<RowId> {
-        self.comparison.ranked(self.basis, self.metric)
+        self.answer.ranked(self.basis, self.metric)
     }
 }
 
 impl<'a> Neighbours<'a> {
     /// `is_matched` is indexed by row. `None` if no row is.
-    pub fn new(comparison: &'a Comparison, is_matched: &[bool], relation: Relation) -> Option<Self> {
-        let mut matched = comparison.ranked(Basis::Inclusive, Metric::Absolute);
+    pub fn new(answer: &'a Answer, is_matched: &[bool], relation: Relation) -> Option<Self> {
+        let mut matched = answer.ranked(Basis::Inclusive, Metric::Absolute);
         matched.retain(|row| is_matched[row.index()]);
         (!matched.is_empty()).then(|| Self {
-            comparison,
+            answer,
             relation,
             matched,
-            matched_weight: comparison.inclusive_of(is_matched),
-            neighbours: comparison.neighbours(is_matched, relation),
+            matched_weight: answer.inclusive_of(is_matched),
+            neighbours: answer.neighbours(is_matched, relation),
         })
+    }
+}
+
+/// What a recording ends with: its hunks or, where none is to blame, the functions that changed.
+pub fn recorded(out: &mut dyn Write, ranking: Ranking<'_>, page: text::Page<'_>) -> io::Result<()> {
+    let answer = ranking.answer;
+    match answer.hunks().next().is_some()
+        || (blame::rest(answer).is_some() && answer.causes().next().is_none())
+    {
+        true => blame::text(out, answer, page),
+        false => text::delta(out, ranking, page),
     }
 }

@@ -5,17 +5,18 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use flameline_analysis::{
-    Basis, Change, Comparison, Difference, Matching, Measured, Metric, Observed, Relation, RowId, Side,
-    Weights, Which,
+    Basis, Change, Difference, Matching, Measured, Metric, Observed, Relation, RowId, Side, Weights, Which,
 };
+use flameline_blame::Answer;
 use flameline_model::{Dimension, Identity};
-use flameline_symbols::{NameKey, Style as NameStyle, names};
+use flameline_symbols::{NameKey, Style as NameStyle};
 
 use super::table::Kind::{Name, Number, Path, Word};
 use super::table::{self, Cell, Column};
 use super::{Neighbours, Ranking};
 use crate::format::{self, printable};
-use crate::{answer, measured};
+use crate::headline;
+use crate::{measured, words};
 
 pub const MORE: Style = AnsiColor::Red.on_default();
 pub const LESS: Style = AnsiColor::Blue.on_default();
@@ -38,21 +39,23 @@ pub struct Page<'a> {
     pub top: usize,
     /// Turns a recorded file into the path that a terminal could open.
     pub local_path: &'a dyn Fn(&str) -> String,
+    /// The way from the terminal's folder to the root, where a hunk's path starts.
+    pub root: &'a std::path::Path,
 }
 
 pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::Result<()> {
-    let Ranking { comparison, basis, metric } = ranking;
+    let Ranking { answer, basis, metric } = ranking;
     // A measured answer needs no table, unless a function changed or the user asks for rows.
-    let is_timed = timed_totals(comparison).is_some();
-    let has_causes = comparison.changes().is_some_and(|changes| !changes.causes.is_empty());
-    if is_timed && !has_causes && (page.top == USUAL_TOP || comparison.rows().is_empty()) {
-        page.paragraph(out, &answer::headline(comparison), STRONG)?;
+    let is_timed = timed_totals(answer).is_some();
+    let has_causes = answer.changes().is_some_and(|changes| !changes.causes.is_empty());
+    if is_timed && !has_causes && (page.top == USUAL_TOP || answer.rows().is_empty()) {
+        page.paragraph(out, &headline::of(answer), STRONG)?;
         writeln!(out)?;
-        return footer(out, comparison, page);
+        return footer(out, answer, page);
     }
-    sides(out, comparison, page)?;
+    sides(out, answer, page)?;
     writeln!(out)?;
-    page.paragraph(out, &answer::headline(comparison), STRONG)?;
+    page.paragraph(out, &headline::of(answer), STRONG)?;
     writeln!(out)?;
     let absolute = format!("Δ {basis}");
     let [first, second] =
@@ -68,41 +71,42 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
         FUNCTION,
         LOCATION,
     ];
-    let rows = comparison.causes_first(basis, metric);
+    let rows = answer.causes_first(basis, metric);
     let notable: Vec<RowId> =
         rows.iter().copied().filter(|&row| is_notable(ranking, row, is_timed)).take(page.top).collect();
     let shown =
         if page.top == USUAL_TOP && (is_timed || !notable.is_empty()) { &notable } else { page.first(&rows) };
     let mut cells: Vec<_> = shown.iter().map(|&row| delta_row(ranking, row, page)).collect();
-    let mut causes = comparison.changes().into_iter().flat_map(|changes| changes.in_order()).enumerate();
+    let mut causes = answer.causes().enumerate();
     if let Some((at, waiting)) = causes.find(|(_, cause)| cause.function.is_none()) {
         cells.insert(at.min(cells.len()), waiting_row(ranking, &waiting.difference));
     }
     table::write(out, &columns, &cells, page.width)?;
     Page { top: shown.len(), ..page }.rest(out, rows.len())?;
-    let has = |is_meant: fn(Change) -> bool| shown.iter().any(|&row| is_meant(comparison.change(row)));
+    let has = |is_meant: fn(Change) -> bool| shown.iter().any(|&row| is_meant(answer.change(row)));
     let notes = [
         has(|change| change.own().is_some()).then_some(
             "A cost is for the same work, in per cent of the baseline, and includes the libraries called.",
         ),
-        has(|change| change == Change::Noise).then_some("~ marks a function that did not change itself."),
-        Some(pairing(comparison)),
-        answer::caveat(comparison),
+        has(|change| change == Change::Noise)
+            .then_some("~ marks a function whose own change is not confirmed."),
+        Some(pairing(answer)),
+        words::caveat(answer),
     ];
     writeln!(out)?;
     page.paragraph(out, &notes.into_iter().flatten().collect::<Vec<_>>().join(" "), QUIET)
 }
 
-/// A function that did not change itself needs 1% of a side to be listed unasked, and beside a measured cost it is
+/// A function with no confirmed change of its own needs 1% of a side to be listed unasked, and beside a measured cost it is
 /// only noise.
-fn is_notable(Ranking { comparison, basis, .. }: Ranking<'_>, row: RowId, is_timed: bool) -> bool {
-    let share = |side| comparison.row(row).weights(basis).share(side, comparison.totals).unwrap_or(0.0);
-    comparison.change(row).own().is_some()
+fn is_notable(Ranking { answer, basis, .. }: Ranking<'_>, row: RowId, is_timed: bool) -> bool {
+    let share = |side| answer.row(row).weights(basis).share(side, answer.totals).unwrap_or(0.0);
+    answer.change(row).own().is_some()
         || (!is_timed && Which::BOTH.into_iter().any(|side| share(side) >= 1.0))
 }
 
-pub(super) fn pairing(comparison: &Comparison) -> &'static str {
-    match comparison.matching() {
+pub(super) fn pairing(answer: &Answer) -> &'static str {
+    match answer.matching() {
         Matching::Exact => "Functions are paired by `exact`.",
         Matching::NameFile => "Functions are paired by `name-file`.",
         Matching::Follow => "Functions are paired by `follow`, wherever their code moved.",
@@ -111,9 +115,9 @@ pub(super) fn pairing(comparison: &Comparison) -> &'static str {
 
 /// Functions with none of the ranking's weight only pass it through, and are left out.
 pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::Result<()> {
-    let Ranking { comparison, basis, .. } = ranking;
-    sides(out, comparison, page)?;
-    let ranked_weight = |row| comparison.row(row).weights(basis).current;
+    let Ranking { answer, basis, .. } = ranking;
+    sides(out, answer, page)?;
+    let ranked_weight = |row| answer.row(row).weights(basis).current;
     let mut rows = ranking.rows();
     rows.retain(|&row| ranked_weight(row) > 0.0);
     let other = if basis == Basis::Inclusive { Basis::SelfWeight } else { Basis::Inclusive };
@@ -127,9 +131,9 @@ pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io
         LOCATION,
     ];
     let cells = |&row: &RowId| {
-        let [weight, share] = weight_and_share(comparison, comparison.row(row).weights(basis));
-        let [other_weight, other_share] = weight_and_share(comparison, comparison.row(row).weights(other));
-        let [name, location] = page.function(comparison, row, Style::new());
+        let [weight, share] = weight_and_share(answer, answer.row(row).weights(basis));
+        let [other_weight, other_share] = weight_and_share(answer, answer.row(row).weights(other));
+        let [name, location] = page.function(answer, row, Style::new());
         let bar = page.bar(ranked_weight(row) / ranked_weight(rows[0]));
         vec![weight, share, bar, other_weight, other_share, name, location]
     };
@@ -140,17 +144,17 @@ pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io
 
 pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>, page: Page<'_>) -> io::Result<()> {
     const MOST_MATCHED: usize = 5;
-    let comparison = found.comparison;
+    let answer = found.answer;
     let heading = if found.relation == Relation::Callers { "caller" } else { "callee" };
     let cells = |row: RowId, weights: Weights| {
-        let [weight, share] = weight_and_share(comparison, weights);
-        let [name, location] = page.function(comparison, row, Style::new());
-        let dimension = comparison.dimension();
+        let [weight, share] = weight_and_share(answer, weights);
+        let [name, location] = page.function(answer, row, Style::new());
+        let dimension = answer.dimension();
         let [baseline, delta] = [
             format::precise_weight(weights.baseline, dimension),
             format::precise_delta(weights.delta(), dimension),
         ]
-        .map(|text| Cell::plain(if comparison.baseline().is_some() { &text } else { "" }));
+        .map(|text| Cell::plain(if answer.baseline().is_some() { &text } else { "" }));
         let of_matched = Cell::plain(format::share_of(weights.current, found.matched_weight.current));
         vec![weight, baseline, delta, share, of_matched, name, location]
     };
@@ -160,11 +164,11 @@ pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>, page: Page<'_>) -
                 .map(|(heading, expendable)| Column::new(heading, Number, expendable));
         [weight, baseline, delta, share, of_matched, Column::new(name, Name, 0), LOCATION]
     };
-    sides(out, comparison, page)?;
+    sides(out, answer, page)?;
     writeln!(out)?;
     let few = Page { top: if page.top == 0 { 0 } else { MOST_MATCHED }, ..page };
     let matched: Vec<_> =
-        few.first(&found.matched).iter().map(|&row| cells(row, comparison.row(row).inclusive)).collect();
+        few.first(&found.matched).iter().map(|&row| cells(row, answer.row(row).inclusive)).collect();
     table::write(out, &columns("inclusive", "matched"), &matched, page.width)?;
     few.rest(out, found.matched.len())?;
     writeln!(out)?;
@@ -177,36 +181,36 @@ pub fn neighbours(out: &mut dyn Write, found: &Neighbours<'_>, page: Page<'_>) -
 }
 
 /// Names each side, with its total and whatever else its numbers should be read with.
-pub fn sides(out: &mut dyn Write, comparison: &Comparison, page: Page<'_>) -> io::Result<()> {
-    let current = summary(comparison, Which::Current, comparison.current());
-    match comparison.baseline() {
+pub fn sides(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
+    let current = summary(answer, Which::Current, answer.current());
+    match answer.baseline() {
         Some(baseline) => {
-            page.entry(out, "baseline  ", &summary(comparison, Which::Baseline, baseline))?;
+            page.entry(out, "baseline  ", &summary(answer, Which::Baseline, baseline))?;
             page.entry(out, "current   ", &current)?;
         }
         None => page.entry(out, "", &current)?,
     }
-    answer::filter(comparison).iter().try_for_each(|filter| page.entry(out, "", filter))
+    words::filter(answer).iter().try_for_each(|filter| page.entry(out, "", filter))
 }
 
 /// The sides, the runs behind a measured answer, and what the runs cannot show.
-pub(super) fn footer(out: &mut dyn Write, comparison: &Comparison, page: Page<'_>) -> io::Result<()> {
-    sides(out, comparison, page)?;
-    let pairs = comparison.measured().map(|timed| format!("From {}.", measured::evidence(timed)));
-    let notes: Vec<&str> = [pairs.as_deref(), answer::caveat(comparison)].into_iter().flatten().collect();
+pub(super) fn footer(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
+    sides(out, answer, page)?;
+    let pairs = answer.measured().map(|timed| format!("From {}.", measured::evidence(timed)));
+    let notes: Vec<&str> = [pairs.as_deref(), words::caveat(answer)].into_iter().flatten().collect();
     if notes.is_empty() { Ok(()) } else { page.paragraph(out, &notes.join(" "), QUIET) }
 }
 
 /// What the timed runs show, if the sides' totals are that or there are no profiles.
-pub fn timed_totals(comparison: &Comparison) -> Option<&Measured> {
-    comparison.measured().filter(|_| comparison.changes().is_none_or(|changes| changes.is_measured))
+pub fn timed_totals(answer: &Answer) -> Option<&Measured> {
+    answer.measured().filter(|_| answer.changes().is_none_or(|changes| changes.is_measured))
 }
 
-fn summary(comparison: &Comparison, which: Which, side: &Side) -> String {
-    if let Some(timed) = timed_totals(comparison) {
+fn summary(answer: &Answer, which: Which, side: &Side) -> String {
+    if let Some(timed) = timed_totals(answer) {
         return format!("{} · {}", side.label, measured::side(timed, which));
     }
-    let weight = |weight| format::precise_weight(weight, comparison.dimension());
+    let weight = |weight| format::precise_weight(weight, answer.dimension());
     let total = format!("{} {}", weight(side.total()), side.runs()[0].value_type);
     let mut parts = vec![side.label.clone()];
     parts.extend(side.thread());
@@ -219,35 +223,34 @@ fn summary(comparison: &Comparison, which: Which, side: &Side) -> String {
     parts.extend(
         side.duration_ms().map(|time| format!("ran for {}", format::weight(time, Dimension::Milliseconds))),
     );
-    if which == Which::Baseline && comparison.baseline_scale != 1.0 {
-        parts.push(format!("scaled to {}", weight(comparison.totals.baseline)));
+    if which == Which::Baseline && answer.baseline_scale != 1.0 {
+        parts.push(format!("scaled to {}", weight(answer.totals.baseline)));
     }
     parts.join(" · ")
 }
 
-fn delta_row(Ranking { comparison, basis, metric }: Ranking<'_>, id: RowId, page: Page<'_>) -> Vec<Cell> {
-    let (row, dimension) = (comparison.row(id), comparison.dimension());
+fn delta_row(Ranking { answer, basis, metric }: Ranking<'_>, id: RowId, page: Page<'_>) -> Vec<Cell> {
+    let (row, dimension) = (answer.row(id), answer.dimension());
     let weights = row.weights(basis);
-    let (change, is_quiet) = (comparison.change(id), comparison.change(id).own().is_none());
-    let has_delta = weights.change(metric, comparison.totals).is_some_and(|delta| delta != 0.0);
+    let (change, is_quiet) = (answer.change(id), answer.change(id).own().is_none());
+    let has_delta = weights.change(metric, answer.totals).is_some_and(|delta| delta != 0.0);
     let [mark, cost] = match change {
         Change::Own(difference) => mark_and_cost(&difference),
         Change::Noise | Change::Via(_) if has_delta => [Cell::new("~", QUIET), Cell::plain("")],
         _ => [Cell::plain(""), Cell::plain("")],
     };
-    let points =
-        weights.share_delta(comparison.totals).map_or(format::UNAVAILABLE.to_owned(), format::points);
+    let points = weights.share_delta(answer.totals).map_or(format::UNAVAILABLE.to_owned(), format::points);
     let absolute = format::precise_delta(weights.delta(), dimension);
     let [first, second] = if metric == Metric::Share { [points, absolute] } else { [absolute, points] };
     let note = match row.observed {
         _ if row.moved => " (moved)",
         Observed::Newly => " (newly observed)",
         Observed::NoLonger => " (no longer observed)",
-        Observed::Both if is_renamed(comparison, id) => " (renamed)",
+        Observed::Both if is_renamed(answer, id) => " (renamed)",
         Observed::Both => "",
     };
     let style = if is_quiet { QUIET } else { Style::new() };
-    let [name, location] = page.function(comparison, id, if is_quiet { style } else { STRONG });
+    let [name, location] = page.function(answer, id, if is_quiet { style } else { STRONG });
     vec![
         mark,
         cost,
@@ -255,20 +258,20 @@ fn delta_row(Ranking { comparison, basis, metric }: Ranking<'_>, id: RowId, page
         Cell::new(second, style),
         Cell::new(format::precise_weight(weights.baseline, dimension), style),
         Cell::new(format::precise_weight(weights.current, dimension), style),
-        Cell::new(format::share_of(weights.current, comparison.totals.current), style),
+        Cell::new(format::share_of(weights.current, answer.totals.current), style),
         name.with_note(note),
         location,
     ]
 }
 
-fn is_renamed(comparison: &Comparison, row: RowId) -> bool {
-    let current = NameKey::of(comparison.identity(row));
+fn is_renamed(answer: &Answer, row: RowId) -> bool {
+    let current = NameKey::of(answer.identity(row));
     current.style == NameStyle::Named
-        && comparison.paired_with(row).is_some_and(|old| NameKey::of(old) != current)
+        && answer.paired_with(row).is_some_and(|old| NameKey::of(old) != current)
 }
 
-fn waiting_row(Ranking { comparison, metric, .. }: Ranking<'_>, difference: &Difference) -> Vec<Cell> {
-    let (weights, dimension) = (difference.weights, comparison.dimension());
+fn waiting_row(Ranking { answer, metric, .. }: Ranking<'_>, difference: &Difference) -> Vec<Cell> {
+    let (weights, dimension) = (difference.weights, answer.dimension());
     let mut deltas = [String::new(), format::precise_delta(weights.delta(), dimension)];
     deltas.rotate_left(usize::from(metric == Metric::Absolute));
     let sides = [weights.baseline, weights.current].map(|weight| format::precise_weight(weight, dimension));
@@ -276,18 +279,18 @@ fn waiting_row(Ranking { comparison, metric, .. }: Ranking<'_>, difference: &Dif
     mark_and_cost(difference)
         .into_iter()
         .chain(numbers)
-        .chain([Cell::new(answer::WAITING, STRONG), Cell::plain("")])
+        .chain([Cell::new(words::WAITING, STRONG), Cell::plain("")])
         .collect()
 }
 
 fn mark_and_cost(difference: &Difference) -> [Cell; 2] {
     let tone = if difference.rose() { MORE } else { LESS };
-    [Cell::new(answer::arrow(difference.rose()), tone), Cell::new(answer::cost(difference.cost), tone.bold())]
+    [Cell::new(words::arrow(difference.rose()), tone), Cell::new(words::cost(difference.cost), tone.bold())]
 }
 
-fn weight_and_share(comparison: &Comparison, weights: Weights) -> [Cell; 2] {
-    let weight = format::precise_weight(weights.current, comparison.dimension());
-    [weight, format::share_of(weights.current, comparison.totals.current)].map(Cell::plain)
+fn weight_and_share(answer: &Answer, weights: Weights) -> [Cell; 2] {
+    let weight = format::precise_weight(weights.current, answer.dimension());
+    [weight, format::share_of(weights.current, answer.totals.current)].map(Cell::plain)
 }
 
 impl Page<'_> {
@@ -326,9 +329,9 @@ impl Page<'_> {
         textwrap::wrap(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation))
     }
 
-    pub(super) fn function(&self, comparison: &Comparison, row: RowId, style: Style) -> [Cell; 2] {
-        let identity = comparison.identity(row);
-        [Cell::new(names::tidy(identity.name), style), Cell::new(self.location(identity), QUIET)]
+    pub(super) fn function(&self, answer: &Answer, row: RowId, style: Style) -> [Cell; 2] {
+        let identity = answer.identity(row);
+        [Cell::new(answer.name(row), style), Cell::new(self.location(identity), QUIET)]
     }
 
     /// Empty for a function with no file.

@@ -5,7 +5,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::colour::{Colours, Rgb, Scale, red_or_blue};
 use super::{Graph, Options};
-use crate::{answer, format};
+use crate::{format, words};
 
 /// The columns that a swatch takes, and those between two entries.
 pub(super) const SWATCH: usize = 2;
@@ -32,7 +32,7 @@ pub(super) fn entries(
         Some(scale) => delta_legend(scale, options.widths),
         None => colours.modules().map(|(name, fill)| (Some(fill), name.to_owned())).collect(),
     };
-    let sentences = sides(comparison, options, columns)
+    let sentences = sides(comparison, &graph.headline, options, columns)
         .into_iter()
         .chain(graph.caption.clone())
         .chain(cautions(comparison, options));
@@ -55,7 +55,7 @@ pub(super) fn entries(
     entries
 }
 
-fn sides(comparison: &Comparison, options: &Options, columns: usize) -> Vec<String> {
+fn sides(comparison: &Comparison, headline: &str, options: &Options, columns: usize) -> Vec<String> {
     let weight = |weight| format::precise_weight(weight, comparison.dimension());
     let total = |side: &Side| {
         let thread = side.thread().map(|thread| format!(" in {thread}")).unwrap_or_default();
@@ -80,7 +80,7 @@ fn sides(comparison: &Comparison, options: &Options, columns: usize) -> Vec<Stri
     vec![
         named("baseline", baseline, total(baseline) + &scaled),
         named("current", comparison.current(), total(comparison.current())),
-        answer::headline(comparison).replace('`', ""),
+        headline.replace('`', ""),
     ]
 }
 
@@ -95,7 +95,7 @@ fn cautions(comparison: &Comparison, options: &Options) -> impl Iterator<Item = 
     .into_iter()
     .filter(|&(applies, _)| applies)
     .map(|(_, text)| text.to_owned())
-    .chain(answer::filter(comparison))
+    .chain(words::filter(comparison))
 }
 
 fn delta_legend(Scale { basis, largest, .. }: Scale, widths: Width) -> Legend {
@@ -111,7 +111,7 @@ fn delta_legend(Scale { basis, largest, .. }: Scale, widths: Width) -> Legend {
     vec![
         entry(1.0, "more"),
         entry(-1.0, "less"),
-        (Some(red_or_blue(0.0)), "unchanged; the palest is noise".to_owned()),
+        (Some(red_or_blue(0.0)), "no confirmed change".to_owned()),
         (None, format!("colour: {basis} cost")),
         (None, format!("width: {widths}")),
     ]

@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
 use flameline_analysis::{Comparison, RowId, Weights};
-use flameline_symbols::names;
 use unicode_width::UnicodeWidthStr;
 
 use super::Options;
@@ -62,7 +61,7 @@ impl Names {
 
     fn of_function(comparison: &Comparison, row: RowId, options: &Options) -> Self {
         let identity = comparison.identity(row);
-        let name = if options.raw_names { Cow::Borrowed(identity.name) } else { names::tidy(identity.name) };
+        let name = if options.raw_names { Cow::Borrowed(identity.name) } else { comparison.name(row) };
         let mut details = String::new();
         let mut add = |key: &str, text: &str| {
             let _ = write!(details, "\n{key} {}", Xml(&format::shorten(text, LONGEST_NAME)));

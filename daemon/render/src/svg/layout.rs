@@ -18,6 +18,7 @@ pub(crate) struct Graph {
     pub threads: Vec<String>,
     /// Which part of the comparison it is.
     pub caption: Option<String>,
+    pub headline: String,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -9,10 +9,11 @@ mod labels;
 mod layout;
 
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use flameline_analysis::{Basis, Comparison, Metric, Width};
+use flameline_blame::Answer;
 
+use crate::headline;
 pub use colour::Palette;
 pub(crate) use layout::{Frame, Graph, Kind, MARGIN};
 
@@ -59,16 +60,23 @@ impl Default for Options {
 /// `basis` and `metric` choose the delta that colours a differential graph.
 pub fn write(
     out: &mut dyn Write,
-    comparison: &Arc<Comparison>,
+    answer: &Answer,
     basis: Basis,
     metric: Metric,
     options: &Options,
 ) -> io::Result<()> {
+    let comparison = &answer.comparison;
     let differential = options.differential && comparison.baseline().is_some();
     let widths = if differential { options.widths } else { Width::Current };
     let options = &Options { differential, widths, ..options.clone() };
     let frames = layout::frames(comparison, options);
-    let graph = Graph { frames, totals: comparison.totals, threads: Vec::new(), caption: None };
+    let graph = Graph {
+        frames,
+        totals: comparison.totals,
+        threads: Vec::new(),
+        caption: None,
+        headline: headline::of(answer),
+    };
     write_graph(out, comparison, &graph, basis, metric, options)
 }
 

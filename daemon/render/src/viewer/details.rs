@@ -10,7 +10,7 @@ use super::layout::{Heading, Layout, Located};
 use super::{
     Address, ChainMembership, Details, Measures, Scene, StackEntry, Step, Target, View, ViewError, Viewer,
 };
-use crate::answer;
+use crate::words;
 
 /// How much of a stack the details list.
 const LONGEST_STACK: usize = 200;
@@ -82,8 +82,8 @@ impl Viewer {
             let comparison = &functions.comparison;
             format!(
                 "{} {}",
-                answer::of_change(comparison, comparison.change(row)),
-                answer::grounds(comparison, row, basis)
+                words::of_change(&self.answer, row, comparison.change(row)),
+                words::grounds(comparison, row, basis)
             )
         };
         let judged = bar.part_of.or(bar.function().map(|row| (row, functions.graph_basis())));

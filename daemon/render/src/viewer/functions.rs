@@ -170,7 +170,7 @@ pub fn file_name(path: &str) -> &str {
 impl Index {
     fn new(comparison: &Comparison) -> Self {
         let all = || (0..comparison.rows().len()).into_par_iter().with_min_len(1024).map(RowId::new);
-        let names: Vec<String> = all().map(|row| names::tidy(comparison.identity(row).name).into()).collect();
+        let names: Vec<String> = all().map(|row| comparison.name(row).into()).collect();
         let module = |row: RowId| {
             module_of(
                 Identity { name: &names[row.index()], ..comparison.identity(row) },

@@ -18,7 +18,8 @@ mod viewport;
 
 use std::sync::Arc;
 
-use flameline_analysis::{Basis, Comparison, Metric, RowId};
+use flameline_analysis::{Basis, Metric, RowId};
+use flameline_blame::Answer;
 
 use self::functions::Functions;
 use self::layout::Layouts;
@@ -29,6 +30,7 @@ use self::table::Table;
 
 /// One comparison, with the trees and orders that earlier requests built for it.
 pub struct Viewer {
+    answer: Arc<Answer>,
     functions: Functions,
     layouts: Layouts,
     scopes: Scopes,
@@ -57,9 +59,10 @@ pub enum ViewError {
 
 impl Viewer {
     /// Does no work until the first request.
-    pub fn new(comparison: Arc<Comparison>, context: Context) -> Self {
+    pub fn new(answer: Arc<Answer>, context: Context) -> Self {
         Self {
-            functions: Functions::new(comparison, context),
+            functions: Functions::new(answer.comparison.clone(), context),
+            answer,
             layouts: Layouts::default(),
             scopes: Scopes::default(),
             searches: Searches::default(),

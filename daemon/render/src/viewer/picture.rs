@@ -8,8 +8,8 @@ use flameline_model::Dimension;
 use super::drawing::{Bar, Drawing, Subject};
 use super::layout::Layout;
 use super::{Picture, Scene, View, ViewError, Viewer, Window};
-use crate::format;
 use crate::svg::{self, Frame, Graph, Kind, MARGIN, Options, Palette};
+use crate::{format, headline};
 
 /// Frames are kept down to this fraction of a pixel, for zooming in the picture.
 const DETAIL: f64 = 8.0;
@@ -49,7 +49,13 @@ impl Viewer {
             costs: bar.costs,
         };
         let frames = bars.iter().map(frame).collect();
-        let graph = Graph { frames, totals: layout.totals(), threads, caption: Some(self.caption(picture)) };
+        let graph = Graph {
+            frames,
+            totals: layout.totals(),
+            threads,
+            caption: Some(self.caption(picture)),
+            headline: headline::of(&self.answer),
+        };
         let (basis, metric) = (self.functions.graph_basis(), self.functions.context.metric);
         svg::write_graph(out, &self.functions.comparison, &graph, basis, metric, &options)
     }

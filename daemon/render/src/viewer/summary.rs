@@ -4,15 +4,15 @@ use flameline_analysis::{Offer, RowId, Side, Which};
 
 use super::functions::{FULL_COST, brief};
 use super::{Named, SideSummary, Summary, Viewer};
-use crate::answer;
 use crate::palette::FILLS;
+use crate::{headline, words};
 
 impl Viewer {
     pub(super) fn summary(&self) -> Summary {
         let (comparison, context) = (&self.functions.comparison, &self.functions.context);
         let run = &comparison.current().runs()[0];
         let describe = |which, side| describe(side, comparison.thread_offers(which));
-        let headline = comparison.baseline().map(|_| answer::headline(comparison));
+        let headline = comparison.baseline().map(|_| headline::of(&self.answer));
         Summary {
             baseline: comparison.baseline().map(|side| describe(Which::Baseline, side)),
             current: describe(Which::Current, comparison.current()),
@@ -38,7 +38,7 @@ impl Viewer {
         let comparison = &self.functions.comparison;
         let causes = comparison.changes().into_iter().flat_map(|changes| &changes.causes);
         let named = |row: RowId| {
-            let text = answer::subject(comparison, Some(row));
+            let text = words::subject(comparison, Some(row));
             Some((headline.find(&text)?, Named { text, key: self.functions.key(row), row: row.0 }))
         };
         let mut found: Vec<_> = causes.filter_map(|cause| named(cause.function?)).collect();

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use flameline_analysis::{Comparison, Metric, Options};
+use flameline_blame::Answer;
 use flameline_model::{Profile, Timing};
 use flameline_render::viewer::{
     Context, Details, FunctionKey, Scene, SearchResult, Step, TablePage, TableQuery, TableRange, Target,
@@ -42,7 +43,10 @@ impl Page {
             !["lib", "("].iter().any(|start| names.identity(row).name.starts_with(start))
         });
         let context = Context { basis: None, metric, in_workspace };
-        Self { viewer: Viewer::new(comparison, context), scene: Scene { view, ..Scene::default() } }
+        Self {
+            viewer: Viewer::new(Arc::new(Answer::without_diff(comparison)), context),
+            scene: Scene { view, ..Scene::default() },
+        }
     }
 
     pub fn with(mut self, change: impl FnOnce(&mut Scene)) -> Self {

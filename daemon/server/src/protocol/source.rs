@@ -1,6 +1,6 @@
 //! Requests that lead between functions and source. Lines and characters count from 0, as in LSP.
 
-use flameline_engine::{Kind, Tone};
+use flameline_engine::{Kind, Tone, Which};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -35,12 +35,12 @@ pub struct AnnotationsResult {
     pub generation: u64,
     /// The version of the document that the lines refer to, when it is open.
     pub version: Option<i32>,
-    pub annotations: Vec<DocumentAnnotation>,
+    pub annotations: Vec<DocumentHint>,
 }
 
 #[derive(Debug, Serialize, TS)]
 #[ts(export)]
-pub struct DocumentAnnotation {
+pub struct DocumentHint {
     pub line: u32,
     pub kind: Kind,
     pub label: String,
@@ -78,7 +78,7 @@ pub struct LargestChangesResult {
     pub changes: Vec<LargestChange>,
 }
 
-/// A function of the workspace with a loud hint.
+/// A function that the answer names or, with no baseline, a heavy one.
 #[derive(Debug, Serialize, TS)]
 #[ts(export)]
 pub struct LargestChange {
@@ -86,7 +86,8 @@ pub struct LargestChange {
     pub name: String,
     pub label: String,
     pub tone: Tone,
-    pub place: SourcePlace,
+    /// Null if it is a library's, or its definition is not found any more.
+    pub place: Option<SourcePlace>,
     pub row: u32,
 }
 
@@ -99,11 +100,13 @@ pub struct BlameParams {
 
 /// The baseline's text of a changed file. Null if it is not at hand.
 #[derive(Debug, Deserialize, TS)]
-#[ts(export)]
+#[ts(export, optional_fields)]
 pub struct BaselineSourceParams {
     pub id: String,
     /// An edit's `baselinePath`.
     pub path: String,
+    /// With `current`, it gives that side's text of an edit's `path`, as it was recorded.
+    pub side: Option<Which>,
 }
 
 /// Finds where to jump for a function. It may look outside the workspace, so send it only on a click.

@@ -51,3 +51,8 @@ fn fold_underscores(name: &str) -> String {
     }
     folded
 }
+
+/// Whether a name is only a profiler's word for a function that has none.
+pub fn is_anonymous(recorded: &str) -> bool {
+    matches!(&*tidy(recorded), "(anonymous)" | "<anonymous>" | "<lambda>")
+}

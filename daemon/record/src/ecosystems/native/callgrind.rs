@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::PathBuf;
 
+use flameline_store::recording::Times;
 use flameline_symbols::Language;
-use flameline_workspace::recording::Times;
 
 use crate::Error;
 use crate::collector::{Collector, files_in, find_tool};

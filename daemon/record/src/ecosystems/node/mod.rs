@@ -7,8 +7,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use flameline_store::recording::Times;
 use flameline_symbols::Language;
-use flameline_workspace::recording::Times;
 use serde::Deserialize;
 
 use super::ecosystem::{Ecosystem, Program};

@@ -12,8 +12,8 @@ use std::process::Command;
 use std::time::Duration;
 use std::{env, fs};
 
+use flameline_store::recording::Times;
 use flameline_symbols::Language;
-use flameline_workspace::recording::Times;
 
 use super::ecosystem::{Ecosystem, Program};
 use crate::Error;

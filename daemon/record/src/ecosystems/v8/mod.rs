@@ -5,7 +5,7 @@ mod profile;
 
 use std::fs;
 
-use flameline_workspace::recording::Times;
+use flameline_store::recording::Times;
 
 pub(super) use join::PRELOAD;
 pub(super) use profile::{CpuProfile, Node};

@@ -3,46 +3,45 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
-use flameline_analysis::Comparison;
+use flameline_analysis::{Hunk, Mark};
+use flameline_blame::Answer;
 use unicode_width::UnicodeWidthStr;
 
-use super::{BlamedHunk, Mark, Report};
+use super::{price, rest, sign, unindented};
 use crate::format::{self, printable};
+use crate::headline;
 use crate::report::text::{self as tables, LESS, MORE, Page, QUIET, STRONG};
 
 /// With no terminal, a longer line is cut.
 const WIDEST: usize = 120;
 
-/// The hunks whose cost is beyond noise. `in_root` turns a path from the root into one that a terminal can open.
-pub fn text(
-    out: &mut dyn Write,
-    comparison: &Comparison,
-    report: &Report,
-    page: Page<'_>,
-    in_root: &dyn Fn(&str) -> String,
-) -> io::Result<()> {
-    page.paragraph(out, &report.headline(comparison), STRONG)?;
-    let standing: Vec<_> = report.standing().collect();
-    for hunk in page.first(&standing) {
-        writeln!(out)?;
-        write_hunk(out, comparison, hunk, &in_root(hunk.path()), page.width.unwrap_or(WIDEST).min(WIDEST))?;
-    }
-    page.rest(out, standing.len())?;
-    if let Some(rest) = report.rest(comparison) {
-        writeln!(out)?;
-        page.paragraph(out, &rest, Style::new())?;
-    }
+/// The headline, and the hunks whose cost is beyond noise.
+pub fn text(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
+    page.paragraph(out, &headline::of(answer), STRONG)?;
     writeln!(out)?;
-    tables::footer(out, comparison, page)
+    hunks(out, answer, page)?;
+    tables::footer(out, answer, page)
 }
 
-fn write_hunk(
-    out: &mut dyn Write,
-    comparison: &Comparison,
-    hunk: &BlamedHunk,
-    path: &str,
-    width: usize,
-) -> io::Result<()> {
+/// Those hunks and what they leave unexplained, each followed by an empty line.
+pub(in crate::report) fn hunks(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
+    let standing: Vec<_> = answer.hunks().collect();
+    for (at, hunk) in page.first(&standing).iter().enumerate() {
+        let path = page.root.join(hunk.path());
+        write_hunk(out, answer, hunk, &path.to_string_lossy(), page.width.unwrap_or(WIDEST).min(WIDEST))?;
+        if at + 1 == page.top {
+            page.rest(out, standing.len())?;
+        }
+        writeln!(out)?;
+    }
+    if let Some(rest) = rest(answer) {
+        page.paragraph(out, &rest, Style::new())?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn write_hunk(out: &mut dyn Write, answer: &Answer, hunk: &Hunk, path: &str, width: usize) -> io::Result<()> {
     let loud = if hunk.difference.rose() { MORE } else { LESS }.bold();
     let function = hunk
         .function
@@ -52,18 +51,18 @@ fn write_hunk(
     let together =
         if hunk.parts.len() > 1 { format!(", {} edits together", hunk.parts.len()) } else { String::new() };
     let title = printable(&format!("{path}:{}{function}{together}", hunk.main_line())).into_owned();
-    let price = hunk.price(comparison).join("  ");
+    let price = price(answer, hunk).join("  ");
 
     let figures: Vec<String> = hunk
         .excerpt
         .iter()
-        .map(|it| it.weights.map(|it| format::change(it, comparison.dimension())).unwrap_or_default())
+        .map(|it| it.weights.map(|it| format::change(it, answer.dimension())).unwrap_or_default())
         .collect();
     let digits = hunk.excerpt.iter().map(|it| it.line.to_string().len()).max().unwrap_or(0);
     let (margin, widest_figures) = (digits + 6, figures.iter().map(|it| it.width()).max().unwrap_or(0));
     let room = width.saturating_sub(margin + 3 + widest_figures).max(20);
     let texts: Vec<String> =
-        hunk.unindented().map(|(_, text)| format::shorten(&printable(&text), room).into_owned()).collect();
+        unindented(hunk).map(|(_, text)| format::shorten(&printable(&text), room).into_owned()).collect();
     let right = (margin + texts.iter().map(|it| it.width()).max().unwrap_or(0) + 3 + widest_figures)
         .max(title.width() + 3 + price.width());
 
@@ -75,7 +74,7 @@ fn write_hunk(
     )?;
     for ((line, text), figures) in hunk.excerpt.iter().zip(&texts).zip(&figures) {
         let style = if line.mark == Mark::Added { AnsiColor::Green.on_default() } else { QUIET };
-        write!(out, "  {style}{} {:>digits$}{style:#}  {text}", line.mark.sign(), line.line)?;
+        write!(out, "  {style}{} {:>digits$}{style:#}  {text}", sign(line.mark), line.line)?;
         let style = if line.is_marked { loud } else { QUIET };
         match figures.is_empty() {
             true => writeln!(out)?,

@@ -6,45 +6,45 @@ use std::path::Path;
 use flameline_analysis::{Decision, Gate};
 
 use super::wording;
+use crate::headline;
 use crate::report::Ranking;
-use crate::report::blame::Report;
+use crate::report::blame;
 use crate::report::text::Page;
-use crate::{answer, format};
+use crate::{format, words};
 
 /// The guilty hunks are annotated or, where they are not known, the functions over the limit.
-pub fn github(
-    out: &mut dyn Write,
-    ranking: Ranking<'_>,
-    gate: &Gate,
-    hunks: Option<&Report>,
-    page: Page<'_>,
-) -> io::Result<()> {
-    let comparison = ranking.comparison;
+pub fn github(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'_>) -> io::Result<()> {
+    let answer = ranking.answer;
     let level = match gate.decision() {
         Decision::Passed => "notice",
         Decision::Failed => "error",
         Decision::Undecided { .. } => "warning",
     };
     let in_repository = |path: &str| {
-        hunks.filter(|_| Path::new(path).is_relative()).map_or(path.to_owned(), |it| it.in_repository(path))
+        answer
+            .blame
+            .as_ref()
+            .ok()
+            .filter(|_| Path::new(path).is_relative())
+            .map_or(path.to_owned(), |it| it.in_repository(path))
     };
-    let guilty: Vec<_> =
-        hunks.iter().flat_map(|report| report.standing()).filter(|it| it.difference.rose()).collect();
+    let guilty: Vec<_> = answer.hunks().filter(|it| it.difference.rose()).collect();
     for hunk in page.first(&guilty) {
         let (first, count) = (hunk.line().max(1), hunk.lines[1].len().max(1) as u32);
         let file = in_repository(hunk.path());
         let place =
             [("file", file), ("line", first.to_string()), ("endLine", (first + count - 1).to_string())];
         let title = format!("This edit costs {}", format::share(hunk.difference.cost.percent));
-        command(out, level, &place, &title, &hunk.sentence(comparison))?;
+        command(out, level, &place, &title, &blame::sentence(answer, hunk))?;
     }
     for excess in page.first(&gate.functions).iter().filter(|it| guilty.is_empty() && it.finding.fails()) {
-        let Some(identity) = excess.cause.function.map(|row| comparison.identity(row)) else { continue };
+        let Some(row) = excess.cause.function else { continue };
+        let identity = answer.identity(row);
         let Some(file) = identity.file.map(page.local_path).filter(|file| !file.is_empty()) else { continue };
         let place = [("file", in_repository(&file)), ("line", identity.line.unwrap_or(1).max(1).to_string())];
         let title = format!(
             "{} costs {}",
-            answer::subject(comparison, excess.cause.function),
+            words::subject(answer, excess.cause.function),
             format::share(excess.cause.difference.cost.percent)
         );
         command(
@@ -52,15 +52,15 @@ pub fn github(
             level,
             &place,
             &title,
-            &answer::of_change(comparison, flameline_analysis::Change::Own(excess.cause.difference)),
+            &words::of_change(answer, row, flameline_analysis::Change::Own(excess.cause.difference)),
         )?;
     }
     let summary = format!(
         "{}: {} {} {}",
         wording::outcome(gate),
-        wording::reason(comparison, gate),
-        answer::headline(comparison),
-        answer::sides(comparison)
+        wording::reason(answer, gate),
+        headline::of(answer),
+        words::sides(answer)
     );
     command(out, level, &[], "Flameline", &summary)
 }

@@ -8,6 +8,7 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 use flameline_analysis::{Cause, Decision, Excess, Finding, Gate};
+use flameline_load::Hashes;
 use serde::Serialize;
 
 pub use github::github;
@@ -17,13 +18,14 @@ use super::json::{self as reports, DeltaRow};
 use super::number::Number;
 use super::table::{self, Cell, Column, Kind};
 use super::text::{self as tables, HOT, MORE, Page, QUIET, STRONG};
-use super::{Hashes, Ranking};
-use crate::answer;
+use super::{Ranking, blame};
+use crate::headline;
+use crate::words;
 
 /// The outcome comes first, so that a CI log's first line names the worst function.
 pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'_>) -> io::Result<()> {
-    let comparison = ranking.comparison;
-    let outcome = format!("{}: {}", wording::outcome(gate), wording::reason(comparison, gate));
+    let answer = ranking.answer;
+    let outcome = format!("{}: {}", wording::outcome(gate), wording::reason(answer, gate));
     let style = match gate.decision() {
         Decision::Passed => STRONG,
         Decision::Failed => MORE.bold(),
@@ -31,9 +33,10 @@ pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'
     };
     page.paragraph(out, &outcome, style)?;
     writeln!(out)?;
-    page.paragraph(out, &answer::headline(comparison), Style::new())?;
+    page.paragraph(out, &headline::of(answer), Style::new())?;
     writeln!(out)?;
-    let listed = wording::listed(comparison, gate);
+    blame::text::hunks(out, answer, page)?;
+    let listed = wording::listed(answer, gate);
     if !listed.is_empty() {
         let [first, second, third] = wording::NUMBER_HEADINGS;
         let columns = [
@@ -46,8 +49,8 @@ pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'
         ];
         let cells = |(cause, finding, fails): &(Cause, &str, bool)| {
             let (plain, loud) = if *fails { (Style::new(), MORE) } else { (QUIET, QUIET) };
-            let numbers = wording::numbers(comparison, cause).map(|number| Cell::new(number, plain));
-            let [name, location] = wording::name_and_location(comparison, cause, page);
+            let numbers = wording::numbers(answer, cause).map(|number| Cell::new(number, plain));
+            let [name, location] = wording::name_and_location(answer, cause, page);
             numbers
                 .into_iter()
                 .chain([Cell::new(name, plain), Cell::new(finding, loud), Cell::new(location, QUIET)])
@@ -57,8 +60,8 @@ pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'
         page.rest(out, listed.len())?;
         writeln!(out)?;
     }
-    tables::sides(out, comparison, page)?;
-    page.paragraph(out, &wording::notes(comparison), QUIET)
+    tables::sides(out, answer, page)?;
+    page.paragraph(out, &wording::notes(answer), QUIET)
 }
 
 /// The gate's own keys, and then all of `delta --json`.
@@ -66,7 +69,7 @@ pub fn json(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, hashes: [&Ha
     let over_limit = |fails: bool| {
         let functions = gate.functions.iter().filter(|excess| excess.finding.fails() == fails);
         let entry = |&Excess { cause, finding, .. }: &Excess| OverLimit {
-            row: reports::cause_row(ranking.comparison, &cause, ranking.basis),
+            row: reports::cause_row(ranking.answer, &cause, ranking.basis),
             increase: Number(cause.difference.cost.percent),
             finding,
         };
@@ -86,7 +89,7 @@ pub fn json(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, hashes: [&Ha
         excused: over_limit(false),
         total_finding: gate.whole.map(|excess| excess.finding),
         memory_finding: gate.memory.map(|excess| excess.finding),
-        caveat: answer::caveat(ranking.comparison),
+        caveat: words::caveat(ranking.answer),
         delta: reports::delta_report(ranking, hashes),
     };
     reports::write(out, &report)

@@ -1,10 +1,10 @@
 //! What the text and the Markdown report both say.
 
-use flameline_analysis::{Cause, Comparison, Decision, Excess, Finding, Gate};
-use flameline_symbols::names;
+use flameline_analysis::{Cause, Decision, Excess, Finding, Gate};
+use flameline_blame::Answer;
 
 use crate::report::text::{self, Page};
-use crate::{answer, format};
+use crate::{format, words};
 
 pub(super) const NUMBER_HEADINGS: [&str; 3] = ["cost", "95% interval", "own weight"];
 
@@ -20,12 +20,12 @@ pub(super) fn outcome(gate: &Gate) -> &'static str {
 }
 
 /// One sentence, which names the worst function first.
-pub(super) fn reason(comparison: &Comparison, gate: &Gate) -> String {
+pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
     let limits = gate.limits;
     let first = |is_meant: &dyn Fn(Finding) -> bool| {
         let function = gate.functions.iter().find(|excess| is_meant(excess.finding));
         let function =
-            function.map(|it| (it, answer::subject(comparison, it.cause.function), limits.max_increase));
+            function.map(|it| (it, words::subject(answer, it.cause.function), limits.max_increase));
         let whole = gate.whole.iter().filter(|excess| is_meant(excess.finding));
         let (excess, subject, limit) =
             function.or(whole.map(|it| (it, "the change".into(), limits.of_whole())).next())?;
@@ -44,8 +44,7 @@ pub(super) fn reason(comparison: &Comparison, gate: &Gate) -> String {
         let rise = format::share(excess.cause.difference.cost.percent);
         return format!("peak memory rose by {rise}, over the limit of {limit}%.");
     }
-    let measured =
-        comparison.changes().filter(|changes| changes.is_measured).map(|changes| changes.whole.cost);
+    let measured = answer.changes().filter(|changes| changes.is_measured).map(|changes| changes.whole.cost);
     let open = gate
         .whole
         .zip(limits.of_whole())
@@ -82,7 +81,7 @@ pub(super) fn reason(comparison: &Comparison, gate: &Gate) -> String {
         );
     }
     // An estimate that passes may still have an interval that reaches far past the limit.
-    let rules_out = comparison.changes().zip(limits.of_whole()).is_some_and(|(changes, limit)| {
+    let rules_out = answer.changes().zip(limits.of_whole()).is_some_and(|(changes, limit)| {
         changes.whole.cost.interval.is_some_and(|interval| interval.high <= limit)
     });
     let is_sure = rules_out && gate.functions.is_empty();
@@ -98,9 +97,9 @@ pub(super) fn reason(comparison: &Comparison, gate: &Gate) -> String {
 }
 
 /// The functions over the limit, and then the other causes, each with what was found.
-pub(super) fn listed(comparison: &Comparison, gate: &Gate) -> Vec<(Cause, &'static str, bool)> {
+pub(super) fn listed(answer: &Answer, gate: &Gate) -> Vec<(Cause, &'static str, bool)> {
     let over_limit = |excess: &Excess| (excess.cause, finding(excess.finding), excess.finding.fails());
-    let causes = comparison.changes().into_iter().flat_map(|changes| changes.in_order());
+    let causes = answer.causes();
     let others = causes.filter(|cause| gate.functions.iter().all(|excess| excess.cause != **cause));
     let other =
         |&cause: &Cause| (cause, if cause.difference.rose() { "under the limit" } else { "improved" }, false);
@@ -109,34 +108,34 @@ pub(super) fn listed(comparison: &Comparison, gate: &Gate) -> Vec<(Cause, &'stat
 }
 
 /// The cells under [`NUMBER_HEADINGS`].
-pub(super) fn numbers(comparison: &Comparison, cause: &Cause) -> [String; 3] {
+pub(super) fn numbers(answer: &Answer, cause: &Cause) -> [String; 3] {
     let (cost, weights) = (cause.difference.cost, cause.difference.weights);
     let [baseline, current] =
-        [weights.baseline, weights.current].map(|it| format::weight(it, comparison.dimension()));
-    let interval = if comparison.evidence().is_exact { String::new() } else { answer::interval(cost) };
-    [answer::cost(cost), interval, format!("{baseline} → {current}")]
+        [weights.baseline, weights.current].map(|it| format::weight(it, answer.dimension()));
+    let interval = if answer.evidence().is_exact { String::new() } else { words::interval(cost) };
+    [words::cost(cost), interval, format!("{baseline} → {current}")]
 }
 
-pub(super) fn name_and_location(comparison: &Comparison, cause: &Cause, page: Page<'_>) -> [String; 2] {
-    let Some(identity) = cause.function.map(|row| comparison.identity(row)) else {
-        return [answer::WAITING.into(), String::new()];
+pub(super) fn name_and_location(answer: &Answer, cause: &Cause, page: Page<'_>) -> [String; 2] {
+    let Some(row) = cause.function else {
+        return [words::WAITING.into(), String::new()];
     };
-    [format::shorten(&names::tidy(identity.name), LONGEST_NAME).into_owned(), page.location(identity)]
+    [format::shorten(&answer.name(row), LONGEST_NAME).into_owned(), page.location(answer.identity(row))]
 }
 
 /// What the outcome rests on, and what it cannot show.
-pub(super) fn notes(comparison: &Comparison) -> String {
-    let evidence = comparison.evidence();
-    let from = format!("From {}.", answer::evidence(comparison));
-    if text::timed_totals(comparison).is_some() {
-        return [Some(from.as_str()), answer::caveat(comparison)]
+pub(super) fn notes(answer: &Answer) -> String {
+    let evidence = answer.evidence();
+    let from = format!("From {}.", words::evidence(answer));
+    if text::timed_totals(answer).is_some() {
+        return [Some(from.as_str()), words::caveat(answer)]
             .into_iter()
             .flatten()
             .collect::<Vec<_>>()
             .join(" ");
     }
     let threshold = (!evidence.can_judge()).then_some("The threshold alone decides.");
-    let notes = [Some(from.as_str()), Some(text::pairing(comparison)), answer::caveat(comparison), threshold];
+    let notes = [Some(from.as_str()), Some(text::pairing(answer)), words::caveat(answer), threshold];
     notes.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
@@ -145,7 +144,7 @@ fn finding(finding: Finding) -> &'static str {
         Finding::Regression => "regression",
         Finding::Unjudged => "over the limit",
         Finding::Undecided => "undecided",
-        Finding::Noise => "~ noise",
+        Finding::Noise => "~ not confirmed",
         Finding::OthersChanged => "~ did not grow that much itself",
     }
 }

@@ -1,0 +1,87 @@
+//! The one answer to "what did my change do to performance?". Every interface spells this, and decides nothing.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use flameline_analysis::{Cause, Comparison, Cost, Gate, GateError, Hunk, Limits, RowId};
+
+use crate::{Blame, NoDiff};
+
+/// It derefs to its [`Comparison`], which has the numbers of every function.
+pub struct Answer {
+    pub comparison: Arc<Comparison>,
+    /// The priced diff, or why there is none.
+    pub blame: Result<Blame, Arc<NoDiff>>,
+}
+
+/// How far the edits explain the change of the whole.
+pub struct Explained {
+    /// The edits that changed the cost. If the whole changed, only those count that changed it the same way.
+    pub by: usize,
+    pub of_all: usize,
+    /// Over a quarter of the change lies elsewhere.
+    pub is_partly: bool,
+}
+
+impl Answer {
+    /// For profiles whose source is not known.
+    pub fn without_diff(comparison: Arc<Comparison>) -> Self {
+        Self { comparison, blame: Err(Arc::new(NoDiff::NoBaselineSource)) }
+    }
+
+    /// The cost of the whole change.
+    pub fn cost(&self) -> Option<Cost> {
+        self.changes().map(|changes| changes.whole.cost)
+    }
+
+    /// What got slower, the largest first, and then what got faster.
+    pub fn causes(&self) -> impl Iterator<Item = &Cause> + Clone {
+        self.changes().into_iter().flat_map(|changes| changes.in_order())
+    }
+
+    /// The hunks whose cost is beyond noise, in the same order.
+    pub fn hunks(&self) -> impl Iterator<Item = &Hunk> + Clone {
+        self.blame.iter().flat_map(|blame| blame.prices.standing())
+    }
+
+    /// Whether the change stays within the limits.
+    pub fn gate(&self, limits: Limits) -> Result<Gate, GateError> {
+        Gate::new(self, limits)
+    }
+
+    /// `None` if there is no diff, or the command was not profiled.
+    pub fn explained(&self) -> Option<Explained> {
+        let is_profiled = self.measured().is_none_or(|measured| measured.unprofiled.is_none());
+        let (prices, whole) =
+            (&self.blame.as_ref().ok().filter(|_| is_profiled)?.prices, self.changes()?.whole);
+        let counts = |hunk: &&Hunk| !whole.stands_out || hunk.difference.rose() == whole.rose();
+        Some(Explained {
+            by: self.hunks().filter(counts).map(|hunk| hunk.parts.len()).sum(),
+            of_all: prices.hunks.iter().map(|hunk| hunk.parts.len()).sum(),
+            is_partly: prices.elsewhere.stands_out
+                && prices.elsewhere.cost.percent / whole.cost.percent > 0.25,
+        })
+    }
+
+    /// The hunk that is to blame for a function's own change, wherever it is.
+    pub fn hunk_behind(&self, row: RowId) -> Option<&Hunk> {
+        let cause = self.causes().find(|cause| cause.function == Some(row))?;
+        let owner = cause.owner?;
+        self.hunks()
+            .find(|hunk| hunk.difference.rose() == cause.difference.rose() && hunk.owners.contains(&owner))
+    }
+
+    /// The hunk in a function that changed the cost, wherever that cost is spent.
+    pub fn hunk_in(&self, row: RowId) -> Option<&Hunk> {
+        let blame = self.blame.as_ref().ok()?;
+        self.hunks().find(|hunk| blame.is_in(hunk, self.identity(row)))
+    }
+}
+
+impl Deref for Answer {
+    type Target = Comparison;
+
+    fn deref(&self) -> &Comparison {
+        &self.comparison
+    }
+}

@@ -1,4 +1,0 @@
-//! The workspace crate, through its public interface.
-
-mod annotations;
-mod settings;
