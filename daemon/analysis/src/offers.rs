@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::threads::Names;
+use crate::thread_names::Names;
 use crate::{Comparison, Run, Selection, Side, ThreadChoice, Which};
 
 const ALL: &str = "all";

@@ -3,13 +3,14 @@
 use std::hash::Hash;
 use std::sync::Arc;
 
+use flameline_model::Timing;
 use flameline_model::{
     Column, Counts, Dimension, FunctionId, MAX_WEIGHT, Measure, MeasureKind, Profile, Recording, StackId,
     Thread, Unit, Warning,
 };
 use rustc_hash::FxHashMap;
 
-use crate::{Error, Selection, Span, StackTree, Totals, timing};
+use crate::{Error, Interval, Selection, Span, StackTree, Totals, timing};
 
 /// Everything about one recording that does not depend on what it is compared with.
 #[derive(Debug)]
@@ -186,6 +187,32 @@ impl Run {
             return self.tree.totals(groups, |node| group_of(node.function));
         }
         sums
+    }
+}
+
+/// When its samples happened.
+impl Run {
+    pub fn has_timing(&self) -> bool {
+        self.columns().any(|(thread, _)| thread.timing != Timing::Unknown)
+    }
+
+    /// The samples of one of the profile's threads that have weight, or nothing if it has no timing.
+    pub fn intervals(&self, thread: usize) -> impl Iterator<Item = Interval> + '_ {
+        let thread = &self.profile.threads[thread];
+        thread.column(&self.value_type).into_iter().flat_map(move |column| timing::intervals(thread, column))
+    }
+
+    /// From the start of the first sample to the end of the last. `None` where there can be no timeline.
+    pub fn time_extent(&self) -> Option<Span> {
+        let spans = self.threads.iter().flat_map(|&thread| self.intervals(thread)).map(|i| i.span);
+        let whole = spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) });
+        whole.filter(|whole| whole.start < whole.end)
+    }
+
+    /// How long the recording ran: what the file says, or else the extent of its samples.
+    pub fn duration_ms(&self) -> Option<f64> {
+        let extent = || self.time_extent().map(|whole| crate::weights::settle(whole.end - whole.start));
+        self.profile.duration_ms.or_else(extent).filter(|&duration| duration > 0.0)
     }
 }
 

@@ -91,7 +91,7 @@ impl Selection {
         if let Some(index) = wanted.parse().ok().filter(|index| all.contains(index)) {
             return Ok(vec![index]);
         }
-        Some(crate::threads::named(profile, wanted)).filter(|found| !found.is_empty()).ok_or_else(|| {
+        Some(crate::thread_names::named(profile, wanted)).filter(|found| !found.is_empty()).ok_or_else(|| {
             let names = profile.threads.iter().enumerate().map(|(index, t)| format!("{index} `{}`", t.name));
             Error::NoSuchThread { profile: label.to_owned(), wanted: wanted.clone(), available: list(names) }
         })

@@ -4,23 +4,9 @@ use std::sync::Arc;
 
 use flameline_model::{Dimension, Observations};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::weights::settle;
-use crate::{Error, Run};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
-#[serde(rename_all = "lowercase")]
-#[ts(export)]
-pub enum Which {
-    Baseline,
-    Current,
-}
-
-impl Which {
-    pub const BOTH: [Self; 2] = [Self::Baseline, Self::Current];
-}
+use crate::{Error, Run, Which};
 
 /// What the recorder noted of a run. What it could not tell is `None`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -4,8 +4,6 @@ use flameline_model::{Column, Dimension, StackId, Thread, Timing};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Run;
-
 /// A stretch of a profile's time axis, in milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, TS)]
 #[ts(export)]
@@ -21,31 +19,6 @@ pub struct Interval {
     pub stack: StackId,
     /// In the file's unit.
     pub weight: f64,
-}
-
-impl Run {
-    pub fn has_timing(&self) -> bool {
-        self.columns().any(|(thread, _)| thread.timing != Timing::Unknown)
-    }
-
-    /// The samples of one of the profile's threads that have weight, or nothing if it has no timing.
-    pub fn intervals(&self, thread: usize) -> impl Iterator<Item = Interval> + '_ {
-        let thread = &self.profile.threads[thread];
-        thread.column(&self.value_type).into_iter().flat_map(move |column| intervals(thread, column))
-    }
-
-    /// From the start of the first sample to the end of the last. `None` where there can be no timeline.
-    pub fn time_extent(&self) -> Option<Span> {
-        let spans = self.threads.iter().flat_map(|&thread| self.intervals(thread)).map(|i| i.span);
-        let whole = spans.reduce(|a, b| Span { start: a.start.min(b.start), end: a.end.max(b.end) });
-        whole.filter(|whole| whole.start < whole.end)
-    }
-
-    /// How long the recording ran: what the file says, or else the extent of its samples.
-    pub fn duration_ms(&self) -> Option<f64> {
-        let extent = || self.time_extent().map(|whole| crate::weights::settle(whole.end - whole.start));
-        self.profile.duration_ms.or_else(extent).filter(|&duration| duration > 0.0)
-    }
 }
 
 /// Each sample's weight inside `span`. A sample that straddles an edge is cut in proportion, but a count stays whole.
@@ -69,7 +42,7 @@ pub(crate) fn weights_within<'a>(
     })
 }
 
-fn intervals<'a>(thread: &'a Thread, column: &'a Column) -> impl Iterator<Item = Interval> + 'a {
+pub(crate) fn intervals<'a>(thread: &'a Thread, column: &'a Column) -> impl Iterator<Item = Interval> + 'a {
     let count = if thread.timing == Timing::Unknown { 0 } else { thread.stacks.len() };
     let mut elapsed = 0.0;
     let all = (0..count).map(move |index| {

@@ -2,7 +2,22 @@
 
 use std::cmp::Ordering;
 
-use crate::{Metric, Which};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Metric;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+#[ts(export)]
+pub enum Which {
+    Baseline,
+    Current,
+}
+
+impl Which {
+    pub const BOTH: [Self; 2] = [Self::Baseline, Self::Current];
+}
 
 /// One quantity on both sides. With no baseline, `baseline` is 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

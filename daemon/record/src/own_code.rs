@@ -7,21 +7,15 @@ use std::path::{Path, PathBuf};
 
 use flameline_model::Profile;
 use flameline_symbols::Language;
-use flameline_symbols::recorded_path::{RecordedPath, is_dependency};
+use flameline_symbols::recorded_path::RecordedPath;
 
 use crate::Error;
 use crate::command::interpreter_of;
+use crate::file_kinds::{is_code, is_document, is_source_under};
 use crate::footprint::Footprint;
-use crate::scaffolding::{is_among, is_launcher};
+use crate::scaffolding::is_launcher;
 use crate::side::Side;
-use crate::twin::in_virtual_environment;
-
-/// The extensions of code in the languages that have no [`Language`], and of compiled code. A shell script is not
-/// among them, since it mostly starts other programs.
-const OTHER_CODE: &str = "rb php pl pm lua tcl r jl ex exs erl beam clj groovy kts scala hs ml swift dart awk \
-    class jar dll so dylib node wasm";
-/// No program is built from these.
-const DOCUMENTS: &str = "md markdown rst adoc";
+use crate::sources::Sources;
 
 /// What a side's runs have named so far.
 #[derive(Default)]
@@ -112,6 +106,11 @@ impl Sampled {
             || self.stems.iter().any(|(package, stem)| stem == name && folder.ends_with(package))
     }
 
+    /// Has the side's `sources` keep a copy of the new code among it.
+    pub fn note_in(&self, sources: &mut Sources, side: &Side) {
+        sources.note_used(&side.root, |path| self.names(side, path), self.of(side));
+    }
+
     pub fn has_code_of(&self, side: &Side) -> bool {
         self.ran_own_program
             || self.of(side).next().is_some()
@@ -177,24 +176,6 @@ fn source_of(path: &Path) -> PathBuf {
         Some((cache, module)) => cache.with_file_name(format!("{module}.py")),
         None => path.to_owned(),
     }
-}
-
-pub(crate) fn is_code(path: &Path) -> bool {
-    Language::of(path).is_some() || has_extension(path, OTHER_CODE)
-}
-
-pub(crate) fn is_document(path: &Path) -> bool {
-    has_extension(path, DOCUMENTS) || path.to_string_lossy().to_lowercase().ends_with("readme")
-}
-
-pub(crate) fn has_extension(path: &Path, extensions: &str) -> bool {
-    path.extension()
-        .is_some_and(|extension| is_among(extensions, &extension.to_string_lossy().to_lowercase()))
-}
-
-pub(crate) fn is_source_under(root: &Path, path: &Path) -> bool {
-    let is_in_environment = || in_virtual_environment(path) && !in_virtual_environment(root);
-    path.strip_prefix(root).is_ok_and(|path| !is_dependency(path)) && !is_in_environment()
 }
 
 fn stem(path: &str) -> &str {

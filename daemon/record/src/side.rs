@@ -7,8 +7,8 @@ use std::time::SystemTime;
 
 use crate::build_folder::BuildFolder;
 use crate::command::CommandLine;
+use crate::file_kinds::is_source_under;
 use crate::lease::Lease;
-use crate::own_code::is_source_under;
 use crate::sources::Sources;
 use crate::steps::Step;
 use crate::twin::{Commands, Twin};

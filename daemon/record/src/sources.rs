@@ -13,8 +13,7 @@ use flameline_symbols::secret_files::holds_secrets;
 
 use crate::Error;
 use crate::error::At;
-use crate::own_code::{Sampled, is_code};
-use crate::side::Side;
+use crate::file_kinds::is_code;
 use crate::worktree::{Repository, Worktree};
 
 const LARGEST_COPY: u64 = 2 << 20;
@@ -62,14 +61,20 @@ impl Sources {
         sources
     }
 
-    /// Copies the new code that a run of `side` used. Outside git no commit stands for any file, so all of it is new.
-    pub fn note_used(&mut self, side: &Side, used: &Sampled) {
-        let mut paths = Vec::from_iter(self.unused.extract_if(.., |path| used.names(side, path)));
+    /// Copies the new code that a run in `root` used: what it `names`, or else has among its `files`. Outside git no
+    /// commit stands for any file, so all of it is new.
+    pub fn note_used<'a>(
+        &mut self,
+        root: &Path,
+        names: impl Fn(&str) -> bool,
+        files: impl Iterator<Item = &'a Path>,
+    ) {
+        let mut paths = Vec::from_iter(self.unused.extract_if(.., |path| names(path)));
         if self.state.commit.is_none() {
-            let code = used.of(side).filter(|file| is_code(file)).map(|file| relative(file, &side.root));
+            let code = files.filter(|file| is_code(file)).map(|file| relative(file, root));
             paths.extend(code.filter(|path| !self.state.files.contains_key(path)));
         }
-        paths.into_iter().for_each(|path| self.copy(&side.root, path));
+        paths.into_iter().for_each(|path| self.copy(root, path));
     }
 
     /// Whether a file of source code is no longer what it was.

@@ -71,7 +71,7 @@ impl<'a> Takes<'a> {
     /// A run of a side with no profiler has `used` this code.
     pub fn note_used(&mut self, side: usize, used: &Sampled) {
         let take = &mut self.takes[side];
-        take.sources.note_used(take.runs.side, used);
+        used.note_in(&mut take.sources, take.runs.side);
     }
 
     pub fn warnings(&self, side: usize) -> &[String] {
@@ -133,7 +133,7 @@ impl Take<'_> {
             collector::keep(profiler, run.profile, &kept, [&side.root, &side.sources.state.root])?;
             Ok((times, sides.len() == 1 && run.observer.is_interrupted(), sampled))
         })?;
-        self.sources.note_used(side, &sampled);
+        sampled.note_in(&mut self.sources, side);
         self.sampled.extend(sampled);
         let bytes = fs::metadata(&kept).at(&kept)?.len();
         self.description.profiler = profiler.name().into();

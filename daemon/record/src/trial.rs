@@ -10,7 +10,7 @@ use crate::collector::Profiler;
 use crate::command::program_name;
 use crate::ecosystems::{self, PERF, Program};
 use crate::error::Error;
-use crate::own_code::has_extension;
+use crate::file_kinds::has_extension;
 use crate::process::Child;
 use crate::run::Companion;
 use crate::scaffolding::is_scaffolding;

@@ -26,6 +26,7 @@ mod file;
 mod index;
 mod line_map;
 mod locate;
+mod lock;
 mod outline;
 mod outside;
 mod path_map;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use rustc_hash::FxHashMap;
 
-use crate::sources::lock;
+use crate::lock::lock;
 use crate::{SourceFile, Sources};
 
 /// Each file as it was profiled, where that is known, and otherwise as it was first read after the profile arrived.

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flameline_symbols::Language;
@@ -13,6 +13,7 @@ use flameline_symbols::secret_files::has_secret_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::index::{FileIndex, is_listed};
+use crate::lock::lock;
 use crate::{SourceFile, Stamp};
 
 /// Source maps are the largest files read.
@@ -240,9 +241,4 @@ pub fn decode(file: impl Read) -> io::Result<String> {
     let mut bytes = Vec::new();
     DecodeReaderBytesBuilder::new().strip_bom(true).build(file).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-/// These maps are whole after every step, so a panic elsewhere leaves them usable.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

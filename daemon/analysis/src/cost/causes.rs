@@ -7,9 +7,9 @@ use super::charged::Charged;
 use super::clock::{Allowance, Clock};
 use super::judge::{Estimate, FALSE_ALARMS, Judge};
 use super::links::{self, Links};
-use super::{Cause, Change, Rise, Via, naming};
+use super::{Cause, Change, Difference, Rise, Via, naming};
 use crate::weights::heaviest_first;
-use crate::{Numbers, RowId, Weights};
+use crate::{Numbers, RowId, Weights, Which};
 
 /// A cause is named beside a function through which this much of it passes.
 pub(super) const LEAST_VIA_PART: f64 = 0.2;
@@ -145,4 +145,23 @@ pub(super) fn allowance(judge: &Judge, clock: &Clock, tested: &[Tested]) -> Allo
     let (offset, measured) =
         (sum(1.0).min(sum(-1.0)), if clock.whole.stands_out { clock.whole.cost.percent } else { 0.0 });
     Allowance([measured, -measured].map(|change| change.max(0.0) + offset))
+}
+
+/// The waiting that the clock measured, with that of `ownerless` waiting frames. It stands out if it is a good part
+/// of a confirmed change.
+pub(super) fn measured_waiting(clock: &Clock, ownerless: &Estimate) -> Tested {
+    let (unplaced, change) = clock.waiting;
+    let estimate = Estimate::measured(unplaced + ownerless.weights, change.variance);
+    let stands_out = clock.explains(estimate.effect());
+    Tested { owner: None, estimate, stands_out, is_excused: false }
+}
+
+/// The change in CPU time that the samples do not cover, if that explains the whole.
+pub(super) fn unsampled(clock: &Clock, judge: &Judge, charged: &Charged) -> Option<Difference> {
+    let sampled = judge.noise.weights(&charged.busy) + judge.noise.weights(&charged.waiting);
+    let rest = |side| clock.work.0.of(side) + clock.blocked.of(side) - sampled.of(side);
+    let weights = Weights { baseline: rest(Which::Baseline), current: rest(Which::Current) };
+    let variance = judge.scale.applied(None).variance.times(sampled.baseline * sampled.current);
+    let estimate = Estimate::measured(weights, variance);
+    (sampled.combined() > 0.0 && clock.explains(estimate.effect())).then(|| judge.difference(&estimate, true))
 }

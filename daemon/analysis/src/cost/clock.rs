@@ -8,8 +8,6 @@ use std::sync::Arc;
 use flameline_model::{Dimension, Work};
 use flameline_stats::{Effect, mean};
 
-use super::charged::Charged;
-use super::judge::{Estimate, Judge};
 use super::{Difference, Verdict, waiting};
 use crate::side::Sides;
 use crate::{Measured, Run, RunTimes, Series, Side, Weights, Which};
@@ -87,17 +85,6 @@ impl Clock {
             blocked,
             slowness,
         })
-    }
-
-    /// The change in CPU time that the samples do not cover, if that explains the whole.
-    pub(super) fn unsampled(&self, judge: &Judge, charged: &Charged) -> Option<Difference> {
-        let sampled = judge.noise.weights(&charged.busy) + judge.noise.weights(&charged.waiting);
-        let rest = |side| self.work.0.of(side) + self.blocked.of(side) - sampled.of(side);
-        let weights = Weights { baseline: rest(Which::Baseline), current: rest(Which::Current) };
-        let variance = judge.scale.applied(None).variance.times(sampled.baseline * sampled.current);
-        let estimate = Estimate::measured(weights, variance);
-        (sampled.combined() > 0.0 && self.explains(estimate.effect()))
-            .then(|| judge.difference(&estimate, true))
     }
 
     /// Whether a change in milliseconds is real, and at least a quarter of a confirmed change of the whole.

@@ -8,7 +8,7 @@ use super::charged::Charged;
 use super::clock::{Allowance, Clock};
 use super::judge::{Estimate, Judge};
 use super::noise::Nature;
-use super::{Changes, Verdict, moved, nature, voting, waiting, widespread};
+use super::{Changes, Verdict, moved, nature, voting, widespread};
 use crate::{Measured, Numbers, RowId, Series, Which};
 
 /// The owners to test, with their weights and what judges them.
@@ -112,7 +112,7 @@ impl Changes {
         };
         let mut tested: Vec<Tested> = rows.iter().zip(estimates).zip(&found).map(test).collect();
         tested.push(match &clock {
-            Some(clock) => waiting::measured(clock, &waiting),
+            Some(clock) => causes::measured_waiting(clock, &waiting),
             None => {
                 let got_longer = judge.noise.weights(&charged.busy).delta()
                     + judge.noise.weights(&charged.waiting).delta();
@@ -156,7 +156,7 @@ impl Changes {
         Self {
             whole: whole_rise.cause.difference,
             is_measured: clock.is_some(),
-            unsampled: clock.as_ref().and_then(|clock| clock.unsampled(&judge, &charged)),
+            unsampled: clock.as_ref().and_then(|clock| causes::unsampled(clock, &judge, &charged)),
             common_factor: judge
                 .scale
                 .common(None)

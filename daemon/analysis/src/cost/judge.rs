@@ -6,7 +6,8 @@ use flameline_stats::{Effect, Test, Variance};
 use super::change::{ConfidenceInterval, Cost, Difference, Verdict};
 use super::clock::Clock;
 use super::noise::{BUILD_ERROR, Nature, Noise};
-use super::scale::{self, Factor, Scale};
+use super::ratio::{Factor, log_ratio};
+use super::scale::{self, Scale};
 use crate::{RowId, Series, Weights, Which};
 
 /// How often chance alone may make anything stand out, in one comparison.
@@ -94,12 +95,12 @@ impl Judge {
 
     pub fn with_clock(mut noise: Noise, clock: &Clock, busy: &Series) -> Self {
         noise.fixed_totals = Some(Which::BOTH.map(|side| busy.mean(side)));
-        let mut slowness = scale::log_ratio(&clock.slowness);
+        let mut slowness = log_ratio(&clock.slowness);
         if !noise.evidence.is_repeated() {
             slowness.variance = scale::assumed_drift().variance;
         }
         // How much of the CPU time the samples cover differs from run to run, and moves all owners together.
-        let scale = Scale::known(clock.work.1.variance + scale::log_ratio(busy).variance);
+        let scale = Scale::known(clock.work.1.variance + log_ratio(busy).variance);
         Self {
             total: clock.whole.weights.baseline,
             busy: noise.weights(busy),

@@ -17,6 +17,7 @@ mod naming;
 mod noise;
 mod owners;
 mod parts;
+mod ratio;
 mod scale;
 mod voting;
 mod waiting;

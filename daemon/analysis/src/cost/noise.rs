@@ -6,7 +6,7 @@
 use flameline_stats::{Effect, Variance};
 
 use super::evidence::Evidence;
-use super::scale;
+use super::ratio;
 use crate::{Numbers, Series, Weights, Which};
 
 /// The dispersion is how many times more a weight varies than independent samples would. This much is assumed
@@ -142,7 +142,7 @@ impl Noise {
 
     /// The same for the runs' totals, whose speeds are not taken out.
     pub fn total_ratio(&self, totals: &Series) -> Effect {
-        let ratio = scale::log_ratio(totals);
+        let ratio = ratio::log_ratio(totals);
         let relative = |side| self.sampling(totals.mean(side), side) / totals.mean(side).powi(2);
         let sampling = Variance::known(Which::BOTH.map(relative).iter().sum());
         let variance = if ratio.variance.value > sampling.value { ratio.variance } else { sampling };

@@ -4,22 +4,18 @@
 //! weight agrees on, among those that the drift between runs can explain. Swapping the sides inverts it.
 
 use flameline_model::MeasureKind;
-use flameline_stats::{Effect, Variance};
+use flameline_stats::Variance;
 
 use super::MOST;
 use super::charged::Charged;
 use super::noise::{BUILD_ERROR, Noise};
-use crate::{Normalize, Numbers, RowId, Series, Which};
+use super::ratio::{AGREEING_ERRORS, Factor, log_ratio, stays_put};
+use crate::{Normalize, Numbers, RowId};
 
 /// Fewer owners than this that agree say too little about which owners changed.
 const FEWEST_VOTERS: usize = 4;
-/// Two quantities agree within this many standard errors.
-const AGREEING_ERRORS: f64 = 2.5;
 /// The standard error of the logarithm of the machine's speed, when the runs are too few to show it.
 const ASSUMED_DRIFT: f64 = 0.15;
-
-/// The logarithm of what the current weights are divided by.
-pub(super) type Factor = Effect;
 
 /// An owner, as evidence of the scale.
 #[derive(Clone, Copy, Debug)]
@@ -155,22 +151,6 @@ impl Scale {
     pub fn unchanged(&self) -> impl Iterator<Item = RowId> + '_ {
         self.unchanged.iter().filter_map(|voter| voter.row)
     }
-}
-
-/// Whether the runs were cut off after a fixed time: their totals differ far less than their parts, which `moved`
-/// by this fraction of the whole. For a fixed amount of work that would be a coincidence.
-pub(super) fn stays_put(totals: Factor, moved: f64) -> bool {
-    AGREEING_ERRORS * totals.estimate.hypot(totals.variance.error()) < moved
-}
-
-/// The logarithm of the current side's mean over the baseline's, with the variance between runs.
-pub(super) fn log_ratio(series: &Series) -> Factor {
-    let [baseline, current] = Which::BOTH.map(|side| {
-        let mean = series.mean(side).max(f64::MIN_POSITIVE);
-        Vec::from_iter(series.of(side).iter().map(|value| (value / mean).max(1e-3).ln()))
-    });
-    let estimate = (series.mean(Which::Current) / series.mean(Which::Baseline)).ln();
-    Factor { estimate, ..Effect::between(&baseline, &current) }
 }
 
 pub(super) fn assumed_drift() -> Factor {

@@ -2,10 +2,7 @@
 
 use flameline_model::{Activity, Dimension, StackId};
 
-use super::causes::Tested;
-use super::clock::Clock;
-use super::judge::Estimate;
-use super::scale::{log_ratio, stays_put};
+use super::ratio::{log_ratio, stays_put};
 use crate::{Run, RunTimes, Series, Which};
 
 /// The waiting of one run that its stacks do not show. `sampled` is the weight of those stacks.
@@ -51,13 +48,4 @@ fn idle(run: &Run) -> f64 {
         end = end.max(span.end);
     }
     (idle + extent.end - end).min(run.unattributed)
-}
-
-/// The waiting that the clock measured, with that of `ownerless` waiting frames. It stands out if it is a good part
-/// of a confirmed change.
-pub(super) fn measured(clock: &Clock, ownerless: &Estimate) -> Tested {
-    let (unplaced, change) = clock.waiting;
-    let estimate = Estimate::measured(unplaced + ownerless.weights, change.variance);
-    let stands_out = clock.explains(estimate.effect());
-    Tested { owner: None, estimate, stands_out, is_excused: false }
 }

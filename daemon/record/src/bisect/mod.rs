@@ -18,7 +18,7 @@ use subject::Subject;
 
 use crate::experiment::{Experiment, Goal};
 use crate::lease::Lease;
-use crate::preparation::Ready;
+use crate::ready::Ready;
 use crate::recorder::Recorder;
 use crate::results::{Earlier, Results};
 use crate::{Compare, Error, Observer, Request};

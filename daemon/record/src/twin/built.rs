@@ -10,7 +10,7 @@ use std::time::SystemTime;
 
 use flameline_symbols::Language;
 
-use crate::own_code::{has_extension, is_code, is_document};
+use crate::file_kinds::{has_extension, is_code, is_document};
 use crate::scaffolding::is_among;
 
 const OUTPUT_FOLDERS: &str =

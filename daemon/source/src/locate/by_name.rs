@@ -15,6 +15,7 @@ use super::qualifier::{is_qualified_as, rust_module};
 use super::{Found, Locator, Missing, Place, Question, Recorded, Spot, Step};
 use crate::edits::only;
 
+use super::wanted::Wanted;
 use crate::{DefinitionId, Outline, SourceFile};
 
 /// A name that more files than this could define is too common to look for.
@@ -53,45 +54,7 @@ pub(super) fn place(locator: &Locator, functions: &[Recorded], members: &[usize]
     }
 }
 
-pub(super) struct Wanted<'a> {
-    at: usize,
-    pub function: &'a Recorded<'a>,
-    symbol: Symbol,
-    /// The function itself, or for a closure the function that holds it.
-    pub named: Symbol,
-}
-
-impl<'a> Wanted<'a> {
-    fn new(at: usize, function: &'a Recorded<'a>) -> Option<Self> {
-        let symbol = Symbol::parse(function.name, None);
-        let mut named = Symbol { form: Form::Named, ..symbol.clone() };
-        match symbol.form {
-            Form::Named => {}
-            Form::Anonymous => named.name = named.scope.pop()?,
-            Form::TopLevel | Form::Unwritten => return None,
-        }
-        Some(Self { at, function, symbol, named })
-    }
-
-    pub fn is_bare(&self) -> bool {
-        self.named.scope.is_empty()
-    }
-
-    /// What the spelling of the name rules out need not be read.
-    pub fn may_be(&self, language: Language) -> bool {
-        use Language::{C, Cpp, Go, Java, Rust};
-        let name = self.function.name;
-        let is_bare_symbol = self.function.module.is_some() && self.symbol.scope.is_empty();
-        match () {
-            _ if name.contains("::") => matches!(language, Rust | Cpp | Java),
-            _ if self.symbol.parameters.is_some() && !self.symbol.scope.is_empty() => {
-                language == Java || !name.contains(';')
-            }
-            _ if is_bare_symbol => matches!(language, Rust | C | Cpp | Go),
-            _ => true,
-        }
-    }
-
+impl Wanted<'_> {
     pub fn place(&self, locator: &Locator, paths: &[&Path]) -> Option<Place> {
         let mut files: Vec<(Arc<SourceFile>, Vec<DefinitionId>)> = Vec::new();
         // Callers mention a name too, but a class or a module is usually in the file that is named after it.

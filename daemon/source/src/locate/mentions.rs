@@ -7,7 +7,7 @@ use flameline_symbols::symbol::{ANONYMOUS_CLASS, Symbol, words};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::by_name::Wanted;
+use super::wanted::Wanted;
 use crate::Sources;
 
 /// For each wanted function, the files that seem to define its name and that have its owner's.

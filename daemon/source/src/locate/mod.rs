@@ -11,6 +11,7 @@ mod namesakes;
 mod program;
 mod qualifier;
 mod source_map;
+mod wanted;
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;

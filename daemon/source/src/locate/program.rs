@@ -5,7 +5,7 @@ use std::path::Path;
 use flameline_symbols::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::by_name::Wanted;
+use super::wanted::Wanted;
 use super::{Found, Locator, Place, Spot};
 
 /// A language in which this many times fewer names are found than in another has them by chance.

@@ -7,7 +7,7 @@ use flameline_symbols::Language;
 use flameline_symbols::symbol::words;
 
 use super::Locator;
-use super::by_name::Wanted;
+use super::wanted::Wanted;
 use crate::outline::ScopeKind;
 use crate::{DefinitionId, Outline, SourceFile};
 

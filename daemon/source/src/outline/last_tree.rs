@@ -5,7 +5,7 @@ use std::sync::Mutex;
 
 use tree_sitter::{InputEdit, Parser, Point, Tree};
 
-use crate::sources::lock;
+use crate::lock::lock;
 
 /// The version of one file that was parsed last. Only open files have one, since a tree is many times its text.
 #[derive(Debug, Default)]

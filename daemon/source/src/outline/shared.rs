@@ -8,7 +8,7 @@ use flameline_symbols::Language;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{LastTree, Outline};
-use crate::sources::lock;
+use crate::lock::lock;
 
 /// By the hash of the text. An entry lasts only while some file holds it.
 static IN_USE: LazyLock<Mutex<FxHashMap<u64, Weak<Shared>>>> = LazyLock::new(Mutex::default);

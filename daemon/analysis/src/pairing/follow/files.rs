@@ -3,6 +3,7 @@
 use flameline_symbols::path_key;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::path::{Path, join};
 use super::{Catalog, Evidence, moved_files, roots};
 
 /// The distinct clean paths of each side.
@@ -10,16 +11,6 @@ pub(super) struct Files {
     paths: Vec<Path>,
     /// By entry.
     path_of: Vec<usize>,
-}
-
-pub(super) struct Path {
-    pub side: usize,
-    clean: String,
-    /// Without noise, unless that would make it equal to another path of its side.
-    pub key: String,
-    /// The numbers of the names of its functions.
-    pub names: FxHashSet<u32>,
-    pub partner: Option<usize>,
 }
 
 impl Files {
@@ -64,11 +55,6 @@ impl Files {
             |&path: &usize| self.paths[path].partner.map_or(path, |partner| partner.min(path)) as u32;
         self.path_of.iter().map(number).collect()
     }
-}
-
-pub(super) fn join(paths: &mut [Path], [baseline, current]: [usize; 2]) {
-    paths[baseline].partner = Some(current);
-    paths[current].partner = Some(baseline);
 }
 
 /// Two versions of a package in one program are two packages.

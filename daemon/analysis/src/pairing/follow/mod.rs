@@ -10,6 +10,7 @@ mod files;
 mod gather;
 mod landmarks;
 mod moved_files;
+mod path;
 mod roots;
 
 use std::cell::OnceCell;

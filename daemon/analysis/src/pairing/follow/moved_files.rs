@@ -4,7 +4,7 @@ use flameline_symbols::path_key::is_library;
 use rustc_hash::FxHashMap;
 
 use super::calls::{Calls, Likeness};
-use super::files::{Path, join};
+use super::path::{Path, join};
 use super::{Evidence, Style};
 
 /// One side's entries of one name.

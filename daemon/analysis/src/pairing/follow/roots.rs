@@ -6,7 +6,7 @@
 use flameline_symbols::path_key::{in_library, is_library};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::files::{Path, join};
+use super::path::{Path, join};
 
 /// A prefix of each side's paths. Each is empty or ends in a slash.
 type Roots<'a> = [&'a str; 2];
