@@ -57,6 +57,8 @@ describeInEditor("a function that is edited after it was profiled", () => {
   test("when the file changes on the disk, each hint goes to its own line", async () => {
     const { editor, folder } = window;
     await folder.write("app.py", `import os\n\n${SOURCE}\nmain()\n`);
+    // After a reload VS Code starts a new file watcher, misses what is written until then, and does not say when it is ready.
+    await editor.command("File: Revert File");
     await editor.page.locator(".view-line", { hasText: "import os" }).waitFor();
     await editor.expectHint("def parse", /^▲/);
     const lines = (await editor.hints()).map(({ code }) => code);

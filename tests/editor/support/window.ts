@@ -79,7 +79,9 @@ export function openWindow(
       editor: new Workbench(page),
       daemons: () => daemonsOf(server(), earlier),
     });
-    await page.goto(addressOf(server().origin, typeof workspace === "string" ? workspace : folder.root));
+    if (typeof workspace === "string")
+      await window.editor.openWorkspace(addressOf(server().origin, workspace));
+    else await page.goto(addressOf(server().origin, folder.root));
     return async () => {
       // Leaving the page ends its extension host at once.
       await page.goto("about:blank").finally(() => browser.close());

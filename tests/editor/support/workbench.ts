@@ -15,6 +15,7 @@ export interface Hint {
 export class Workbench {
   readonly status: Locator;
   readonly cursor: Locator;
+  readonly sideBar: Locator;
   /** The root of the visible graph's page. */
   readonly webview: Locator;
   readonly graph: Graph;
@@ -23,6 +24,7 @@ export class Workbench {
     page.setDefaultTimeout(180_000);
     this.status = page.locator('[id="flameline.flameline.status"]');
     this.cursor = page.locator('[id="status.editor.selection"]');
+    this.sideBar = page.locator(".part.sidebar .content");
     this.webview = page
       .frameLocator("iframe.webview.ready:visible")
       .frameLocator("#active-frame")
@@ -144,6 +146,20 @@ export class Workbench {
     const loaded = this.page.waitForEvent("load");
     await this.command("Developer: Reload Window");
     await loaded;
+  }
+
+  /**
+   * A browser that has not seen a .code-workspace file starts with no folders, and reads them afterwards. VS Code can
+   * miss them if they come while it starts up. It remembers them though, and has them from the start of the next load.
+   */
+  async openWorkspace(address: string): Promise<void> {
+    const folders = this.page.locator(".explorer-folders-view .monaco-list-row").first();
+    const none = this.page.getByText("You have not yet added a folder");
+    do {
+      await this.page.goto(address);
+      await this.extensionsLoaded();
+      await folders.or(none).first().waitFor();
+    } while (!(await folders.isVisible()));
   }
 
   /** Until then the palette and menus lack their commands, and a click on the status bar is lost. */
