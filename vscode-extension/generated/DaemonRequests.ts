@@ -4,6 +4,7 @@ import type { AnnotationsResult } from "./AnnotationsResult";
 import type { BaselineSourceParams } from "./BaselineSourceParams";
 import type { BlameParams } from "./BlameParams";
 import type { CancelParams } from "./CancelParams";
+import type { CancelRecordingParams } from "./CancelRecordingParams";
 import type { ClearParams } from "./ClearParams";
 import type { ComparisonStatus } from "./ComparisonStatus";
 import type { ComparisonsParams } from "./ComparisonsParams";
@@ -17,6 +18,7 @@ import type { OpenParams } from "./OpenParams";
 import type { PickSourceParams } from "./PickSourceParams";
 import type { PinParams } from "./PinParams";
 import type { PricedDiff } from "./PricedDiff";
+import type { RecordParams } from "./RecordParams";
 import type { ReleaseParams } from "./ReleaseParams";
 import type { ReloadParams } from "./ReloadParams";
 import type { SaveSnapshotParams } from "./SaveSnapshotParams";
@@ -33,4 +35,4 @@ import type { ViewResult } from "./ViewResult";
 /**
  * Each request's params and result.
  */
-export type DaemonRequests = { "flameline/version": [VersionParams, VersionResult], "flameline/setTrust": [SetTrustParams, null], "flameline/comparisons": [ComparisonsParams, Array<ComparisonStatus>], "flameline/open": [OpenParams, ComparisonStatus], "flameline/release": [ReleaseParams, null], "flameline/setSides": [SetSidesParams, ComparisonStatus], "flameline/setOptions": [SetOptionsParams, ComparisonStatus], "flameline/swap": [SwapParams, ComparisonStatus], "flameline/clear": [ClearParams, ComparisonStatus], "flameline/pin": [PinParams, ComparisonStatus], "flameline/cancel": [CancelParams, ComparisonStatus], "flameline/reload": [ReloadParams, ComparisonStatus], "flameline/view": [ViewParams, ViewResult], "flameline/annotations": [AnnotationsParams, AnnotationsResult], "flameline/functionAt": [FunctionAtParams, ShowInGraphArgs | null], "flameline/largestChanges": [LargestChangesParams, LargestChangesResult], "flameline/blame": [BlameParams, PricedDiff | null], "flameline/baselineSource": [BaselineSourceParams, string | null], "flameline/locate": [LocateParams, LocateResult], "flameline/pickSource": [PickSourceParams, LocateResult], "flameline/export": [ExportParams, null], "flameline/saveSnapshot": [SaveSnapshotParams, null], };
+export type DaemonRequests = { "flameline/version": [VersionParams, VersionResult], "flameline/setTrust": [SetTrustParams, null], "flameline/comparisons": [ComparisonsParams, Array<ComparisonStatus>], "flameline/open": [OpenParams, ComparisonStatus], "flameline/release": [ReleaseParams, null], "flameline/setSides": [SetSidesParams, ComparisonStatus], "flameline/setOptions": [SetOptionsParams, ComparisonStatus], "flameline/swap": [SwapParams, ComparisonStatus], "flameline/clear": [ClearParams, ComparisonStatus], "flameline/pin": [PinParams, ComparisonStatus], "flameline/cancel": [CancelParams, ComparisonStatus], "flameline/reload": [ReloadParams, ComparisonStatus], "flameline/record": [RecordParams, ComparisonStatus | null], "flameline/cancelRecording": [CancelRecordingParams, null], "flameline/view": [ViewParams, ViewResult], "flameline/annotations": [AnnotationsParams, AnnotationsResult], "flameline/functionAt": [FunctionAtParams, ShowInGraphArgs | null], "flameline/largestChanges": [LargestChangesParams, LargestChangesResult], "flameline/blame": [BlameParams, PricedDiff | null], "flameline/baselineSource": [BaselineSourceParams, string | null], "flameline/locate": [LocateParams, LocateResult], "flameline/pickSource": [PickSourceParams, LocateResult], "flameline/export": [ExportParams, null], "flameline/saveSnapshot": [SaveSnapshotParams, null], };

@@ -3,10 +3,14 @@ import type { SourcePlace } from "./SourcePlace";
 import type { Tone } from "./Tone";
 
 /**
- * A function of the workspace with a loud hint.
+ * A function that the answer names or, with no baseline, a heavy one.
  */
 export type LargestChange = { 
 /**
  * Tidied for display.
  */
-name: string, label: string, tone: Tone, place: SourcePlace, row: number, };
+name: string, label: string, tone: Tone, 
+/**
+ * Null if it is a library's, or its definition is not found any more.
+ */
+place: SourcePlace | null, row: number, };

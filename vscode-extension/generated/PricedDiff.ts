@@ -3,7 +3,7 @@ import type { PricedEdit } from "./PricedEdit";
 
 export type PricedDiff = { headline: string, 
 /**
- * The hunks whose cost is beyond noise: those that rose, the dearest first, and then the largest gains.
+ * The hunks whose cost is beyond noise: those that rose, the largest first, and then the largest gains.
  */
 edits: Array<PricedEdit>, 
 /**

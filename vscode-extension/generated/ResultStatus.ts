@@ -15,7 +15,11 @@ baseline: string | null, current: string,
 /**
  * How the total moved and which functions explain it, in a sentence.
  */
-headline: string, match: Matching, filter: Filter, 
+headline: string, 
+/**
+ * Whether `flameline/blame` has a priced diff.
+ */
+hasDiff: boolean, match: Matching, filter: Filter, 
 /**
  * Those of the status's warnings that only the source gives. They are known once it is no longer loading.
  */

@@ -87,7 +87,7 @@ pub struct CallNode {
     pub weight: Weights,
     /// The part of `weight` that no child has. Where `row` is `None`, it is the unattributed weight.
     pub self_weight: Weights,
-    /// How much of the causes' cost passes through it, in per cent of the baseline's total, and how much of that
+    /// How much of the culprits' cost passes through it, in per cent of the baseline's total, and how much of that
     /// is in its self weight. They are 0 where nothing changed beyond noise. Colours follow these.
     pub cost: f64,
     pub self_cost: f64,
@@ -121,7 +121,7 @@ struct Source {
     changed: Vec<[Changed; 2]>,
 }
 
-/// Of some weight, what counts towards the causes that rose, and towards those that fell.
+/// Of some weight, what counts towards the culprits that rose, and towards those that fell.
 type Changed = [f32; 2];
 
 /// A place in a source that a node stands for, and the weight that it carries from there.
@@ -332,12 +332,15 @@ impl CallTree {
     fn costs(&self, row: Option<RowId>, cursors: &[Cursor]) -> [f64; 2] {
         let Some(changes) = self.comparison.changes().filter(|_| self.is_compared) else { return [0.0; 2] };
         if row.is_none() {
-            let waiting =
-                changes.causes.iter().find(|cause| cause.function.is_none()).map(|cause| cause.difference);
+            let waiting = changes
+                .culprits
+                .iter()
+                .find(|culprit| culprit.function.is_none())
+                .map(|culprit| culprit.difference);
             return [Some(changes.whole), waiting]
                 .map(|it| it.filter(|it| it.stands_out).map_or(0.0, |it| it.cost.percent));
         }
-        if changes.causes.is_empty() {
+        if changes.culprits.is_empty() {
             return [0.0; 2];
         }
         let mut sums = [[Weights::default(); 2]; 2];

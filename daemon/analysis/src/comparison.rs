@@ -152,7 +152,7 @@ impl Comparison {
     }
 
     /// The order of a table for people: the culprits, what got faster, and then the rest as ranked.
-    pub fn causes_first(&self, basis: Basis, metric: Metric) -> Vec<RowId> {
+    pub fn culprits_first(&self, basis: Basis, metric: Metric) -> Vec<RowId> {
         let mut rows = self.ranked(basis, metric);
         let causes =
             self.changes.iter().flat_map(|changes| changes.in_order()).filter_map(|cause| cause.function);

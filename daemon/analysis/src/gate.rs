@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::cost::Rise;
-use crate::{Cause, Comparison, Difference, Evidence, Normalize, Verdict};
+use crate::{Comparison, Culprit, Difference, Evidence, Normalize, Verdict};
 
 /// In per cent of the baseline's total.
 pub const DEFAULT_LIMIT: f64 = 5.0;
@@ -22,7 +22,7 @@ pub struct Limits {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gate {
     pub limits: Limits,
-    /// Those that fail first, then the dearest first.
+    /// Those that fail first, then the largest first.
     pub functions: Vec<Excess>,
     pub whole: Option<Excess>,
     pub memory: Option<Excess>,
@@ -30,7 +30,7 @@ pub struct Gate {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Excess {
-    pub cause: Cause,
+    pub culprit: Culprit,
     pub finding: Finding,
     /// About how many runs a side would settle an undecided one.
     pub runs_needed: usize,
@@ -183,12 +183,12 @@ fn measured_excess(difference: Difference, limit: f64, pairs: usize) -> Option<E
     let room = if is_over { cost.percent } else { ceiling - cost.percent };
     let more = cost.interval.map_or(1.0, |interval| ((interval.high - cost.percent) / room).powi(2));
     let runs_needed = ((pairs as f64 * more.min(100.0)).ceil() as usize).max(pairs + 2);
-    Some(Excess { cause: Cause { function: None, owner: None, difference }, finding, runs_needed })
+    Some(Excess { culprit: Culprit { function: None, owner: None, difference }, finding, runs_needed })
 }
 
 /// Exactly at the limit passes, however the rounding falls.
-fn excess(&Rise { cause, is_excused, runs_needed }: &Rise, limit: f64) -> Option<Excess> {
-    let cost = cause.difference.cost;
+fn excess(&Rise { culprit, is_excused, runs_needed }: &Rise, limit: f64) -> Option<Excess> {
+    let cost = culprit.difference.cost;
     // A limit of 0 asks for every confirmed rise, and would leave every other undecided.
     let too_large_for_noise = 2.0 * if limit > 0.0 { limit } else { DEFAULT_LIMIT };
     let finding = match cost.verdict {
@@ -198,5 +198,5 @@ fn excess(&Rise { cause, is_excused, runs_needed }: &Rise, limit: f64) -> Option
         _ if cost.percent > too_large_for_noise + 1e-9 => Finding::Undecided,
         _ => Finding::Noise,
     };
-    (cost.percent > limit + 1e-9).then_some(Excess { cause, finding, runs_needed })
+    (cost.percent > limit + 1e-9).then_some(Excess { culprit, finding, runs_needed })
 }

@@ -39,7 +39,7 @@ pub use call_tree::{CallNode, CallTree, NodeId, Shape, TreeOptions, Width};
 pub use choices::Choices;
 pub use comparison::Comparison;
 pub use cost::{
-    Cause, Change, Changes, ConfidenceInterval, Cost, Difference, Evidence, Judgement, Part, SideEvidence,
+    Change, Changes, ConfidenceInterval, Cost, Culprit, Difference, Evidence, Judgement, Part, SideEvidence,
     Verdict, Via,
 };
 pub use edits::{

@@ -146,7 +146,7 @@ fn measured(picked: &[Picked], weight: Option<&str>) -> Option<(String, Dimensio
     found.all(|other| other.is_some_and(|(_, dimension)| dimension == first.1)).then_some(first)
 }
 
-/// Namesakes are numbered.
+/// Functions of one name are numbered.
 fn distinct_names(run: &Run) -> Vec<String> {
     let threads = &run.profile.threads;
     let mut counts = FxHashMap::<&str, (usize, usize)>::default();

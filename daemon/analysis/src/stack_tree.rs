@@ -115,7 +115,8 @@ impl StackTree {
         Self { scale, ..self }
     }
 
-    pub(crate) fn scale(&self) -> f64 {
+    /// What its weights were multiplied by, to fit the time that was measured without a profiler.
+    pub fn scale(&self) -> f64 {
         self.scale
     }
 

@@ -39,17 +39,17 @@ impl Names {
         Self { stems, by_stem }
     }
 
-    /// Which of its namesakes a thread is, and how many they are.
+    /// Which of the others of that name a thread is, and how many they are.
     pub fn rank(&self, thread: usize) -> (usize, usize) {
-        let namesakes = &self.by_stem[&self.stems[thread].to_lowercase()];
-        (namesakes.partition_point(|&other| other < thread), namesakes.len())
+        let same_named = &self.by_stem[&self.stems[thread].to_lowercase()];
+        (same_named.partition_point(|&other| other < thread), same_named.len())
     }
 
-    /// Among namesakes, position decides.
+    /// Among functions of one name, position decides.
     pub fn counterparts(&self, threads: &[usize], other: &Self) -> Option<Vec<usize>> {
         let counterpart = |&thread: &usize| {
-            let namesakes = other.by_stem.get(&self.stems[thread].to_lowercase())?;
-            namesakes.get(self.rank(thread).0).or(namesakes.last()).copied()
+            let same_named = other.by_stem.get(&self.stems[thread].to_lowercase())?;
+            same_named.get(self.rank(thread).0).or(same_named.last()).copied()
         };
         let mut found: Vec<_> = threads.iter().filter_map(counterpart).collect();
         found.sort_unstable();

@@ -121,7 +121,7 @@ fn missing_files(numbers: &Numbers, is_strict: bool, is_cause: impl Fn(RowId) ->
         (is_cause(id) && NameKey::of(function).style == Style::Anonymous)
             || (is_unpaired(row) && with_file.contains(function.name))
     };
-    // A state of the runtime has no source, and so no namesakes.
+    // A state of the runtime has no source, and so no functions of one name.
     let is_meant =
         |id, row: &Row| !has_file(id) && (is_strict || matters(id, row)) && numbers.activity(id).is_none();
     let (count, example) = count_and_heaviest(numbers, is_meant)?;

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use flameline_analysis::{Cause, Comparison, Cost, Gate, GateError, Hunk, Limits, RowId};
+use flameline_analysis::{Comparison, Cost, Culprit, Gate, GateError, Hunk, Limits, RowId, Weights};
 
 use crate::{Blame, NoDiff};
 
@@ -35,7 +35,7 @@ impl Answer {
     }
 
     /// What got slower, the largest first, and then what got faster.
-    pub fn causes(&self) -> impl Iterator<Item = &Cause> + Clone {
+    pub fn culprits(&self) -> impl Iterator<Item = &Culprit> + Clone {
         self.changes().into_iter().flat_map(|changes| changes.in_order())
     }
 
@@ -63,12 +63,23 @@ impl Answer {
         })
     }
 
+    /// How many times as much work the current side did, if that hides a culprit's change in its weights as recorded.
+    pub fn hiding_work(&self) -> Option<f64> {
+        let changes = self.changes()?;
+        let is_hidden = |culprit: &Culprit| {
+            let Some(recorded) = culprit.function.map(|row| self.row(row).inclusive) else { return false };
+            recorded.delta() * changes.for_same_work(recorded).delta() < 0.0
+        };
+        let work = 1.0 / changes.for_same_work(Weights { baseline: 1.0, current: 1.0 }).current;
+        self.culprits().any(is_hidden).then_some(work)
+    }
+
     /// The hunk that is to blame for a function's own change, wherever it is.
     pub fn hunk_behind(&self, row: RowId) -> Option<&Hunk> {
-        let cause = self.causes().find(|cause| cause.function == Some(row))?;
-        let owner = cause.owner?;
+        let culprit = self.culprits().find(|culprit| culprit.function == Some(row))?;
+        let owner = culprit.owner?;
         self.hunks()
-            .find(|hunk| hunk.difference.rose() == cause.difference.rose() && hunk.owners.contains(&owner))
+            .find(|hunk| hunk.difference.rose() == culprit.difference.rose() && hunk.owners.contains(&owner))
     }
 
     /// The hunk in a function that changed the cost, wherever that cost is spent.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use flameline_analysis::{ExcerptLine, Hunk, Mark, Which};
 use flameline_blame::hints::Tone;
 use flameline_render::report::blame;
-use flameline_render::{format, words};
+use flameline_render::words;
 use flameline_source::LineMap;
 use serde::Serialize;
 use ts_rs::TS;
@@ -17,9 +17,9 @@ use crate::outcome::Outcome;
 #[ts(export)]
 pub struct PricedDiff {
     pub headline: String,
-    /// The hunks whose cost is beyond noise: those that rose, the dearest first, and then the largest gains.
+    /// The hunks whose cost is beyond noise: those that rose, the largest first, and then the largest gains.
     pub edits: Vec<PricedEdit>,
-    /// What no hunk explains, and its suspects.
+    /// What no hunk explains, its suspects, and what would help to find it.
     pub rest: Option<String>,
 }
 
@@ -67,7 +67,7 @@ impl Outcome {
             mark: it.mark,
             line: it.line,
             text,
-            figures: it.weights.map(|weights| format::change(weights, answer.dimension())),
+            figures: blame::figures(answer, it),
             marked: it.is_marked,
         };
         let side = hints.options.side_in_tree;
@@ -100,7 +100,10 @@ impl Outcome {
         Ok(PricedDiff {
             headline: self.headline().to_owned(),
             edits: answer.hunks().map(edit).collect(),
-            rest: blame::rest(answer),
+            rest: blame::rest(answer).map(|rest| match words::caveat(answer) {
+                Some(caveat) => format!("{rest} {caveat}"),
+                None => rest,
+            }),
         })
     }
 }

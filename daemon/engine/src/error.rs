@@ -32,6 +32,8 @@ pub enum Error {
     #[error(transparent)]
     View(#[from] ViewError),
     #[error(transparent)]
+    Record(#[from] flameline_record::Error),
+    #[error(transparent)]
     Write(#[from] WriteError),
     #[error(transparent)]
     Io(#[from] io::Error),
@@ -86,6 +88,8 @@ pub enum Error {
     NothingToPin,
     #[error("open a folder first: there is no workspace to keep that in")]
     NoFolder,
+    #[error("recording runs the workspace's code, so it needs a trusted workspace")]
+    Untrusted,
     #[error("the profile gives no path for this function, so there is none to map")]
     NoRecordedPath,
     #[error("{path} is not inside {}, and nothing outside that folder is read", root.display())]

@@ -38,14 +38,14 @@ impl Outcome {
         if answer.baseline().is_none() {
             return hints.heaviest().map(|hint| of_hint(hint.row(), hint)).take(limit).collect();
         }
-        let listed = answer.causes().filter_map(|cause| {
-            let (row, tone) = (cause.function?, Tone::of(&cause.difference));
+        let listed = answer.culprits().filter_map(|culprit| {
+            let (row, tone) = (culprit.function?, Tone::of(&culprit.difference));
             Some(match hints.of_function(row).filter(|hint| hint.tone == tone) {
                 Some(hint) => of_hint(row, hint),
                 None => ListedFunction {
                     row,
                     name: answer.name(row).into_owned(),
-                    label: label::of_unplaced(answer, row, &cause.difference),
+                    label: label::of_unplaced(answer, row, &culprit.difference),
                     tone,
                     place: hints
                         .place_inside(row)

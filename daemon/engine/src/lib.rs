@@ -1,7 +1,8 @@
 //! What can be asked of Flameline, as plain calls and values. It knows no protocol.
 //!
-//! An [`Outcome`] is two sides, loaded and compared. It yields the one [`Answer`] that every interface spells. A command opens one from a
-//! [`Request`]. A program that keeps running has a [`Session`], whose comparisons follow their files.
+//! An [`Outcome`] is two sides, loaded and compared. It yields the one [`Answer`] that every interface spells. A
+//! command opens one from a [`Request`]. A program that keeps running has a [`Session`], whose comparisons follow their
+//! files.
 //!
 //! ```no_run
 //! use flameline_engine::{Baseline, Request};
@@ -23,6 +24,7 @@ mod in_source;
 mod live;
 mod memory;
 mod outcome;
+mod recorder;
 mod request;
 mod session;
 mod spec;
@@ -33,17 +35,18 @@ pub use edits::{PricedDiff, PricedEdit, PricedLine};
 pub use error::{Error, Result, blocking, runtime};
 pub use functions::ListedFunction;
 pub use outcome::{Export, Outcome};
+pub use recorder::Recorder;
 pub use request::Request;
 pub use session::{
-    ComparisonStatus, FetchQuestion, FolderRoot, LoadingStatus, NewTab, PROGRESS_TICK, ResultStatus, Session,
-    SettingsReport, SideStatus, Trust,
+    ComparisonStatus, FetchQuestion, FolderRoot, LoadingStatus, NewTab, PROGRESS_TICK, RecordingEvent,
+    ResultStatus, Session, SettingsReport, SideStatus, Trust,
 };
 pub use spec::{Baseline, Keys, Spec};
 pub use stacks::Stacks;
 
 pub use flameline_analysis::Choices;
 pub use flameline_analysis::{
-    Basis, Cause, Cost, Decision, Difference, Filter, Limits, Matching, Metric, Normalize, Relation, RowId,
+    Basis, Cost, Culprit, Decision, Difference, Filter, Limits, Matching, Metric, Normalize, Relation, RowId,
     Verdict, Weights, Which, Width,
 };
 pub use flameline_blame::Answer;

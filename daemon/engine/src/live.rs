@@ -5,7 +5,7 @@ use std::pin::Pin;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use flameline_load::{Argument, Input, Sides};
+use flameline_load::{Input, Sides};
 use flameline_model::Progress;
 use flameline_source::Sources;
 use parking_lot::Mutex;
@@ -15,7 +15,7 @@ use crate::error::{Error, Result, blocking};
 use crate::history::History;
 use crate::outcome::Outcome;
 use crate::spec::Spec;
-use crate::watch::{Scan, Target, Watch, Watcher};
+use crate::watch::{Scan, Watch, Watcher};
 
 /// How long a failure must last to be reported over a good result. A profiler that removes its file and
 /// writes another is not at fault in between.
@@ -241,7 +241,7 @@ impl Worker {
     /// A change of the files supersedes whatever load is under way or has just ended.
     async fn look(&mut self) {
         let (watch, spec) = (self.watch.clone(), self.spec.clone());
-        let scan = blocking(move || Ok(watch.scan(&targets(&spec)))).await.unwrap_or_default();
+        let scan = blocking(move || Ok(watch.scan(&spec.targets()))).await.unwrap_or_default();
         if scan.files != self.scan.files {
             self.stage = Stage::Due;
         }
@@ -346,13 +346,4 @@ fn arrange(spec: &Spec, history: &mut History, sides: &mut Sides) {
     if spec.swapped {
         sides.swap();
     }
-}
-
-/// What to watch. It reads folders.
-fn targets(spec: &Spec) -> Vec<Target> {
-    let arguments = spec.arguments(&spec.baseline).chain(spec.arguments(&spec.current));
-    let allowed = arguments.filter(|argument| spec.network || !argument.needs_network(&spec.start));
-    let target =
-        |argument: Argument| Some(Target { path: argument.path()?.to_owned(), files: argument.files() });
-    allowed.filter(|_| !spec.current.is_empty()).filter_map(target).collect()
 }

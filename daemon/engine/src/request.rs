@@ -7,7 +7,7 @@ use flameline_analysis::Comparison;
 use flameline_load::settings::{self, FILE_NAME, Problem};
 use flameline_load::{Argument, Keep, Settings};
 use flameline_record::{self as record, Bisected, Bisection, Observer, Recorded};
-use flameline_store::recording::{BASELINE, CURRENT};
+use flameline_store::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
 
 use crate::error::{Error, Result};
 use crate::spec::{Baseline, Spec};
@@ -63,8 +63,9 @@ impl Request {
         match self.arguments.len() {
             0 if spec.current.is_empty() => return Err(Error::NoProfile),
             0 => {
-                if self.flags.current.is_none() {
-                    spec.prefer_newer_recording();
+                if self.flags.current.is_none() && spec.has_newer_recording() {
+                    (spec.baseline, spec.current, spec.previous) =
+                        (Vec::new(), vec![DEFAULT_FOLDER.to_owned()], false);
                 }
                 spec.baseline.retain(|_| wants_baseline);
             }

@@ -10,10 +10,11 @@ use flameline_blame::{NoDiff, Versions};
 use flameline_load::{Argument, Input, Keep, Loader, Settings, Sides, settings};
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
-use flameline_store::recording::{BASELINE, CURRENT, DEFAULT_FOLDER, DESCRIPTION, SideFolders};
+use flameline_store::recording::{DEFAULT_FOLDER, DESCRIPTION, SideFolders};
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::watch::Target;
 
 /// Settings by their keys in `flameline.toml`. Unlike a missing key, `null` hides a lower layer's value.
 pub type Keys = Map<String, Value>;
@@ -69,7 +70,8 @@ impl Spec {
     /// Lays `given`, which are flags or a client's options, over the settings of the `file` in `root`.
     pub(crate) fn new(root: &Path, given: &Settings, file: &Settings) -> Self {
         let mut settings = given.over(file);
-        if settings.current.as_ref().is_none_or(Vec::is_empty) && SideFolders::last(root).is_some() {
+        let is_unset = given.current.is_none() && settings.current.as_ref().is_none_or(Vec::is_empty);
+        if is_unset && SideFolders::last(root).is_some() {
             settings.current = Some(vec![DEFAULT_FOLDER.to_owned()]);
         }
         let previous = settings.baseline_is_previous();
@@ -94,9 +96,9 @@ impl Spec {
         }
     }
 
-    /// Takes the last recording in place of the sides of the settings, if it was made after those and can answer.
-    pub(crate) fn prefer_newer_recording(&mut self) {
-        let Some(recording) = SideFolders::last(&self.root) else { return };
+    /// Whether the last recording goes before these sides, since it was made after them and can answer.
+    pub(crate) fn has_newer_recording(&self) -> bool {
+        let Some(recording) = SideFolders::last(&self.root) else { return false };
         let modified = |path: &PathBuf| path.metadata().and_then(|it| it.modified()).ok();
         let sides = self.arguments(&self.baseline).chain(self.arguments(&self.current));
         let named =
@@ -104,12 +106,24 @@ impl Spec {
         let last_written =
             named.iter().chain([&self.root.join(settings::FILE_NAME)]).filter_map(modified).max();
         let can_answer = recording.baseline.is_some() || self.baseline_use != Baseline::Required;
-        // Settings may compare a part of the recording with something else.
-        let is_named = named.iter().any(|file| file.starts_with(self.root.join(DEFAULT_FOLDER)));
-        if can_answer && !is_named && modified(&recording.current.join(DESCRIPTION)) > last_written {
-            (self.baseline, self.current, self.previous) =
-                (Vec::new(), vec![DEFAULT_FOLDER.to_owned()], false);
-        }
+        can_answer
+            && !self.names_last_recording()
+            && modified(&recording.current.join(DESCRIPTION)) > last_written
+    }
+
+    /// Whether a side is the last recording or a part of it, which may be compared with something else.
+    pub(crate) fn names_last_recording(&self) -> bool {
+        let mut sides = self.arguments(&self.baseline).chain(self.arguments(&self.current));
+        sides.any(|side| side.path().is_some_and(|path| path.starts_with(self.root.join(DEFAULT_FOLDER))))
+    }
+
+    /// What to watch. It reads folders.
+    pub(crate) fn targets(&self) -> Vec<Target> {
+        let arguments = self.arguments(&self.baseline).chain(self.arguments(&self.current));
+        let allowed = arguments.filter(|argument| self.network || !argument.needs_network(&self.start));
+        let target =
+            |argument: Argument| Some(Target { path: argument.path()?.to_owned(), files: argument.files() });
+        allowed.filter(|_| !self.current.is_empty()).filter_map(target).collect()
     }
 
     /// The choices in force: those made for this comparison, over a snapshot's `saved` ones or else the file's.
@@ -217,15 +231,13 @@ impl Spec {
         }
     }
 
-    /// Checks every file that `argument` can stand for. A recording's folder stands for the runs of its sides.
+    /// Checks every file that `argument` can stand for.
     fn confine_all(&self, argument: &Argument) -> Result<()> {
         let outside = || Error::OutsideRoot { path: argument.label(&self.root), root: self.root.clone() };
         let path = argument.path().filter(|_| !argument.needs_network(&self.root)).ok_or_else(outside)?;
-        let sides = [BASELINE, CURRENT].map(|side| Argument::Path(path.join(side)));
-        let files = sides.iter().chain([argument]).flat_map(Argument::files);
         [path.to_owned()]
             .into_iter()
-            .chain(files)
+            .chain(argument.files())
             .try_for_each(|file| self.confine(&file).map(drop).map_err(|_| outside()))
     }
 

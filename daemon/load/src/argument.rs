@@ -4,6 +4,7 @@ use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
 use flameline_formats::secrets::mask_url;
+use flameline_store::recording::{DESCRIPTION, SideFolders};
 use url::Url;
 
 use crate::{pyroscope, walk};
@@ -46,10 +47,19 @@ impl Argument {
         }
     }
 
-    /// The files that it names right now.
+    /// The files that loading it would read right now. Those of a recording are its sides' runs and descriptions.
     pub fn files(&self) -> Vec<PathBuf> {
-        let file = || self.path().filter(|path| path.is_file()).map(Path::to_owned).into_iter().collect();
-        self.list().map_or_else(file, Result::unwrap_or_default)
+        let Self::Path(path) = self else { return self.list().and_then(Result::ok).unwrap_or_default() };
+        let folders = match SideFolders::of(path) {
+            Some(SideFolders { baseline, current }) => baseline.into_iter().chain([current]).collect(),
+            None if path.is_dir() => vec![path.clone()],
+            None => return Vec::from_iter(path.is_file().then(|| path.clone())),
+        };
+        let of_folder = |folder: PathBuf| {
+            let description = Some(folder.join(DESCRIPTION)).filter(|file| file.is_file());
+            Self::Path(folder).list().and_then(Result::ok).into_iter().flatten().chain(description)
+        };
+        folders.into_iter().flat_map(of_folder).collect()
     }
 
     /// What to call it in a message: relative to `root`, and without credentials.

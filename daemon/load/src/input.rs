@@ -19,6 +19,9 @@ use crate::sides::{Held, Key};
 use crate::stream::Stream;
 use crate::{Argument, Input, Keep, Loader, Runs, Sides, Stamp, http, pyroscope, snapshot, symbol_file};
 
+/// It is read in a few milliseconds.
+const LONGEST_START: u64 = 2 << 20;
+
 /// The run of a side that was timed and not profiled.
 const NO_PROFILE: &str = r#"{"$schema":"https://www.speedscope.app/file-format-schema.json","shared":{"frames":[]},
 "profiles":[{"type":"sampled","name":"","unit":"milliseconds","startValue":0,"endValue":0,"samples":[],"weights":[]}]}"#;
@@ -48,6 +51,16 @@ impl Loader {
             _ => Stream { reader: Box::new(io::stdin()), size: None },
         };
         Ok(Arc::new(Input { key, held: self.read_stream(stream, label, Kept::Nowhere)? }))
+    }
+
+    /// Reads enough of a file to tell its format.
+    pub(crate) fn read_start(&self, path: &Path) -> Result<(), Cause> {
+        let (file, mut start) = (File::open(path)?, Vec::new());
+        file.take(LONGEST_START).read_to_end(&mut start)?;
+        if start.is_empty() || starts(&start) || flameline_formats::is_perf_data(&start) {
+            return Ok(());
+        }
+        self.read_sides(start.as_slice(), "", Kept::Nowhere).map(drop)
     }
 
     fn key(&self, source: &Argument, stamp: Option<Stamp>) -> Key {

@@ -53,6 +53,16 @@ impl Loader {
         Ok(Sides::new(Some(baseline), current))
     }
 
+    /// Fails if an argument is a file whose start shows that it is no profile. An empty one may yet be written.
+    pub fn require_profile(&self, argument: &str) -> Result<(), LoadError> {
+        let argument = Argument::parse(argument, &self.root);
+        let file = argument.path().filter(|path| !argument.needs_network(&self.root) && path.is_file());
+        let Some(Err(cause)) = file.map(|file| self.read_start(file)) else { return Ok(()) };
+        Some(LoadError::new(&argument.label(&self.root), cause))
+            .filter(LoadError::is_no_profile)
+            .map_or(Ok(()), Err)
+    }
+
     fn plan(&self, arguments: &[String]) -> Result<Vec<Planned>, LoadError> {
         let mut plan = Vec::new();
         for text in arguments {

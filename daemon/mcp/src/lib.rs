@@ -25,7 +25,7 @@ pub fn serve_stdio(root: &Path) -> io::Result<()> {
     let signalled = recorder.clone();
     // A client ends its server with a signal, and the recorded command must not outlive that.
     ctrlc::set_handler(move || {
-        signalled.end();
+        signalled.stop();
         std::process::exit(0);
     })
     .map_err(io::Error::other)?;
@@ -34,7 +34,7 @@ pub fn serve_stdio(root: &Path) -> io::Result<()> {
         let service = server.serve(rmcp::transport::stdio()).await.map_err(io::Error::other)?;
         service.waiting().await.map(drop).map_err(io::Error::other)
     });
-    recorder.end();
+    recorder.stop();
     runtime.shutdown_background();
     served
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_engine::blocking;
+use flameline_engine::{Recorder, blocking};
 use rmcp::model::*;
 use rmcp::schemars::JsonSchema;
 use rmcp::service::RequestContext;
@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::reply::{Failure, Fallible, Reply};
-use crate::tools::{Blame, Compare, Function, Hotspots, Question, Record, Recorder};
+use crate::tools::{Blame, Compare, Function, Hotspots, Question, Record};
 
 const INSTRUCTIONS: &str = "Flameline reads profiles of any mainstream profiler and maps them to this project's \
     source. To speed something up: `record` a command, read the top of `hotspots` with `function`, edit, then \
@@ -70,7 +70,7 @@ impl ServerHandler for Server {
             Function::NAME => self.ask::<Function>(arguments).await,
             Blame::NAME => self.ask::<Blame>(arguments).await,
             Record::NAME => {
-                async { self.recorder.record(parse(arguments)?, &self.root, &context).await }.await
+                async { parse::<Record>(arguments)?.run(&self.recorder, &self.root, &context).await }.await
             }
             other => return Err(ErrorData::invalid_params(format!("there is no tool `{other}`"), None)),
         };

@@ -49,6 +49,23 @@ pub enum Error {
 }
 
 impl Error {
+    /// The message for a caller that has other names for the options than the command line's flags. `name` gives the
+    /// one for a flag such as `build`. What the user typed is in backticks, and stays as it is.
+    pub fn with_names(&self, name: impl Fn(&str) -> Option<String>) -> String {
+        let rename = |word: &str| {
+            let flag = word.strip_prefix("--")?.trim_end_matches(|letter: char| !letter.is_alphabetic());
+            Some(name(flag)? + &word[flag.len() + 2..])
+        };
+        let spell = |(at, part): (usize, &str)| match at % 2 {
+            0 => part
+                .split_inclusive(char::is_whitespace)
+                .map(|word| rename(word).unwrap_or(word.into()))
+                .collect(),
+            _ => part.to_owned(),
+        };
+        Vec::from_iter(self.to_string().split('`').enumerate().map(spell)).join("`")
+    }
+
     /// Whether it is the user's command or build that did not work.
     pub(crate) fn is_commands(&self) -> bool {
         matches!(

@@ -13,11 +13,11 @@ use crate::error::Error;
 use crate::footprint::{Footprint, Shared};
 use crate::own_code::{Sampled, shows_the_change};
 use crate::process::Output;
+use crate::profiled::ProfiledRuns;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
 use crate::results::Results;
 use crate::scheduler::{Executor, Profiles, Progress, Question, Scheduler, Task};
-use crate::take::Takes;
 use crate::timing::{self, Order, Pauses};
 use crate::{activity, ending};
 
@@ -33,7 +33,7 @@ pub(crate) struct Goal<'a> {
 pub(crate) struct Experiment<'a> {
     recorder: &'a Recorder<'a>,
     sides: [&'a Ready; 2],
-    takes: Takes<'a>,
+    profiled: ProfiledRuns<'a>,
     /// The code that each side's first run read.
     read: [Sampled; 2],
     is_explained: &'a mut dyn FnMut(&Comparison) -> bool,
@@ -69,10 +69,10 @@ impl<'a> Experiment<'a> {
                 .insert(format!("benchmarks that only one side has are left out: {}", left_out.join(", ")));
         }
 
-        let (mut takes, is_explained) = (Takes::new(runs, results), goal.is_explained);
-        read.iter().enumerate().for_each(|(side, read)| takes.note_used(side, read));
+        let (mut profiled, is_explained) = (ProfiledRuns::new(runs, results), goal.is_explained);
+        read.iter().enumerate().for_each(|(side, read)| profiled.note_used(side, read));
         let mut experiment =
-            Self { recorder, sides, takes, read, is_explained, start: Instant::now(), pairs: 0 };
+            Self { recorder, sides, profiled, read, is_explained, start: Instant::now(), pairs: 0 };
         let is_exact = recorder.profiler().is_ok_and(|profiler| profiler.is_exact());
         let is_server = request.load.is_some() || request.duration.is_some();
         let question = Question {
@@ -95,8 +95,8 @@ impl<'a> Experiment<'a> {
             outcome => outcome?,
         }
         experiment.describe(&timed)?;
-        let runs = experiment.takes.runs();
-        Ok((experiment.takes.results, runs))
+        let runs = experiment.profiled.runs();
+        Ok((experiment.profiled.results, runs))
     }
 
     /// Only if the first runs showed that the sides share no port, server or written path.
@@ -115,7 +115,7 @@ impl<'a> Experiment<'a> {
             self.recorder.begin("Checking which files both sides use")?;
             let order = Order { is_traced: true, ..Order::default() };
             for (side, footprint) in footprints.iter_mut().enumerate() {
-                let timed = self.takes.side(side).time(0, &order, Output::Hidden, &mut ());
+                let timed = self.profiled.side(side).time(0, &order, Output::Hidden, &mut ());
                 *footprint = timed.map_err(|cause| self.blamed(side, cause))?.footprint;
             }
         }
@@ -137,10 +137,10 @@ impl<'a> Experiment<'a> {
     }
 
     fn describe(&mut self, timed: &[Observations; 2]) -> Result<(), Error> {
-        let evidence =
-            [0, 1].map(|side| (self.takes.side(side).side, [&self.read[side], self.takes.sampled(side)]));
+        let evidence = [0, 1]
+            .map(|side| (self.profiled.side(side).side, [&self.read[side], self.profiled.sampled(side)]));
         let ran_own_code = shows_the_change(evidence);
-        let unprofiled = (self.takes.runs() == 0).then(|| {
+        let unprofiled = (self.profiled.runs() == 0).then(|| {
             self.recorder
                 .profiler()
                 .err()
@@ -154,7 +154,7 @@ impl<'a> Experiment<'a> {
             exit_code,
             ..side
         });
-        self.takes.describe(Some(&timed))
+        self.profiled.describe(Some(&timed))
     }
 
     /// A sentence on why the runs may not show the change.
@@ -194,7 +194,7 @@ impl Executor for Experiment<'_> {
         // Pairs in turns run just as the user would run them, since they are the check on the others.
         let layout = cores.map(|_| RandomState::new().hash_one(number));
         let (order, turn) = (Order { cores: chosen.collect(), layout, is_traced: false }, self.pairs);
-        let sides = [number % 2, 1 - number % 2].map(|side| (side, self.takes.side(side)));
+        let sides = [number % 2, 1 - number % 2].map(|side| (side, self.profiled.side(side)));
         let time =
             |at: usize| sides[at].1.time(turn, &order, Output::Hidden, &mut ()).map(|timed| timed.usage);
         let mut usages = if cores.is_none() {
@@ -225,7 +225,7 @@ impl Executor for Experiment<'_> {
         if !cfg!(unix) {
             return Ok(None);
         }
-        match self.takes.side(side).time(0, &Order::default(), Output::Hidden, &mut Pauses::new()) {
+        match self.profiled.side(side).time(0, &Order::default(), Output::Hidden, &mut Pauses::new()) {
             // A test may have run into its timeout.
             Err(Error::Failed { .. }) => Ok(None),
             timed => Ok(Some(timed?.usage)),
@@ -234,7 +234,7 @@ impl Executor for Experiment<'_> {
 
     fn profile(&mut self) -> Result<bool, Error> {
         let Ok(profiler) = self.recorder.profiler() else { return Ok(false) };
-        let cause = match self.takes.add(profiler, Output::Hidden) {
+        let cause = match self.profiled.add(profiler, Output::Hidden) {
             Ok(()) => return Ok(true),
             Err(Error::Failed { status, last_lines, .. }) => {
                 last_lines
@@ -254,7 +254,7 @@ impl Executor for Experiment<'_> {
     fn has_enough_profiles(&mut self, timed: &[Observations; 2]) -> Result<bool, Error> {
         self.describe(timed)?;
         // The runs are good even if an option is not. They are kept, and the report says what is wrong.
-        let comparison = (self.recorder.compare)(self.takes.results.staging());
+        let comparison = (self.recorder.compare)(self.profiled.results.staging());
         Ok(comparison.ok().is_none_or(|comparison| (self.is_explained)(&comparison)))
     }
 

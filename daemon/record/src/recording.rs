@@ -10,10 +10,10 @@ use crate::baseline::Baseline;
 use crate::error::Error;
 use crate::experiment::{Experiment, Goal};
 use crate::process::Output;
+use crate::profiled::ProfiledRuns;
 use crate::recorder::Recorder;
 use crate::request::{Compare, Observer, Recorded, Request};
 use crate::results::{Earlier, Results};
-use crate::take::Takes;
 
 /// Records the request's command, and replaces the output folder's sides if every run succeeds. After an
 /// interruption, it keeps the runs that were finished.
@@ -47,29 +47,29 @@ fn one_side(recorder: &Recorder, out: &Path) -> Result<(Results, usize), Error> 
     current.blind_spot.iter().for_each(|sentence| observer.note(sentence));
     recorder.settle_profiler(&current, &[])?;
     let profiler = recorder.profiler().map_err(Error::Refused)?;
-    let mut takes = Takes::new(recorder.runs(&[&current.side]).0, results);
+    let mut profiled = ProfiledRuns::new(recorder.runs(&[&current.side]).0, results);
     for run in 1..=runs {
         let title = current.side.title();
         let begun =
             recorder.begin(&format!("Recording {title} with {}, run {run} of {runs}", profiler.name()));
-        match begun.and_then(|()| takes.add(profiler, Output::Shown)) {
+        match begun.and_then(|()| profiled.add(profiler, Output::Shown)) {
             // The last run may have been ended before it could leave a profile.
-            Err(_) if observer.is_interrupted() && takes.runs() > 0 => break,
+            Err(_) if observer.is_interrupted() && profiled.runs() > 0 => break,
             outcome => outcome?,
         }
     }
     // A profile of other people's code may be what the user wants.
-    if recorder.repository.is_ok() && !takes.sampled(0).has_code_of(&current.side) {
+    if recorder.repository.is_ok() && !profiled.sampled(0).has_code_of(&current.side) {
         observer.note(&format!(
             "{0} sampled no code of the repository. The command may end too soon, do its work in a program that {0} \
              cannot see (choose another with --profiler), or run a copy that is installed or built elsewhere",
             profiler.name()
         ));
     }
-    takes.describe(None)?;
-    takes.warnings(0).iter().for_each(|warning| observer.note(warning));
-    let runs = takes.runs();
-    Ok((takes.results, runs))
+    profiled.describe(None)?;
+    profiled.warnings(0).iter().for_each(|warning| observer.note(warning));
+    let runs = profiled.runs();
+    Ok((profiled.results, runs))
 }
 
 fn both_sides(recorder: &Recorder, revision: &str, out: &Path) -> Result<(Results, usize), Error> {
@@ -103,7 +103,7 @@ fn is_explained(comparison: &Comparison) -> bool {
     if !changes.is_measured {
         return whole.stands_out || whole.cost.percent.abs() < flameline_analysis::DEFAULT_LIMIT;
     }
-    let parts = changes.causes.iter().map(|cause| cause.difference).chain(changes.unsampled);
+    let parts = changes.culprits.iter().map(|cause| cause.difference).chain(changes.unsampled);
     let explained: f64 = parts.map(|part| part.cost.percent / whole.cost.percent).sum();
     !whole.stands_out
         || explained >= 0.5

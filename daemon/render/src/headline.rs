@@ -1,6 +1,6 @@
 //! The answer in a few sentences. Every interface shows this same text.
 
-use flameline_analysis::{Cause, Changes, Comparison, ConfidenceInterval, Difference, Side, Verdict};
+use flameline_analysis::{Changes, Comparison, ConfidenceInterval, Culprit, Difference, Side, Verdict};
 use flameline_blame::{Answer, Explained};
 use flameline_model::Dimension;
 
@@ -30,6 +30,9 @@ pub fn of(answer: &Answer) -> String {
             let is_estimate = !changes.is_measured && !changes.evidence().is_exact;
             let sentences = [
                 Some(whole(answer, changes) + &reason.unwrap_or_default()),
+                answer.hiding_work().map(|work| {
+                    format!("That is for the same work: the current side did {work:.2}× as much")
+                }),
                 edits(answer, changes),
                 is_estimate.then(|| "Estimated from profiles".to_owned()),
             ];
@@ -80,8 +83,8 @@ fn whole(comparison: &Comparison, changes: &Changes) -> String {
     let size = format!("{}% {}", number(cost.percent.abs()), whole_word(comparison, cost.percent > 0.0));
     let signed = |ConfidenceInterval { low, high }| format!("{} to {}%", signed(low), signed(high));
     let is_notable = cost.percent.abs() >= NOTABLE_COST;
-    let of_causes: f64 = changes.causes.iter().map(|cause| cause.difference.cost.percent).sum();
-    let no_change = if changes.causes.is_empty() { "No change beyond noise" } else { "No change overall" };
+    let of_culprits: f64 = changes.culprits.iter().map(|culprit| culprit.difference.cost.percent).sum();
+    let no_change = if changes.culprits.is_empty() { "No change beyond noise" } else { "No change overall" };
     match cost.interval {
         _ if changes.evidence().is_exact => {
             if stands_out {
@@ -95,36 +98,37 @@ fn whole(comparison: &Comparison, changes: &Changes) -> String {
             format!("{size} ({} to {}%)", number(least), number(most))
         }
         Some(interval) if stands_out => format!("{size} ({})", signed(interval)),
-        Some(interval) if is_notable && changes.causes.is_empty() => {
+        Some(interval) if is_notable && changes.culprits.is_empty() => {
             format!("Perhaps {size}, but the runs cannot confirm it ({})", signed(interval))
         }
         Some(interval)
             if is_notable
-                || (of_causes.abs() >= NOTABLE_COST / 2.0
-                    && (interval.low..=interval.high).contains(&of_causes)) =>
+                || (of_culprits.abs() >= NOTABLE_COST / 2.0
+                    && (interval.low..=interval.high).contains(&of_culprits)) =>
         {
             format!("The runs are too noisy to tell the total ({})", signed(interval))
         }
         Some(interval) => format!("{no_change} ({})", signed(interval)),
         None if stands_out || is_notable => format!("{size}, if that is not noise"),
-        None if changes.causes.is_empty() => "No clear change".into(),
+        None if changes.culprits.is_empty() => "No clear change".into(),
         None => no_change.into(),
     }
 }
 
 fn reason(comparison: &Comparison, changes: &Changes) -> Option<String> {
     let whole = changes.whole;
-    let (rose, fell): (Vec<&Cause>, Vec<&Cause>) =
-        changes.causes.iter().partition(|cause| cause.difference.rose());
+    let (rose, fell): (Vec<&Culprit>, Vec<&Culprit>) =
+        changes.culprits.iter().partition(|culprit| culprit.difference.rose());
     let is_faster = whole.stands_out && !whole.rose();
     let groups = if is_faster { [fell, rose] } else { [rose, fell] };
-    let groups = groups.iter().filter(|causes| !causes.is_empty()).zip([2, 1]);
-    let mut clauses: Vec<String> = groups.map(|(causes, named)| list(comparison, causes, named)).collect();
+    let groups = groups.iter().filter(|culprits| !culprits.is_empty()).zip([2, 1]);
+    let mut clauses: Vec<String> =
+        groups.map(|(culprits, named)| list(comparison, culprits, named)).collect();
     clauses.extend(changes.unsampled.as_ref().map(unsampled));
     if let Some(ratio) = changes.common_factor.filter(|_| whole.stands_out || clauses.is_empty()) {
         let rest = if clauses.is_empty() { "everything" } else { "everything else" };
-        let doubt = if changes.evidence().took_turns { "" } else { ", as it would on another machine" };
-        clauses.push(format!("{rest} {} by one factor{doubt}", if ratio > 1.0 { "rose" } else { "fell" }));
+        let caveat = if changes.evidence().took_turns { "" } else { ", as it would on another machine" };
+        clauses.push(format!("{rest} {} by one factor{caveat}", if ratio > 1.0 { "rose" } else { "fell" }));
     }
     match clauses.is_empty() {
         false => Some(clauses.join(", while ")),

@@ -24,8 +24,8 @@ pub(crate) fn whole(measured: &Measured, changes: &Changes) -> String {
         Some(ConfidenceInterval { low, high }) => {
             let verdict = match () {
                 _ if high.max(-low) > WIDEST_UNCHANGED => "The total is too noisy to tell",
-                _ if changes.causes.is_empty() && !has_other_memory(measured) => "No change",
-                _ if changes.causes.is_empty() => "No change in time",
+                _ if changes.culprits.is_empty() && !has_other_memory(measured) => "No change",
+                _ if changes.culprits.is_empty() => "No change in time",
                 _ => "No change overall",
             };
             format!("{verdict}: between {} and {}", size(low), size(high))
@@ -35,8 +35,8 @@ pub(crate) fn whole(measured: &Measured, changes: &Changes) -> String {
     let memory = measured.peak_memory.filter(|_| has_other_memory(measured));
     let memory = memory.map(|it| format!("Peak memory {}", format::change(it.weights, Dimension::Bytes)));
     let exit = (measured.exit_code != 0).then(|| format!("Both sides exit with {}", measured.exit_code));
-    let doubt = measured.blind_spot.as_deref().map(|sentence| format::printable(sentence).into_owned());
-    [Some(time), cores(measured), memory, exit, doubt].into_iter().flatten().collect::<Vec<_>>().join(". ")
+    let caveat = measured.blind_spot.as_deref().map(|sentence| format::printable(sentence).into_owned());
+    [Some(time), cores(measured), memory, exit, caveat].into_iter().flatten().collect::<Vec<_>>().join(". ")
 }
 
 /// Where wall time and CPU time part: "About the same CPU time, on 1.0 cores instead of 1.9".

@@ -1,6 +1,6 @@
 //! Costs and changes in words. The text is plain but for names in backticks, which come from a profile.
 
-use flameline_analysis::{Basis, Cause, Change, Comparison, Cost, Difference, RowId, Weights};
+use flameline_analysis::{Basis, Change, Comparison, Cost, Culprit, Difference, RowId, Weights};
 use flameline_blame::Answer;
 use flameline_model::{Activity, Dimension, MeasureKind};
 use flameline_symbols::{NameKey, Style};
@@ -173,20 +173,23 @@ pub(crate) fn unsampled(difference: &Difference) -> String {
     format!("work that the profiler does not see, such as native code or another program, takes {by} {way}")
 }
 
-/// A cause far smaller than the first is only counted.
-pub(crate) fn list(comparison: &Comparison, causes: &[&Cause], most: usize) -> String {
-    let matters = |cause: &&&Cause| cause.difference.cost.percent / causes[0].difference.cost.percent >= 0.15;
-    let clause = |cause: &&Cause| match cause.function {
+/// A culprit far smaller than the first is only counted.
+pub(crate) fn list(comparison: &Comparison, culprits: &[&Culprit], most: usize) -> String {
+    let matters =
+        |culprit: &&&Culprit| culprit.difference.cost.percent / culprits[0].difference.cost.percent >= 0.15;
+    let clause = |culprit: &&Culprit| match culprit.function {
         None => {
-            let by = format::weight(cause.difference.weights.delta().abs(), comparison.dimension());
-            format!("it waits {by} {}", if cause.difference.rose() { "longer" } else { "less" })
+            let by = format::weight(culprit.difference.weights.delta().abs(), comparison.dimension());
+            format!("it waits {by} {}", if culprit.difference.rose() { "longer" } else { "less" })
         }
-        function => format!("{} {}", subject(comparison, function), predicate(comparison, &cause.difference)),
+        function => {
+            format!("{} {}", subject(comparison, function), predicate(comparison, &culprit.difference))
+        }
     };
-    let mut items: Vec<String> = causes.iter().take(most).filter(matters).map(clause).collect();
-    if causes.len() > items.len() {
-        let verb = if causes[0].difference.rose() { "rose" } else { "fell" };
-        items.push(format!("{} more {verb}", causes.len() - items.len()));
+    let mut items: Vec<String> = culprits.iter().take(most).filter(matters).map(clause).collect();
+    if culprits.len() > items.len() {
+        let verb = if culprits[0].difference.rose() { "rose" } else { "fell" };
+        items.push(format!("{} more {verb}", culprits.len() - items.len()));
     }
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }

@@ -16,6 +16,8 @@ pub struct Context {
     pub session: Arc<Session>,
     /// The version of each open document.
     pub versions: Mutex<HashMap<PathBuf, i32>>,
+    /// For what a request tells the client while it runs.
+    pub peer: tower_lsp::Client,
     pub client: OnceLock<ClientKind>,
     /// The browser's view of each comparison that was opened in one, by its id.
     pub sites: tokio::sync::Mutex<HashMap<String, Site>>,

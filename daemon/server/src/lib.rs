@@ -10,6 +10,7 @@ mod hints;
 mod initialize;
 mod plain_text;
 pub mod protocol;
+mod recording;
 mod reporter;
 mod requests;
 mod server;
@@ -23,11 +24,13 @@ pub fn serve_stdio() -> io::Result<ExitCode> {
     let runtime = flameline_engine::runtime()?;
     let code = runtime.block_on(async {
         let (service, socket) = server::service();
-        let orphaned = service.inner().orphaned();
-        tokio::select! {
+        let (orphaned, session) = (service.inner().orphaned(), service.inner().session());
+        let code = tokio::select! {
             code = transport::serve(service, socket, io::stdin(), io::stdout()) => code,
             () = orphaned => ExitCode::FAILURE,
-        }
+        };
+        session.stop_recording();
+        code
     });
     // A load in progress must not keep the process alive.
     runtime.shutdown_background();

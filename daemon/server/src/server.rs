@@ -28,7 +28,6 @@ pub fn service() -> (LspService<Server>, ClientSocket) {
 }
 
 pub struct Server {
-    client: Client,
     context: Arc<Context>,
     editor_process: watch::Sender<Option<u32>>,
 }
@@ -38,10 +37,15 @@ impl Server {
         let context = Context {
             session: Session::new(),
             versions: Default::default(),
+            peer: client.clone(),
             client: Default::default(),
             sites: Default::default(),
         };
-        Self { client, context: Arc::new(context), editor_process: watch::Sender::new(None) }
+        Self { context: Arc::new(context), editor_process: watch::Sender::new(None) }
+    }
+
+    pub fn session(&self) -> Arc<Session> {
+        self.context.session.clone()
     }
 
     /// Resolves when the process that the client named as its own has ended.
@@ -68,7 +72,7 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        tokio::spawn(reporter::run(self.context.clone(), self.client.clone()));
+        tokio::spawn(reporter::run(self.context.clone(), self.context.peer.clone()));
         if self.context.client().watches_files {
             // A client that refuses only loses the news of files that it has not opened.
             let all_files = Registration {
@@ -76,7 +80,7 @@ impl LanguageServer for Server {
                 method: "workspace/didChangeWatchedFiles".to_owned(),
                 register_options: Some(json!({ "watchers": [{ "globPattern": "**/*" }] })),
             };
-            _ = self.client.register_capability(vec![all_files]).await;
+            _ = self.context.peer.register_capability(vec![all_files]).await;
         }
     }
 
@@ -149,7 +153,7 @@ impl LanguageServer for Server {
         if params.command != OPEN_IN_BROWSER {
             return Err(Error::invalid_params(format!("the only command is {}", OPEN_IN_BROWSER)));
         }
-        Ok(Some(browser::open(&self.context, &self.client, params.arguments.first()).await?.into()))
+        Ok(Some(browser::open(&self.context, &self.context.peer, params.arguments.first()).await?.into()))
     }
 
     async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use crate::Found;
 
 impl Found {
-    /// The one line of this function that calls `name`, or that defines `callee` if that is a closure of its own.
-    pub fn call_site(&self, name: &str, callee: Option<&Self>) -> Option<u32> {
+    /// The lines of this function that call `name`, or the one that defines `callee` if that is a closure of its own.
+    pub fn call_sites(&self, name: &str, callee: Option<&Self>) -> Option<Vec<u32>> {
         let definition = self.definition()?;
         let inner = callee.filter(|callee| Arc::ptr_eq(&callee.file, &self.file)).and_then(Self::definition);
         if let Some(closure) =
             inner.filter(|it| it.name.is_empty() && definition.lines.contains(&it.name_line))
         {
-            return Some(closure.name_line);
+            return Some(vec![closure.name_line]);
         }
         let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_' || letter == '$';
         let name = name.rsplit(|letter| !is_in_name(letter)).next().filter(|name| !name.is_empty())?;
@@ -25,10 +25,10 @@ impl Found {
             inner.is_some_and(|it| it.name_line == line)
                 || (line == definition.name_line && name == definition.name)
         };
-        let mut lines = definition
+        let lines = definition
             .lines
             .clone()
             .filter(|&line| !is_head(line) && self.file.line(line).is_some_and(calls));
-        lines.next().filter(|_| lines.next().is_none())
+        Some(lines.collect())
     }
 }

@@ -13,7 +13,7 @@ pub struct Edits<'a> {
     now: &'a SourceFile,
     is_same: bool,
     lines: OnceCell<LineMap>,
-    namesakes: OnceCell<FxHashMap<QualifiedName<'a>, Namesakes<'a>>>,
+    same_named: OnceCell<FxHashMap<QualifiedName<'a>, NameGroup<'a>>>,
 }
 
 /// A definition's name, then the name and the trait of each scope around it.
@@ -21,7 +21,7 @@ type QualifiedName<'a> = (&'a str, Vec<(&'a str, Option<&'a str>)>);
 
 /// The definitions of one qualified name in the two versions.
 #[derive(Default)]
-struct Namesakes<'a> {
+struct NameGroup<'a> {
     all: Versions,
     by_parameters: OnceCell<FxHashMap<&'a [String], Versions>>,
     by_text: OnceCell<FxHashMap<Vec<&'a str>, Versions>>,
@@ -50,11 +50,11 @@ impl<'a> Edits<'a> {
             now,
             is_same: then.text() == now.text(),
             lines: OnceCell::new(),
-            namesakes: OnceCell::new(),
+            same_named: OnceCell::new(),
         }
     }
 
-    /// Absent if the function is gone, renamed, or cannot be told from its namesakes.
+    /// Absent if the function is gone, renamed, or cannot be told from the others of that name.
     pub fn carry(&self, spot: Spot) -> Option<Carried> {
         match spot {
             Spot::Definition(id) if self.is_same => Some(Carried {
@@ -106,31 +106,31 @@ impl<'a> Edits<'a> {
         if id == DefinitionId::TOP_LEVEL {
             return Some(id);
         }
-        let namesakes = &self.namesakes.get_or_init(|| namesakes(then, now))[&qualified_name(then, id)];
+        let same_named = &self.same_named.get_or_init(|| same_named(then, now))[&qualified_name(then, id)];
         let has_name = !then[id].name.is_empty();
         let by_parameters = || {
-            let group = || namesakes.all.grouped(|a| &then[a].parameters[..], |b| &now[b].parameters[..]);
-            namesakes.by_parameters.get_or_init(group)[&then[id].parameters[..]].sole()
+            let group = || same_named.all.grouped(|a| &then[a].parameters[..], |b| &now[b].parameters[..]);
+            same_named.by_parameters.get_or_init(group)[&then[id].parameters[..]].sole()
         };
-        if has_name && let Some(found) = namesakes.all.sole().or_else(by_parameters) {
+        if has_name && let Some(found) = same_named.all.sole().or_else(by_parameters) {
             return Some(found);
         }
         let old_text = |a| body(self.then, then, a).collect::<Vec<_>>();
         let new_text = |b| body(self.now, now, b).collect::<Vec<_>>();
-        let by_text = namesakes.by_text.get_or_init(|| namesakes.all.grouped(old_text, new_text));
+        let by_text = same_named.by_text.get_or_init(|| same_named.all.grouped(old_text, new_text));
         by_text[&old_text(id)].sole().or_else(|| {
-            let found = self.by_first_line(id, &namesakes.all, then, now)?;
-            // A diff can line a deleted function up with its namesake, whose text gives it away.
+            let found = self.by_first_line(id, &same_named.all, then, now)?;
+            // A diff can line a deleted function up with its same_name, whose text gives it away.
             let had_its_text = &by_text[&new_text(found)].old;
             (had_its_text.is_empty() || old_text(id) == new_text(found)).then_some(found)
         })
     }
 
-    /// Tells namesakes apart by the line that they start on: untouched, or rewritten in place.
+    /// Tells functions of one name apart by the line that they start on: untouched, or rewritten in place.
     fn by_first_line(
         &self,
         id: DefinitionId,
-        namesakes: &Versions,
+        same_named: &Versions,
         then: &Outline,
         now: &Outline,
     ) -> Option<DefinitionId> {
@@ -139,8 +139,8 @@ impl<'a> Edits<'a> {
             Some(hunk) => Some(hunk.new.clone()).filter(|_| hunk.old.len() == 1)?,
             None => self.unchanged_line(line).map(|moved| moved..moved + 1)?,
         };
-        let was = named_on(then, &namesakes.old, line..line + 1);
-        let is = named_on(now, &namesakes.new, lines_now);
+        let was = named_on(then, &same_named.old, line..line + 1);
+        let is = named_on(now, &same_named.new, lines_now);
         let found = *is.get(was.binary_search(&id).ok()?).filter(|_| was.len() == is.len())?;
         (lead_in(self.then, then, id) == lead_in(self.now, now, found)).then_some(found)
     }
@@ -164,7 +164,7 @@ impl Versions {
     }
 }
 
-fn namesakes<'a>(then: &'a Outline, now: &'a Outline) -> FxHashMap<QualifiedName<'a>, Namesakes<'a>> {
+fn same_named<'a>(then: &'a Outline, now: &'a Outline) -> FxHashMap<QualifiedName<'a>, NameGroup<'a>> {
     let by_line = |outline: &Outline| {
         let mut ids: Vec<_> = outline.functions().collect();
         ids.sort_by_key(|&id| outline[id].name_line);
@@ -172,7 +172,7 @@ fn namesakes<'a>(then: &'a Outline, now: &'a Outline) -> FxHashMap<QualifiedName
     };
     let all = Versions { old: by_line(then), new: by_line(now) };
     let groups = all.grouped(|a| qualified_name(then, a), |b| qualified_name(now, b));
-    groups.into_iter().map(|(name, all)| (name, Namesakes { all, ..Namesakes::default() })).collect()
+    groups.into_iter().map(|(name, all)| (name, NameGroup { all, ..NameGroup::default() })).collect()
 }
 
 fn qualified_name(outline: &Outline, id: DefinitionId) -> QualifiedName<'_> {

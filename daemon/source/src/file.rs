@@ -95,6 +95,22 @@ impl SourceFile {
         Some(self.text[start..end].trim_end_matches(['\r', '\n']))
     }
 
+    /// The parts of a line that are no comment, and no import of the project's own modules.
+    pub(crate) fn code_in(&self, line: u32) -> Vec<&str> {
+        let Some(text) = self.line(line) else { return Vec::new() };
+        let (mut from, end) = (self.line_starts[line as usize], self.line_starts[line as usize] + text.len());
+        let inert = self.outline().map_or(&[][..], |outline| &outline.inert);
+        let mut parts = Vec::new();
+        for range in
+            inert[inert.partition_point(|it| it.end <= from)..].iter().take_while(|it| it.start < end)
+        {
+            parts.extend(self.text.get(from..range.start));
+            from = range.end;
+        }
+        parts.extend(self.text.get(from..end));
+        parts
+    }
+
     pub fn end_of_line(&self, line: u32) -> Position {
         self.in_line(line, self.line(line).map_or(0, str::len))
     }

@@ -11,12 +11,12 @@ use rustc_hash::FxHashMap;
 #[derive(Debug, Default)]
 pub(crate) struct FileIndex {
     /// By base name in lower case.
-    by_name: FxHashMap<String, Namesakes>,
+    by_name: FxHashMap<String, NameGroup>,
 }
 
 /// The files of one base name, of which there may be thousands: `index.ts`, `__init__.py`.
 #[derive(Debug, Default)]
-struct Namesakes {
+struct NameGroup {
     /// Sorted by `folders`, so that paths which end alike lie together.
     paths: Vec<PathBuf>,
     /// For each path, its folders in lower case, from its own up to its root.
@@ -54,18 +54,18 @@ impl FileIndex {
         files.dedup_by(|a, b| a.0.as_os_str() == b.0.as_os_str());
         let mut by_name: FxHashMap<String, Vec<(PathBuf, usize)>> = FxHashMap::default();
         files.into_iter().for_each(|file| by_name.entry(key(&file.0)).or_default().push(file));
-        Self { by_name: by_name.into_iter().map(|(name, files)| (name, Namesakes::of(files))).collect() }
+        Self { by_name: by_name.into_iter().map(|(name, files)| (name, NameGroup::of(files))).collect() }
     }
 
     /// The files with this base name, in any letter case.
     pub fn named(&self, base_name: &str) -> &[PathBuf] {
-        self.by_name.get(&base_name.to_lowercase()).map_or(&[], |namesakes| &namesakes.paths)
+        self.by_name.get(&base_name.to_lowercase()).map_or(&[], |same_named| &same_named.paths)
     }
 
     /// The files that are named like `path` and share the most folders with its end. Those whose whole path
     /// is that end come first.
     pub fn nearest(&self, path: &RecordedPath) -> &[PathBuf] {
-        let Some(Namesakes { paths, folders }) = self.by_name.get(&path.base_name().to_lowercase()) else {
+        let Some(NameGroup { paths, folders }) = self.by_name.get(&path.base_name().to_lowercase()) else {
             return &[];
         };
         let mut range = 0..paths.len();
@@ -87,11 +87,11 @@ impl FileIndex {
 
     /// In no particular order.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        self.by_name.values().flat_map(|namesakes| &namesakes.paths).map(PathBuf::as_path)
+        self.by_name.values().flat_map(|same_named| &same_named.paths).map(PathBuf::as_path)
     }
 }
 
-impl Namesakes {
+impl NameGroup {
     /// Takes each path with its depth below its root.
     fn of(files: Vec<(PathBuf, usize)>) -> Self {
         let is_alone = files.len() == 1;

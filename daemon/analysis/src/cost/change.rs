@@ -46,7 +46,7 @@ pub struct Difference {
 
 /// A part of the program that got slower or faster itself.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cause {
+pub struct Culprit {
     /// `None` for time in which nothing ran.
     pub function: Option<RowId>,
     /// Who is charged for it. That is `function` itself, unless only one side has that.
@@ -57,7 +57,7 @@ pub struct Cause {
 /// What happened to one function.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
-    /// Its own work changed, with that of the libraries that it calls. Only this is loud.
+    /// Its own work changed, with that of the libraries that it calls. Only this is highlighted.
     Own(Difference),
     /// Another function's change passes through it.
     Via(Via),

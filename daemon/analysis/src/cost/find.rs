@@ -3,9 +3,9 @@
 use flameline_model::{MeasureKind, Work};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::causes::{self, Tested, name_causes};
 use super::charged::Charged;
 use super::clock::{Allowance, Clock};
+use super::culprits::{self, Tested, name_culprits};
 use super::judge::{Estimate, Judge};
 use super::noise::Nature;
 use super::{Changes, Verdict, moved, nature, voting, widespread};
@@ -112,7 +112,7 @@ impl Changes {
         };
         let mut tested: Vec<Tested> = rows.iter().zip(estimates).zip(&found).map(test).collect();
         tested.push(match &clock {
-            Some(clock) => causes::measured_waiting(clock, &waiting),
+            Some(clock) => culprits::measured_waiting(clock, &waiting),
             None => {
                 let got_longer = judge.noise.weights(&charged.busy).delta()
                     + judge.noise.weights(&charged.waiting).delta();
@@ -126,7 +126,7 @@ impl Changes {
             }
         });
 
-        let allowance = allowance.or_else(|| Some(causes::allowance(&judge, clock.as_ref()?, &tested)));
+        let allowance = allowance.or_else(|| Some(culprits::allowance(&judge, clock.as_ref()?, &tested)));
         let owned = rows.iter().zip(&tested).zip(&gross).map(|((&row, tested), gross)| {
             (
                 row,
@@ -137,33 +137,34 @@ impl Changes {
             )
         });
         let mut owned: FxHashMap<_, _> = owned.collect();
-        let (causes, by_row) = name_causes(numbers, &charged, &judge, &tested, &owned, allowance);
+        let (culprits, by_row) = name_culprits(numbers, &charged, &judge, &tested, &owned, allowance);
         // What the clock does not allow colours no call path either.
-        let is_allowed = |rose: bool| causes.iter().any(|cause| cause.difference.rose() == rose);
+        let is_allowed = |rose: bool| culprits.iter().any(|culprit| culprit.difference.rose() == rose);
         owned.values_mut().filter(|(it, _)| !is_allowed(it.delta() > 0.0)).for_each(|(_, part)| *part = 0.0);
-        let mut rises = causes::rises(numbers, &judge, &tested, &causes);
+        let mut rises = culprits::rises(numbers, &judge, &tested, &culprits);
         // A clock has tested the whole, so a rise that only the samples suggest leaves nothing open.
-        rises.retain(|rise| allowance.is_none() || rise.cause.difference.stands_out);
-        let mut whole_rise = causes::estimate_whole(&judge, &estimated, &causes);
+        rises.retain(|rise| allowance.is_none() || rise.culprit.difference.stands_out);
+        let mut whole_rise = culprits::estimate_whole(&judge, &estimated, &culprits);
         match &clock {
-            Some(clock) => whole_rise.cause.difference = clock.whole,
+            Some(clock) => whole_rise.culprit.difference = clock.whole,
             None => allowance
                 .iter()
-                .for_each(|it| it.apply(&mut [&mut whole_rise.cause.difference], judge.least_cost())),
+                .for_each(|it| it.apply(&mut [&mut whole_rise.culprit.difference], judge.least_cost())),
         }
-        let sums = [1.0, -1.0]
-            .map(|sign| causes.iter().map(|cause| (sign * cause.difference.cost.percent).max(0.0)).sum());
+        let sums = [1.0, -1.0].map(|sign| {
+            culprits.iter().map(|culprit| (sign * culprit.difference.cost.percent).max(0.0)).sum()
+        });
         Self {
-            whole: whole_rise.cause.difference,
+            whole: whole_rise.culprit.difference,
             is_measured: clock.is_some(),
-            unsampled: clock.as_ref().and_then(|clock| causes::unsampled(clock, &judge, &charged)),
+            unsampled: clock.as_ref().and_then(|clock| culprits::unsampled(clock, &judge, &charged)),
             common_factor: judge
                 .scale
                 .common(None)
                 .map(|it| (it.estimate - judge.scale.applied(None).estimate).exp()),
             is_work_unknown: judge.scale.is_work_unknown,
             sums,
-            causes,
+            culprits,
             rises,
             whole_rise,
             clock,

@@ -2,12 +2,12 @@
 //!
 //! Each stack is charged to its [owner](owners). An owner's cost is its current weight, for the same work, less the
 //! baseline's. A recording's runs are fitted to its [clock] for that. For other profiles, the [scale] between the
-//! sides is estimated. Work that only [moved] is taken out, and what is then beyond [noise] is a cause.
+//! sides is estimated. Work that only [moved] is taken out, and what is then beyond [noise] is a culprit.
 
-mod causes;
 mod change;
 mod charged;
 mod clock;
+mod culprits;
 mod evidence;
 mod find;
 mod judge;
@@ -26,16 +26,16 @@ mod widespread;
 use flameline_symbols::Role;
 use rustc_hash::FxHashMap;
 
-pub use change::{Cause, Change, ConfidenceInterval, Cost, Difference, Verdict, Via};
+pub use change::{Change, ConfidenceInterval, Cost, Culprit, Difference, Verdict, Via};
 pub use evidence::{ENOUGH_SAMPLES, Evidence, SideEvidence};
 pub use parts::Part;
 
 pub(crate) use clock::Clock;
 pub(crate) use owners::Owners;
 
-use self::causes::LEAST_VIA_PART;
 use self::charged::Charged;
 use self::clock::Allowance;
+use self::culprits::LEAST_VIA_PART;
 use self::judge::{Estimate, Judge};
 use self::noise::Nature;
 use crate::{Basis, Numbers, RowId, StackTree, Weights, Which};
@@ -53,14 +53,14 @@ pub struct Changes {
     /// The part of a measured change that no sample covers, such as native code or a helper program.
     pub unsampled: Option<Difference>,
     /// The largest first, whether it rose or fell.
-    pub causes: Vec<Cause>,
+    pub culprits: Vec<Culprit>,
     /// The current weights over the baseline's, if everything changed by one factor. The profiles cannot tell that
     /// from the machine's doing.
     pub common_factor: Option<f64>,
     /// Every rise, whether or not it stands out, the largest first.
     pub(crate) rises: Vec<Rise>,
     pub(crate) whole_rise: Rise,
-    /// The sizes of all the causes that rose, and of all that fell.
+    /// The sizes of all the culprits that rose, and of all that fell.
     sums: [f64; 2],
     is_work_unknown: bool,
     clock: Option<Clock>,
@@ -68,14 +68,14 @@ pub struct Changes {
     charged: Charged,
     judge: Judge,
     by_row: FxHashMap<RowId, Change>,
-    /// By owner: its estimate without the work that moved, and the part of its delta that is a cause.
+    /// By owner: its estimate without the work that moved, and the part of its delta that is a culprit.
     owned: FxHashMap<RowId, (Estimate, f64)>,
 }
 
 /// What the gate holds against a limit.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rise {
-    pub cause: Cause,
+    pub culprit: Culprit,
     /// The changes of other functions explain it.
     pub is_excused: bool,
     pub runs_needed: usize,
@@ -92,14 +92,14 @@ pub struct Judgement {
 }
 
 impl Changes {
-    /// The causes that rose, the dearest first.
-    pub fn culprits(&self) -> impl Iterator<Item = &Cause> + Clone {
-        self.causes.iter().filter(|cause| cause.difference.rose())
+    /// The culprits that rose, the largest first.
+    pub fn risen(&self) -> impl Iterator<Item = &Culprit> + Clone {
+        self.culprits.iter().filter(|culprit| culprit.difference.rose())
     }
 
     /// The culprits, and then what got faster.
-    pub fn in_order(&self) -> impl Iterator<Item = &Cause> + Clone {
-        self.culprits().chain(self.causes.iter().filter(|cause| !cause.difference.rose()))
+    pub fn in_order(&self) -> impl Iterator<Item = &Culprit> + Clone {
+        self.risen().chain(self.culprits.iter().filter(|culprit| !culprit.difference.rose()))
     }
 
     /// Whether the command ran for a fixed time, and its functions do not show how much work it did.
@@ -111,7 +111,7 @@ impl Changes {
         self.judge.noise.evidence
     }
 
-    /// The cost that colours a call path, from what it holds of the causes that rose and of those that fell. The
+    /// The cost that colours a call path, from what it holds of the culprits that rose and of those that fell. The
     /// function's own change wins, and then a rise, so that the way to a culprit can be followed.
     pub(crate) fn of_path(&self, changed: [Weights; 2], function: Option<RowId>) -> f64 {
         let [rise, fall] = [(changed[0], 1.0), (changed[1], -1.0)].map(|(weights, sign)| {
@@ -148,12 +148,12 @@ impl Changes {
         self.charged.owners.role(row) == Role::Own
     }
 
-    /// `None` for a function that no cause has to do with.
+    /// `None` for a function that no culprit has to do with.
     pub(crate) fn of(&self, row: RowId) -> Option<Change> {
         self.by_row.get(&row).copied()
     }
 
-    /// Only a cause has changed in self weight. A function that a cause passes through is tested as well.
+    /// Only a culprit has changed in self weight. A function that a culprit passes through is tested as well.
     pub(crate) fn judgement(
         &self,
         numbers: &Numbers,
@@ -209,8 +209,8 @@ impl Changes {
         (Verdict::of(ratio - 1.0, is_real), Some(ConfidenceInterval { low, high }))
     }
 
-    /// For each node of one of a run's trees, the part of its self weight that counts towards the causes: positive
-    /// if its owner rose, and negative if it fell. `None` if there are no causes.
+    /// For each node of one of a run's trees, the part of its self weight that counts towards the culprits: positive
+    /// if its owner rose, and negative if it fell. `None` if there are no culprits.
     pub(crate) fn parts(
         &self,
         numbers: &Numbers,
@@ -218,7 +218,7 @@ impl Changes {
         run: usize,
         tree: &StackTree,
     ) -> Option<Vec<f32>> {
-        if self.causes.iter().all(|cause| cause.owner.is_none()) {
+        if self.culprits.iter().all(|culprit| culprit.owner.is_none()) {
             return None;
         }
         let mut of_rows = vec![0.0; numbers.rows().len()];

@@ -5,7 +5,7 @@ use flameline_model::nearly_equal;
 use super::judge::Estimate;
 use super::noise::Nature;
 use super::owners::Owner;
-use super::{Cause, Changes, ConfidenceInterval, Cost, Difference, Verdict};
+use super::{Changes, ConfidenceInterval, Cost, Culprit, Difference, Verdict};
 use crate::{RowId, Series, Weights, Which};
 
 /// One part's weights for the same work, before it is judged.
@@ -14,7 +14,7 @@ pub struct Part {
     estimate: Estimate,
     /// It changed no more than everything else did.
     is_excused: bool,
-    /// It is most of a cause, so it needs no test of its own.
+    /// It is most of a culprit, so it needs no test of its own.
     pub(crate) is_confirmed: bool,
 }
 
@@ -86,17 +86,17 @@ impl Changes {
     }
 
     /// The whole less a weight that is `explained`. It stands out if `causes` or the whole confirm it.
-    pub(crate) fn remainder(&self, explained: f64, causes: &[Cause]) -> Difference {
+    pub(crate) fn remainder(&self, explained: f64, culprits: &[Culprit]) -> Difference {
         let Difference { cost, weights, stands_out } = self.whole;
         let less = self.percent(explained);
         let percent = cost.percent - less;
         let interval =
             cost.interval.map(|it| ConfidenceInterval { low: it.low - less, high: it.high - less });
-        let of_causes: f64 = causes.iter().map(|cause| cause.difference.cost.percent).sum();
+        let of_culprits: f64 = culprits.iter().map(|culprit| culprit.difference.cost.percent).sum();
         let is_confirmed =
             stands_out && interval.is_none_or(|it| it.low * it.high > 0.0) && percent / cost.percent >= 0.25;
         let stands_out =
-            percent.abs() >= self.judge.least_spread_cost() && (is_confirmed || of_causes / percent >= 0.5);
+            percent.abs() >= self.judge.least_spread_cost() && (is_confirmed || of_culprits / percent >= 0.5);
         let verdict =
             if cost.verdict == Verdict::Unknown { cost.verdict } else { Verdict::of(percent, stands_out) };
         let weights = Weights { current: weights.current - explained, ..weights };

@@ -34,6 +34,8 @@ pub struct ExcerptLine {
     pub text: String,
     /// For the same work, with all that it calls.
     pub weights: Option<Weights>,
+    /// It may well have weight, but the profile does not say which line made its calls.
+    pub is_unknown: bool,
     /// Its cost changed.
     pub is_marked: bool,
 }

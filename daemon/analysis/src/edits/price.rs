@@ -6,16 +6,16 @@ use super::charge::{Account, accounts};
 use super::suspects::suspects;
 use super::{EditMap, Hunk, Target};
 use crate::cost::Part;
-use crate::{Cause, Changes, Comparison, Difference, RowId, Weights};
+use crate::{Changes, Comparison, Culprit, Difference, RowId, Weights};
 
 #[derive(Clone, Debug)]
 pub struct Prices {
-    /// Every hunk is in one of them. The dearest is first.
+    /// Every hunk is in one of them. The largest is first.
     pub hunks: Vec<Hunk>,
     /// The part of the whole that no hunk explains.
     pub elsewhere: Difference,
-    /// The causes that lie mostly in stacks which touch no edit.
-    pub unexplained: Vec<Cause>,
+    /// The culprits that lie mostly in stacks which touch no edit.
+    pub unexplained: Vec<Culprit>,
     /// The hunks that may be behind `elsewhere`, the likeliest first.
     pub suspects: Vec<usize>,
 }
@@ -46,16 +46,16 @@ impl Prices {
                 members.iter().for_each(|&at| series.add_all(&items[at].account.series));
                 part = part.or_as_one(changes.part(&series, None));
             }
-            let is_most_of = |cause: &Cause| {
+            let is_most_of = |culprit: &Culprit| {
                 let own = members
                     .iter()
                     .map(|&at| &items[at])
-                    .filter(|item| item.owner.is_some() && item.owner == cause.owner);
+                    .filter(|item| item.owner.is_some() && item.owner == culprit.owner);
                 [own.map(|item| item.part.delta()).sum(), part.delta()]
                     .iter()
-                    .all(|delta| delta / cause.difference.weights.delta() >= 0.5)
+                    .all(|delta| delta / culprit.difference.weights.delta() >= 0.5)
             };
-            part.is_confirmed = changes.causes.iter().any(is_most_of);
+            part.is_confirmed = changes.culprits.iter().any(is_most_of);
             part
         };
         let parts: Vec<Part> = (0..items.len()).map(|at| sum(&[at])).collect();
@@ -76,8 +76,8 @@ impl Prices {
             let size =
                 |weights: &Weights| changes.for_same_work(*weights).delta() * difference.weights.delta();
             let functions = accounts().flat_map(|it| &it.by_function).filter(|_| difference.stands_out);
-            let dearest = functions.max_by(|a, b| size(a.1).total_cmp(&size(b.1)).then(a.0.cmp(b.0)));
-            let function = dearest
+            let largest = functions.max_by(|a, b| size(a.1).total_cmp(&size(b.1)).then(a.0.cmp(b.0)));
+            let function = largest
                 .and_then(|(name, _)| name.map(String::from))
                 .or_else(|| map.hunks[of_group[0]].function.clone());
             let owners =
@@ -92,12 +92,12 @@ impl Prices {
             rank(b).total_cmp(&rank(a)).then(b.difference.cost.percent.total_cmp(&a.difference.cost.percent))
         });
 
-        let is_explained = |cause: &&Cause| {
-            let by_hunks = cause.owner.and_then(|owner| explained.get(&owner));
-            by_hunks.is_some_and(|delta| delta / cause.difference.weights.delta() >= 0.5)
+        let is_explained = |culprit: &&Culprit| {
+            let by_hunks = culprit.owner.and_then(|owner| explained.get(&owner));
+            by_hunks.is_some_and(|delta| delta / culprit.difference.weights.delta() >= 0.5)
         };
-        let unexplained: Vec<Cause> =
-            changes.in_order().filter(|cause| !is_explained(cause)).copied().collect();
+        let unexplained: Vec<Culprit> =
+            changes.in_order().filter(|culprit| !is_explained(culprit)).copied().collect();
         let by_hunks =
             hunks.iter().filter(|it| it.difference.stands_out).map(|it| it.difference.weights.delta()).sum();
         let elsewhere = changes.remainder(by_hunks, &unexplained);
@@ -109,7 +109,7 @@ impl Prices {
         Some(Self { hunks, elsewhere, unexplained, suspects })
     }
 
-    /// The hunks whose cost is beyond noise: those that rose, the dearest first, and then the largest gains.
+    /// The hunks whose cost is beyond noise: those that rose, the largest first, and then the largest gains.
     pub fn standing(&self) -> impl Iterator<Item = &Hunk> + Clone {
         let standing = self.hunks.iter().filter(|hunk| hunk.difference.stands_out);
         standing
@@ -151,12 +151,12 @@ fn cancel_within_owners(changes: &Changes, items: &mut [Item]) {
     let mut by_owner: FxHashMap<Option<RowId>, Vec<usize>> = FxHashMap::default();
     for (at, item) in items.iter().enumerate() {
         // Owners between which work moved did not change either, so they are taken together.
-        let is_cause = |owner: &RowId| changes.causes.iter().any(|cause| cause.owner == Some(*owner));
-        let key = item.owner.filter(|owner| is_cause(owner) || !changes.had_work_moved(*owner));
+        let is_culprit = |owner: &RowId| changes.culprits.iter().any(|culprit| culprit.owner == Some(*owner));
+        let key = item.owner.filter(|owner| is_culprit(owner) || !changes.had_work_moved(*owner));
         by_owner.entry(key).or_default().push(at);
     }
     for (owner, mut members) in by_owner {
-        let cause = changes.causes.iter().find(|cause| owner.is_some() && cause.owner == owner);
+        let culprit = changes.culprits.iter().find(|culprit| owner.is_some() && culprit.owner == owner);
         members.sort_by(|&a, &b| items[a].part.delta().total_cmp(&items[b].part.delta()));
         let falling: Vec<usize> =
             members.iter().copied().take_while(|&at| items[at].part.delta() < 0.0).collect();
@@ -171,7 +171,7 @@ fn cancel_within_owners(changes: &Changes, items: &mut [Item]) {
             let is_same_hunk =
                 |at: usize| items[at].account.target.hunks() == items[fell].account.target.hunks();
             let is_same_size = |at: usize| (0.8..1.25).contains(&(items[at].part.delta() / fall));
-            rising.retain(|&at| cause.is_none() || is_same_hunk(at) || is_same_size(at));
+            rising.retain(|&at| culprit.is_none() || is_same_hunk(at) || is_same_size(at));
             rising.into_iter().for_each(|rose| offset(items, fell, rose));
         }
     }

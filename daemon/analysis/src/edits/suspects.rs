@@ -4,15 +4,16 @@ use flameline_model::Activity;
 use rustc_hash::FxHashSet;
 
 use super::{EditMap, EditedFunction, Hunk, HunkKind, Target};
-use crate::{Cause, Comparison, Difference, Which};
+use crate::{Comparison, Culprit, Difference, Which};
 
 /// Hunks that are too slight to stand out alone come first, if together they hold most of what lies `elsewhere`. Next
 /// is a constant that a culprit uses, or a new wait. Then come the edits outside functions, and last all others.
+/// With no profile, nothing clears any edit.
 pub(super) fn suspects(
     comparison: &Comparison,
     map: &EditMap,
     priced: &[Hunk],
-    (elsewhere, unexplained): (&Difference, &[Cause]),
+    (elsewhere, unexplained): (&Difference, &[Culprit]),
 ) -> Vec<usize> {
     let part = |it: &&Hunk| it.difference.cost.percent / elsewhere.cost.percent;
     let mut slight: Vec<_> =
@@ -23,8 +24,8 @@ pub(super) fn suspects(
     }
     let priced: FxHashSet<usize> =
         priced.iter().filter(|it| it.difference.stands_out).flat_map(|it| it.parts.iter().copied()).collect();
-    let is_collector = |cause: &Cause| {
-        cause.function.is_some_and(|row| comparison.activity(row) == Some(Activity::GarbageCollection))
+    let is_collector = |culprit: &Culprit| {
+        culprit.function.is_some_and(|row| comparison.activity(row) == Some(Activity::GarbageCollection))
     };
     if !priced.is_empty() && unexplained.iter().all(is_collector) {
         // The garbage is most likely that of the hunks which were found.
@@ -32,15 +33,16 @@ pub(super) fn suspects(
     }
     let members = unexplained
         .iter()
-        .filter_map(|cause| cause.owner)
+        .filter_map(|culprit| culprit.owner)
         .flat_map(|row| comparison.members(row, Which::Current));
     let culprits: FxHashSet<_> = members.map(|member| comparison.identity_of(member)).collect();
     let functions = map.functions[1].iter().filter(|function| culprits.contains(&function.identity.get()));
     let targets = functions.flat_map(EditedFunction::targets);
     let constants: FxHashSet<usize> =
         targets.filter(|it| matches!(it, Target::Constant(_))).map(|it| it.hunks()[0]).collect();
-    let waits = unexplained.iter().any(|cause| cause.function.is_none());
+    let waits = unexplained.iter().any(|culprit| culprit.function.is_none());
     let rank = |&at: &usize| match &map.hunks[at] {
+        _ if !comparison.current().has_stacks() => 0,
         hunk if constants.contains(&at) || (waits && hunk.kind == HunkKind::Waiting) => 0,
         hunk if hunk.function.is_none() => 1,
         _ => 2,

@@ -257,7 +257,7 @@ fn light_functions_that_got_faster_do_not_make_the_heavy_one_slower() {
     {
         let comparison = compare_runs(&side(400.0, old), &side(240.0, new));
         assert!(answer(&comparison).ends_with("all -4"), "{}", answer(&comparison));
-        assert_eq!(comparison.changes().unwrap().culprits().count(), 0);
+        assert_eq!(comparison.changes().unwrap().risen().count(), 0);
     }
 }
 

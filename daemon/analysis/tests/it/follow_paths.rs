@@ -50,7 +50,7 @@ fn different_files_stay_apart() {
 }
 
 #[test]
-fn namesake_files_pair_by_their_place_under_the_roots() {
+fn same_name_files_pair_by_their_place_under_the_roots() {
     let baseline = ["/old/utils.py", "/old/a/utils.py", "/old/b/utils.py"];
     let current = ["/x/new/b/utils.py", "/x/new/utils.py", "/x/new/a/utils.py"];
     assert_eq!(paired_files(&baseline, &current), [(1, 20), (2, 30), (3, 10)]);

@@ -65,7 +65,7 @@ fn same_named_methods_pair_in_order() {
 }
 
 #[test]
-fn a_method_that_one_side_did_not_sample_does_not_shift_its_namesakes() {
+fn a_method_that_one_side_did_not_sample_does_not_shift_its_same_named() {
     let baseline = "a 2 3 7, run 5 3 1, b 20 3 8, run 25 3 2";
     let current = "a 6 3 7, b 24 3 8, run 29 3 2, run 60 3 3";
     assert_eq!(paired(baseline, current), [(2, 2), (7, 7), (8, 8)]);
@@ -132,7 +132,7 @@ fn far_from_a_landmark_the_same_distance_needs_the_same_callers() {
 }
 
 #[test]
-fn namesakes_with_different_callees_do_not_pair_by_order() {
+fn same_named_with_different_callees_do_not_pair_by_order() {
     let calling = |callee: &str| {
         let baseline = "f|a.js|10|1 9\ng|a.js|30|1 8\nmain;|a.js|12|5;test 0.5";
         let current = format!("f|a.js|10|1 9\ng|a.js|37|1 8\nmain;|a.js|14|5;{callee} 0.5");

@@ -12,7 +12,7 @@ fn gate(comparison: &Comparison) -> Gate {
 
 fn findings(comparison: &Comparison, limit: f64) -> Vec<(&str, Finding)> {
     let functions = Gate::new(comparison, Limits::new(Some(limit), None)).unwrap().functions;
-    functions.iter().map(|it| (comparison.identity(it.cause.function.unwrap()).name, it.finding)).collect()
+    functions.iter().map(|it| (comparison.identity(it.culprit.function.unwrap()).name, it.finding)).collect()
 }
 
 /// One run for each total, spread evenly over five functions.

@@ -50,7 +50,7 @@ fn follow_gathers_executing_lines_in_a_single_profile_too() {
 }
 
 #[test]
-fn namesakes_that_executing_lines_cannot_tell_apart_share_a_row_and_warn_if_it_changed() {
+fn same_named_that_executing_lines_cannot_tell_apart_share_a_row_and_warn_if_it_changed() {
     let lines = || executing("run|a.py|3 1\nrun|a.py|4 2\nrun|a.py|40 4");
     let comparison = compare_profiles(lines(), lines(), Matching::Follow);
     assert_eq!(pairs(&comparison), [(7, 7)]);

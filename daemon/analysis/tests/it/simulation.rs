@@ -32,10 +32,10 @@ struct Trial {
 enum Answer {
     NoRegression,
     Spread,
-    Culprit(usize),
+    CulpritRow(usize),
 }
 
-use Answer::{Culprit, NoRegression, Spread};
+use Answer::{CulpritRow, NoRegression, Spread};
 
 impl Trial {
     fn new(seed: usize) -> Self {
@@ -85,7 +85,7 @@ impl Trial {
 
     fn slow_down(&mut self, function: usize) -> Answer {
         self.current[function].work += 0.15;
-        Culprit(function)
+        CulpritRow(function)
     }
 
     fn extract(&mut self) {
@@ -138,12 +138,12 @@ fn assert_right(least: usize, edit: fn(&mut Trial) -> Answer) {
     for mut trial in (0..PROGRAMS).map(Trial::new) {
         let answer = edit(&mut trial);
         let comparison = trial.compare(5);
-        let first = comparison.changes().unwrap().culprits().next();
-        let named = first.and_then(|cause| cause.function).map(|row| comparison.identity(row).name);
+        let first = comparison.changes().unwrap().risen().next();
+        let named = first.and_then(|culprit| culprit.function).map(|row| comparison.identity(row).name);
         let expected = if matches!(answer, NoRegression) { Decision::Passed } else { Decision::Failed };
         gates += usize::from(decision(&comparison) == expected);
         culprits += usize::from(match answer {
-            Culprit(function) => named == Some(&trial.current[function].name),
+            CulpritRow(function) => named == Some(&trial.current[function].name),
             NoRegression => named.is_none(),
             Spread => true,
         });
@@ -169,7 +169,7 @@ kinds! {
     };
     the_dominant_function_is_slower, 97: |trial| {
         trial.with_heaviest_at(0.85).work *= 1.5;
-        Culprit(1)
+        CulpritRow(1)
     };
     most_functions_are_slower, 97: |trial| {
         trial.current.iter_mut().enumerate().filter(|(at, _)| at % 3 != 0).for_each(|(_, it)| it.work *= 1.6);
@@ -181,19 +181,19 @@ kinds! {
     };
     a_library_is_newly_called, 97: |trial| {
         trial.add_library(7, 0.25);
-        Culprit(7)
+        CulpritRow(7)
     };
     a_library_is_called_more, 97: |trial| {
         trial.add_library(7, 0.15);
         trial.baseline = trial.current.clone();
         trial.restart();
         trial.current.iter_mut().filter(|it| it.name.starts_with("rule")).for_each(|it| it.work *= 3.0);
-        Culprit(7)
+        CulpritRow(7)
     };
-    a_new_function_is_slow, 97: |trial| Culprit(trial.add("audit", "src/audit.js", 4, 0.2));
+    a_new_function_is_slow, 97: |trial| CulpritRow(trial.add("audit", "src/audit.js", 4, 0.2));
     a_new_function_has_many_callers, 97: |trial| {
         let calls: Vec<usize> = (1..=6).map(|caller| trial.add("trace", "src/trace.js", caller, 0.025)).collect();
-        Culprit(calls[0])
+        CulpritRow(calls[0])
     };
     a_helper_is_extracted_from_many_functions, 97: |trial| {
         for caller in 1..=6 {
@@ -294,7 +294,7 @@ fn swapping_the_sides_inverts_every_factor() {
         let factors = |comparison: &Comparison| {
             let changes = comparison.changes().unwrap();
             let largest =
-                changes.causes.iter().find(|it| comparison.identity(it.function.unwrap()).name == "step2");
+                changes.culprits.iter().find(|it| comparison.identity(it.function.unwrap()).name == "step2");
             [Some(changes.whole), largest.map(|it| it.difference)]
                 .map(|it| it.map(|it| it.weights.current / it.weights.baseline))
         };

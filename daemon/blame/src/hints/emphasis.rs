@@ -21,7 +21,7 @@ const WRAPPER_PART: f64 = 0.1;
 const WRAPPER_SHARE: f64 = 0.05;
 
 impl Emphasis {
-    fn is_loud(&self) -> bool {
+    fn is_highlighted(&self) -> bool {
         self.is_shown && self.tone != Tone::Quiet
     }
 }
@@ -46,7 +46,7 @@ pub(super) fn assign(comparison: &Comparison, basis: Basis, sites: &mut [Site]) 
 
 /// Loud before quiet, culprits before what got faster, and then the larger first.
 pub(super) fn compare(comparison: &Comparison, a: &Site, b: &Site) -> Ordering {
-    (b.emphasis.is_loud().cmp(&a.emphasis.is_loud()))
+    (b.emphasis.is_highlighted().cmp(&a.emphasis.is_highlighted()))
         .then((b.emphasis.tone == Tone::More).cmp(&(a.emphasis.tone == Tone::More)))
         .then(b.emphasis.size.total_cmp(&a.emphasis.size))
         .then(b.inclusive.current.total_cmp(&a.inclusive.current))

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use flameline_analysis::{Comparison, Point, RowId, Which};
+use flameline_analysis::{Comparison, Point, RowId, Weights, Which};
 use flameline_model::Warning;
 use rustc_hash::FxHashMap;
 
@@ -112,14 +112,17 @@ pub(super) fn take_deltas(comparison: &Comparison, deltas: &[LineDelta], sites: 
             site.rows.iter().filter_map(|row| by_row.get(row)).flatten().copied().collect();
         lines.retain(|it| it.file.path() == file.path() && found.holds(it.line));
         if lines.first().is_some_and(|first| first.file.text().lines().eq(file.text().lines())) {
-            lines.retain(|it| it.is_marked || it.weights.current >= SLOW_SHARE * comparison.totals.current);
-            let hot = |it: &LineDelta| HotLine {
-                line: it.line,
-                current: it.weights.current,
-                delta: Some((it.weights.baseline, it.difference)),
-                is_marked: it.is_marked,
+            let hot = |it: &LineDelta| {
+                let Weights { baseline, current } = it.weights?;
+                let line = HotLine {
+                    line: it.line,
+                    current,
+                    delta: Some((baseline, it.difference)),
+                    is_marked: it.is_marked,
+                };
+                (it.is_marked || current >= SLOW_SHARE * comparison.totals.current).then_some(line)
             };
-            site.heat = lines.into_iter().map(hot).collect();
+            site.heat = lines.into_iter().filter_map(hot).collect();
         }
     }
 }

@@ -127,7 +127,7 @@ impl Hints {
         self.by_importance(false).into_iter().filter(|hint| hint.line.is_none() && hint.tone == Tone::Hot)
     }
 
-    /// Every hint: the loud functions from the largest change on, then the quiet ones. Each is followed by its
+    /// Every hint: the highlighted functions from the largest change on, then the quiet ones. Each is followed by its
     /// slow lines and, if wanted, by the heavy lines that did not change.
     pub fn by_importance(&self, with_unchanged_lines: bool) -> Vec<Hint> {
         let is_listed = |it: &&Shown| it.has_hint || (with_unchanged_lines && it.hint.kind() == Kind::Line);

@@ -38,7 +38,7 @@ impl Hints {
             let was_edited = carried.stale || (site.found.was_edited && site.standing != Standing::NoLonger);
             self.show(site, was_edited && !is_as_recorded, carried, &edits, &now, &mut shown);
         }
-        // A closure's quiet hint would push its line's loud one out of sight.
+        // A closure's quiet hint would push its line's highlighted one out of sight.
         let is_marked_line = |it: &&Shown| it.hint.kind() == Kind::Line && it.has_hint;
         let marked: FxHashSet<u32> =
             shown.iter().filter(is_marked_line).map(|it| it.hint.position.line).collect();

@@ -345,7 +345,7 @@ impl<'a> Sites<'a> {
         }
     }
 
-    /// Gives each site the change of its rows. A cause with no site of its own is shown by its deepest caller.
+    /// Gives each site the change of its rows. A culprit with no site of its own is shown by its deepest caller.
     fn take_changes(&mut self) {
         let comparison = self.comparison;
         let Some(changes) = comparison.changes() else { return };
@@ -363,23 +363,23 @@ impl<'a> Sites<'a> {
                 shown.extend(site.rows.iter().copied());
             }
         }
-        for cause in &changes.causes {
-            let Some(function) = cause.function.filter(|row| !shown.contains(row)) else { continue };
+        for culprit in &changes.culprits {
+            let Some(function) = culprit.function.filter(|row| !shown.contains(row)) else { continue };
             let carries = |site: &&mut Site| match site.change {
                 Change::Via(via) => {
-                    via.function == function && via.percent / cause.difference.cost.percent > 0.5
+                    via.function == function && via.percent / culprit.difference.cost.percent > 0.5
                 }
                 _ => false,
             };
             let callers =
                 self.list.iter_mut().filter(|site| site.has_delta() && !site.is_top_level()).filter(carries);
             let grew =
-                |site: &Site| changes.for_same_work(site.own).delta() * cause.difference.weights.delta();
+                |site: &Site| changes.for_same_work(site.own).delta() * culprit.difference.weights.delta();
             if let Some(site) = callers.max_by(|a, b| grew(a).total_cmp(&grew(b))) {
-                let baseline = site.own.baseline.max(-cause.difference.weights.delta());
-                let weights = Weights { baseline, current: baseline + cause.difference.weights.delta() };
+                let baseline = site.own.baseline.max(-culprit.difference.weights.delta());
+                let weights = Weights { baseline, current: baseline + culprit.difference.weights.delta() };
                 (site.change, site.stands_for) =
-                    (Change::Own(Difference { weights, ..cause.difference }), Some(function));
+                    (Change::Own(Difference { weights, ..culprit.difference }), Some(function));
             }
         }
     }

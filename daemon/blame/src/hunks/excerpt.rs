@@ -36,7 +36,8 @@ fn excerpt(diff: &Diff, deltas: &Deltas, blamed: &Hunk, least_part: f64) -> Vec<
             mark,
             line: line + 1,
             text,
-            weights: delta.map(|it| it.difference.weights),
+            weights: delta.and_then(|it| it.weights.and(Some(it.difference.weights))),
+            is_unknown: delta.is_some_and(|it| it.weights.is_none()),
             is_marked: delta.is_some_and(|it| it.is_marked),
         })
     };

@@ -55,6 +55,19 @@ impl Placed {
         });
     }
 
+    /// The lines from which a function may have made a call.
+    pub fn call_sites(
+        &self,
+        comparison: &Comparison,
+        (side, run): (Which, usize),
+        index: usize,
+        callee: FunctionId,
+    ) -> Vec<u32> {
+        let name = names::tidy(comparison.runs(side)[run].profile.identity(callee).name);
+        let callee = self.index_of(side, run, callee).and_then(|at| self.functions[at].found());
+        self.functions[index].found().and_then(|found| found.call_sites(&name, callee)).unwrap_or_default()
+    }
+
     fn line_at(
         &self,
         comparison: &Comparison,
@@ -75,9 +88,8 @@ impl Placed {
             (Point::Line { file, line }, _) => ExecutingLine { file, line },
             (Point::Tick(line), _) | (_, Some(line)) => ExecutingLine { file: None, line },
             (Point::Call(callee), None) => {
-                let name = names::tidy(comparison.runs(side)[run].profile.identity(callee).name);
-                let callee = self.index_of(side, run, callee).and_then(|at| self.functions[at].found());
-                return found.call_site(&name, callee).map_or(At::Unknown, At::Call);
+                let lines = self.call_sites(comparison, (side, run), index, callee);
+                return if let [only] = lines[..] { At::Call(only) } else { At::Unknown };
             }
             (Point::Unknown, None) => return At::Unknown,
         };

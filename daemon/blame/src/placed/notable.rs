@@ -67,7 +67,7 @@ impl Bound {
         }
         self.has_cause |= match comparison.change(row) {
             Change::Own(_) => true,
-            // It may have to show the cause, if that has no definition.
+            // It may have to show the culprit, if that has no definition.
             Change::Via(via) => via.percent.abs() >= LEAST_POINTS / 2.0,
             _ => false,
         };

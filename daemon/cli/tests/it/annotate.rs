@@ -139,7 +139,7 @@ fn source_text_is_cut_around_the_name_and_stays_text() {
 }
 
 #[test]
-fn the_demos_regression_is_loud_on_its_definition() {
+fn the_demos_regression_is_highlighted_on_its_definition() {
     let mut command = Sandbox::with(&[]).command("annotate --match follow --json --root after");
     command.current_dir(repository("fixtures/recorded/node"));
     command.args(["profiles/before.noinline.cpuprofile", "profiles/after.noinline.cpuprofile"]);

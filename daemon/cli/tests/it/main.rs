@@ -1,6 +1,7 @@
 //! The binary, end to end.
 
 mod annotate;
+mod answer;
 mod blame;
 mod changes;
 mod check;

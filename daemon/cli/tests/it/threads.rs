@@ -57,7 +57,7 @@ fn an_index_stays_a_position_and_says_what_it_paired() {
 }
 
 #[test]
-fn position_decides_only_among_namesakes_and_strangers() {
+fn position_decides_only_among_same_named_and_strangers() {
     let sandbox = Sandbox::with(&[
         ("old", &speedscope(&[("db (11)", 1), ("db (12)", 2), ("ui", 3)])),
         ("new", &speedscope(&[("gc", 40), ("db (21)", 10), ("db (22)", 20)])),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use flameline_load::settings::{self, Parsed, Problem, Settings};
 use flameline_store::pin::Pin;
+use flameline_store::recording::{self, DEFAULT_FOLDER, Description};
 
 use super::overrides::{BASELINE, BASELINE_THREAD, CURRENT, MATCH, Overrides, THREAD};
 use super::trust::{FetchQuestion, Trust};
@@ -36,6 +37,8 @@ pub struct Folder {
     pub is_pin_set_aside: bool,
     /// A command shows it, so it reads pipes, and writes nothing to the workspace.
     pub is_of_command: bool,
+    /// The last recording was made after the profiles that the file names.
+    is_recording_newer: bool,
     pub question: Option<FetchQuestion>,
     pub live: Live,
 }
@@ -55,6 +58,7 @@ impl Folder {
             pin,
             is_pin_set_aside: false,
             is_of_command: false,
+            is_recording_newer: false,
             question: None,
             live,
         };
@@ -67,8 +71,10 @@ impl Folder {
         self.root.path.as_deref().ok_or(Error::NoFolder)
     }
 
+    /// Reads `flameline.toml`, and looks at the last recording. The newest goes first: a new recording takes the place
+    /// of the sides that were chosen before it, unless a baseline is pinned.
     pub fn read_settings(&mut self) {
-        let Some(root) = &self.root.path else { return };
+        let Some(root) = &self.root.path.clone() else { return };
         match settings::read(root) {
             Ok(file) => {
                 self.overrides.drop_edited(&file.settings);
@@ -77,16 +83,33 @@ impl Folder {
             }
             Err(problem) => self.problem = Some(problem),
         }
+        let recording = Description::read(&last_recording(root)).ok().flatten();
+        let is_new = self.overrides.note_recording(recording.map(|it| it.started));
+        if !self.is_pinned() {
+            if is_new && !Spec::new(root, &self.given(), &Settings::default()).names_last_recording() {
+                self.overrides.drop_sides();
+            }
+            self.is_recording_newer = self.spec_of_file().has_newer_recording();
+        }
+    }
+
+    /// The comparison that `flameline.toml` alone describes.
+    pub fn spec_of_file(&self) -> Spec {
+        Spec::new(
+            self.root.path.as_deref().unwrap_or(Path::new("")),
+            &Settings::default(),
+            &self.file.settings,
+        )
     }
 
     /// The baseline that is set, whether or not a pin stands in for it.
     pub fn baseline_setting(&self) -> Vec<String> {
-        self.given().over(&self.file.settings).baseline.unwrap_or_default()
+        self.given().over(&self.file_in_force()).baseline.unwrap_or_default()
     }
 
     pub fn spec(&self, trust: Trust) -> Spec {
         let root = self.root.path.clone().or_else(std::env::home_dir).unwrap_or_default();
-        let mut spec = Spec::new(&root, &self.given(), &self.file.settings);
+        let mut spec = Spec::new(&root, &self.given(), &self.file_in_force());
         spec.chosen.extend(self.overrides.choices());
         if self.is_pinned() {
             (spec.baseline, spec.pinned) = (Pin::side(), true);
@@ -195,9 +218,23 @@ impl Folder {
         Ok(was_pinned)
     }
 
+    /// The file's settings, without its sides if the last recording goes before those.
+    fn file_in_force(&self) -> Settings {
+        let file = self.file.settings.clone();
+        match self.is_recording_newer && self.given().current.is_none() {
+            true => Settings { baseline: None, current: None, ..file },
+            false => file,
+        }
+    }
+
     /// The sides chosen in the editor, over the client's options.
     fn given(&self) -> Settings {
         let (baseline, current) = (self.overrides.side(BASELINE), self.overrides.side(CURRENT));
         Settings { baseline, current, ..Settings::default() }.over(&self.options)
     }
+}
+
+/// The folder of its current side.
+pub fn last_recording(root: &Path) -> PathBuf {
+    root.join(DEFAULT_FOLDER).join(recording::CURRENT)
 }

@@ -6,6 +6,8 @@
 
 mod folder;
 mod overrides;
+mod recording;
+mod settings_watch;
 mod state;
 mod status;
 mod trust;
@@ -16,7 +18,7 @@ use std::time::Duration;
 
 use flameline_analysis::Matching;
 use flameline_blame::hints::Jump;
-use flameline_load::settings::{self, FILE_NAME, Settings};
+use flameline_load::settings::{self, Settings};
 use flameline_source::{Sources, path_map_entry};
 use parking_lot::Mutex;
 use serde_json::Value;
@@ -26,20 +28,18 @@ use crate::error::{Error, Result, blocking};
 use crate::live::{Command, Shared};
 use crate::memory;
 use crate::outcome::Outcome;
+use crate::recorder::Recorder;
 use crate::request::Request;
 use crate::spec::Keys;
-use crate::watch::{Scan, Target, Watch};
+use flameline_load::Loader;
 use flameline_store::pin::Pin;
 use folder::Folder;
 pub use folder::FolderRoot;
 use overrides::{MATCH, Overrides};
+pub use recording::RecordingEvent;
 use state::{State, Tab, path_in};
 pub use status::{ComparisonStatus, LoadingStatus, ResultStatus, SettingsReport, SideStatus};
 pub use trust::{FetchQuestion, Trust};
-
-/// Editors save by removing or emptying the file first. Taking that moment for the new settings would drop
-/// the comparison and every override.
-const SAVING_TIME: Duration = Duration::from_millis(300);
 
 /// How often a load's progress is looked at.
 pub const PROGRESS_TICK: Duration = Duration::from_millis(100);
@@ -50,6 +50,7 @@ pub struct Session {
     /// Never held during a load or across an `await`.
     state: Mutex<State>,
     shared: Arc<Shared>,
+    recorder: Arc<Recorder>,
 }
 
 pub struct NewTab {
@@ -66,7 +67,7 @@ pub struct NewTab {
 impl Session {
     pub fn new() -> Arc<Self> {
         memory::configure();
-        Arc::new(Self { state: Mutex::default(), shared: Arc::new(Shared::new()) })
+        Arc::new(Self { state: Mutex::default(), shared: Arc::new(Shared::new()), recorder: Arc::default() })
     }
 
     /// Follows the sides of a command, and gives the id of their comparison once it has loaded. Only a profile that
@@ -175,6 +176,11 @@ impl Session {
         current: Option<Vec<String>>,
         matching: Option<Matching>,
     ) -> Result<ComparisonStatus> {
+        // A slip of the hand must not cost the user a comparison that works.
+        if let Some(outcome) = self.state.lock().folder(id)?.live.outcome() {
+            let loader = Loader::new(&outcome.spec.root, &outcome.spec.settings);
+            baseline.iter().chain(&current).flatten().try_for_each(|side| loader.require_profile(side))?;
+        }
         self.change_comparison(id, |state| {
             let current = current.or_else(|| state.next_current(id, baseline.as_deref()?));
             let folder = state.folder_mut(id)?;
@@ -371,7 +377,7 @@ impl Session {
             kept.iter().for_each(|folder| folder.live.send(Command::Relocate));
             state.folders.push(kept.unwrap_or_else(|| {
                 if let Some(path) = &root.path {
-                    tokio::spawn(self.clone().watch_settings(root.id.clone(), path.join(FILE_NAME)));
+                    tokio::spawn(self.clone().watch_settings(root.id.clone(), path.clone()));
                 }
                 let overrides = Overrides::restore(state.stored_overrides.remove(&root.id).as_ref());
                 Folder::new(root, overrides, &self.shared)
@@ -402,35 +408,5 @@ impl Session {
     ) -> Result<ComparisonStatus> {
         self.change(change)?;
         self.state.lock().status(id)
-    }
-
-    /// Reads `file` again whenever it changes, until its folder has left the workspace.
-    async fn watch_settings(self: Arc<Self>, folder: String, file: PathBuf) {
-        let watch = Arc::new(Watch::new(self.shared.watcher.clone()));
-        let look = async || -> Scan {
-            let (watch, target) = (watch.clone(), Target { path: file.clone(), files: vec![file.clone()] });
-            blocking(move || Ok(watch.scan(&[target]))).await.unwrap_or_default()
-        };
-        let mut read = None;
-        loop {
-            let mut scan = look().await;
-            if read.as_ref() != Some(&scan.files) && file.metadata().map_or(true, |file| file.len() == 0) {
-                tokio::time::sleep(SAVING_TIME).await;
-                scan = look().await;
-            }
-            let updated = self.change(|state| {
-                let folder = state.folder_mut(&folder).ok()?;
-                folder.polling.clone_from(&scan.refusal);
-                if scan.settled && read.as_ref() != Some(&scan.files) {
-                    folder.read_settings();
-                    read = Some(scan.files.clone());
-                }
-                Some(())
-            });
-            if updated.is_none() {
-                return;
-            }
-            watch.due(&scan).await;
-        }
     }
 }

@@ -29,6 +29,8 @@ pub struct Overrides {
     pub match_of_sides: bool,
     /// The tab shows the active comparison, or will once that has loaded.
     pub attached: bool,
+    /// When the folder's last recording began, as last seen. It is empty if there was none.
+    recording: Option<String>,
 }
 
 impl Overrides {
@@ -53,6 +55,19 @@ impl Overrides {
         for key in edited.map(|(key, _)| key.clone()).collect::<Vec<_>>() {
             self.remove(&key);
         }
+    }
+
+    /// Notes when the last recording began, and gives whether it is a new one.
+    pub fn note_recording(&mut self, started: Option<String>) -> bool {
+        let seen = self.recording.replace(started.clone().unwrap_or_default());
+        seen.zip(started).is_some_and(|(seen, started)| seen != started)
+    }
+
+    /// Forgets the sides, and the choices that were made for them.
+    pub fn drop_sides(&mut self) {
+        [BASELINE, CURRENT, SIDES, THREAD, BASELINE_THREAD, "weight", "unit"]
+            .into_iter()
+            .for_each(|key| self.remove(key));
     }
 
     pub fn side(&self, key: &str) -> Option<Vec<String>> {

@@ -77,6 +77,9 @@ pub struct ResultStatus {
     pub current: String,
     /// How the total moved and which functions explain it, in a sentence.
     pub headline: String,
+    /// Whether `flameline/blame` has a priced diff.
+    #[serde(rename = "hasDiff")]
+    pub has_diff: bool,
     #[serde(rename = "match")]
     pub matching: Matching,
     pub filter: Filter,
@@ -203,6 +206,7 @@ fn result(outcome: &Outcome) -> ResultStatus {
         baseline: outcome.sides.baseline.as_ref().map(|runs| runs.label.clone()),
         current: outcome.sides.current.label.clone(),
         headline: outcome.headline().to_owned(),
+        has_diff: outcome.blame().is_ok(),
         matching: outcome.comparison.matching(),
         filter: outcome.choices.filter.clone(),
         source_warnings: outcome.in_source.known_warnings(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flameline_engine::{Baseline, Cause, Cost, Outcome, Verdict};
+use flameline_engine::{Baseline, Cost, Culprit, Outcome, Verdict};
 use flameline_render::report::{self, text::timed_totals};
 use flameline_render::{format, measured, words};
 use rmcp::schemars::{self, JsonSchema};
@@ -50,10 +50,11 @@ pub fn of(outcome: &Outcome, limit: usize) -> Reply {
     reply.note(format!("{verdict}. {}", timed_totals(answer).map_or_else(recorded, measured::totals)));
     reply.set("measured", report::json::measured(answer));
 
-    let (rose, fell): (Vec<&Cause>, Vec<&Cause>) = answer.causes().partition(|cause| cause.difference.rose());
-    for (causes, names) in [(&rose, ("culprits", "What rose")), (&fell, ("gains", "What fell"))] {
+    let (rose, fell): (Vec<&Culprit>, Vec<&Culprit>) =
+        answer.culprits().partition(|culprit| culprit.difference.rose());
+    for (culprits, names) in [(&rose, ("culprits", "What rose")), (&fell, ("gains", "What fell"))] {
         let headings = ["cost", "95% interval", "for the same work", "function"];
-        reply.table(names, &headings, (causes, limit), |Cause { function, difference, .. }| {
+        reply.table(names, &headings, (culprits, limit), |Culprit { function, difference, .. }| {
             let waiting = || Named { name: words::WAITING.to_owned(), file: None, line: None };
             let (named, weights) =
                 (function.map_or_else(waiting, |row| Named::of(outcome, row)), difference.weights);

@@ -15,7 +15,7 @@ pub use blame::Blame;
 pub use compare::Compare;
 pub use function::Function;
 pub use hotspots::Hotspots;
-pub use record::{Record, Recorder};
+pub use record::Record;
 
 use crate::reply::{Fallible, Reply};
 

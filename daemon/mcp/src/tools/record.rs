@@ -4,11 +4,10 @@ use std::collections::VecDeque;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use flameline_engine::record::{self, Observer};
-use flameline_engine::{Baseline, Basis, Request, blocking};
+use flameline_engine::{Baseline, Basis, Recorder, blocking};
 use flameline_render::format::{printable, shorten};
 use parking_lot::Mutex;
 use rmcp::RoleServer;
@@ -22,6 +21,8 @@ use super::{compare, hotspots};
 use crate::arguments::{Options, Sides};
 use crate::reply::{Failure, Fallible, Reply};
 
+/// The recorder's flags that are arguments here.
+const ARGUMENTS: [&str; 4] = ["against", "build", "load", "profiler"];
 /// How much of a failed command's output is quoted.
 const LAST_LINES: usize = 15;
 const LONGEST_LINE: usize = 200;
@@ -62,13 +63,6 @@ enum CommandLine {
     Words(Vec<String>),
 }
 
-/// Lets one recording run at a time, since two would slow each other and write to one folder.
-#[derive(Default)]
-pub struct Recorder {
-    turn: Mutex<()>,
-    is_ending: AtomicBool,
-}
-
 /// What one call hears of its recording.
 struct Listener {
     recorder: Arc<Recorder>,
@@ -85,36 +79,15 @@ impl Record {
         `against`, it times a git revision too, and says whether the working tree is faster or slower beyond noise. \
         The other tools then read this recording by default.";
 
-    fn request(self, root: &Path) -> record::Request {
-        let command = match self.command {
-            CommandLine::Line(line) => vec![line],
-            CommandLine::Words(words) => words,
-        };
-        record::Request {
-            profiler: self.profiler,
-            precision: self.precision.filter(|&percent| percent > 0.0),
-            budget: self.budget.map(|seconds| Duration::from_secs(seconds.get())),
-            build: self.build,
-            runs: self.runs,
-            against: self.against,
-            no_merge_base: self.no_merge_base,
-            duration: self.duration.map(|seconds| Duration::from_secs(seconds.get())),
-            load: self.load,
-            ..record::Request::new(command, root.to_owned())
-        }
-    }
-}
-
-impl Recorder {
-    pub async fn record(
-        self: &Arc<Self>,
-        record: Record,
+    pub async fn run(
+        self,
+        recorder: &Arc<Recorder>,
         root: &Path,
         call: &RequestContext<RoleServer>,
     ) -> Fallible<Reply> {
-        let (request, (step, mut steps)) = (record.request(root), watch::channel(Default::default()));
+        let (request, (step, mut steps)) = (self.request(root), watch::channel(Default::default()));
         let listener = Listener {
-            recorder: self.clone(),
+            recorder: recorder.clone(),
             call: call.clone(),
             step,
             notes: Mutex::default(),
@@ -138,22 +111,29 @@ impl Recorder {
         }
     }
 
-    /// Cancels a recording that is under way, and waits until it has cleaned up.
-    pub fn end(&self) {
-        self.is_ending.store(true, Relaxed);
-        drop(self.turn.lock());
+    fn request(self, root: &Path) -> record::Request {
+        let command = match self.command {
+            CommandLine::Line(line) => vec![line],
+            CommandLine::Words(words) => words,
+        };
+        record::Request {
+            profiler: self.profiler,
+            precision: self.precision.filter(|&percent| percent > 0.0),
+            budget: self.budget.map(|seconds| Duration::from_secs(seconds.get())),
+            build: self.build,
+            runs: self.runs,
+            against: self.against,
+            no_merge_base: self.no_merge_base,
+            duration: self.duration.map(|seconds| Duration::from_secs(seconds.get())),
+            load: self.load,
+            ..record::Request::new(command, root.to_owned())
+        }
     }
 }
 
 impl Listener {
     fn record(self: Arc<Self>, request: &record::Request) -> Fallible<Reply> {
-        let _turn = self.recorder.turn.lock();
-        let asked = Request {
-            root: Some(request.folder.clone()),
-            confined: true,
-            ..Request::new(Vec::new(), Baseline::Required)
-        };
-        let recorded = asked.record(request, self.clone()).map_err(|error| self.failure(&error))?;
+        let recorded = self.recorder.record(request, self.clone()).map_err(|error| self.failure(&error))?;
         let text = |side: &Path| side.to_string_lossy().into_owned();
         let sides = Sides {
             baseline: recorded.baseline.as_deref().map(text),
@@ -174,6 +154,7 @@ impl Listener {
         // Indented, the output is a code block that it cannot end.
         let output: String = self.output.lock().iter().map(|line| format!("\n    {line}")).collect();
         let output = if output.is_empty() { output } else { format!("\n\nIts last output:\n{output}") };
+        let error = error.with_names(|flag| ARGUMENTS.contains(&flag).then(|| format!("`{flag}`")));
         Failure(format!("{error}\nCorrect that, and call `record` again.{output}"))
     }
 }
@@ -199,6 +180,6 @@ impl Observer for Listener {
     }
 
     fn is_cancelled(&self) -> bool {
-        self.call.ct.is_cancelled() || self.recorder.is_ending.load(Relaxed)
+        self.call.ct.is_cancelled() || self.recorder.is_stopping()
     }
 }

@@ -176,7 +176,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn output_is_named_after_its_source_but_not_after_a_namesake() {
+    fn output_is_named_after_its_source_but_not_after_a_same_name() {
         for (built, source, is_named) in [
             ("dist/app.min.js", "src/app.ts", true),
             ("api_pb2.py", "api.proto", true),

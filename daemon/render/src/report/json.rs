@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use flameline_analysis::{
-    Basis, Cause, ConfidenceInterval, Cost, Difference, Matching, Metric, Normalize, Observed, RowId,
+    Basis, ConfidenceInterval, Cost, Culprit, Difference, Matching, Metric, Normalize, Observed, RowId,
     Verdict, Weights, Which,
 };
 use flameline_blame::Answer;
@@ -70,13 +70,13 @@ pub fn measured(answer: &Answer) -> Option<Timed> {
     })
 }
 
-/// The dearest first.
-pub fn culprits(answer: &Answer) -> Vec<Culprit<'_>> {
-    let culprit = |cause: &Cause| Culprit {
-        identity: cause.function.map_or(Identity::named(words::WAITING), |row| answer.identity(row)),
-        cost: cause.difference.cost,
+/// The largest first.
+pub fn culprits(answer: &Answer) -> Vec<CulpritRow<'_>> {
+    let culprit = |culprit: &Culprit| CulpritRow {
+        identity: culprit.function.map_or(Identity::named(words::WAITING), |row| answer.identity(row)),
+        cost: culprit.difference.cost,
     };
-    answer.changes().into_iter().flat_map(|changes| changes.culprits()).map(culprit).collect()
+    answer.changes().into_iter().flat_map(|changes| changes.risen()).map(culprit).collect()
 }
 
 pub fn hotspots(out: &mut dyn Write, ranking: Ranking<'_>) -> io::Result<()> {
@@ -140,7 +140,7 @@ struct Delta<'a> {
     total_interval: Option<ConfidenceInterval>,
     cost: Option<Cost>,
     measured: Option<Timed>,
-    culprits: Vec<Culprit<'a>>,
+    culprits: Vec<CulpritRow<'a>>,
     headline: String,
     functions: Vec<DeltaRow<'a>>,
     warnings: &'a [Warning],
@@ -163,7 +163,7 @@ struct MeasuredChange {
 }
 
 #[derive(Serialize)]
-pub struct Culprit<'a> {
+pub struct CulpritRow<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     cost: Cost,
@@ -266,9 +266,9 @@ fn side<'a>(answer: &'a Answer, which: Which, hashes: &'a Hashes, samples: Optio
 }
 
 /// Waiting has no row, so it gets one with its own weights.
-pub(super) fn cause_row<'a>(answer: &'a Answer, cause: &Cause, basis: Basis) -> DeltaRow<'a> {
-    let (cost, weights) = (cause.difference.cost, cause.difference.weights);
-    cause.function.map(|row| delta_row(answer, row, basis)).unwrap_or_else(|| DeltaRow {
+pub(super) fn culprit_row<'a>(answer: &'a Answer, culprit: &Culprit, basis: Basis) -> DeltaRow<'a> {
+    let (cost, weights) = (culprit.difference.cost, culprit.difference.weights);
+    culprit.function.map(|row| delta_row(answer, row, basis)).unwrap_or_else(|| DeltaRow {
         identity: Identity::named(words::WAITING),
         observed: Observed::Both,
         moved: false,

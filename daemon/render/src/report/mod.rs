@@ -67,7 +67,7 @@ impl<'a> Neighbours<'a> {
 pub fn recorded(out: &mut dyn Write, ranking: Ranking<'_>, page: text::Page<'_>) -> io::Result<()> {
     let answer = ranking.answer;
     match answer.hunks().next().is_some()
-        || (blame::rest(answer).is_some() && answer.causes().next().is_none())
+        || (blame::rest(answer).is_some() && answer.culprits().next().is_none())
     {
         true => blame::text(out, answer, page),
         false => text::delta(out, ranking, page),

@@ -43,21 +43,21 @@ pub(super) struct Column<'a> {
 pub(super) struct Cell {
     text: String,
     /// Follows the text, and is never cut.
-    note: &'static str,
+    note: String,
     style: Style,
 }
 
 impl Cell {
     pub fn new(text: impl AsRef<str>, style: Style) -> Self {
-        Self { text: format::printable(text.as_ref()).into_owned(), note: "", style }
+        Self { text: format::printable(text.as_ref()).into_owned(), note: String::new(), style }
     }
 
     pub fn plain(text: impl AsRef<str>) -> Self {
         Self::new(text, Style::new())
     }
 
-    pub fn with_note(self, note: &'static str) -> Self {
-        Self { note, ..self }
+    pub fn with_note(self, note: impl Into<String>) -> Self {
+        Self { note: note.into(), ..self }
     }
 }
 
@@ -91,7 +91,7 @@ pub(super) fn write(
                 (None, Kind::Name) => format::shorten_name(text, LONGEST_PIPED_NAME),
                 (None, _) => text.into(),
             };
-            let padding = column.width.saturating_sub(text.width() + note.len());
+            let padding = column.width.saturating_sub(text.width() + note.width());
             let (before, after) = if column.kind == Kind::Number { (padding, 0) } else { (0, padding) };
             spaces += before;
             if !text.is_empty() {
@@ -117,9 +117,9 @@ impl Fitted {
     fn new(at: usize, Column { heading, kind, expendable }: Column<'_>, rows: &[Vec<Cell>]) -> Option<Self> {
         let widest =
             |measure: fn(&Cell) -> usize| rows.iter().map(|row| measure(&row[at])).max().unwrap_or(0);
-        let content = widest(|cell| cell.text.width() + cell.note.len());
+        let content = widest(|cell| cell.text.width() + cell.note.width());
         let wanted = match kind {
-            Kind::Name => widest(|cell| cell.text.width().min(NAME_WANTED) + cell.note.len()),
+            Kind::Name => widest(|cell| cell.text.width().min(NAME_WANTED) + cell.note.width()),
             Kind::Path => widest(|cell| format::shorten_path(&cell.text, 0).width()),
             Kind::Number | Kind::Word => content,
         };
@@ -130,7 +130,7 @@ impl Fitted {
     fn shorten<'t>(&self, text: &'t str, note: &str) -> Cow<'t, str> {
         match self.kind {
             Kind::Path => format::shorten_path(text, self.width).into(),
-            _ => format::shorten_name(text, self.width.saturating_sub(note.len())),
+            _ => format::shorten_name(text, self.width.saturating_sub(note.width())),
         }
     }
 }

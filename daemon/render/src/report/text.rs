@@ -10,6 +10,7 @@ use flameline_analysis::{
 use flameline_blame::Answer;
 use flameline_model::{Dimension, Identity};
 use flameline_symbols::{NameKey, Style as NameStyle};
+use unicode_width::UnicodeWidthStr;
 
 use super::table::Kind::{Name, Number, Path, Word};
 use super::table::{self, Cell, Column};
@@ -47,15 +48,15 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
     let Ranking { answer, basis, metric } = ranking;
     // A measured answer needs no table, unless a function changed or the user asks for rows.
     let is_timed = timed_totals(answer).is_some();
-    let has_causes = answer.changes().is_some_and(|changes| !changes.causes.is_empty());
-    if is_timed && !has_causes && (page.top == USUAL_TOP || answer.rows().is_empty()) {
-        page.paragraph(out, &headline::of(answer), STRONG)?;
+    let has_culprits = answer.changes().is_some_and(|changes| !changes.culprits.is_empty());
+    if is_timed && !has_culprits && (page.top == USUAL_TOP || answer.rows().is_empty()) {
+        page.headline(out, answer, STRONG)?;
         writeln!(out)?;
         return footer(out, answer, page);
     }
     sides(out, answer, page)?;
     writeln!(out)?;
-    page.paragraph(out, &headline::of(answer), STRONG)?;
+    page.headline(out, answer, STRONG)?;
     writeln!(out)?;
     let absolute = format!("Δ {basis}");
     let [first, second] =
@@ -71,14 +72,14 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
         FUNCTION,
         LOCATION,
     ];
-    let rows = answer.causes_first(basis, metric);
+    let rows = answer.culprits_first(basis, metric);
     let notable: Vec<RowId> =
         rows.iter().copied().filter(|&row| is_notable(ranking, row, is_timed)).take(page.top).collect();
     let shown =
         if page.top == USUAL_TOP && (is_timed || !notable.is_empty()) { &notable } else { page.first(&rows) };
     let mut cells: Vec<_> = shown.iter().map(|&row| delta_row(ranking, row, page)).collect();
-    let mut causes = answer.causes().enumerate();
-    if let Some((at, waiting)) = causes.find(|(_, cause)| cause.function.is_none()) {
+    let mut culprits = answer.culprits().enumerate();
+    if let Some((at, waiting)) = culprits.find(|(_, culprit)| culprit.function.is_none()) {
         cells.insert(at.min(cells.len()), waiting_row(ranking, &waiting.difference));
     }
     table::write(out, &columns, &cells, page.width)?;
@@ -249,6 +250,10 @@ fn delta_row(Ranking { answer, basis, metric }: Ranking<'_>, id: RowId, page: Pa
         Observed::Both if is_renamed(answer, id) => " (renamed)",
         Observed::Both => "",
     };
+    // The columns are as recorded, and a cost is for the same work and includes the libraries called.
+    let contrary = change.own().filter(|own| own.weights.delta() * weights.delta() < 0.0);
+    let note = contrary
+        .map_or(note.to_owned(), |own| format!(" (own work {})", format::change(own.weights, dimension)));
     let style = if is_quiet { QUIET } else { Style::new() };
     let [name, location] = page.function(answer, id, if is_quiet { style } else { STRONG });
     vec![
@@ -259,7 +264,7 @@ fn delta_row(Ranking { answer, basis, metric }: Ranking<'_>, id: RowId, page: Pa
         Cell::new(format::precise_weight(weights.baseline, dimension), style),
         Cell::new(format::precise_weight(weights.current, dimension), style),
         Cell::new(format::share_of(weights.current, answer.totals.current), style),
-        name.with_note(note),
+        name.with_note(&note),
         location,
     ]
 }
@@ -297,6 +302,20 @@ impl Page<'_> {
     /// Writes a line of text, broken between words where the terminal ends.
     pub fn paragraph(&self, out: &mut dyn Write, text: &str, style: Style) -> io::Result<()> {
         self.wrap(&printable(text), "").iter().try_for_each(|line| writeln!(out, "{style}{line}{style:#}"))
+    }
+
+    /// Its lines end with a sentence where they can.
+    pub(super) fn headline(&self, out: &mut dyn Write, answer: &Answer, style: Style) -> io::Result<()> {
+        let mut lines: Vec<String> = Vec::new();
+        for sentence in headline::of(answer).split_inclusive(". ") {
+            let has_room =
+                |line: &str| self.width.is_none_or(|it| line.width() + sentence.trim_end().width() <= it);
+            match lines.last_mut().filter(|line| has_room(line)) {
+                Some(line) => line.push_str(sentence),
+                None => lines.push(sentence.to_owned()),
+            }
+        }
+        lines.iter().try_for_each(|line| self.paragraph(out, line.trim_end(), style))
     }
 
     /// A paragraph that hangs beside its `term`.

@@ -12,6 +12,7 @@ use super::colour::Colours;
 use super::heading::{self, Entry, SWATCH};
 use super::labels::{Names, Xml, numbers};
 use super::layout::{Frame, Graph, Kind, MARGIN};
+use super::sector::Sector;
 
 const STYLE: &str = include_str!("style.css");
 const SCRIPT: &str = include_str!("script.js");
@@ -24,6 +25,9 @@ const INSET: f64 = 3.0;
 
 /// The fewest characters that are worth a label.
 const SHORTEST_LABEL: usize = 3;
+
+/// Of a radial picture, in pixels.
+const THICKEST_RING: f64 = 100.0;
 
 /// How many frames one core spells at a time, and how many such parts are held before they are written.
 const PART: usize = 1024;
@@ -62,7 +66,9 @@ impl<'a> Document<'a> {
         let heading = heading::entries(self.comparison, self.graph, &self.colours, self.options, columns);
         let top = self.row_height * (f64::from(heading.last().map_or(0, |entry| entry.line)) + 3.5);
         let background = self.colours.background();
-        let height = top + self.row_height * (f64::from(self.rows) + 2.0);
+        let graph_height =
+            if self.graph.is_radial { 2.0 * self.radius() } else { self.row_height * f64::from(self.rows) };
+        let height = top + graph_height + 2.0 * self.row_height;
         writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
         writeln!(
             out,
@@ -72,6 +78,10 @@ impl<'a> Document<'a> {
         writeln!(out, r#"<rect width="100%" height="100%" fill="{background}"/>"#)?;
         self.write_heading(out, &heading)?;
         self.write_frames(out, top)?;
+        // The script zooms rectangles.
+        if self.graph.is_radial {
+            return writeln!(out, "</svg>");
+        }
         self.write_controls(out, height - 0.6 * self.row_height)?;
         writeln!(out, "<script><![CDATA[\n{SCRIPT}]]></script>\n</svg>")
     }
@@ -144,10 +154,31 @@ impl<'a> Document<'a> {
             };
             write!(
                 out,
-                r#"<g{class}><title>{} ({}){}</title><rect x="{}" y="{}" width="{}" height="{}" fill="{fill}"/>"#,
+                r#"<g{class}><title>{} ({}){}</title>"#,
                 Xml(&names.label),
                 numbers(self.comparison, self.graph.totals, frame, self.options),
                 names.details,
+            )?;
+            if self.graph.is_radial {
+                let sector = self.sector(frame, top);
+                write!(out, r#"<path d="{}" fill="{fill}" stroke="currentColor"/>"#, sector.path())?;
+                let place = sector
+                    .label(self.options.font_size)
+                    .map(|(transform, room)| (transform, self.columns(room - 2.0 * INSET)));
+                if let Some((transform, room)) = place.filter(|&(_, room)| labels && room >= SHORTEST_LABEL) {
+                    let label = names.fitted(room);
+                    write!(
+                        out,
+                        r#"<text transform="{transform}" dy="0.35em" text-anchor="middle">{}</text>"#,
+                        Xml(&label)
+                    )?;
+                }
+                out.extend(b"</g>\n");
+                continue;
+            }
+            write!(
+                out,
+                r#"<rect x="{}" y="{}" width="{}" height="{}" fill="{fill}"/>"#,
                 Px(left),
                 Px(y),
                 Px(right - left),
@@ -167,6 +198,21 @@ impl<'a> Document<'a> {
             out.extend(b"</g>\n");
         }
         Ok(out)
+    }
+
+    /// Rings get thinner as they get more, until the picture is as high as it is wide.
+    fn radius(&self) -> f64 {
+        (THICKEST_RING * f64::from(self.rows)).min(f64::from(self.options.width) / 2.0 - MARGIN)
+    }
+
+    fn sector(&self, frame: &Frame, top: f64) -> Sector {
+        let (width, ring) = (f64::from(self.options.width), self.radius() / f64::from(self.rows));
+        Sector {
+            centre: [width / 2.0, top + self.radius()],
+            angles: [frame.left, frame.right]
+                .map(|x| std::f64::consts::TAU * (x - MARGIN) / (width - 2.0 * MARGIN)),
+            radii: [frame.depth, frame.depth + 1].map(|depth| ring * f64::from(depth)),
+        }
     }
 
     /// The controls stay hidden unless the script runs.

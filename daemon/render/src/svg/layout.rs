@@ -19,6 +19,8 @@ pub(crate) struct Graph {
     /// Which part of the comparison it is.
     pub caption: Option<String>,
     pub headline: String,
+    /// Its rows are drawn as rings, and its width as one turn.
+    pub is_radial: bool,
 }
 
 #[derive(Clone, Copy, Debug)]

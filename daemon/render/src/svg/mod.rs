@@ -7,6 +7,7 @@ mod document;
 mod heading;
 mod labels;
 mod layout;
+mod sector;
 
 use std::io::{self, Write};
 
@@ -76,6 +77,7 @@ pub fn write(
         threads: Vec::new(),
         caption: None,
         headline: headline::of(answer),
+        is_radial: false,
     };
     write_graph(out, comparison, &graph, basis, metric, options)
 }

@@ -1,4 +1,4 @@
-//! The last few values that were dear to build.
+//! The last few values that were slow to build.
 
 use std::sync::{Arc, Mutex, OnceLock};
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use flameline_analysis::RowId;
+use flameline_analysis::{Change, RowId};
 
 use super::drawing::{Bar, Subject};
 use super::functions::{brief, file_name, measure, place};
@@ -48,8 +48,8 @@ impl Viewer {
                 layout.seek(row, x, Heading::Right).filter(|found| found.bar.left <= x)
             }
             Target::Address { ref address } => self.find(layout, address),
-            Target::Function { key } => self.widest(layout, self.functions.row(key)?),
-            Target::Row { row } => self.widest(layout, RowId(row)),
+            Target::Function { key } => self.most_telling(layout, self.functions.row(key)?),
+            Target::Row { row } => self.most_telling(layout, RowId(row)),
             Target::Match { ref search, index } => layout.nth(&self.matches(search)?.rows, index),
         }
     }
@@ -61,12 +61,19 @@ impl Viewer {
             return deepest;
         }
         let function = address.path.last().and_then(|&key| self.functions.row(key));
-        function.and_then(|row| self.widest(layout, row)).or(deepest)
+        function.and_then(|row| self.most_telling(layout, row)).or(deepest)
     }
 
-    fn widest(&self, layout: &dyn Layout, function: RowId) -> Option<Located> {
+    /// The call that changed most or, if none did, the widest.
+    fn most_telling(&self, layout: &dyn Layout, function: RowId) -> Option<Located> {
+        let percent = match self.answer.change(function) {
+            Change::Own(difference) => Some(difference.cost.percent),
+            Change::Via(via) => Some(via.percent),
+            _ => None,
+        };
+        let changed = percent.and_then(|percent| layout.most_changed(function, percent.signum()));
         let rows: Arc<[bool]> = self.functions.comparison.row_ids().map(|row| row == function).collect();
-        layout.widest(&rows)
+        changed.or_else(|| layout.widest(&rows))
     }
 
     fn describe(
@@ -96,7 +103,12 @@ impl Viewer {
         // A sandwich shows its centre, whoever's code that is.
         let whole = |row: RowId| {
             let only_my_code = scene.only_my_code && functions.in_workspace()[row.index()];
-            let span = scene.span.filter(|_| scene.view != View::Diff);
+            let span = match scene.view {
+                // Its frames are those of the first run, so the mean of all runs would not be their sum.
+                View::Timeline => functions.comparison.current().runs()[0].time_extent(),
+                View::Diff => None,
+                _ => scene.span,
+            };
             functions.summary(row, &self.scope(span, only_my_code), functions.table_basis())
         };
         let keys = path.iter().map(|&row| functions.key(row)).collect();

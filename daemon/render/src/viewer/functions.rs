@@ -69,11 +69,11 @@ impl Functions {
 
     /// The candidate with that key or else, since an edit moves functions, the only one of its name and file.
     pub fn pick<T>(&self, key: FunctionKey, candidates: impl Iterator<Item = (RowId, T)>) -> Option<T> {
-        let is_namesake = |row| self.key(row).0 >> PLACE_BITS == key.0 >> PLACE_BITS;
-        let mut namesakes: Vec<_> = candidates.filter(|&(row, _)| is_namesake(row)).collect();
-        let exact = namesakes.iter().position(|&(row, _)| self.key(row) == key);
-        let index = exact.or((namesakes.len() == 1).then_some(0))?;
-        Some(namesakes.swap_remove(index).1)
+        let has_same_name = |row| self.key(row).0 >> PLACE_BITS == key.0 >> PLACE_BITS;
+        let mut same_named: Vec<_> = candidates.filter(|&(row, _)| has_same_name(row)).collect();
+        let exact = same_named.iter().position(|&(row, _)| self.key(row) == key);
+        let index = exact.or((same_named.len() == 1).then_some(0))?;
+        Some(same_named.swap_remove(index).1)
     }
 
     /// By row.

@@ -55,6 +55,7 @@ impl Viewer {
             threads,
             caption: Some(self.caption(picture)),
             headline: headline::of(&self.answer),
+            is_radial: scene.view == View::Radial,
         };
         let (basis, metric) = (self.functions.graph_basis(), self.functions.context.metric);
         svg::write_graph(out, &self.functions.comparison, &graph, basis, metric, &options)

@@ -36,12 +36,12 @@ impl Viewer {
 
     fn named_in(&self, headline: &str) -> Vec<Named> {
         let comparison = &self.functions.comparison;
-        let causes = comparison.changes().into_iter().flat_map(|changes| &changes.causes);
+        let culprits = comparison.changes().into_iter().flat_map(|changes| &changes.culprits);
         let named = |row: RowId| {
             let text = words::subject(comparison, Some(row));
             Some((headline.find(&text)?, Named { text, key: self.functions.key(row), row: row.0 }))
         };
-        let mut found: Vec<_> = causes.filter_map(|cause| named(cause.function?)).collect();
+        let mut found: Vec<_> = culprits.filter_map(|culprit| named(culprit.function?)).collect();
         found.sort_by_key(|&(at, _)| at);
         found.into_iter().map(|(_, named)| named).collect()
     }

@@ -37,11 +37,11 @@ impl Viewer {
         }
     }
 
-    /// The functions that `scope` has: the causes, and then the largest change or weight first.
+    /// The functions that `scope` has: the culprits, and then the largest change or weight first.
     pub(super) fn ranked(&self, scope: &Scope, basis: Basis) -> Cow<'_, [RowId]> {
         let (comparison, metric) = (&self.functions.comparison, self.functions.context.metric);
         let whole = self.table.ranked[usize::from(basis == Basis::Inclusive)]
-            .get_or_init(|| comparison.causes_first(basis, metric));
+            .get_or_init(|| comparison.culprits_first(basis, metric));
         if !scope.is_narrowed {
             return whole.into();
         }

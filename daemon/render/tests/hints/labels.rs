@@ -12,7 +12,7 @@ const AFTER: &str = "main;load;parse;json.loads 900\nmain;draw 600\nmain;new 500
 const NAMES: [&str; 6] = ["main", "load", "parse", "draw", "old", "new"];
 
 #[test]
-fn the_culprit_is_loud_even_when_a_library_spends_the_time() {
+fn the_culprit_is_highlighted_even_when_a_library_spends_the_time() {
     assert_eq!(
         project(&NAMES).compare(BEFORE, AFTER).text(),
         [

@@ -59,7 +59,7 @@ fn hint_at(hints: &Hints, entry: &Value) -> Option<Hint> {
 }
 
 #[test]
-fn the_regression_is_loud_on_its_definition_line() {
+fn the_regression_is_highlighted_on_its_definition_line() {
     each_recording(Matching::Follow, "after", |recording, hints, expected| {
         let hint = hint_at(hints, &expected["regressed"])
             .unwrap_or_else(|| panic!("{recording}: {:#?}", hints.text()));
@@ -128,7 +128,7 @@ fn unmoved_lines_need_no_follow() {
 }
 
 #[test]
-fn an_unchanged_program_has_nothing_loud() {
+fn an_unchanged_program_has_nothing_highlighted() {
     let hints = open("python", "before", Matching::Exact, "repeats/before-*", "repeats/control-*");
     assert_eq!(hints.changes(), []);
     assert!(

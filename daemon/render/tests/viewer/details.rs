@@ -64,3 +64,11 @@ fn a_copied_stack_runs_from_the_outermost_frame_whichever_way_the_graph_does() {
         assert_eq!(text, "main (m.js:1)\nparse (p.js:5)\nlex");
     }
 }
+
+#[test]
+fn a_function_s_frame_is_the_call_that_changed_most() {
+    let page =
+        Page::compared("wide;f 5000\nnarrow;f 100\nrest 5000", "wide;f 5000\nnarrow;f 2100\nrest 5000");
+    let frame = page.details(Target::Function { key: page.key("f") }, None).unwrap();
+    assert_eq!((frame.stack[1].name.as_str(), frame.instance.inclusive.delta), ("narrow", 2000.0));
+}

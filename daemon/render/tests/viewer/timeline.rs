@@ -79,3 +79,16 @@ fn a_search_counts_calls_and_not_samples() {
     let found = Page::timeline(timed(CALLS)).search("^a$");
     assert_eq!((found.frames, found.current_share), (2, Some(50.0)));
 }
+
+#[test]
+fn all_instances_are_those_of_the_run_that_is_shown() {
+    let runs = crate::sketch::side([timed("f 60\ng 10\nf 30"), timed("f 10\ng 10")]);
+    let comparison = flameline_analysis::Comparison::new(None, runs, Default::default()).unwrap();
+    let page =
+        Page::new(comparison, flameline_render::viewer::View::Timeline, flameline_analysis::Metric::Share);
+    let frame = page.at(1, 0.1);
+    assert_eq!(
+        (frame.instance.inclusive.current, frame.function.unwrap().measures.inclusive.current),
+        (60.0, 90.0)
+    );
+}

@@ -2,6 +2,9 @@
 //!
 //! A side is a list of profile arguments: paths, `file:` URIs, folders, globs or URLs, or `["previous"]`.
 
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
 use flameline_engine::Matching;
 use flameline_render::viewer::{ViewRequest, ViewResponse};
 use serde::{Deserialize, Serialize};
@@ -98,6 +101,26 @@ pub struct CancelParams {
 pub struct ReloadParams {
     pub id: String,
 }
+
+/// Records a command in a folder, at a revision and in the working tree, and makes that the folder's active
+/// comparison. It answers once that has loaded, or with null if it was cancelled.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export, optional_fields)]
+pub struct RecordParams {
+    pub id: String,
+    /// It is split as a shell would. The other fields are the options of `flameline record`.
+    pub command: String,
+    pub against: String,
+    pub out: Option<PathBuf>,
+    pub build: Option<String>,
+    pub profiler: Option<String>,
+    pub runs: Option<NonZeroUsize>,
+}
+
+/// Stops the recording that is under way. It answers once nothing of it is left.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct CancelRecordingParams {}
 
 /// Asks the viewer's question of the last good result. It is an error while the generation is 0.
 #[derive(Debug, Deserialize, TS)]

@@ -10,7 +10,7 @@ mod source;
 
 pub use comparisons::*;
 pub use files::*;
-pub use flameline_engine::{ComparisonStatus, PricedDiff};
+pub use flameline_engine::{ComparisonStatus, PricedDiff, RecordingEvent};
 pub use source::*;
 
 use serde::{Deserialize, Serialize};
@@ -63,6 +63,8 @@ macro_rules! with_requests {
             pin: "flameline/pin", PinParams => ComparisonStatus;
             cancel: "flameline/cancel", CancelParams => ComparisonStatus;
             reload: "flameline/reload", ReloadParams => ComparisonStatus;
+            record: "flameline/record", RecordParams => Option<ComparisonStatus>;
+            cancel_recording: "flameline/cancelRecording", CancelRecordingParams => ();
             view: "flameline/view", ViewParams => ViewResult;
             annotations: "flameline/annotations", AnnotationsParams => AnnotationsResult;
             function_at: "flameline/functionAt", FunctionAtParams => Option<ShowInGraphArgs>;
@@ -80,7 +82,7 @@ pub(crate) use with_requests;
 
 with_requests!(declared);
 
-/// Each notification's params. They go only to a client that sent [`EditorOptions`].
+/// Each notification's params. The first two go only to a client that sent [`EditorOptions`].
 #[derive(TS)]
 #[ts(export)]
 pub struct DaemonNotifications {
@@ -90,6 +92,9 @@ pub struct DaemonNotifications {
     /// Ask again for the annotations of visible documents, and for the largest changes.
     #[ts(rename = "flameline/annotationsChanged")]
     pub annotations_changed: AnnotationsChangedParams,
+    /// A recording that the client asked for has gone on.
+    #[ts(rename = "flameline/recording")]
+    pub recording: RecordingEvent,
 }
 
 /// `initializationOptions.editor`, beside the settings. A client that sends it gets the notifications,

@@ -57,28 +57,12 @@ pub(super) fn is_cosmetic(diff: &Diff, hunk: &FileHunk, renamed: &FxHashMap<&str
     {
         return true;
     }
-    let is_python = language == Some(Language::Python);
-    // An import of another package is not passed over, since that may be a slower one.
-    let is_own_import = |text: &str| match language {
-        Some(Language::Python) => text.starts_with("from ."),
-        Some(Language::Rust) => {
-            ["use crate::", "use super::", "use self::", "mod "].iter().any(|it| text.starts_with(it))
-                && text.ends_with(';')
-        }
-        _ => text.starts_with("import ") && (text.contains(" from \".") || text.contains(" from '.")),
-    };
-    let is_comment = |text: &str| match language {
-        Some(Language::Python) => text.starts_with('#'),
-        Some(_) => ["//", "/*", "* ", "*/"].iter().any(|start| text.starts_with(start)) || text == "*",
-        None => false,
-    };
     let [old, new] = [0, 1].map(|version| {
-        let code = diff.text_of(version, hunk).map(|(_, text)| text).filter(|text| {
-            !text.trim().is_empty() && !is_comment(text.trim()) && !is_own_import(text.trim_end())
-        });
-        code.flat_map(move |text| {
-            let indentation = is_python.then(|| &text[..text.len() - text.trim_start().len()]);
-            indentation.into_iter().chain(tokens(text))
+        let source = diff.source(version, hunk.file);
+        diff.text_of(version, hunk).flat_map(move |(line, text)| {
+            let code = Vec::from_iter(source.into_iter().flat_map(|it| it.code_in(line)).flat_map(tokens));
+            let is_indented = language == Some(Language::Python) && !code.is_empty();
+            is_indented.then(|| &text[..text.len() - text.trim_start().len()]).into_iter().chain(code)
         })
     });
     let (old, new): (Vec<&str>, Vec<&str>) = (old.collect(), new.collect());
@@ -95,36 +79,22 @@ pub(super) fn changes_a_wait(diff: &Diff, hunk: &FileHunk) -> bool {
 pub(super) fn changed_constants(diff: &Diff) -> FxHashMap<String, usize> {
     let mut constants = FxHashMap::default();
     for (at, hunk) in diff.hunks.iter().enumerate().filter(|(_, hunk)| !hunk.is_cosmetic) {
-        let [old, new] = [0, 1].map(|version| {
-            let has_outline =
-                diff.source(version, hunk.file).is_some_and(|source| source.outline().is_some());
-            let is_outside = |&(line, _): &(u32, &str)| {
-                has_outline && diff.definition_at(version, (hunk.file, line)).is_none()
-            };
-            let lines = diff.text_of(version, hunk).filter(is_outside);
-            lines.filter_map(|(_, text)| Some((assigned(text)?, text.trim()))).collect::<FxHashMap<_, _>>()
-        });
-        let changed = new.into_iter().filter(|(name, text)| old.get(name).is_some_and(|old| old != text));
-        constants.extend(changed.map(|(name, _)| (name.to_owned(), at)));
-    }
-    constants
-}
-
-/// The name to which a line gives a value, as in `const LIMIT: usize = 5` or `#define LIMIT 5`.
-fn assigned(line: &str) -> Option<&str> {
-    match line.trim_start().strip_prefix("#define") {
-        Some(rest) => words(rest).next(),
-        None => {
-            let declaration = line.split_once('=')?.0.split(':').next()?;
-            let mut all = words(declaration);
-            // Go puts the type after the name.
-            if matches!(all.next()?, "const" | "var") && !line.trim_end().ends_with(';') {
-                all.next()
-            } else {
-                words(declaration).last()
-            }
+        let outlines =
+            [0, 1].map(|version| diff.source(version, hunk.file).and_then(|source| source.outline()));
+        let [Some(old), Some(new)] = outlines else { continue };
+        for (version, (own, other)) in [(old, new), (new, old)].into_iter().enumerate() {
+            let is_outside = |line: &u32| diff.definition_at(version, (hunk.file, *line)).is_none();
+            let changed = hunk.lines[version].clone().filter(is_outside).filter_map(|line| {
+                let before =
+                    &own.constants[..own.constants.partition_point(|(_, lines)| lines.start <= line)];
+                before.last().filter(|(_, lines)| lines.contains(&line)).map(|(name, _)| name)
+            });
+            // A new constant is used only by code that was edited too.
+            let is_on_both_sides = |name: &&String| other.constants.iter().any(|(known, _)| known == *name);
+            constants.extend(changed.filter(is_on_both_sides).map(|name| (name.clone(), at)));
         }
     }
+    constants
 }
 
 /// Words, and each other character that is no space.

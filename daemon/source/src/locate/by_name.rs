@@ -9,9 +9,9 @@ use flameline_symbols::symbol::{Form, Symbol};
 use rayon::prelude::*;
 
 use super::mentions::mentions;
-use super::namesakes::{by_executing_lines, namesakes};
 use super::program::Program;
 use super::qualifier::{is_qualified_as, rust_module};
+use super::same_named::{by_executing_lines, same_named};
 use super::{Found, Locator, Missing, Place, Question, Recorded, Spot, Step};
 use crate::edits::only;
 
@@ -58,14 +58,14 @@ impl Wanted<'_> {
     pub fn place(&self, locator: &Locator, paths: &[&Path]) -> Option<Place> {
         let mut files: Vec<(Arc<SourceFile>, Vec<DefinitionId>)> = Vec::new();
         // Callers mention a name too, but a class or a module is usually in the file that is named after it.
-        let is_namesake = |path: &&Path| {
+        let has_same_name = |path: &&Path| {
             path.file_stem().is_some_and(|stem| self.named.scope.iter().any(|name| stem == name.as_str()))
         };
         let parsed =
-            paths.iter().copied().filter(|path| paths.len() <= MAX_PARSED_FILES || is_namesake(path));
+            paths.iter().copied().filter(|path| paths.len() <= MAX_PARSED_FILES || has_same_name(path));
         for file in parsed.take(MAX_PARSED_FILES).filter_map(|path| locator.file(path)) {
             let Some(outline) = file.outline() else { continue };
-            let mut found = namesakes(&file, outline, &self.named).into_owned();
+            let mut found = same_named(&file, outline, &self.named).into_owned();
             found.retain(|&id| is_qualified_as(self, locator, &file, outline, id));
             files.extend((!found.is_empty()).then(|| (file.clone(), found)));
         }
@@ -110,7 +110,7 @@ impl Wanted<'_> {
     fn choose(&self, file: &SourceFile, outline: &Outline, named: Vec<DefinitionId>) -> Option<DefinitionId> {
         let mut candidates = named.clone();
         if self.symbol.form == Form::Anonymous {
-            candidates = namesakes(file, outline, &self.symbol).into_owned();
+            candidates = same_named(file, outline, &self.symbol).into_owned();
             candidates.retain(|&id| {
                 named.iter().any(|&holder| outline[holder].bytes.contains(&outline[id].bytes.start))
             });

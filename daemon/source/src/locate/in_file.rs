@@ -12,7 +12,7 @@ use flameline_symbols::Language;
 use flameline_symbols::symbol::{Form, Symbol, words};
 use rustc_hash::FxHashMap;
 
-use super::namesakes::{by_executing_lines, namesakes};
+use super::same_named::{by_executing_lines, same_named};
 use super::{Recorded, Spot};
 use crate::edits::only;
 use crate::outline::ScopeKind;
@@ -161,7 +161,7 @@ struct Group<'a> {
     /// Their distinct 0-based lines and their columns, in order.
     positions: Vec<(u32, Option<u32>)>,
     sole: OnceCell<Option<DefinitionId>>,
-    /// By the number of landmarks above them: whether the namesakes between two landmarks all moved as far.
+    /// By the number of landmarks above them: whether the others of that name between two landmarks all moved as far.
     moved_alike: RefCell<FxHashMap<usize, bool>>,
 }
 
@@ -193,7 +193,7 @@ impl<'a> Search<'a> {
             positions.sort_unstable();
             positions.dedup();
             Group {
-                candidates: namesakes(file, outline, &symbol),
+                candidates: same_named(file, outline, &symbol),
                 symbol,
                 members,
                 positions,
@@ -376,8 +376,8 @@ impl<'a> Search<'a> {
         let shift_of =
             |at: usize| i64::from(self.outline[candidates[at]].header_end_line) - i64::from(peers[at].0);
         let at = peers.binary_search(&(row, function.col)).ok()?;
-        // The counts may agree by chance, with one namesake deleted and another never sampled. And executing
-        // lines may all be one function's. So it must have moved with a landmark, or with all its namesakes.
+        // The counts may agree by chance, with one same_name deleted and another never sampled. And executing
+        // lines may all be one function's. So it must have moved with a landmark, or with all the others of that name.
         let all_moved_alike = || (0..peers.len()).all(|other| shift_of(other) == shift_of(at));
         let moved_alike = *group.moved_alike.borrow_mut().entry(before.len()).or_insert_with(all_moved_alike);
         let moved_with_landmark = [above.shift, below.shift].contains(&Some(shift_of(at)));

@@ -7,9 +7,9 @@ mod by_name;
 mod by_path;
 mod in_file;
 mod mentions;
-mod namesakes;
 mod program;
 mod qualifier;
+mod same_named;
 mod source_map;
 mod wanted;
 

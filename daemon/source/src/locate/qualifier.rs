@@ -11,7 +11,7 @@ use super::wanted::Wanted;
 use crate::outline::ScopeKind;
 use crate::{DefinitionId, Outline, SourceFile};
 
-/// Whether the whole recorded qualifier is this definition's, so that a library's namesake is not.
+/// Whether the whole recorded qualifier is this definition's, so that a library's same_name is not.
 pub(super) fn is_qualified_as(
     wanted: &Wanted,
     locator: &Locator,

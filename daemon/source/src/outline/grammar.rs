@@ -89,6 +89,50 @@ pub(super) fn binding<'tree>(parent: Node<'tree>, value: Node<'tree>) -> Option<
     (name.kind().ends_with("identifier") || name.kind() == "string").then_some(name)
 }
 
+/// Whether a node is a comment or an import of one of the project's own modules. Another package may be a slower one.
+pub(super) fn is_inert(language: Language, node: Node, text: &str) -> bool {
+    let starts = |field, starts: &[&str]| {
+        let field = node.child_by_field_name(field).map(|field| text_of(field, text));
+        field.is_some_and(|field| starts.iter().any(|start| field.starts_with(start)))
+    };
+    if node.child_count() == 0 || node.is_extra() {
+        return node.is_extra() && node.kind().ends_with("comment");
+    }
+    match (language, node.kind()) {
+        (Language::Python, "import_from_statement") => starts("module_name", &["."]),
+        (Language::Rust, "use_declaration") => starts("argument", &["crate::", "super::", "self::"]),
+        (Language::Rust, "mod_item") => node.child_by_field_name("body").is_none(),
+        // With no names to import, a module is there for what it does.
+        (_, "import_statement") => starts("source", &["\".", "'."]) && node.named_child_count() > 1,
+        _ => false,
+    }
+}
+
+/// The name to which a node gives a value, as in `const LIMIT: usize = 5` or `#define LIMIT 5`.
+pub(super) fn assigned(node: Node<'_>) -> Option<Node<'_>> {
+    let field = match node.kind() {
+        "const_item"
+        | "static_item"
+        | "const_spec"
+        | "var_spec"
+        | "preproc_def"
+        | "enumerator"
+        | "variable_declarator"
+        | "public_field_definition" => "name",
+        "assignment" | "assignment_expression" => "left",
+        "field_definition" => "property",
+        "init_declarator" => "declarator",
+        _ => return None,
+    };
+    let mut name = node.child_by_field_name(field)?;
+    while let Some(field) =
+        ["declarator", "property", "attribute"].iter().find_map(|field| name.child_by_field_name(field))
+    {
+        name = field;
+    }
+    name.kind().ends_with("identifier").then_some(name)
+}
+
 /// The types of a Java or C++ parameter list, as [`parameter_type`] gives them. A Java array keeps its brackets.
 pub(super) fn parameter_types(list: Node, text: &str) -> Vec<String> {
     let mut cursor = list.walk();

@@ -1,4 +1,4 @@
-//! Finding definitions without a pass over all of them, for files with thousands of namesakes.
+//! Finding definitions without a pass over all of them, for files with thousands of functions of one name.
 
 use std::hash::BuildHasher;
 use std::iter::successors;

@@ -40,6 +40,10 @@ pub struct Outline {
     pub(crate) errors: usize,
     /// The offsets of Rust macro arguments that may hold a closure, which the grammar does not see.
     pub(crate) hidden_closures: Vec<usize>,
+    /// The bytes of what cannot change a cost, in order: comments, and imports of the project's own modules.
+    pub(crate) inert: Vec<Range<usize>>,
+    /// The names that are given a value outside functions, each with the lines that do so.
+    pub(crate) constants: Vec<(String, Range<u32>)>,
 }
 
 /// A function with a body. Lines count from 0.

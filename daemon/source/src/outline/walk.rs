@@ -18,15 +18,19 @@ pub(super) fn outline(language: Language, tree: &Tree, text: &str) -> Outline {
         package: None,
         errors: 0,
         hidden_closures: Vec::new(),
+        inert: Vec::new(),
+        constants: Vec::new(),
     };
-    let mut walk = Walk { language, text, outline };
+    let mut walk = Walk { language, text, outline, functions_end: 0 };
     // Each ancestor of the cursor's node, with the scope that its children are in.
     let mut ancestors: Vec<(Node, Option<usize>)> = Vec::new();
     let mut cursor = root.walk();
     loop {
         let node = cursor.node();
         walk.outline.errors += usize::from(node.is_error() || node.is_missing());
-        if cursor.goto_first_child() {
+        if grammar::is_inert(language, node, text) {
+            walk.outline.inert.push(node.byte_range());
+        } else if cursor.goto_first_child() {
             let (parent, scope) = ancestors.last().copied().unwrap_or((root, None));
             ancestors.push((node, walk.visit(node, parent, scope)));
             continue;
@@ -44,11 +48,22 @@ struct Walk<'a> {
     language: Language,
     text: &'a str,
     outline: Outline,
+    /// The offset at which the functions that were seen so far have all ended.
+    functions_end: usize,
 }
 
 impl Walk<'_> {
     /// Returns the scope of the node's children.
     fn visit(&mut self, node: Node, parent: Node, scope: Option<usize>) -> Option<usize> {
+        if let Some(name) =
+            (node.start_byte() >= self.functions_end).then(|| grammar::assigned(node)).flatten()
+        {
+            // A C macro ends at the start of the next line.
+            let end = node.end_position().row + usize::from(node.end_position().column > 0);
+            self.outline
+                .constants
+                .push((text_of(name, self.text).into(), node.start_position().row as u32..end as u32));
+        }
         match grammar::meaning(self.language, node.kind()) {
             Some(Meaning::Declaration) => self.function(node, parent, scope, false),
             Some(Meaning::Expression) => self.function(node, parent, scope, true),
@@ -117,6 +132,7 @@ impl Walk<'_> {
         let row = |node: Node| node.start_position().row as u32;
         let overloads = matches!(self.language, Language::Java | Language::Cpp);
         let prefix = self.text.get(node.start_byte()..label.start_byte()).unwrap_or_default();
+        self.functions_end = self.functions_end.max(node.end_byte());
         self.outline.definitions.push(Definition {
             name: name.clone(),
             lines: row(first)..node.end_position().row as u32 + 1,

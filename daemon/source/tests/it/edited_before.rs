@@ -38,13 +38,13 @@ fn unedited() {
 }
 
 #[test]
-fn a_shift_that_puts_one_namesake_on_the_others_line() {
+fn a_shift_that_puts_one_same_name_on_the_others_line() {
     assert_eq!(place_shipping(&format!("\n\n\n{SHIPPING}")), ["4", "6", "9", "11", "13", "15"]);
     assert_eq!(place_shipping(&format!("\n{SHIPPING}")), ["2", "4", "7", "9", "11", "13"]);
 }
 
 #[test]
-fn namesakes_keep_their_order_when_lines_come_between() {
+fn same_named_keep_their_order_when_lines_come_between() {
     assert_eq!(
         place_shipping(&SHIPPING.replace("class Air", "\n\nclass Air")),
         ["1", "3", "8", "10", "12", "14"]
@@ -52,7 +52,7 @@ fn namesakes_keep_their_order_when_lines_come_between() {
 }
 
 #[test]
-fn when_one_namesake_is_deleted_the_other_is_not_guessed() {
+fn when_one_same_name_is_deleted_the_other_is_not_guessed() {
     assert_eq!(
         place_shipping(&SHIPPING.replace("class Ground {\n  cost() {}\n}\n", "")),
         ["1", "?", "?", "5", "7", "9"]

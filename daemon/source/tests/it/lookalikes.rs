@@ -5,7 +5,7 @@ use flameline_source::Recorded;
 use crate::checkout::{Checkout, defined, v8};
 
 #[test]
-fn an_engines_built_in_is_not_the_workspaces_namesake() {
+fn an_engines_built_in_is_not_the_workspaces_same_name() {
     let checkout = Checkout::of(&[("a.js", "function main() {}\nfunction read() {}")]);
     let built_in = Recorded { name: "read", file: Some(""), ..Recorded::default() };
     assert_eq!(checkout.place(&[v8("main", "a.js", 1, 14), built_in]), ["a.js:1", "elsewhere"]);
@@ -115,14 +115,14 @@ fn a_class_that_a_bundler_renamed() {
 
 /// tsx runs a file as one long line, and leaves no source map behind.
 #[test]
-fn lines_of_a_transpiler_do_not_choose_between_namesakes() {
+fn lines_of_a_transpiler_do_not_choose_between_same_named() {
     let text = "class A {\n  done() {}\n  next() {}\n}\nclass B {\n  done() {}\n}";
     let functions = [v8("done", "a.ts", 2, 300), v8("next", "a.ts", 2, 400)];
     assert_eq!(Checkout::of(&[("a.ts", text)]).place(&functions), ["a.ts:?", "a.ts:3"]);
 }
 
 #[test]
-fn a_deleted_method_is_not_its_unsampled_namesake() {
+fn a_deleted_method_is_not_its_unsampled_same_name() {
     let text = "def first(): pass\nclass B:\n    def run(self): pass\ndef last(): pass\nclass C:\n    def run(self): pass";
     let at = |name, line| defined(name, "a.py", line);
     assert_eq!(

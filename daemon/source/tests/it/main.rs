@@ -2,6 +2,7 @@
 
 mod checkout;
 mod confinement;
+mod diffs;
 mod edited_before;
 mod edits;
 mod line_map;

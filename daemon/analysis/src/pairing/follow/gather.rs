@@ -1,8 +1,8 @@
-//! Gathering one side's namesakes into definitions: executing lines, and copies that a build made.
+//! Gathering one side's functions of one name into definitions: executing lines, and copies that a build made.
 
 use flameline_model::{Identity, LineMeaning};
 
-use super::{Definition, Evidence, File, Namesakes, Style, calls};
+use super::{Definition, Evidence, File, NameGroup, Style, calls};
 use crate::Which;
 
 /// Sampled lines further apart than this are suspected of being in two functions.
@@ -12,15 +12,15 @@ const LONGEST_ANONYMOUS_GAP: u64 = 2;
 
 /// `entries` are one file's, with equal `names` adjacent.
 pub(super) fn definitions<'a>(evidence: &Evidence<'_>, entries: &'a mut [u32], names: &[u32]) -> File<'a> {
-    let mut file = File { definitions: Vec::with_capacity(entries.len()), namesakes: Vec::new() };
-    for namesakes in entries.chunk_by_mut(|&a, &b| names[a as usize] == names[b as usize]) {
-        add_namesakes(evidence, namesakes, &mut file);
+    let mut file = File { definitions: Vec::with_capacity(entries.len()), same_named: Vec::new() };
+    for same_named in entries.chunk_by_mut(|&a, &b| names[a as usize] == names[b as usize]) {
+        add_same_named(evidence, same_named, &mut file);
     }
     mark_merged(evidence, &mut file);
     file
 }
 
-fn add_namesakes<'a>(evidence: &Evidence<'_>, entries: &'a mut [u32], file: &mut File<'a>) {
+fn add_same_named<'a>(evidence: &Evidence<'_>, entries: &'a mut [u32], file: &mut File<'a>) {
     let entry = |index: u32| &evidence.catalog.entries[index as usize];
     let style = evidence.key(entries[0]).style;
     let is_line_rough = has_executing_lines(evidence, entries, style);
@@ -61,7 +61,7 @@ fn add_namesakes<'a>(evidence: &Evidence<'_>, entries: &'a mut [u32], file: &mut
     }));
     let middle =
         start + file.definitions[start..].partition_point(|definition| definition.side == Which::Baseline);
-    file.namesakes.push(Namesakes { style, sides: [start..middle, middle..file.definitions.len()] });
+    file.same_named.push(NameGroup { style, sides: [start..middle, middle..file.definitions.len()] });
 }
 
 /// A column marks a definition. Without one, a line is suspect where the format does not say what it is, and

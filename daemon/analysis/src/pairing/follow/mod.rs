@@ -1,7 +1,7 @@
 //! Pairing by evidence, for code that was edited, rebuilt or checked out elsewhere.
 //!
-//! Files are paired first. Within a file, entries with one noise-free name are namesakes. Each side's
-//! namesakes are gathered into definitions, and the two sides' definitions are aligned. What stays ambiguous
+//! Files are paired first. Within a file, entries with one noise-free name are functions of one name. Each side's
+//! functions of one name are gathered into definitions, and the two sides' definitions are aligned. What stays ambiguous
 //! stays unpaired.
 
 mod align;
@@ -113,11 +113,11 @@ fn name_keys<'a>(catalog: &Catalog<'a>) -> Vec<NameKey<'a>> {
 struct File<'a> {
     /// Those of one name are adjacent, the baseline's first, and in the order of their positions.
     definitions: Vec<Definition<'a>>,
-    namesakes: Vec<Namesakes>,
+    same_named: Vec<NameGroup>,
 }
 
 /// The definitions that share a name, as a range for each side.
-struct Namesakes {
+struct NameGroup {
     style: Style,
     sides: [Range<usize>; 2],
 }
@@ -131,7 +131,7 @@ struct Definition<'a> {
     col: Option<u64>,
     /// `line` is merely the lowest that was sampled, so it tells nothing exact about an edit.
     is_line_rough: bool,
-    /// Tells apart namesakes that have no position.
+    /// Tells apart functions of one name that have no position.
     tag: u64,
     merged: bool,
     partner: Option<usize>,

@@ -301,3 +301,17 @@ fn runs_at_once_share_a_layout_of_memory_and_each_pair_has_another() {
         "{shared} of {at_once}"
     );
 }
+
+#[test]
+#[ignore = "needs node"]
+fn with_no_profile_an_edit_in_a_function_is_as_much_a_suspect_as_any() {
+    let main = |label: &str, rounds: u32| {
+        format!(
+            "console.log('{label}');\n\nfunction spin() {{\n  for (let i = 0; i < {rounds}e8; i++);\n}}\nspin();\n"
+        )
+    };
+    let project = Project::commit(&[("main.js", &main("a", 1))]);
+    project.write("main.js", &main("b", 9));
+    let (_, report) = project.checked("--profiler none -- node main.js");
+    assert_has(&report, "printed", "The suspects are `main.js:1`, `main.js:4`.");
+}

@@ -5,7 +5,7 @@ pub(super) mod text;
 
 use std::io::{self, Write};
 
-use flameline_analysis::{Cause, Cost, ExcerptLine, Hunk, Mark};
+use flameline_analysis::{Cost, Culprit, ExcerptLine, Hunk, Mark};
 use flameline_blame::{Answer, Blame, Suspect};
 use flameline_model::Warning;
 use serde::Serialize;
@@ -21,10 +21,10 @@ const MOST_SUSPECTS: usize = 5;
 pub fn rest(answer: &Answer) -> Option<String> {
     let blame = answer.blame.as_ref().ok()?;
     let (prices, suspects) = (&blame.prices, blame.suspects());
-    let causes: Vec<&Cause> =
+    let culprits: Vec<&Culprit> =
         prices.unexplained.iter().filter(|it| it.difference.rose() == prices.elsewhere.rose()).collect();
     let unsampled = answer.changes().and_then(|it| it.unsampled.as_ref()).map(words::unsampled);
-    let listed = (!causes.is_empty()).then(|| words::list(answer, &causes, 2));
+    let listed = (!culprits.is_empty()).then(|| words::list(answer, &culprits, 2));
     let reason = listed.or(unsampled).map(|reason| format!(": {reason}")).unwrap_or_default();
     let mut names: Vec<_> = suspects
         .iter()
@@ -78,14 +78,18 @@ pub fn sentence(answer: &Answer, hunk: &Hunk) -> String {
 pub fn as_diff(answer: &Answer, hunk: &Hunk) -> Option<String> {
     let has_marked = hunk.excerpt.iter().any(|it| it.is_marked);
     let line = |(it, text): (&ExcerptLine, String)| {
-        let figures = it
-            .weights
-            .filter(|_| it.is_marked || !has_marked)
-            .map(|it| format!("    ◂ {}", format::change(it, answer.dimension())));
+        let figures =
+            figures(answer, it).filter(|_| it.is_marked || !has_marked).map(|it| format!("    ◂ {it}"));
         format!("{} {}{}", sign(it.mark), format::shorten(&text, 120), figures.unwrap_or_default())
     };
     (!hunk.excerpt.is_empty())
         .then(|| format::code_block("diff", &Vec::from_iter(unindented(hunk).map(line))))
+}
+
+/// `61 → 63 ms`. `None` for a line with next to no weight.
+pub fn figures(answer: &Answer, line: &ExcerptLine) -> Option<String> {
+    let known = line.weights.map(|weights| format::change(weights, answer.dimension()));
+    known.or_else(|| line.is_unknown.then(|| "unknown".to_owned()))
 }
 
 /// Each line of the excerpt, with its text less the indentation that they all have.

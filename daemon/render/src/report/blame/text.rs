@@ -7,9 +7,8 @@ use flameline_analysis::{Hunk, Mark};
 use flameline_blame::Answer;
 use unicode_width::UnicodeWidthStr;
 
-use super::{price, rest, sign, unindented};
+use super::{figures, price, rest, sign, unindented};
 use crate::format::{self, printable};
-use crate::headline;
 use crate::report::text::{self as tables, LESS, MORE, Page, QUIET, STRONG};
 
 /// With no terminal, a longer line is cut.
@@ -17,7 +16,7 @@ const WIDEST: usize = 120;
 
 /// The headline, and the hunks whose cost is beyond noise.
 pub fn text(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
-    page.paragraph(out, &headline::of(answer), STRONG)?;
+    page.headline(out, answer, STRONG)?;
     writeln!(out)?;
     hunks(out, answer, page)?;
     tables::footer(out, answer, page)
@@ -42,7 +41,7 @@ pub(in crate::report) fn hunks(out: &mut dyn Write, answer: &Answer, page: Page<
 }
 
 fn write_hunk(out: &mut dyn Write, answer: &Answer, hunk: &Hunk, path: &str, width: usize) -> io::Result<()> {
-    let loud = if hunk.difference.rose() { MORE } else { LESS }.bold();
+    let highlighted = if hunk.difference.rose() { MORE } else { LESS }.bold();
     let function = hunk
         .function
         .as_ref()
@@ -53,11 +52,8 @@ fn write_hunk(out: &mut dyn Write, answer: &Answer, hunk: &Hunk, path: &str, wid
     let title = printable(&format!("{path}:{}{function}{together}", hunk.main_line())).into_owned();
     let price = price(answer, hunk).join("  ");
 
-    let figures: Vec<String> = hunk
-        .excerpt
-        .iter()
-        .map(|it| it.weights.map(|it| format::change(it, answer.dimension())).unwrap_or_default())
-        .collect();
+    let figures: Vec<String> =
+        hunk.excerpt.iter().map(|it| figures(answer, it).unwrap_or_default()).collect();
     let digits = hunk.excerpt.iter().map(|it| it.line.to_string().len()).max().unwrap_or(0);
     let (margin, widest_figures) = (digits + 6, figures.iter().map(|it| it.width()).max().unwrap_or(0));
     let room = width.saturating_sub(margin + 3 + widest_figures).max(20);
@@ -68,14 +64,14 @@ fn write_hunk(out: &mut dyn Write, answer: &Answer, hunk: &Hunk, path: &str, wid
 
     writeln!(
         out,
-        "{STRONG}{title}{STRONG:#}{:1$}{loud}{price}{loud:#}",
+        "{STRONG}{title}{STRONG:#}{:1$}{highlighted}{price}{highlighted:#}",
         "",
         right - title.width() - price.width()
     )?;
     for ((line, text), figures) in hunk.excerpt.iter().zip(&texts).zip(&figures) {
         let style = if line.mark == Mark::Added { AnsiColor::Green.on_default() } else { QUIET };
         write!(out, "  {style}{} {:>digits$}{style:#}  {text}", sign(line.mark), line.line)?;
-        let style = if line.is_marked { loud } else { QUIET };
+        let style = if line.is_marked { highlighted } else { QUIET };
         match figures.is_empty() {
             true => writeln!(out)?,
             false => writeln!(

@@ -38,21 +38,21 @@ pub fn github(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page
         command(out, level, &place, &title, &blame::sentence(answer, hunk))?;
     }
     for excess in page.first(&gate.functions).iter().filter(|it| guilty.is_empty() && it.finding.fails()) {
-        let Some(row) = excess.cause.function else { continue };
+        let Some(row) = excess.culprit.function else { continue };
         let identity = answer.identity(row);
         let Some(file) = identity.file.map(page.local_path).filter(|file| !file.is_empty()) else { continue };
         let place = [("file", in_repository(&file)), ("line", identity.line.unwrap_or(1).max(1).to_string())];
         let title = format!(
             "{} costs {}",
-            words::subject(answer, excess.cause.function),
-            format::share(excess.cause.difference.cost.percent)
+            words::subject(answer, excess.culprit.function),
+            format::share(excess.culprit.difference.cost.percent)
         );
         command(
             out,
             level,
             &place,
             &title,
-            &words::of_change(answer, row, flameline_analysis::Change::Own(excess.cause.difference)),
+            &words::of_change(answer, row, flameline_analysis::Change::Own(excess.culprit.difference)),
         )?;
     }
     let summary = format!(

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use flameline_analysis::{Cause, Decision, Gate, Side};
+use flameline_analysis::{Culprit, Decision, Gate, Side};
 use flameline_blame::Answer;
 use flameline_model::Dimension;
 
@@ -70,18 +70,18 @@ fn totals(answer: &Answer) -> String {
 fn table(
     out: &mut dyn Write,
     answer: &Answer,
-    rows: &[(Cause, &str, bool)],
+    rows: &[(Culprit, &str, bool)],
     page: Page<'_>,
 ) -> io::Result<()> {
     writeln!(out, "| function | {} | finding | location |", wording::NUMBER_HEADINGS.join(" | "))?;
     writeln!(out, "|---|--:|--:|--:|---|---|")?;
-    for (cause, finding, _) in page.first(rows) {
-        let [name, location] = wording::name_and_location(answer, cause, page);
+    for (culprit, finding, _) in page.first(rows) {
+        let [name, location] = wording::name_and_location(answer, culprit, page);
         writeln!(
             out,
             "| {} | {} | {finding} | {} |",
             escaped(&name),
-            wording::numbers(answer, cause).join(" | "),
+            wording::numbers(answer, culprit).join(" | "),
             escaped(format::shorten_path(&location, LONGEST_LOCATION)),
         )?;
     }

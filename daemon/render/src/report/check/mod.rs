@@ -7,7 +7,7 @@ mod wording;
 use std::io::{self, Write};
 
 use anstyle::Style;
-use flameline_analysis::{Cause, Decision, Excess, Finding, Gate};
+use flameline_analysis::{Culprit, Decision, Excess, Finding, Gate};
 use flameline_load::Hashes;
 use serde::Serialize;
 
@@ -19,7 +19,6 @@ use super::number::Number;
 use super::table::{self, Cell, Column, Kind};
 use super::text::{self as tables, HOT, MORE, Page, QUIET, STRONG};
 use super::{Ranking, blame};
-use crate::headline;
 use crate::words;
 
 /// The outcome comes first, so that a CI log's first line names the worst function.
@@ -33,7 +32,7 @@ pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'
     };
     page.paragraph(out, &outcome, style)?;
     writeln!(out)?;
-    page.paragraph(out, &headline::of(answer), Style::new())?;
+    page.headline(out, answer, Style::new())?;
     writeln!(out)?;
     blame::text::hunks(out, answer, page)?;
     let listed = wording::listed(answer, gate);
@@ -47,13 +46,13 @@ pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'
             Column::new("finding", Kind::Word, 0),
             Column::new("location", Kind::Path, 1),
         ];
-        let cells = |(cause, finding, fails): &(Cause, &str, bool)| {
-            let (plain, loud) = if *fails { (Style::new(), MORE) } else { (QUIET, QUIET) };
-            let numbers = wording::numbers(answer, cause).map(|number| Cell::new(number, plain));
-            let [name, location] = wording::name_and_location(answer, cause, page);
+        let cells = |(culprit, finding, fails): &(Culprit, &str, bool)| {
+            let (plain, highlighted) = if *fails { (Style::new(), MORE) } else { (QUIET, QUIET) };
+            let numbers = wording::numbers(answer, culprit).map(|number| Cell::new(number, plain));
+            let [name, location] = wording::name_and_location(answer, culprit, page);
             numbers
                 .into_iter()
-                .chain([Cell::new(name, plain), Cell::new(finding, loud), Cell::new(location, QUIET)])
+                .chain([Cell::new(name, plain), Cell::new(finding, highlighted), Cell::new(location, QUIET)])
                 .collect()
         };
         table::write(out, &columns, &page.first(&listed).iter().map(cells).collect::<Vec<_>>(), page.width)?;
@@ -68,9 +67,9 @@ pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'
 pub fn json(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, hashes: [&Hashes; 2]) -> io::Result<()> {
     let over_limit = |fails: bool| {
         let functions = gate.functions.iter().filter(|excess| excess.finding.fails() == fails);
-        let entry = |&Excess { cause, finding, .. }: &Excess| OverLimit {
-            row: reports::cause_row(ranking.answer, &cause, ranking.basis),
-            increase: Number(cause.difference.cost.percent),
+        let entry = |&Excess { culprit, finding, .. }: &Excess| OverLimit {
+            row: reports::culprit_row(ranking.answer, &culprit, ranking.basis),
+            increase: Number(culprit.difference.cost.percent),
             finding,
         };
         functions.map(entry).collect()

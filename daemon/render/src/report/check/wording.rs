@@ -1,6 +1,6 @@
 //! What the text and the Markdown report both say.
 
-use flameline_analysis::{Cause, Decision, Excess, Finding, Gate};
+use flameline_analysis::{Culprit, Decision, Excess, Finding, Gate};
 use flameline_blame::Answer;
 
 use crate::report::text::{self, Page};
@@ -25,11 +25,11 @@ pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
     let first = |is_meant: &dyn Fn(Finding) -> bool| {
         let function = gate.functions.iter().find(|excess| is_meant(excess.finding));
         let function =
-            function.map(|it| (it, words::subject(answer, it.cause.function), limits.max_increase));
+            function.map(|it| (it, words::subject(answer, it.culprit.function), limits.max_increase));
         let whole = gate.whole.iter().filter(|excess| is_meant(excess.finding));
         let (excess, subject, limit) =
             function.or(whole.map(|it| (it, "the change".into(), limits.of_whole())).next())?;
-        Some((subject, format::share(excess.cause.difference.cost.percent), limit?))
+        Some((subject, format::share(excess.culprit.difference.cost.percent), limit?))
     };
     if let Some((subject, cost, limit)) = first(&Finding::fails) {
         let others = match gate.functions.iter().filter(|excess| excess.finding.fails()).count() {
@@ -41,7 +41,7 @@ pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
     }
     let memory = gate.memory.zip(limits.max_memory_increase);
     if let Some((excess, limit)) = memory.filter(|(excess, _)| excess.finding.fails()) {
-        let rise = format::share(excess.cause.difference.cost.percent);
+        let rise = format::share(excess.culprit.difference.cost.percent);
         return format!("peak memory rose by {rise}, over the limit of {limit}%.");
     }
     let measured = answer.changes().filter(|changes| changes.is_measured).map(|changes| changes.whole.cost);
@@ -52,7 +52,7 @@ pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
         .map(|it| ("the change may cost", it));
     if let Some((subject, (excess, limit))) = open.or(memory.map(|it| ("peak memory may rise by", it))) {
         let most =
-            excess.cause.difference.cost.interval.map(|it| format!("up to {}", format::share(it.high)));
+            excess.culprit.difference.cost.interval.map(|it| format!("up to {}", format::share(it.high)));
         return format!(
             "{subject} {}, and the limit is {limit}%. About {} pairs of runs would settle it, so record with a \
              larger --budget or a smaller --precision.",
@@ -96,28 +96,29 @@ pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
     }
 }
 
-/// The functions over the limit, and then the other causes, each with what was found.
-pub(super) fn listed(answer: &Answer, gate: &Gate) -> Vec<(Cause, &'static str, bool)> {
-    let over_limit = |excess: &Excess| (excess.cause, finding(excess.finding), excess.finding.fails());
-    let causes = answer.causes();
-    let others = causes.filter(|cause| gate.functions.iter().all(|excess| excess.cause != **cause));
-    let other =
-        |&cause: &Cause| (cause, if cause.difference.rose() { "under the limit" } else { "improved" }, false);
-    let is_slight = |it: &&Excess| !it.finding.fails() && it.cause.difference.cost.percent < 1.0;
+/// The functions over the limit, and then the other culprits, each with what was found.
+pub(super) fn listed(answer: &Answer, gate: &Gate) -> Vec<(Culprit, &'static str, bool)> {
+    let over_limit = |excess: &Excess| (excess.culprit, finding(excess.finding), excess.finding.fails());
+    let culprits = answer.culprits();
+    let others = culprits.filter(|culprit| gate.functions.iter().all(|excess| excess.culprit != **culprit));
+    let other = |&culprit: &Culprit| {
+        (culprit, if culprit.difference.rose() { "under the limit" } else { "improved" }, false)
+    };
+    let is_slight = |it: &&Excess| !it.finding.fails() && it.culprit.difference.cost.percent < 1.0;
     gate.functions.iter().filter(|it| !is_slight(it)).map(over_limit).chain(others.map(other)).collect()
 }
 
 /// The cells under [`NUMBER_HEADINGS`].
-pub(super) fn numbers(answer: &Answer, cause: &Cause) -> [String; 3] {
-    let (cost, weights) = (cause.difference.cost, cause.difference.weights);
+pub(super) fn numbers(answer: &Answer, culprit: &Culprit) -> [String; 3] {
+    let (cost, weights) = (culprit.difference.cost, culprit.difference.weights);
     let [baseline, current] =
         [weights.baseline, weights.current].map(|it| format::weight(it, answer.dimension()));
     let interval = if answer.evidence().is_exact { String::new() } else { words::interval(cost) };
     [words::cost(cost), interval, format!("{baseline} → {current}")]
 }
 
-pub(super) fn name_and_location(answer: &Answer, cause: &Cause, page: Page<'_>) -> [String; 2] {
-    let Some(row) = cause.function else {
+pub(super) fn name_and_location(answer: &Answer, culprit: &Culprit, page: Page<'_>) -> [String; 2] {
+    let Some(row) = culprit.function else {
         return [words::WAITING.into(), String::new()];
     };
     [format::shorten(&answer.name(row), LONGEST_NAME).into_owned(), page.location(answer.identity(row))]

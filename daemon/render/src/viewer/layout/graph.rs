@@ -193,6 +193,20 @@ impl Layout for Graph<'_> {
         Some(self.located(tree, node))
     }
 
+    fn most_changed(&self, function: RowId, sign: f64) -> Option<Located> {
+        let tree = &mut *self.lock();
+        let (mut pending, mut best) = (vec![NodeId::ROOT], (0.0, None));
+        while let Some(node) = pending.pop() {
+            let cost = sign * tree.node(node).cost;
+            if tree.node(node).row == Some(function) && cost > best.0 {
+                best = (cost, Some(node));
+            }
+            // Few call paths have a cost, so this looks at little of the tree.
+            pending.extend(tree.children(node).map(NodeId).filter(|&child| tree.node(child).cost != 0.0));
+        }
+        Some(self.located(tree, best.1?))
+    }
+
     fn count(&self, matched: &Arc<[bool]>) -> (usize, bool) {
         let found = self.lock().search(matched);
         (found.nodes.len(), found.complete)

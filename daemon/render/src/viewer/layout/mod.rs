@@ -39,6 +39,11 @@ pub trait Layout {
 
     fn widest(&self, matched: &Arc<[bool]>) -> Option<Located>;
 
+    /// The frame of a function through which the most cost passes, upwards if `sign` is positive.
+    fn most_changed(&self, _function: RowId, _sign: f64) -> Option<Located> {
+        None
+    }
+
     /// How many frames match, and whether those are all.
     fn count(&self, matched: &Arc<[bool]>) -> (usize, bool);
 

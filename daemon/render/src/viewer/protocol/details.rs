@@ -18,7 +18,7 @@ pub enum Target {
     Address {
         address: Address,
     },
-    /// The function's widest frame.
+    /// The function's frame that changed most, or else its widest.
     Function {
         key: FunctionKey,
     },

@@ -27,7 +27,7 @@ pub struct TableQuery {
 #[serde(rename_all = "camelCase")]
 #[ts(export)]
 pub enum TableColumn {
-    /// The causes, and then the size of the delta or, with no baseline, the weight, on the table's basis.
+    /// The culprits, and then the size of the delta or, with no baseline, the weight, on the table's basis.
     #[default]
     Rank,
     Name,

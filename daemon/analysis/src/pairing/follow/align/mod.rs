@@ -12,34 +12,35 @@ use rustc_hash::FxHashMap;
 
 use super::calls::{Calls, Likeness, NameSet};
 use super::landmarks::{Landmarks, Stretch};
-use super::{Definition, Evidence, File, Namesakes, Style};
+use super::{Definition, Evidence, File, NameGroup, Style};
 
 /// Definitions of the baseline, and of the current side.
 type Both = [Vec<usize>; 2];
 type Pair = [usize; 2];
 
 pub(super) fn pair(evidence: &Evidence<'_>, file: &mut File<'_>) {
-    let File { definitions, namesakes } = file;
+    let File { definitions, same_named } = file;
     let mut aligner = Aligner { evidence, definitions };
     let mut positioned = Vec::new();
-    for namesakes in namesakes.iter().filter(|namesakes| namesakes.sides.iter().all(|side| !side.is_empty()))
+    for same_named in
+        same_named.iter().filter(|same_named| same_named.sides.iter().all(|side| !side.is_empty()))
     {
-        let first = namesakes.sides.each_ref().map(|side| side.start);
-        let is_sole = namesakes.sides.iter().all(|side| side.len() == 1);
+        let first = same_named.sides.each_ref().map(|side| side.start);
+        let is_sole = same_named.sides.iter().all(|side| side.len() == 1);
         let has_no_line = first.iter().all(|&index| aligner.definitions[index].line.is_none());
-        match namesakes.style {
+        match same_named.style {
             Style::Address => {}
             Style::Generated => {
-                aligner.round(namesakes, |a, both| alone_by(both, |index| a.definitions[index].tag))
+                aligner.round(same_named, |a, both| alone_by(both, |index| a.definitions[index].tag))
             }
-            Style::Numbered => aligner.pair_numbered(namesakes),
+            Style::Numbered => aligner.pair_numbered(same_named),
             style if is_sole && (style == Style::Named || has_no_line) => aligner.join(first),
-            _ => positioned.push(namesakes),
+            _ => positioned.push(same_named),
         }
     }
     aligner.part_impossible_moves();
     aligner.pair_positioned(&positioned);
-    aligner.pair_renamed(namesakes);
+    aligner.pair_renamed(same_named);
 }
 
 struct Aligner<'a, 'b> {
@@ -79,27 +80,27 @@ impl Aligner<'_, '_> {
     }
 
     /// A lambda keeps its number unless what it calls says that the numbers shifted.
-    fn pair_numbered(&mut self, namesakes: &Namesakes) {
+    fn pair_numbered(&mut self, same_named: &NameGroup) {
         let agree = |aligner: &Self, [baseline, current]: Pair| {
             aligner.callees(baseline).agrees_with(aligner.callees(current))
         };
         let by_number = |aligner: &Self, both: &Both| alone_by(both, |index| aligner.definitions[index].tag);
-        let is_sole = namesakes.sides.iter().all(|side| side.len() == 1);
-        self.round(namesakes, |aligner, both| {
+        let is_sole = same_named.sides.iter().all(|side| side.len() == 1);
+        self.round(same_named, |aligner, both| {
             let pairs = if is_sole { alone_by(both, |_| ()) } else { by_number(aligner, both) };
             pairs.into_iter().filter(|&pair| agree(aligner, pair)).collect()
         });
-        self.round(namesakes, |aligner, both| {
+        self.round(same_named, |aligner, both| {
             let pairs = alone_by(both, |index| aligner.callees(index));
             pairs.into_iter().filter(|pair| !aligner.callees(pair[0]).is_empty()).collect()
         });
-        self.round(namesakes, by_number);
+        self.round(same_named, by_number);
     }
 
-    /// Shows `rule` the namesakes that are still unpaired, and joins the pairs that it returns.
-    fn round(&mut self, namesakes: &Namesakes, rule: impl Fn(&Self, &Both) -> Vec<Pair>) {
+    /// Shows `rule` the others of that name that are still unpaired, and joins the pairs that it returns.
+    fn round(&mut self, same_named: &NameGroup, rule: impl Fn(&Self, &Both) -> Vec<Pair>) {
         let is_unpaired = |&index: &usize| self.definitions[index].partner.is_none();
-        let both: Both = namesakes.sides.clone().map(|side| side.filter(is_unpaired).collect());
+        let both: Both = same_named.sides.clone().map(|side| side.filter(is_unpaired).collect());
         if both.iter().all(|side| !side.is_empty()) {
             rule(self, &both).into_iter().for_each(|pair| self.join(pair));
         }

@@ -1,10 +1,10 @@
-//! Pairing the namesakes that only their position tells apart.
+//! Pairing the others of that name that only their position tells apart.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::super::calls::Likeness;
 use super::super::landmarks::{Landmark, Landmarks, Stretch};
-use super::super::{Definition, Namesakes, Style};
+use super::super::{Definition, NameGroup, Style};
 use super::{Aligner, Both, Pair, alone_by, split_by};
 use crate::Which;
 
@@ -13,7 +13,7 @@ type Places = FxHashMap<(Option<i64>, Option<u64>), usize>;
 
 impl Aligner<'_, '_> {
     /// Each kind of evidence is tried on every name before a weaker one is, since each pair is a new landmark.
-    pub(super) fn pair_positioned(&mut self, all: &[&Namesakes]) {
+    pub(super) fn pair_positioned(&mut self, all: &[&NameGroup]) {
         type Rule<'a, 'b> = fn(&Aligner<'a, 'b>, &Landmarks, &Both) -> Vec<Pair>;
         let rules: [Rule<'_, '_>; 5] =
             [Self::by_common_shift, Self::by_distance, Self::by_distance, Self::by_line, Self::by_order];
@@ -22,18 +22,18 @@ impl Aligner<'_, '_> {
         }
         for rule in rules {
             let landmarks = Landmarks::new(self.definitions);
-            for namesakes in all {
-                self.round(namesakes, |aligner, both| rule(aligner, &landmarks, both));
+            for same_named in all {
+                self.round(same_named, |aligner, both| rule(aligner, &landmarks, both));
             }
         }
         let landmarks = Landmarks::new(self.definitions);
-        for namesakes in all.iter().filter(|namesakes| namesakes.style == Style::Named) {
-            self.round(namesakes, |aligner, both| aligner.by_stretch(&landmarks, both));
-            self.round(namesakes, |aligner, _| aligner.by_order_in_file(&landmarks, namesakes));
+        for same_named in all.iter().filter(|same_named| same_named.style == Style::Named) {
+            self.round(same_named, |aligner, both| aligner.by_stretch(&landmarks, both));
+            self.round(same_named, |aligner, _| aligner.by_order_in_file(&landmarks, same_named));
         }
     }
 
-    /// Several namesakes of a stretch that all shifted alike, when no other shift explains as many.
+    /// Several functions of one name of a stretch that all shifted alike, when no other shift explains as many.
     fn by_common_shift(&self, landmarks: &Landmarks, both: &Both) -> Vec<Pair> {
         /// The shifts tried are those between the first few of each side.
         const TRIED: usize = 8;
@@ -62,7 +62,7 @@ impl Aligner<'_, '_> {
         pairs
     }
 
-    /// Namesakes at one column and one distance from a landmark, unless the other landmark points elsewhere.
+    /// Functions of one name at one column and one distance from a landmark, unless the other landmark points elsewhere.
     fn by_distance(&self, landmarks: &Landmarks, both: &Both) -> Vec<Pair> {
         let places = self.places(&both[1]);
         let mut candidates = Vec::new();
@@ -89,7 +89,7 @@ impl Aligner<'_, '_> {
         candidates
     }
 
-    /// A line that was itself edited has its namesakes in other columns. What they call tells them apart.
+    /// A line that was itself edited has the others of that name in other columns. What they call tells them apart.
     fn by_line(&self, landmarks: &Landmarks, both: &Both) -> Vec<Pair> {
         let key = |index: usize| {
             let definition = &self.definitions[index];
@@ -106,7 +106,7 @@ impl Aligner<'_, '_> {
         pairs
     }
 
-    /// In a stretch that was edited: equally many namesakes with one column and the same callers.
+    /// In a stretch that was edited: equally many functions of one name with one column and the same callers.
     fn by_order(&self, landmarks: &Landmarks, both: &Both) -> Vec<Pair> {
         let stretch_of = |index: usize| landmarks.around(&self.definitions[index]);
         let is_even = |both: &Both| both[0].len() == both[1].len();
@@ -130,8 +130,8 @@ impl Aligner<'_, '_> {
     }
 
     /// Equally many same-named functions in the file, when their order agrees with the pairs already made.
-    fn by_order_in_file(&self, landmarks: &Landmarks, namesakes: &Namesakes) -> Vec<Pair> {
-        let [baseline, current] = namesakes.sides.clone();
+    fn by_order_in_file(&self, landmarks: &Landmarks, same_named: &NameGroup) -> Vec<Pair> {
+        let [baseline, current] = same_named.sides.clone();
         let is_even = baseline.len() == current.len();
         let pairs: Vec<Pair> = baseline.zip(current).map(Pair::from).collect();
         let is_possible = |&pair: &Pair| match pair.map(|index| self.definitions[index].partner) {
@@ -141,7 +141,7 @@ impl Aligner<'_, '_> {
         if is_even && pairs.iter().all(is_possible) { pairs } else { Vec::new() }
     }
 
-    /// Equal counts are often chance, with each side sampling a different one of many namesakes. So the landmarks
+    /// Equal counts are often chance, with each side sampling a different one of many functions of one name. So the landmarks
     /// or a shared callee must bear the pair out, and nothing may speak against it.
     fn may_pair_by_order(&self, landmarks: &Landmarks, pair: Pair) -> bool {
         let [from, to] = self.stretches(landmarks, pair);
@@ -155,7 +155,7 @@ impl Aligner<'_, '_> {
         is_borne_out && !self.contradicts(pair, [from, to])
     }
 
-    /// Far from a landmark, some namesake lies at the same distance by chance.
+    /// Far from a landmark, some same_name lies at the same distance by chance.
     fn is_near(&self, baseline: usize, landmark: Landmark) -> bool {
         const NEAR_LINES: u64 = 100;
 

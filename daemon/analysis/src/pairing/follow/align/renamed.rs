@@ -3,7 +3,7 @@
 //! A function that was deleted and one that was added look much the same, so the two must start at the same place
 //! among their neighbours, and have the same callers and callees.
 
-use super::super::{Namesakes, Style};
+use super::super::{NameGroup, Style};
 use super::{Aligner, Pair, alone_by};
 
 /// Two leaves that only one neighbour places must have shares within this ratio.
@@ -13,12 +13,12 @@ const SIMILAR_SHARES: f64 = 1.5;
 type Neighbours = [Option<(usize, i64)>; 2];
 
 impl Aligner<'_, '_> {
-    pub(super) fn pair_renamed(&mut self, namesakes: &[Namesakes]) {
+    pub(super) fn pair_renamed(&mut self, same_named: &[NameGroup]) {
         let lone = [0, 1].map(|side| {
-            let is_lone = |it: &&Namesakes| {
+            let is_lone = |it: &&NameGroup| {
                 it.style == Style::Named && it.sides[side].len() == 1 && it.sides[1 - side].is_empty()
             };
-            let indices = namesakes.iter().filter(is_lone).map(|it| it.sides[side].start);
+            let indices = same_named.iter().filter(is_lone).map(|it| it.sides[side].start);
             indices.filter(|&index| self.definitions[index].line.is_some()).collect::<Vec<_>>()
         });
         if lone.iter().any(Vec::is_empty) {

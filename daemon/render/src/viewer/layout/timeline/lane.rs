@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use flameline_analysis::Span;
-use flameline_model::Unit;
 
 use super::minima::Minima;
 use super::paths::{PathId, Paths};
@@ -27,12 +26,13 @@ pub struct Lane {
     /// The segments sorted by path and then by time, and the weight before each in that order.
     by_path: Vec<(PathId, u32)>,
     weight_before_by_path: Vec<f64>,
-    unit: Unit,
+    /// What one of the file's units weighs.
+    unit: f64,
 }
 
 impl Lane {
     /// `None` if there are no samples.
-    pub fn new(name: &str, unit: Unit, samples: &[Sample], paths: &Paths) -> Option<Self> {
+    pub fn new(name: &str, unit: f64, samples: &[Sample], paths: &Paths) -> Option<Self> {
         let mut times = vec![samples.first()?.span.start];
         let (mut segments, mut weights, mut pauses) = (Vec::new(), Vec::new(), Vec::new());
         for &Sample { path, span, weight, pause } in samples {
@@ -90,7 +90,7 @@ impl Lane {
     }
 
     pub fn weight(&self, segments: &Range<usize>) -> f64 {
-        self.unit.convert(self.weight_before[segments.end] - self.weight_before[segments.start])
+        self.unit * (self.weight_before[segments.end] - self.weight_before[segments.start])
     }
 
     pub fn total(&self) -> f64 {
@@ -100,7 +100,7 @@ impl Lane {
 
     /// The weight of pauses, which is no part of a frame's weight or self weight.
     pub fn paused(&self, segments: &Range<usize>) -> f64 {
-        self.unit.convert(self.paused_before[segments.end] - self.paused_before[segments.start])
+        self.unit * (self.paused_before[segments.end] - self.paused_before[segments.start])
     }
 
     /// The weight of those of the segments that have exactly this path.
@@ -108,7 +108,7 @@ impl Lane {
         let before = |segment: usize| {
             self.weight_before_by_path[self.by_path.partition_point(|&entry| entry < (path, segment as u32))]
         };
-        self.unit.convert(before(segments.end) - before(segments.start))
+        self.unit * (before(segments.end) - before(segments.start))
     }
 }
 

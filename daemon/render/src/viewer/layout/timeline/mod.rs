@@ -62,7 +62,12 @@ impl Lanes {
             let thread = &run.profile.threads[index];
             let name = if thread.name.is_empty() { "all" } else { &thread.name };
             let samples = samples(run.intervals(index), &pauses, &mut paths);
-            Lane::new(name, thread.column(&run.value_type)?.unit, &samples, &paths)
+            Lane::new(
+                name,
+                run.tree.scale() * thread.column(&run.value_type)?.unit.convert(1.0),
+                &samples,
+                &paths,
+            )
         };
         let mut lanes: Vec<_> = run.threads.iter().filter_map(lane).map(|lane| (0, lane)).collect();
         // Only the first lane is sure to be in sight.

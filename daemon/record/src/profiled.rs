@@ -18,12 +18,12 @@ use crate::side::Side;
 use crate::sources::Sources;
 
 /// The baseline is first, if there is one.
-pub(crate) struct Takes<'a> {
-    takes: Vec<Take<'a>>,
+pub(crate) struct ProfiledRuns<'a> {
+    sides: Vec<ProfiledSide<'a>>,
     pub results: Results,
 }
 
-struct Take<'a> {
+struct ProfiledSide<'a> {
     runs: Runs<'a>,
     /// Its name in the output folder.
     folder: &'static str,
@@ -32,11 +32,11 @@ struct Take<'a> {
     sources: Sources,
 }
 
-impl<'a> Takes<'a> {
+impl<'a> ProfiledRuns<'a> {
     pub fn new(sides: Vec<Runs<'a>>, results: Results) -> Self {
         let started = humantime::format_rfc3339_millis(SystemTime::now()).to_string();
         let folders = &[BASELINE, CURRENT][2 - sides.len()..];
-        let take = |(runs, &folder): (Runs<'a>, _)| {
+        let profiled = |(runs, &folder): (Runs<'a>, _)| {
             let side = runs.side;
             let description = Description {
                 version: VERSION,
@@ -50,44 +50,51 @@ impl<'a> Takes<'a> {
                 warnings: Vec::new(),
                 folder: Default::default(),
             };
-            Take { runs, folder, sampled: Sampled::default(), description, sources: side.sources.clone() }
+            ProfiledSide {
+                runs,
+                folder,
+                sampled: Sampled::default(),
+                description,
+                sources: side.sources.clone(),
+            }
         };
-        Self { takes: sides.into_iter().zip(folders).map(take).collect(), results }
+        Self { sides: sides.into_iter().zip(folders).map(profiled).collect(), results }
     }
 
     /// Of each side.
     pub fn runs(&self) -> usize {
-        self.takes[0].description.runs.len()
+        self.sides[0].description.runs.len()
     }
 
     pub fn side(&self, at: usize) -> &Runs<'a> {
-        &self.takes[at].runs
+        &self.sides[at].runs
     }
 
     pub fn sampled(&self, side: usize) -> &Sampled {
-        &self.takes[side].sampled
+        &self.sides[side].sampled
     }
 
     /// A run of a side with no profiler has `used` this code.
     pub fn note_used(&mut self, side: usize, used: &Sampled) {
-        let take = &mut self.takes[side];
-        used.note_in(&mut take.sources, take.runs.side);
+        let profiled = &mut self.sides[side];
+        used.note_in(&mut profiled.sources, profiled.runs.side);
     }
 
     pub fn warnings(&self, side: usize) -> &[String] {
-        &self.takes[side].description.warnings
+        &self.sides[side].description.warnings
     }
 
     /// Profiles each side once, or none if one fails. They take turns at going first.
     pub fn add(&mut self, profiler: Profiler, output: Output) -> Result<(), Error> {
-        let (turn, sides) = (self.runs(), Vec::from_iter(self.takes.iter().map(|take| take.runs.side)));
+        let (turn, sides) =
+            (self.runs(), Vec::from_iter(self.sides.iter().map(|profiled| profiled.runs.side)));
         let added = (0..sides.len()).try_for_each(|place| {
-            let take = &mut self.takes[(turn + place) % sides.len()];
-            take.add(profiler, output, turn * sides.len() + place, &sides, &self.results)
+            let profiled = &mut self.sides[(turn + place) % sides.len()];
+            profiled.add(profiler, output, turn * sides.len() + place, &sides, &self.results)
         });
-        for take in self.takes.iter_mut().filter(|_| added.is_err()) {
-            for run in take.description.runs.split_off(turn) {
-                let path = self.results.staged(take.folder).join(run.file);
+        for profiled in self.sides.iter_mut().filter(|_| added.is_err()) {
+            for run in profiled.description.runs.split_off(turn) {
+                let path = self.results.staged(profiled.folder).join(run.file);
                 fs::remove_file(&path).at(&path)?;
             }
         }
@@ -96,18 +103,18 @@ impl<'a> Takes<'a> {
 
     /// Writes what stands beside the runs, with the `timed` runs of two sides.
     pub fn describe(&mut self, timed: Option<&[Observations; 2]>) -> Result<(), Error> {
-        for (at, take) in self.takes.iter_mut().enumerate() {
-            let warnings = take.runs.warnings.get_mut().unwrap_or_else(PoisonError::into_inner);
-            take.description.warnings = warnings.iter().cloned().collect();
-            take.description.source = take.sources.state.clone();
-            take.description.timed = timed.map(|timed| Arc::new(timed[at].clone()));
-            self.results.describe(take.folder, &mut take.description, &take.sources.copies)?;
+        for (at, profiled) in self.sides.iter_mut().enumerate() {
+            let warnings = profiled.runs.warnings.get_mut().unwrap_or_else(PoisonError::into_inner);
+            profiled.description.warnings = warnings.iter().cloned().collect();
+            profiled.description.source = profiled.sources.state.clone();
+            profiled.description.timed = timed.map(|timed| Arc::new(timed[at].clone()));
+            self.results.describe(profiled.folder, &mut profiled.description, &profiled.sources.copies)?;
         }
         Ok(())
     }
 }
 
-impl Take<'_> {
+impl ProfiledSide<'_> {
     /// Keeps a new run if it is whole and of this side's code. `order` counts the runs of all sides.
     fn add(
         &mut self,

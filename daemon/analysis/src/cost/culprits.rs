@@ -1,4 +1,4 @@
-//! From tested owners to what is reported: the causes, the rises that the gate sees, and the whole.
+//! From tested owners to what is reported: the culprits, the rises that the gate sees, and the whole.
 
 use flameline_symbols::Role;
 use rustc_hash::FxHashMap;
@@ -7,11 +7,11 @@ use super::charged::Charged;
 use super::clock::{Allowance, Clock};
 use super::judge::{Estimate, FALSE_ALARMS, Judge};
 use super::links::{self, Links};
-use super::{Cause, Change, Difference, Rise, Via, naming};
+use super::{Change, Culprit, Difference, Rise, Via, naming};
 use crate::weights::heaviest_first;
 use crate::{Numbers, RowId, Weights, Which};
 
-/// A cause is named beside a function through which this much of it passes.
+/// A culprit is named beside a function through which this much of it passes.
 pub(super) const LEAST_VIA_PART: f64 = 0.2;
 
 /// An owner, or waiting, once it has been tested.
@@ -22,15 +22,15 @@ pub(super) struct Tested {
     pub is_excused: bool,
 }
 
-/// The causes, the largest first, and the change of every function that one of them has to do with.
-pub(super) fn name_causes(
+/// The culprits, the largest first, and the change of every function that one of them has to do with.
+pub(super) fn name_culprits(
     numbers: &Numbers,
     charged: &Charged,
     judge: &Judge,
     tested: &[Tested],
     owned: &FxHashMap<RowId, (Estimate, f64)>,
     allowance: Option<Allowance>,
-) -> (Vec<Cause>, FxHashMap<RowId, Change>) {
+) -> (Vec<Culprit>, FxHashMap<RowId, Change>) {
     let standing_out = || tested.iter().filter(|tested| tested.stands_out);
     let owners: Vec<RowId> = standing_out().filter_map(|tested| tested.owner).collect();
     let mut links = links::of(numbers, charged, &owners);
@@ -66,28 +66,29 @@ pub(super) fn name_causes(
     named.extend(
         standing_out().filter(|tested| tested.owner.is_none()).map(|tested| (None, None, tested.estimate)),
     );
-    let cause = |(function, owner, estimate)| Cause {
+    let culprit = |(function, owner, estimate)| Culprit {
         function,
         owner,
         difference: judge.difference(&estimate, true),
     };
-    let mut causes: Vec<Cause> = named.into_iter().map(cause).collect();
+    let mut culprits: Vec<Culprit> = named.into_iter().map(culprit).collect();
     if let Some(allowance) = allowance {
         allowance
-            .apply(&mut Vec::from_iter(causes.iter_mut().map(|it| &mut it.difference)), judge.least_cost());
-        causes.retain(|cause| cause.difference.stands_out);
+            .apply(&mut Vec::from_iter(culprits.iter_mut().map(|it| &mut it.difference)), judge.least_cost());
+        culprits.retain(|culprit| culprit.difference.stands_out);
         for vias in passing.values_mut() {
             vias.retain_mut(|via| {
-                let Some(cause) = causes.iter().find(|cause| cause.function == Some(via.function)) else {
+                let Some(culprit) = culprits.iter().find(|culprit| culprit.function == Some(via.function))
+                else {
                     return false;
                 };
                 via.percent =
-                    via.percent.abs().min(cause.difference.cost.percent.abs()).copysign(via.percent);
+                    via.percent.abs().min(culprit.difference.cost.percent.abs()).copysign(via.percent);
                 true
             });
         }
     }
-    causes.sort_by(|a, b| heaviest_first(a.difference.cost.percent, b.difference.cost.percent));
+    culprits.sort_by(|a, b| heaviest_first(a.difference.cost.percent, b.difference.cost.percent));
 
     let via = |(row, vias): (RowId, Vec<Via>)| {
         let size = |via: &Via| via.percent.abs();
@@ -99,41 +100,43 @@ pub(super) fn name_causes(
         Some((row, Change::Via(Via { percent: same, is_sole, ..largest })))
     };
     let mut by_row: FxHashMap<RowId, Change> = passing.into_iter().filter_map(via).collect();
-    by_row.extend(causes.iter().filter_map(|cause| Some((cause.function?, Change::Own(cause.difference)))));
-    (causes, by_row)
+    by_row.extend(
+        culprits.iter().filter_map(|culprit| Some((culprit.function?, Change::Own(culprit.difference)))),
+    );
+    (culprits, by_row)
 }
 
-pub(super) fn rises(numbers: &Numbers, judge: &Judge, tested: &[Tested], causes: &[Cause]) -> Vec<Rise> {
-    let confirmed = causes.iter().filter(|cause| cause.difference.rose());
+pub(super) fn rises(numbers: &Numbers, judge: &Judge, tested: &[Tested], culprits: &[Culprit]) -> Vec<Rise> {
+    let confirmed = culprits.iter().filter(|culprit| culprit.difference.rose());
     let mut rises: Vec<Rise> =
-        confirmed.map(|&cause| Rise { cause, is_excused: false, runs_needed: 0 }).collect();
+        confirmed.map(|&culprit| Rise { culprit, is_excused: false, runs_needed: 0 }).collect();
     for &Tested { owner, estimate, is_excused, .. } in
         tested.iter().filter(|it| !it.stands_out && it.estimate.delta() > 0.0)
     {
         if owner.is_none_or(|row| !numbers.row(row).moved) {
-            let cause = Cause { function: owner, owner, difference: judge.difference(&estimate, false) };
-            rises.push(Rise { cause, is_excused, runs_needed: judge.runs_needed(&estimate) });
+            let culprit = Culprit { function: owner, owner, difference: judge.difference(&estimate, false) };
+            rises.push(Rise { culprit, is_excused, runs_needed: judge.runs_needed(&estimate) });
         }
     }
-    rises.sort_by(|a, b| b.cause.difference.cost.percent.total_cmp(&a.cause.difference.cost.percent));
+    rises.sort_by(|a, b| b.culprit.difference.cost.percent.total_cmp(&a.culprit.difference.cost.percent));
     rises
 }
 
 /// The whole as the profiles estimate it. Unless causes explain it, it must be beyond the drift between runs.
-pub(super) fn estimate_whole(judge: &Judge, estimate: &Estimate, causes: &[Cause]) -> Rise {
+pub(super) fn estimate_whole(judge: &Judge, estimate: &Estimate, culprits: &[Culprit]) -> Rise {
     let percent = judge.percent(estimate.delta());
-    let of_causes: f64 = causes.iter().map(|cause| cause.difference.cost.percent).sum();
+    let of_culprits: f64 = culprits.iter().map(|culprit| culprit.difference.cost.percent).sum();
     let is_real = match () {
         _ if judge.noise.evidence.is_exact => judge.is_large_enough(estimate),
         _ if percent.abs() < judge.least_spread_cost() => false,
-        _ if of_causes / percent >= 0.5 => estimate.effect().is_significant(),
+        _ if of_culprits / percent >= 0.5 => estimate.effect().is_significant(),
         // Runs that were recorded apart drift together, which their spread does not show. So this test is stricter.
         _ => {
             judge.scale.is_drift_known && estimate.variance().p_value(estimate.delta()) < FALSE_ALARMS / 10.0
         }
     };
-    let cause = Cause { function: None, owner: None, difference: judge.difference(estimate, is_real) };
-    Rise { cause, is_excused: false, runs_needed: judge.runs_needed(estimate) }
+    let culprit = Culprit { function: None, owner: None, difference: judge.difference(estimate, is_real) };
+    Rise { culprit, is_excused: false, runs_needed: judge.runs_needed(estimate) }
 }
 
 /// What the clock leaves for rises and for falls. Beyond its own change, a rise must be offset by a fall, and the

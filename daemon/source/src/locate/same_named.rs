@@ -11,7 +11,7 @@ use crate::outline::ScopeKind;
 use crate::{DefinitionId, Outline, SourceFile};
 
 /// In source order. Only the name, the innermost scope and the parameters count here.
-pub(super) fn namesakes<'a>(
+pub(super) fn same_named<'a>(
     file: &SourceFile,
     outline: &'a Outline,
     symbol: &Symbol,
