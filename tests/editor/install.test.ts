@@ -31,10 +31,10 @@ describeInEditor("a fresh install", () => {
     await expect.poll(() => demo.graph.hueOf("countStops")).toBe("red");
     await demo.expectHint("export function countStops", /^▲/);
     await demo.expectHint("all.includes", /^▲ \+\d+ ms$/);
-    const loud = (await demo.hints()).filter(({ label }) => /[▲▼]/.test(label));
-    expect(loud).toHaveLength(2);
+    const highlighted = (await demo.hints()).filter(({ label }) => /[▲▼]/.test(label));
+    expect(highlighted).toHaveLength(2);
 
-    // The side bar lists the one dear edit, and a click opens the diff there, with the line's delta.
+    // The side bar lists the one slow edit, and a click opens the diff there, with the line's delta.
     await demo.page.locator(".activitybar").getByRole("tab", { name: "Flameline" }).click();
     const edits = demo.page.getByRole("tree", { name: "Edits by Cost" }).getByRole("treeitem");
     await expect.poll(() => edits.allTextContents()).toEqual([expect.stringMatching(/^labels\.js:9\+\d+/)]);

@@ -45,13 +45,15 @@ describeInEditor("Compare with HEAD", () => {
     expect(git(window.folder, "worktree", "list").trim().split("\n")).toHaveLength(1);
   }
 
-  test("it ends with the graph open and the hint on the slower function", async () => {
+  test("it ends on the answer: the side bar is open, and the slow line in view", async () => {
     const { editor } = window;
-    await editor.open("main.js");
     await compareWithHead("node main.js");
     await editor.expectStatus("HEAD → working tree");
+    await editor.expectCursor("main.js", 3);
     await editor.expectHint("function pricing", /^▲/);
-    await expect.poll(() => editor.graph.hueOf("pricing")).toBe("red");
+    await expect
+      .poll(() => editor.sideBar.textContent())
+      .toMatch(/% slower.*The one edit explains it.*main\.js:3/);
     expectUntouched();
   });
 
@@ -83,11 +85,14 @@ describeInEditor("Compare with HEAD", () => {
     await editor.expectHint("24000000", /^▲ \+/);
   });
 
-  test("a command with no profiler is timed, and the graph's tab has the answer", async () => {
+  test("a command with no profiler is timed, and the side bar has the answer", async () => {
     const { editor } = window;
     await compareWithHead(`perl -e 'open F, "main.js"; $/ = undef; <F> =~ /i < (\\d+)/; $a++ for 1 .. $1'`);
     await editor.expectStatus("HEAD → working tree");
-    await expect.poll(() => editor.graph.headline()).toMatch(/^\d+% slower/);
+    await expect
+      .poll(() => editor.sideBar.textContent())
+      .toMatch(/\d+% slower.*suspect.*main\.js.*A profile would show/);
+    await editor.command("Flameline: Show Flame Graph");
     await editor.webview.getByText("would show which functions and edits hold the cost").waitFor();
   });
 

@@ -1,5 +1,5 @@
 /** The tools that only read. */
-import { symlink } from "node:fs/promises";
+import { mkdir, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { profile, SOURCE, workspace } from "../support/workspace";
@@ -166,4 +166,15 @@ test("blame names the edit, and says what it lacks where the baseline's source i
     await connect(await workspace())
   ).call("blame", { baseline: "before", current: "after" });
   expect(plain.text).toContain("Give `since`, or call `record` with `against`");
+});
+
+test("a function that two files fit still counts as the heaviest", async () => {
+  const root = await workspace({ lines: "main (app.py:8) 3\nmain (app.py:8);crunch (util.py:1) 997\n" });
+  for (const folder of ["one", "two"]) {
+    await mkdir(path.join(root, folder));
+    await writeFile(path.join(root, folder, "util.py"), "def crunch():\n    pass\n");
+  }
+  const { text } = await (await connect(root)).call("hotspots", { profile: "lines" });
+  expect(text).toMatch(/^`crunch` `util.py:1` is the heaviest, with 99.7%/);
+  expect(text).toContain("| 0.3% (3) | 0.3% | 100.0% | `main`");
 });

@@ -3,36 +3,16 @@ import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { RECORDED, ROOT } from "../../scripts/lib/paths";
 import { flamelineBinary } from "../../scripts/lib/tools";
-import { launchChromium, skipWithoutChromium } from "../support/browser";
-import { Graph } from "../support/graph";
+import { skipWithoutChromium } from "../support/browser";
+import type { Graph } from "../support/graph";
 import { profile, serve, workspace } from "../support/workspace";
+import { browsing } from "./support";
 
 describe.skipIf(skipWithoutChromium("the tests of serve"))("flameline serve", () => {
-  let browser: Browser;
-  beforeAll(async () => void (browser = await launchChromium()));
-  afterAll(() => browser.close());
-
-  /** An uncaught exception or a breach of the content policy fails the test. */
-  async function visit(url: string) {
-    const page = await browser.newPage({ viewport: { width: 1300, height: 700 }, colorScheme: "dark" });
-    const faults: string[] = [];
-    page.on("pageerror", (error) => faults.push(error.message));
-    page.on(
-      "console",
-      (message) => message.text().includes("Content Security") && faults.push(message.text()),
-    );
-    onTestFinished(async () => {
-      await page.close();
-      expect(faults).toEqual([]);
-    });
-    page.setDefaultTimeout(60_000);
-    await page.goto(url);
-    return { page, graph: new Graph(page) };
-  }
+  const visit = browsing();
 
   test("all five views draw a real recording, in the system's theme", async () => {
     const sides = ["before", "after"].map((side) => `../profiles/${side}.noinline.cpuprofile`);

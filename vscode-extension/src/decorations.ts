@@ -1,9 +1,9 @@
 /** How hints look: coloured text after the line, a mark in the gutter and one in the overview ruler. */
 import * as vscode from "vscode";
-import type { DocumentAnnotation } from "../generated/DocumentAnnotation";
+import type { DocumentHint } from "../generated/DocumentHint";
 import { daemonMarkdown } from "./markdown";
 
-export type Tone = DocumentAnnotation["tone"];
+export type Tone = DocumentHint["tone"];
 
 /** A hot line's background, from the faintest to the strongest. */
 const HEAT_LEVELS = ["heatLow", "heatMedium", "heatHigh"] as const;
@@ -14,7 +14,7 @@ export class Decorations implements vscode.Disposable {
   private readonly types: Map<Style, vscode.TextEditorDecorationType>;
 
   constructor(extension: vscode.Uri) {
-    const loud = (tone: Tone): vscode.DecorationRenderOptions => ({
+    const marked = (tone: Tone): vscode.DecorationRenderOptions => ({
       after: { color: colorOf(tone), fontWeight: "600" },
       gutterIconPath: vscode.Uri.joinPath(extension, "media", `${tone}.svg`),
       overviewRulerColor: colorOf(tone),
@@ -22,9 +22,9 @@ export class Decorations implements vscode.Disposable {
     });
     const quiet: vscode.DecorationRenderOptions = { after: { color: colorOf("quiet") } };
     const styles: [Style, vscode.DecorationRenderOptions][] = [
-      ["more", loud("more")],
-      ["less", loud("less")],
-      ["hot", loud("hot")],
+      ["more", marked("more")],
+      ["less", marked("less")],
+      ["hot", marked("hot")],
       ["quiet", quiet],
       ...HEAT_LEVELS.map((level): [Style, vscode.DecorationRenderOptions] => [
         level,
@@ -44,15 +44,15 @@ export class Decorations implements vscode.Disposable {
   }
 
   /** Replaces all of an editor's hints. */
-  draw(editor: vscode.TextEditor, annotations: DocumentAnnotation[]): void {
+  draw(editor: vscode.TextEditor, hints: DocumentHint[]): void {
     const { document } = editor;
     // The daemon reads a file that it has not been sent from disk, which may be ahead of the editor.
-    const inRange = annotations.filter(({ line }) => line < document.lineCount);
+    const inRange = hints.filter(({ line }) => line < document.lineCount);
     for (const [style, type] of this.types) {
-      const own = inRange.filter((annotation) => styleOf(annotation) === style);
+      const own = inRange.filter((hint) => styleOf(hint) === style);
       editor.setDecorations(
         type,
-        own.map((annotation) => decoration(document, annotation)),
+        own.map((hint) => decoration(document, hint)),
       );
     }
   }
@@ -67,18 +67,18 @@ export function colorOf(style: Style): vscode.ThemeColor {
   return new vscode.ThemeColor(`flameline.${style}`);
 }
 
-function styleOf({ kind, tone, strength }: DocumentAnnotation): Style {
+function styleOf({ kind, tone, strength }: DocumentHint): Style {
   if (kind === "function" || tone !== "hot") return tone;
   return HEAT_LEVELS[Math.floor(strength * HEAT_LEVELS.length)] ?? "heatHigh";
 }
 
-function decoration(document: vscode.TextDocument, annotation: DocumentAnnotation): vscode.DecorationOptions {
-  const { end } = document.lineAt(annotation.line).range;
+function decoration(document: vscode.TextDocument, hint: DocumentHint): vscode.DecorationOptions {
+  const { end } = document.lineAt(hint.line).range;
   return {
     range: new vscode.Range(end, end),
-    hoverMessage: daemonMarkdown(annotation.hover),
+    hoverMessage: daemonMarkdown(hint.hover),
     renderOptions: {
-      after: { contentText: annotation.label, fontStyle: annotation.stale ? "italic" : undefined },
+      after: { contentText: hint.label, fontStyle: hint.stale ? "italic" : undefined },
     },
   };
 }

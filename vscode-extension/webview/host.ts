@@ -17,6 +17,8 @@ export interface Host {
   /** The actions that it can do. By default, all. */
   actions?: Action[];
   pages?: Page[];
+  /** Closes a panel of the host's own. False if none is open. */
+  closePanel?: () => boolean;
 }
 
 /** A view that the host adds to the five graphs. */
@@ -49,8 +51,13 @@ export function canDo(action: Action): boolean {
   return host?.actions?.includes(action) ?? true;
 }
 
+/** Those that the host has, whether or not it offers them now. */
 export function pages(): Page[] {
-  return host?.pages?.filter((page) => page.isOffered()) ?? [];
+  return host?.pages ?? [];
+}
+
+export function closePanel(): boolean {
+  return host?.closePanel?.() ?? false;
 }
 
 export function choose(choices: Partial<Choices>): void {

@@ -7,6 +7,7 @@ import { createInterface } from "node:readline";
 import * as vscode from "vscode";
 import type { ComparisonStatus } from "../../generated/ComparisonStatus";
 import type { DaemonRequests } from "../../generated/DaemonRequests";
+import type { RecordingProgress } from "../../generated/RecordingProgress";
 import { notify, Refusal, Reported } from "../notify";
 import { setting } from "../settings";
 import { messageOf } from "../text";
@@ -31,10 +32,12 @@ export class Daemon {
   private crashes = new Crashes();
   private readonly stateChanged = new vscode.EventEmitter<DaemonState>();
   private readonly statusArrived = new vscode.EventEmitter<ComparisonStatus>();
-  private readonly annotationsChanged = new vscode.EventEmitter<void>();
+  private readonly hintsChanged = new vscode.EventEmitter<void>();
+  private readonly recordingProgressed = new vscode.EventEmitter<RecordingProgress>();
   readonly onState = this.stateChanged.event;
   readonly onStatus = this.statusArrived.event;
-  readonly onAnnotationsChanged = this.annotationsChanged.event;
+  readonly onHintsChanged = this.hintsChanged.event;
+  readonly onRecording = this.recordingProgressed.event;
 
   constructor(
     private readonly context: vscode.ExtensionContext,
@@ -152,7 +155,10 @@ export class Daemon {
     client.onNotification("flameline/status", (status: ComparisonStatus) => {
       if (this.connection === connection) this.statusArrived.fire(status);
     });
-    client.onNotification("flameline/annotationsChanged", () => this.annotationsChanged.fire());
+    client.onNotification("flameline/annotationsChanged", () => this.hintsChanged.fire());
+    client.onNotification("flameline/recording", (progress: RecordingProgress) =>
+      this.recordingProgressed.fire(progress),
+    );
     void once(child, "close")
       .then(
         ([code, signal]) => (signal ? `signal ${String(signal)}` : `exit code ${String(code)}`),

@@ -7,7 +7,7 @@ import { colorOf, type Tone } from "../decorations";
 import { commands, notify } from "../notify";
 import type { Feature, Services } from "../services";
 import { inert, messageOf } from "../text";
-import { showPlace } from "../viewer/open-source";
+import { openSource } from "../viewer/open-source";
 
 /** A row of the list. Its menu hands it to `flameline.showInGraph`. */
 type Change = LargestChange & ShowInGraphArgs;
@@ -18,7 +18,7 @@ export const changesList: Feature = (services) => {
   const list = new ChangesList(services);
   return [
     list.view,
-    services.daemon.onAnnotationsChanged(() => list.refresh()),
+    services.daemon.onHintsChanged(() => list.refresh()),
     services.comparisons.onChange(() => list.followFocus()),
     vscode.window.onDidChangeActiveTextEditor(() => list.followFocus()),
     vscode.workspace.onDidSaveTextDocument(() => list.refresh()),
@@ -51,18 +51,21 @@ class ChangesList implements vscode.TreeDataProvider<Change> {
     this.subject = subject;
     this.visited = undefined;
     this.view.title = status?.result?.compared === false ? "Heaviest Functions" : "Largest Changes";
-    this.view.message = status?.result?.headline
-      ? inert(status.result.headline.replaceAll(/`(.*?)`/g, (_, name: string) => withoutImportPath(name)))
-      : undefined;
     this.refresh();
   }
 
   async getChildren(parent?: Change): Promise<Change[]> {
     if (parent) return [];
-    return this.fetch().catch((error: unknown) => {
+    const changes = await this.fetch().catch((error: unknown) => {
       this.services.log.warn(`Cannot list the changes: ${messageOf(error)}`);
       return [];
     });
+    const { headline = "", hasDiff = false } = this.services.comparisons.inFocus()?.result ?? {};
+    const named = headline.replaceAll(/`(.*?)`/g, (_, name: string) => withoutImportPath(name));
+    // With a diff, the list of edits stands above this one and has the headline.
+    const message = !hasDiff ? named : changes.length === 0 ? "No function stands out." : "";
+    this.view.message = inert(message) || undefined;
+    return changes;
   }
 
   getParent(): undefined {
@@ -71,7 +74,9 @@ class ChangesList implements vscode.TreeDataProvider<Change> {
 
   getTreeItem(change: Change): vscode.TreeItem {
     const { name, label, tone, place } = change;
-    const where = `${vscode.workspace.asRelativePath(vscode.Uri.parse(place.uri))}:${place.line + 1}`;
+    const where = place
+      ? `${vscode.workspace.asRelativePath(vscode.Uri.parse(place.uri))}:${place.line + 1}`
+      : "Its definition is not in this workspace.";
     return {
       id: keyOf(change),
       label: inert(withoutImportPath(name)),
@@ -91,7 +96,7 @@ class ChangesList implements vscode.TreeDataProvider<Change> {
       at < 0 && direction < 0 ? changes.length - 1 : (at + direction + changes.length) % changes.length;
     const change = changes[index];
     if (!change) {
-      notify("info", "No function in this workspace stands out in the profile.");
+      notify("info", "No function stands out in the profile.");
       return;
     }
     await this.open(change);
@@ -101,11 +106,9 @@ class ChangesList implements vscode.TreeDataProvider<Change> {
 
   /** The list's lines may be older than the last edit, so the daemon is asked where the function is now. */
   async open(change: Change): Promise<void> {
-    const { daemon, tabs } = this.services;
     const { id, generation, row } = change;
     this.visited = keyOf(change);
-    const { place } = await daemon.request("flameline/locate", { id, generation, row });
-    await showPlace(place ?? change.place, tabs.showing(id)?.panel);
+    await openSource(this.services, { id, generation, row }, this.services.tabs.showing(id)?.panel);
   }
 
   private async fetch(): Promise<Change[]> {

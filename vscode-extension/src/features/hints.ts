@@ -3,6 +3,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import * as vscode from "vscode";
 import { Decorations } from "../decorations";
 import { commands } from "../notify";
+import { columnsIn, Overflow } from "../overflow";
 import type { Feature, Services } from "../services";
 import { onSettingChanged, setting } from "../settings";
 import { messageOf } from "../text";
@@ -18,9 +19,10 @@ export const hints: Feature = (services) => {
   redraw();
   return [
     painter,
-    services.daemon.onAnnotationsChanged(redraw),
+    services.daemon.onHintsChanged(redraw),
     services.daemon.onState(redraw),
     vscode.window.onDidChangeVisibleTextEditors(redraw),
+    vscode.window.tabGroups.onDidChangeTabGroups(redraw),
     vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
       if (document.uri.scheme !== "file" || contentChanges.length === 0) return;
       if (contentChanges.some(({ range }) => range.end.line - range.start.line > 1)) painter.erase(document);
@@ -37,6 +39,7 @@ export const hints: Feature = (services) => {
 
 class Painter implements vscode.Disposable {
   private decorations: Decorations | undefined;
+  private overflow: Overflow | undefined;
   /** Counts redraws, so that a slow answer never paints over a newer one. */
   private round = 0;
   private readonly reminder = vscode.window.createStatusBarItem("hintsOff", vscode.StatusBarAlignment.Left);
@@ -67,7 +70,7 @@ class Painter implements vscode.Disposable {
     else this.reminder.show();
     daemon.showLenses(this.shown && setting("codeLens"));
     for (const editor of vscode.window.visibleTextEditors) {
-      if (!this.shown || daemon.state.kind !== "running") this.decorations?.draw(editor, []);
+      if (!this.shown || daemon.state.kind !== "running") this.clear(editor);
       else if (editor.document.uri.scheme === "file") {
         this.paint(editor).catch((error: unknown) => log.warn(`Cannot get hints: ${messageOf(error)}`));
       }
@@ -77,22 +80,29 @@ class Painter implements vscode.Disposable {
   /** The editor piles the hints of replaced lines up on one, as when a file changes on the disk. */
   erase(document: vscode.TextDocument): void {
     for (const editor of vscode.window.visibleTextEditors) {
-      if (editor.document === document) this.decorations?.draw(editor, []);
+      if (editor.document === document) this.clear(editor);
     }
   }
 
   dispose(): void {
     this.reminder.dispose();
     this.decorations?.dispose();
+    this.overflow?.dispose();
+  }
+
+  private clear(editor: vscode.TextEditor): void {
+    this.overflow?.fit(editor, [], Infinity);
+    this.decorations?.draw(editor, []);
   }
 
   private async paint(editor: vscode.TextEditor): Promise<void> {
     const { daemon, context } = this.services;
     const { document } = editor;
     const round = this.round;
-    const { version, annotations } = await daemon.request("flameline/annotations", {
-      uri: document.uri.toString(),
-    });
+    const [{ version, annotations: hints }, columns] = await Promise.all([
+      daemon.request("flameline/annotations", { uri: document.uri.toString() }),
+      columnsIn(editor),
+    ]);
     if (round !== this.round) return;
     if (version !== null && version !== document.version) {
       await pause(TYPING_PAUSE_MS);
@@ -101,9 +111,8 @@ class Painter implements vscode.Disposable {
     }
     const lineHeat = setting("lineHeat", document.uri);
     this.decorations ??= new Decorations(context.extensionUri);
-    this.decorations.draw(
-      editor,
-      annotations.filter(({ kind }) => lineHeat || kind === "function"),
-    );
+    this.overflow ??= new Overflow();
+    const shown = hints.filter(({ kind }) => lineHeat || kind === "function");
+    this.decorations.draw(editor, this.overflow.fit(editor, shown, columns));
   }
 }

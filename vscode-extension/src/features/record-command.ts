@@ -1,14 +1,12 @@
-/** "Compare with HEAD" and "Compare with Revision": record the working tree and a commit, and show the comparison. */
+/** "Compare with HEAD" and "Compare with Revision": record the working tree and a commit, and show the answer. */
 import { createHash } from "node:crypto";
 import path from "node:path";
 import * as vscode from "vscode";
+import type { RecordParams } from "../../generated/RecordParams";
 import { commands, notify } from "../notify";
-import { record, type Recording } from "../record/recording";
 import type { Feature, Services } from "../services";
 import { setting } from "../settings";
 import { inert, messageOf } from "../text";
-import { graphColumn } from "../viewer/columns";
-import { showComparison } from "../viewer/show";
 
 export const recordCommand: Feature = (services) => {
   let busy = false;
@@ -29,7 +27,7 @@ export const recordCommand: Feature = (services) => {
 
 /** With no revision, it asks for one. */
 async function compareWith(services: Services, given: string | undefined): Promise<void> {
-  const { daemon, comparisons } = services;
+  const { comparisons } = services;
   if (!vscode.workspace.isTrusted) {
     notify("warning", "Recording runs this workspace's code, so it needs a trusted workspace.", {
       "Manage Workspace Trust": () => vscode.commands.executeCommand("workbench.trust.manage"),
@@ -42,22 +40,18 @@ async function compareWith(services: Services, given: string | undefined): Promi
   if (!folder || !revision || !command) return;
   const { id } = await comparisons.target(folder);
   await vscode.workspace.saveAll();
-  const output = outputFor(services, folder);
-  const recording = {
-    program: daemon.program,
-    folder: folder.fsPath,
-    output,
+  const isRecorded = await recordWithProgress(services, {
+    id,
     command,
-    revision,
-    build: setting("record.build", folder),
-    profiler: setting("record.profiler", folder),
-    runs: setting("record.runs", folder),
-  };
-  if (!(await recordWithProgress(services, recording))) return;
-  const [baseline, current] = [[path.join(output, "baseline")], [path.join(output, "current")]];
-  const status = await daemon.request("flameline/setSides", { id, baseline, current });
+    against: revision,
+    out: outputFor(services, folder),
+    build: setting("record.build", folder).trim() || undefined,
+    profiler: setting("record.profiler", folder) || undefined,
+    runs: setting("record.runs", folder) || undefined,
+  });
+  if (!isRecorded) return;
   await vscode.commands.executeCommand("flameline.toggleHints", true);
-  await showComparison(services, status, graphColumn());
+  await vscode.commands.executeCommand("flameline.showAnswer", id);
 }
 
 async function pickFolder(): Promise<vscode.Uri | undefined> {
@@ -109,30 +103,31 @@ function outputFor({ context }: Services, folder: vscode.Uri): string {
   return path.join((context.storageUri ?? context.globalStorageUri).fsPath, "recordings", name);
 }
 
-async function recordWithProgress({ log }: Services, recording: Recording): Promise<boolean> {
-  const options = {
-    location: vscode.ProgressLocation.Notification,
-    title: inert(`Compare with ${recording.revision}`),
-    cancellable: true,
-  };
-  log.info(`Recording ${recording.command} into ${recording.output}`);
+/** False if it was cancelled, or failed. */
+async function recordWithProgress({ daemon, log }: Services, recording: RecordParams): Promise<boolean> {
+  const title = inert(`Compare with ${recording.against}`);
+  const options = { location: vscode.ProgressLocation.Notification, title, cancellable: true };
+  log.info(`Recording ${recording.command} into ${recording.out ?? ""}`);
   try {
-    return await vscode.window.withProgress(options, (progress, token) => {
-      const cancel = new AbortController();
-      token.onCancellationRequested(() => cancel.abort());
+    return await vscode.window.withProgress(options, async (progress, token) => {
+      token.onCancellationRequested(() => daemon.request("flameline/cancelRecording", {}));
       let shown = 0;
-      return record(recording, {
-        cancel: cancel.signal,
-        line: (line) => log.info(line),
-        step: ({ done, total, message }) => {
-          const percent = (100 * done) / total;
-          progress.report({ message: inert(message), increment: percent - shown });
-          shown = percent;
-        },
+      const listener = daemon.onRecording((news) => {
+        if (news.type === "output") {
+          log.info(news.line);
+          return;
+        }
+        const percent = (100 * news.done) / news.total;
+        progress.report({ message: inert(news.message), increment: percent - shown });
+        shown = percent;
       });
+      const status = await daemon
+        .request("flameline/record", recording)
+        .finally(() => void listener.dispose());
+      return status !== null;
     });
   } catch (error) {
-    notify("error", `Compare with ${recording.revision} failed: ${messageOf(error)}`, {
+    notify("error", `Compare with ${recording.against} failed: ${messageOf(error)}`, {
       "Show Log": () => log.show(),
       "Open Settings": () =>
         vscode.commands.executeCommand("workbench.action.openSettings", "flameline.record"),

@@ -10,6 +10,7 @@ import type { Feature, Services } from "../services";
 import { pickSide, pickSplit } from "../sides/pick";
 import { runAction } from "../viewer/actions";
 import { onlyFile, showComparison, showFile } from "../viewer/show";
+import type { Tab } from "../viewer/tabs";
 
 type Sides = Omit<SetSidesParams, "id">;
 
@@ -82,7 +83,18 @@ async function setSide(
   const open = [...services.tabs.all].find(({ file }) => file?.fsPath === sources[0]);
   const own = open && services.comparisons.get(open.id);
   if (side === "baseline") refuseBothSides(own);
-  await setSides(services, { ...(own && holdsBothSides(own) && { baseline: [] }), [side]: sources });
+  const other =
+    side === "baseline"
+      ? { current: profileInFront(services, open) }
+      : own && holdsBothSides(own) && { baseline: [] };
+  await setSides(services, { ...other, [side]: sources });
+}
+
+/** The profile that the user looked at last, if it stands alone. That is what a new baseline is meant for. */
+function profileInFront({ tabs, comparisons }: Services, baseline: Tab | undefined): string[] | undefined {
+  const front = [...tabs.all].findLast((tab) => tab !== baseline);
+  const status = front && comparisons.get(front.id);
+  return status && !status.active && !holdsBothSides(status) ? status.current?.sources : undefined;
 }
 
 async function compare(services: Services, selected: vscode.Uri[]): Promise<void> {

@@ -11,7 +11,7 @@ import {
   panelTitle,
   PROFILE_EDITOR,
 } from "../viewer/show";
-import { Tab } from "../viewer/tab";
+import { GraphTab } from "../viewer/tab";
 
 /** Before a file's URI, the key under which its tab's choices are stored. */
 const TAB_KEY = "tab:";
@@ -40,7 +40,7 @@ function openTab(services: Services, file: vscode.Uri, panel: vscode.WebviewPane
   const { daemon, comparisons, context } = services;
   const id = randomUUID();
   const key = TAB_KEY + file.toString();
-  const tab = new Tab(services, panel, { id, file });
+  const tab = new GraphTab(services, panel, { id, file });
   if (file.scheme !== "file") {
     tab.refuse(
       `Flameline reads files on disk, and this one is from “${file.scheme}”. Save a copy and open that.`,

@@ -7,7 +7,7 @@ import { folderUri } from "../comparisons";
 import { exportComparison } from "../export";
 import type { Services } from "../services";
 import { pickSide } from "../sides/pick";
-import type { Tab } from "./tab";
+import type { Tab } from "./tabs";
 
 export async function runAction(services: Services, tab: Tab, action: Action): Promise<unknown> {
   const { daemon, comparisons } = services;

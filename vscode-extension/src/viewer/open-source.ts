@@ -11,7 +11,7 @@ import { sourceColumn } from "./columns";
 export async function openSource(
   { daemon }: Services,
   wanted: LocateParams,
-  graph: vscode.WebviewPanel,
+  graph: vscode.WebviewPanel | undefined,
 ): Promise<void> {
   const follow = async (result: LocateResult): Promise<void> => {
     const { place, gone, recorded, candidates, tried } = result;

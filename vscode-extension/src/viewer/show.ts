@@ -4,7 +4,8 @@ import * as vscode from "vscode";
 import type { ComparisonStatus } from "../../generated/ComparisonStatus";
 import { folderUri } from "../comparisons";
 import type { Services } from "../services";
-import { Tab } from "./tab";
+import { GraphTab } from "./tab";
+import type { Tab } from "./tabs";
 
 /** The custom editor, for a profile in one file. */
 export const PROFILE_EDITOR = "flameline.profile";
@@ -63,7 +64,7 @@ export function panelTitle(status: ComparisonStatus): string {
 
 export function fillComparisonPanel(services: Services, panel: vscode.WebviewPanel, folder: string): Tab {
   panel.iconPath = vscode.Uri.joinPath(services.context.extensionUri, "media", "icon.png");
-  return new Tab(services, panel, { id: folder });
+  return new GraphTab(services, panel, { id: folder });
 }
 
 /** The file that a side consists of, if it is just one. */

@@ -11,16 +11,9 @@ import { messageOf } from "../text";
 import { runAction } from "./actions";
 import { openSource } from "./open-source";
 import { viewerPage } from "./page";
+import type { Tab } from "./tabs";
 
-/** What a tab shows. */
-export interface Subject {
-  /** The comparison's id in the daemon. */
-  id: string;
-  /** The file that the tab was opened on. The graph of a folder's active comparison has none. */
-  file?: vscode.Uri;
-}
-
-export class Tab {
+export class GraphTab implements Tab {
   readonly id: string;
   readonly file: vscode.Uri | undefined;
   private refusal: string | null = null;
@@ -31,7 +24,7 @@ export class Tab {
   constructor(
     private readonly services: Services,
     readonly panel: vscode.WebviewPanel,
-    { id, file }: Subject,
+    { id, file }: Pick<Tab, "id"> & Partial<Pick<Tab, "file">>,
   ) {
     this.id = id;
     this.file = file;
@@ -57,7 +50,6 @@ export class Tab {
     this.update();
   }
 
-  /** Posts a message as soon as the page has a result. */
   tell(message: ToWebview): void {
     this.untold = message;
     this.update();

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { theme } from "../graph/theme";
-import { pages } from "../host";
+import { currentPage } from "../state/scene";
 import { useStore } from "../state/store";
 import { results, settings } from "../state/stores";
 import { Banners } from "./Banners";
@@ -18,7 +18,7 @@ export function App(): JSX.Element {
   useStore(settings);
   useStore(theme);
   if (!status || status.generation === null || !summary) return <Splash status={status} failure={failure} />;
-  const page = pages().find(({ id }) => id === settings.value.page);
+  const page = currentPage();
   return (
     <>
       <Toolbar summary={summary} />

@@ -1,10 +1,12 @@
 /** The filters of the command line. They change the comparison itself, so hints and exports follow. */
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Filter } from "../../generated/Filter";
 import { choose } from "../host";
-import { settings } from "../state/stores";
+import { useStore } from "../state/store";
+import { popup, settings } from "../state/stores";
 import { IconButton } from "./controls";
+import { focusGraph } from "./keys";
 
 const FIELDS = [
   ["focus", "Focus", "keep stacks that match"],
@@ -18,13 +20,25 @@ const NONE: Filter = { focus: null, ignore: null, hide: null, label: null, "only
 /** It stays in sight for as long as any filter is in force. */
 export function FilterBar({ filter }: { filter: Filter | null }): JSX.Element | null {
   const isFiltered = Object.values(filter ?? NONE).some(Boolean);
+  const bar = useRef<HTMLDivElement>(null);
+  const { wantsFilter } = useStore(popup);
+  useLayoutEffect(() => {
+    if (!wantsFilter) return;
+    bar.current?.querySelector("input")?.focus();
+    popup.set({ wantsFilter: false });
+  }, [wantsFilter]);
   if (!isFiltered && !settings.value.filterOpen) return null;
   const close = (): void => {
     settings.set({ filterOpen: false });
     if (isFiltered) choose(NONE);
   };
+  const leave = ({ key }: KeyboardEvent): void => {
+    if (key !== "Escape") return;
+    focusGraph();
+    settings.set({ filterOpen: false });
+  };
   return (
-    <div class="filters" role="group" aria-label="Filters">
+    <div ref={bar} class="filters" role="group" aria-label="Filters" onKeyDown={leave}>
       {FIELDS.map(([key, name, hint]) => (
         <Field
           key={key}

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { COMMAND_GROUPS } from "./commands";
+import { commandGroups } from "./commands";
 
 const GESTURES = [
   ["Zoom to a frame, or re-centre", "Click"],
@@ -11,7 +11,7 @@ const GESTURES = [
 ];
 
 export function Help(): JSX.Element {
-  const groups = Object.entries(COMMAND_GROUPS).map(([name, commands]): [string, string[][]] => [
+  const groups = Object.entries(commandGroups()).map(([name, commands]): [string, string[][]] => [
     name,
     commands.flatMap(({ title, keys }) => (keys ? [[title, ...keys]] : [])),
   ]);

@@ -34,7 +34,7 @@ export function Scale({ summary }: { summary: ViewSummary }): JSX.Element {
       style={{ visibility: picture?.differential ? "" : "hidden" }}
       role="img"
       title="Colour is the cost that passes through a frame, in per cent of the baseline's total. ▲ and ▼ mark the function that changed."
-      aria-label="Legend: blue is less, grey unchanged, red more"
+      aria-label="Legend: blue is less, grey has no confirmed change, red more"
     >
       <span class="faint">{format.cost(-saturation)}</span>
       <span class="ramp">

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { SideSummary } from "../../generated/SideSummary";
 import type { ViewSummary } from "../../generated/ViewSummary";
 import * as format from "../format";
-import { currentScene, currentView } from "../state/scene";
+import { currentPage, currentScene, currentView } from "../state/scene";
 import { CommandButton } from "./controls";
 import { Scale } from "./Legend";
 import { Threads, ValueTypes, type Role } from "./Options";
@@ -19,7 +19,7 @@ export function StatusStrip({ summary }: { summary: ViewSummary }): JSX.Element 
       <Side side={current} role="Current" summary={summary} />
       <CommandButton id="pin">Pin</CommandButton>
       <span class="choices">
-        {baseline && <Scale summary={summary} />}
+        {baseline && !currentPage() && <Scale summary={summary} />}
         <CommandButton id="options">{choicesOf(summary)}</CommandButton>
       </span>
     </footer>
@@ -39,6 +39,8 @@ function choicesOf({ matching, basis, normalize }: ViewSummary): string {
 }
 
 function ViewState({ summary }: { summary: ViewSummary }): JSX.Element {
+  const page = currentPage();
+  if (page) return <strong>{page.name}</strong>;
   const { name, description, id } = currentView();
   const { bottomUp, onlyMyCode, span } = currentScene();
   const showsBothSides = id === "diff" || (id === "sandwich" && !span);

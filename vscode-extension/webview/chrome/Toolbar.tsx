@@ -1,7 +1,6 @@
 import type { JSX } from "preact";
 import type { ViewSummary } from "../../generated/ViewSummary";
 import { pages } from "../host";
-import { settings } from "../state/stores";
 import { VIEWS } from "../views";
 import { openMainMenu } from "./commands";
 import { CommandButton, IconButton } from "./controls";
@@ -10,19 +9,10 @@ export function Toolbar({ summary }: { summary: ViewSummary }): JSX.Element {
   return (
     <header class="toolbar">
       <div class="segments" role="group" aria-label="View">
-        {Object.values(VIEWS).map(({ id, name }) => (
+        {[...Object.values(VIEWS), ...pages()].map(({ id, name }) => (
           <CommandButton key={id} id={id}>
             {name}
           </CommandButton>
-        ))}
-        {pages().map(({ id, name }) => (
-          <button
-            key={id}
-            aria-pressed={settings.value.page === id}
-            onClick={() => settings.set({ page: id })}
-          >
-            {name}
-          </button>
         ))}
       </div>
       <div class="options">
@@ -32,7 +22,7 @@ export function Toolbar({ summary }: { summary: ViewSummary }): JSX.Element {
       <div class="tools">
         {summary.baseline === null && <CommandButton id="pickBaseline">Compare…</CommandButton>}
         <CommandButton id="table">Table</CommandButton>
-        <CommandButton id="filterOpen" icon="filter" />
+        <CommandButton id="filter" icon="filter" />
         <CommandButton id="search" icon="search" />
         <IconButton icon="more" title="More" onClick={openMenu} />
       </div>

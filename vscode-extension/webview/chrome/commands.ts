@@ -2,7 +2,7 @@
 import type { FrameDetails } from "../../generated/FrameDetails";
 import type { Action } from "../../shared/messages";
 import { enter } from "../graph/clicks";
-import { canDo, choose, post } from "../host";
+import { canDo, choose, closePanel, pages, post } from "../host";
 import {
   currentCamera,
   currentProjection,
@@ -13,7 +13,7 @@ import {
   zoomBy,
   zoomToFrame,
 } from "../state/camera";
-import { currentScene, currentView, isTableOpen } from "../state/scene";
+import { currentPage, currentScene, currentView, isTableOpen } from "../state/scene";
 import {
   centreSandwich,
   clearSelection,
@@ -55,15 +55,27 @@ const hasLanes = (): boolean =>
   currentView().id === "timeline" && (results.value.summary?.current.selectedThreads.length ?? 0) > 1;
 const hasFunction = (): boolean => results.value.details?.function != null;
 
-const VIEW_COMMANDS: Command[] = [
+/** The graphs, and then the host's pages, each with the next digit. */
+const viewCommands = (): Command[] => [
   ...Object.values(VIEWS).map((view, index) => ({
     id: view.id,
     title: `${view.name} view`,
     keys: [`${index + 1}`],
     when: () => results.value.summary !== null && view.isOffered(results.value.summary),
-    isOn: () => currentView() === view && settings.value.page === null,
+    isOn: () => currentView() === view && !currentPage(),
     run: () => showView(view),
   })),
+  ...pages().map((page, index) => ({
+    id: page.id,
+    title: `${page.name} view`,
+    keys: [`${Object.keys(VIEWS).length + index + 1}`],
+    when: page.isOffered,
+    isOn: () => currentPage() === page,
+    run: () => settings.set({ page: page.id }),
+  })),
+];
+
+const PANEL_COMMANDS: Command[] = [
   { ...toggle("bottomUp", "Bottom-up", "B", turnOver), when: viewHas("bottomUp") },
   {
     ...toggle("fold", "Fold chains", "Shift+F", () => settings.set({ unfolded: [] })),
@@ -77,7 +89,13 @@ const VIEW_COMMANDS: Command[] = [
     isOn: isTableOpen,
     run: () => settings.set({ tableOpen: !isTableOpen() }),
   },
-  toggle("filterOpen", "Filter the samples", "Y"),
+  {
+    id: "filter",
+    title: "Filter the samples",
+    keys: ["Y"],
+    isOn: () => settings.value.filterOpen,
+    run: openFilter,
+  },
   toggle("detailsOpen", "Details of the selection", "I"),
   toggle("legendOpen", "Legend", "L"),
   { id: "options", title: "Options…", keys: [","], run: () => popup.set({ open: { kind: "options" } }) },
@@ -210,7 +228,12 @@ const OTHER_COMMANDS: Command[] = [
     when: () => settings.value.span !== null,
     run: () => settings.set({ span: null }),
   },
-  { id: "escape", title: "Close the search, zoom out, or deselect", keys: ["Esc"], run: retreat },
+  {
+    id: "escape",
+    title: "Close the search or the source, zoom out, or deselect",
+    keys: ["Esc"],
+    run: retreat,
+  },
   { id: "palette", title: "All commands", keys: ["P"], run: () => popup.set({ open: { kind: "palette" } }) },
   { id: "help", title: "Keys and gestures", keys: ["?"], run: () => popup.set({ open: { kind: "help" } }) },
 ];
@@ -218,7 +241,7 @@ const OTHER_COMMANDS: Command[] = [
 const FILE_COMMANDS: Command[] = [
   { id: "json", title: "Export JSON…", run: () => post({ type: "export", format: "json" }) },
   { id: "csv", title: "Export CSV…", run: () => post({ type: "export", format: "csv" }) },
-  { id: "svg", title: "Export SVG…", run: exportPicture },
+  { id: "svg", title: "Export SVG…", when: () => !currentPage(), run: exportPicture },
   action("saveSnapshot", "Save snapshot…", () => true),
   action("pickBaseline", "Choose a baseline…", isOneSide),
   action("swap", "Swap baseline and current", isCompared),
@@ -228,19 +251,25 @@ const FILE_COMMANDS: Command[] = [
   action("useAsBaseline", "Use as baseline", () => results.value.status?.active === false && isOneSide()),
 ];
 
-export const COMMAND_GROUPS: Record<string, Command[]> = {
-  Views: VIEW_COMMANDS,
-  "The selected frame": FRAME_COMMANDS,
-  Moving: MOVE_COMMANDS,
-  More: OTHER_COMMANDS,
-  Files: FILE_COMMANDS,
-};
+/** The other commands act on a graph, so they do not apply on a page of the host's. */
+const ON_ANY_PAGE = ["filter", "options", "escape", "palette", "help"];
+
+export function commandGroups(): Record<string, Command[]> {
+  return {
+    Views: [...viewCommands(), ...PANEL_COMMANDS],
+    "The selected frame": FRAME_COMMANDS,
+    Moving: MOVE_COMMANDS,
+    More: OTHER_COMMANDS,
+    Files: FILE_COMMANDS,
+  };
+}
 
 /** The commands that apply now, optionally those with the given ids, in that order. */
 export function availableCommands(ids?: string[]): Command[] {
-  const all = Object.values(COMMAND_GROUPS).flat();
+  const anywhere = [...viewCommands(), ...FILE_COMMANDS].map(({ id }) => id).concat(ON_ANY_PAGE);
+  const all = Object.values(commandGroups()).flat();
   const chosen = ids ? ids.flatMap((id) => all.filter((command) => command.id === id)) : all;
-  return chosen.filter((command) => command.when?.() ?? true);
+  return chosen.filter(({ id, when }) => (!currentPage() || anywhere.includes(id)) && (when?.() ?? true));
 }
 
 /** For the host, which may ask before there is a graph. */
@@ -253,7 +282,7 @@ export function runWhenReady(id: string): void {
 
 export function openMainMenu(at: Point): void {
   const commands = [
-    ...["bottomUp", "onlyMyCode", "fold", "filterOpen", "legendOpen", "options"],
+    ...["bottomUp", "onlyMyCode", "fold", "filter", "legendOpen", "options"],
     ...["pickBaseline", "swap", "pin", "clearBaseline"],
     ...["svg", "json", "csv", "saveSnapshot", "palette", "help"],
   ];
@@ -279,7 +308,7 @@ export function openFrameMenu(at: Point): void {
 }
 
 function toggle(
-  setting: "bottomUp" | "fold" | "onlyMyCode" | "detailsOpen" | "legendOpen" | "filterOpen",
+  setting: "bottomUp" | "fold" | "onlyMyCode" | "detailsOpen" | "legendOpen",
   title: string,
   key: string,
   after?: () => void,
@@ -336,8 +365,14 @@ function openSearch(): void {
   field?.select();
 }
 
+function openFilter(): void {
+  settings.set({ filterOpen: true });
+  popup.set({ wantsFilter: true });
+}
+
 function retreat(): void {
   if (settings.value.search !== null) closeSearch();
+  else if (closePanel()) return;
   else if (isZoomed()) goBack();
   else clearSelection();
 }

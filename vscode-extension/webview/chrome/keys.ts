@@ -1,6 +1,6 @@
 import { inTurn } from "../state/selection";
 import { popup } from "../state/stores";
-import { availableCommands, COMMAND_GROUPS } from "./commands";
+import { availableCommands, commandGroups } from "./commands";
 
 const NAMES: Record<string, string> = {
   ArrowUp: "↑",
@@ -13,7 +13,7 @@ const NAMES: Record<string, string> = {
 const CONTROL_KEYS = /^(Enter|[↑↓←→]|Home|End|Page.*)$/;
 
 export function listenForKeys(): void {
-  const commands = Object.values(COMMAND_GROUPS).flat();
+  const commands = Object.values(commandGroups()).flat();
   document.addEventListener("keydown", (event) => {
     const key = keyOf(event);
     const command = commands.find(({ keys }) => keys?.includes(key));
@@ -22,9 +22,10 @@ export function listenForKeys(): void {
     event.preventDefault();
     // The editor would act on the key as well.
     event.stopPropagation();
-    // The search box must be there before the next letter is typed.
-    if (command.id === "search" || command.id === "palette") command.run();
-    else inTurn(() => availableCommands([command.id])[0]?.run());
+    const run = (): void => availableCommands([command.id])[0]?.run();
+    // A text field must be there before the next letter is typed.
+    if (["search", "filter", "palette"].includes(command.id)) run();
+    else inTurn(run);
   });
 }
 

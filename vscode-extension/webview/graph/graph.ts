@@ -3,6 +3,7 @@ import type { DrawnFrame, GraphProbe } from "../../shared/drawn";
 import { isWaiting } from "../host";
 import { currentCamera, currentProjection, keepInSight, motion } from "../state/camera";
 import { currentLayout, currentView } from "../state/scene";
+import { spanOnPlane } from "../state/span";
 import { cameras, pointer, results, settings, stage, type Camera } from "../state/stores";
 import { listenToPointer } from "./input";
 import { Painter } from "./painter";
@@ -31,7 +32,14 @@ export function mountGraph(canvas: HTMLCanvasElement): () => void {
       if (!picture || !summary || picture.view !== currentView().id) return;
       // While zooming in, the last picture covers the screen and the next does not yet.
       if (!glide.isMoving || shown?.layout !== picture.layout || covers(picture, camera)) shown = picture;
-      const painter = new Painter(context, shown, summary);
+      const painter = new Painter(
+        context,
+        shown,
+        summary,
+        currentCamera(),
+        spanOnPlane(),
+        currentView().lights,
+      );
       currentView().project(camera, stage.value).paint(painter);
       if (picture.layout === currentLayout()) drawn = painter.drawn;
     },

@@ -2,10 +2,7 @@
 import type { ViewSummary } from "../../generated/ViewSummary";
 import type { DrawnFrame } from "../../shared/drawn";
 import * as format from "../format";
-import { currentCamera } from "../state/camera";
-import { spanOnPlane } from "../state/span";
-import { pointer, results, type Point } from "../state/stores";
-import { VIEWS } from "../views";
+import { pointer, results, type Camera, type Point } from "../state/stores";
 import type { Box, Picture, Shape } from "./picture";
 import { deltaFill, moduleFill, theme } from "./theme";
 
@@ -18,9 +15,11 @@ const DUST = 0.7;
 /** A frame that only passes a cost on is paler, so that the eye lands on the function that changed. */
 const ON_THE_WAY = 0.25;
 
+/** What hovering over a frame lights. */
+export type Lights = "path" | "instances";
+
 export class Painter {
   readonly theme = theme.value;
-  readonly span = spanOnPlane();
   readonly drawn: DrawnFrame[] = [];
   private readonly hovered = pointer.value.over?.box ?? null;
   private readonly selected: Box | null;
@@ -30,9 +29,12 @@ export class Painter {
     readonly context: CanvasRenderingContext2D,
     readonly picture: Picture,
     readonly summary: ViewSummary,
+    { focus, left, right }: Camera,
+    /** The selected span of time, on the plane. */
+    readonly span: { left: number; right: number } | null,
+    private readonly lights: Lights,
   ) {
     const { details } = results.value;
-    const { focus, left, right } = currentCamera();
     this.selected = pointer.value.pressed ?? (details && boxOf(details, picture));
     this.focusRow = focus && focus.left <= left + 1e-12 && right - 1e-12 <= focus.right ? focus.row : 0;
   }
@@ -118,7 +120,7 @@ export class Painter {
   }
 
   private isLit(box: Box, hovered: Box): boolean {
-    if (VIEWS[this.picture.view].lights === "instances") return box.label === hovered.label;
+    if (this.lights === "instances") return box.label === hovered.label;
     const [outer, inner] = box.row < hovered.row ? [box, hovered] : [hovered, box];
     const middle = (inner.left + inner.right) / 2;
     return outer.left <= middle && middle < outer.right;

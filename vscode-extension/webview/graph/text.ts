@@ -1,4 +1,4 @@
-/** Text that fits its box. Measuring is the dearest part of a paint, so widths are kept. */
+/** Text that fits its box. Measuring is the slowest part of a paint, so widths are kept. */
 
 const MOST_KEPT = 50_000;
 /** Less room than this shows too little of a name to be worth the clutter. */

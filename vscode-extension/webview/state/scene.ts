@@ -1,5 +1,6 @@
 /** What the settings and the summary together mean. */
 import type { Scene } from "../../generated/Scene";
+import { pages, type Page } from "../host";
 import { VIEWS } from "../views";
 import type { ViewKind } from "../views/kind";
 import { results, settings } from "./stores";
@@ -30,6 +31,11 @@ export function currentScene(): Scene {
 /** Equal for as long as every frame stays in its place. */
 export function currentLayout(): string {
   return JSON.stringify([results.value.summary?.generation, currentScene()]);
+}
+
+/** The host's page that takes the graph's place. */
+export function currentPage(): Page | undefined {
+  return pages().find((page) => page.id === settings.value.page && page.isOffered());
 }
 
 export function isTableOpen(): boolean {

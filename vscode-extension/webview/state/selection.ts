@@ -113,7 +113,7 @@ export function stepMatch(direction: 1 | -1): void {
   });
 }
 
-/** For the table: the sandwich centres on the function, and any other view selects its widest frame. */
+/** For the table: the sandwich centres on the function, and any other view selects its most telling frame. */
 export function revealFunction(key: FunctionKey): void {
   inTurn(async () => {
     if (currentView().id === "sandwich") centreSandwich(key);

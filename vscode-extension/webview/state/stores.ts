@@ -122,7 +122,12 @@ export const pointer = new Store<{ over: { box: Box; at: Point } | null; pressed
   over: null,
   pressed: null,
 });
-export const popup = new Store<{ open: Popup | null; toast: string | null }>({ open: null, toast: null });
+export const popup = new Store<{
+  open: Popup | null;
+  toast: string | null;
+  /** The filter bar is to take the focus. */
+  wantsFilter: boolean;
+}>({ open: null, toast: null, wantsFilter: false });
 
 export function restoreState(state: unknown): void {
   const saved = state as Saved | null | undefined;

@@ -82,7 +82,11 @@ export function columnsFor(summary: ViewSummary): Column[] {
       id: "verdict",
       title: "Verdict",
       isText: true,
-      cell: (row) => <span class={of(row).cost === null ? "faint" : ""}>{row.verdict}</span>,
+      cell: (row) => (
+        <span class={of(row).cost === null ? "faint" : ""}>
+          {row.verdict === "noise" ? "unconfirmed" : row.verdict}
+        </span>
+      ),
     },
   ];
 }

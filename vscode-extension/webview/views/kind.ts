@@ -1,7 +1,7 @@
 import type { View } from "../../generated/View";
 import type { ViewSummary } from "../../generated/ViewSummary";
 import type { ViewWindow } from "../../generated/ViewWindow";
-import type { Painter } from "../graph/painter";
+import type { Lights, Painter } from "../graph/painter";
 import type { Camera, Point, Stage } from "../state/stores";
 
 /** What one view adds to all that the views have in common. */
@@ -12,8 +12,7 @@ export interface ViewKind {
   description: string;
   /** The settings that shape its scene, which are also the controls that it shows. */
   settings: ("bottomUp" | "widths" | "fold" | "unfolded" | "span" | "centre")[];
-  /** What hovering over a frame lights. */
-  lights: "path" | "instances";
+  lights: Lights;
   hasMinimap: boolean;
   isOffered(summary: ViewSummary): boolean;
   project(camera: Camera, stage: Stage): Projection;

@@ -34,12 +34,6 @@ function Content(): JSX.Element | null {
   if (!diff) return null;
   return (
     <main class="edits" aria-label="Edits">
-      <header>
-        <strong>
-          <Prose text={diff.headline} />
-        </strong>
-        <EditorChoice />
-      </header>
       {diff.edits.map((edit) => (
         <Hunk key={`${edit.path}:${edit.line}`} edit={edit} />
       ))}
@@ -48,6 +42,10 @@ function Content(): JSX.Element | null {
           <Prose text={diff.rest} />
         </p>
       )}
+      <footer>
+        <span class="faint">Links open in</span>
+        <EditorChoice />
+      </footer>
     </main>
   );
 }

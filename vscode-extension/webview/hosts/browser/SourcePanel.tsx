@@ -34,7 +34,8 @@ export function followSelection(): void {
     if (details !== last && details && row != null && sessionStorage.getItem(OPEN))
       void showSource(details.generation, row);
     // The old figures must not stand beside a new graph.
-    else if (row == null && panel.value.wanted && summary?.generation !== panel.value.generation) close();
+    else if (row == null && panel.value.wanted && summary?.generation !== panel.value.generation)
+      closeSource();
     last = details;
   });
 }
@@ -42,7 +43,7 @@ export function followSelection(): void {
 export function SourcePanel(): JSX.Element | null {
   const { shown } = useStore(panel);
   if (shown === null) return null;
-  const closer = <IconButton icon="close" title="Close the source" onClick={close} />;
+  const closer = <IconButton icon="close" title="Close the source (Esc)" onClick={closeSource} />;
   return (
     <aside class="source" aria-label="Source">
       {typeof shown === "string" ? (
@@ -131,7 +132,10 @@ function Lines({ listing }: { listing: Listing }): JSX.Element {
   );
 }
 
-function close(): void {
+/** False if it was not open. */
+export function closeSource(): boolean {
+  const wasOpen = panel.value.shown !== null;
   sessionStorage.removeItem(OPEN);
   panel.set({ wanted: null, shown: null });
+  return wasOpen;
 }

@@ -7,14 +7,12 @@ import { currentView } from "../../state/scene";
 import { toast } from "../../state/selection";
 import { results, settings, type Saved } from "../../state/stores";
 import { startViewer } from "../../viewer";
-import { savedState, saveState } from "./address";
+import { adoptFilter, noteFilter, savedState, saveState } from "./address";
 import { editor } from "./EditorLink";
 import { EDITS, loadEdits } from "./EditsPage";
-import { call, download, followNews, messageOf, type News } from "./site";
-import { followSelection, showSource, SourcePanel } from "./SourcePanel";
+import { call, download, followNews, LOST, messageOf, type News } from "./site";
+import { closeSource, followSelection, showSource, SourcePanel } from "./SourcePanel";
 import "./browser.css";
-
-const LOST = "Flameline is no longer running. Start it again, and open the address that it prints.";
 
 let tell: (message: ToWebview) => void = () => undefined;
 let status: Status = viewerStatus("the profile", undefined, null);
@@ -29,6 +27,7 @@ function hear(news: News): void {
   tell({ type: "status", status });
   if (status.generation === null) return;
   void loadEdits(status.generation);
+  if (noteFilter(status.filter)) settings.set({});
   if (linked?.get("generation") === String(status.generation)) {
     const row = Number(linked.get("row"));
     tell({ type: "reveal", row });
@@ -71,6 +70,7 @@ function followSystemTheme(): void {
 }
 
 followSystemTheme();
+adoptFilter();
 startViewer({
   send: (message) => void receive(message).catch((error: unknown) => toast(messageOf(error))),
   listen: (listener) => (tell = listener),
@@ -79,8 +79,12 @@ startViewer({
   saveState: (state) => results.value.summary && saveState(state as Saved, currentView().id),
   actions: ["swap", "follow", "saveSnapshot", "cancel", "reload"],
   pages: [EDITS],
+  closePanel: closeSource,
 });
-window.addEventListener("popstate", () => tell({ type: "restore", state: savedState() }));
+window.addEventListener("popstate", () => {
+  adoptFilter();
+  tell({ type: "restore", state: savedState() });
+});
 // The address gains its view with the first result.
 const untilFirstResult = results.subscribe(() => {
   if (!results.value.summary) return;

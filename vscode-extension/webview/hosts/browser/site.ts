@@ -1,6 +1,8 @@
 /** Talking to `flameline serve`. Addresses are relative, so they carry the page's token. */
 import type { ComparisonStatus } from "../../../generated/ComparisonStatus";
 
+export const LOST = "Flameline is no longer running. Start it again, and open the address that it prints.";
+
 export interface News {
   status: ComparisonStatus;
   /** An editor started the site, and can show a file. */
@@ -43,7 +45,9 @@ export function messageOf(error: unknown): string {
 /** Throws the server's own sentence when it refuses. */
 async function post(route: string, body: unknown): Promise<Response> {
   const headers = { "content-type": "application/json" };
-  const response = await fetch(route, { method: "POST", headers, body: JSON.stringify(body) });
+  const response = await fetch(route, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
+    throw new Error(LOST);
+  });
   if (!response.ok) throw new Error(await response.text());
   return response;
 }
