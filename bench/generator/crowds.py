@@ -26,13 +26,13 @@ def write_project(folder: Path, sources: dict[str, str], functions: list[Functio
     writers.write_cpuprofile(flat_run(functions, samples), folder / "app.cpuprofile")
 
 
-def write_namesake_files(count: int, folder: Path) -> None:
+def write_same_name_files(count: int, folder: Path) -> None:
     names = [f"packages/p{index}/index.js" for index in range(count)]
     functions = [Function("run", f"{RECORDED_ROOT}/{name}", 1, len("function run") + 1) for name in names]
     write_project(folder, dict.fromkeys(names, "function run() { work(); }\n"), functions)
 
 
-def write_namesakes(count: int, folder: Path, name: str, line: str) -> None:
+def write_same_named(count: int, folder: Path, name: str, line: str) -> None:
     """One file, with a function on each line. `line` has `{}` for a number, and `()` for the parameters."""
     lines = [line.replace("{}", str(index)) for index in range(count)]
     file = f"{RECORDED_ROOT}/app.js"
@@ -52,7 +52,7 @@ def write_runs(count: int, folder: Path) -> None:
 
 
 def write_all(scale: int, out: Path) -> None:
-    write_namesake_files(2_000 * scale, out / "index-files")
-    write_namesakes(1_000 * scale, out / "methods", "run", "class Job{} { run() { work({}); } }")
-    write_namesakes(1_000 * scale, out / "closures", "", "on({}, () => { work({}); });")
+    write_same_name_files(2_000 * scale, out / "index-files")
+    write_same_named(1_000 * scale, out / "methods", "run", "class Job{} { run() { work({}); } }")
+    write_same_named(1_000 * scale, out / "closures", "", "on({}, () => { work({}); });")
     write_runs(10 * scale, out / "runs")
