@@ -27,7 +27,8 @@ describeInEditor("comparing two profiles", () => {
     await editor.dismissNotifications();
     await editor.explorerMenu(["old.cpuprofile"], "Set as Baseline Profile");
     await editor.expectStatus("old.cpuprofile → new.cpuprofile");
-    await editor.expectHint(CULPRIT, /^▲ [\d.]+× slower · \+\d+ ms · \+\d+\.\d pp$/);
+    await editor.expectHint(CULPRIT, /^▲ [\d.]+× slower · \+\d+ ms/);
+    await expect.poll(() => editor.lenses()).toContainEqual(expect.stringMatching(/ ms · \+\d+\.\d pp$/));
     await expect.poll(() => editor.graph.hueOf("bestDiscount")).toBe("red");
     const [red, , blue] = (await editor.hintOn(CULPRIT))?.color ?? [0, 0, 0];
     expect(red).toBeGreaterThan(blue + 50);

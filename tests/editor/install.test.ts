@@ -29,10 +29,9 @@ describeInEditor("a fresh install", () => {
     const demo = new Workbench(await opened);
     await demo.expectStatus("main → working tree");
     await expect.poll(() => demo.graph.hueOf("countStops")).toBe("red");
-    await demo.expectHint("export function countStops", /^▲/);
-    await demo.expectHint("all.includes", /^▲ \+\d+ ms$/);
-    const highlighted = (await demo.hints()).filter(({ label }) => /[▲▼]/.test(label));
-    expect(highlighted).toHaveLength(2);
+    await expect
+      .poll(() => demo.lenses())
+      .toEqual([expect.stringMatching(/^▲ \d+× slower/), expect.stringMatching(/^▲ \+\d+ ms$/)]);
 
     // The side bar lists the one slow edit, and a click opens the diff there, with the line's delta.
     await demo.page.locator(".activitybar").getByRole("tab", { name: "Flameline" }).click();

@@ -51,12 +51,9 @@ describeInEditor("a recording in the editor", () => {
     const whole = (await editor.hintOn(SLOW_LINE))?.label ?? "";
     await editor.command("Flameline: Show Flame Graph");
     await editor.graph.frames();
-    const lenses = () => editor.page.locator(".codelens-decoration").allTextContents();
-    await expect
-      .poll(async () => (await lenses()).map((it) => it.replaceAll("\u00a0", " ")))
-      .toContain(whole);
+    await expect.poll(() => editor.lenses()).toContain(whole);
     await editor.command("View: Close Editor");
-    await expect.poll(lenses).toEqual([]);
+    await expect.poll(() => editor.lenses()).toEqual([]);
     await editor.expectHint(SLOW_LINE, /^▲ \+160 ms/);
   });
 

@@ -125,6 +125,12 @@ export class Workbench {
     );
   }
 
+  /** A hint that its line has no room for is whole only in one of these. */
+  async lenses(): Promise<string[]> {
+    const texts = await this.page.locator(".codelens-decoration").allTextContents();
+    return texts.map((text) => text.replaceAll("\u00a0", " "));
+  }
+
   async hintOn(code: string): Promise<Hint | undefined> {
     return (await this.hints()).find((hint) => hint.code.includes(code));
   }
