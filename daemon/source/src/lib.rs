@@ -31,6 +31,7 @@ mod outline;
 mod outside;
 mod path_map;
 mod profiled;
+pub mod source_map;
 mod sources;
 mod stamp;
 

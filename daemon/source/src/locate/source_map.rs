@@ -7,9 +7,10 @@ use flameline_model::LineMeaning;
 use flameline_symbols::Language;
 use flameline_symbols::recorded_path::{Origin, RecordedPath};
 use rustc_hash::FxHashMap;
-use sourcemap::{DecodedMap, SourceMap, Token};
+use sourcemap::SourceMap;
 
 use super::{Found, Locator, Missing, Place, Recorded, Spot};
+use crate::source_map::{decode, inline, token_at};
 use crate::{DefinitionId, Position, SourceFile};
 
 /// A longer line, in bytes, holds many of the original's, so its ticks belong to none of them.
@@ -25,7 +26,7 @@ pub(super) struct Mapping {
 
 impl Mapping {
     pub fn original_line(&self, generated: u32) -> Option<u32> {
-        let token = token_at(&self.map, Position { line: generated, character: 0 })?;
+        let token = token_at(&self.map, generated, 0)?;
         (token.get_src_id() == self.source).then(|| token.get_src_line())
     }
 }
@@ -115,8 +116,8 @@ fn load(locator: &Locator, generated: &SourceFile) -> Option<(Arc<SourceMap>, St
     generated.language().filter(|&language| language == Language::JavaScript)?;
     let comment = stated_url(generated);
     let folder = |file: &Path| Some(file.parent()?.to_string_lossy().into_owned());
-    let (decoded, folder) = match comment {
-        Some(url) if url.starts_with("data:") => (sourcemap::decode_data_url(url), folder(generated.path())?),
+    let (map, folder) = match comment {
+        Some(url) if url.starts_with("data:") => (inline(url)?, folder(generated.path())?),
         _ => {
             let stated = comment.map(|url| {
                 percent_encoding::percent_decode_str(url.split('?').next().unwrap_or(url)).decode_utf8_lossy()
@@ -126,13 +127,8 @@ fn load(locator: &Locator, generated: &SourceFile) -> Option<(Arc<SourceMap>, St
             let path = stated.iter().chain([&beside]).find_map(|path| {
                 locator.sources.at_recorded(&RecordedPath::parse(path), &Default::default())
             })?;
-            (sourcemap::decode_slice(locator.file(&path)?.text().as_bytes()), folder(&path)?)
+            (decode(locator.file(&path)?.text().as_bytes())?, folder(&path)?)
         }
-    };
-    let map = match decoded.ok()? {
-        DecodedMap::Regular(map) => map,
-        DecodedMap::Index(sections) => sections.flatten().ok()?,
-        DecodedMap::Hermes(map) => (*map).clone(),
     };
     Some((Arc::new(map), folder))
 }
@@ -159,7 +155,7 @@ fn original(
         }
         Spot::Unknown => return None,
     };
-    let token = token_at(map, position)?;
+    let token = token_at(map, position.line, position.character)?;
     let is_named = !name.is_empty() && name != "<module>";
     let name =
         match token.get_name().filter(|_| is_named && token.get_dst() == (position.line, position.character))
@@ -176,23 +172,6 @@ fn original(
         position: Position { line: token.get_src_line(), character: token.get_src_col() },
         mapping: Mapping { map: map.clone(), source: token.get_src_id(), generated: found.file.clone() },
         has_lines: found.lines_agree && is_spread,
-    })
-}
-
-/// The token that covers a position, or else the first on its line.
-fn token_at(map: &SourceMap, position: Position) -> Option<Token<'_>> {
-    let on_line = |token: &Token| token.get_dst_line() == position.line && token.has_source();
-    map.lookup_token(position.line, position.character).filter(on_line).or_else(|| {
-        let mut first = map.lookup_token(position.line, u32::MAX).filter(on_line)?;
-        while let Some(earlier) = first
-            .get_dst_col()
-            .checked_sub(1)
-            .and_then(|col| map.lookup_token(position.line, col))
-            .filter(on_line)
-        {
-            first = earlier;
-        }
-        Some(first)
     })
 }
 

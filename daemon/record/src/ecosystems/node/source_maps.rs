@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
+use flameline_source::source_map;
 use serde::Deserialize;
-use sourcemap::{DecodedMap, SourceMap};
+use sourcemap::{SourceMap, Token};
 use url::Url;
 
 use crate::ecosystems::v8::{CpuProfile, Node};
@@ -32,20 +33,9 @@ pub(super) struct Cache(HashMap<(String, String), Option<Map>>);
 struct Map {
     /// The URL of each source that is a file here.
     sources: Vec<Option<Url>>,
-    /// By generated line, in order.
-    lines: HashMap<i64, Vec<Mapping>>,
-    /// What the identifier at a generated line and column is called in the source.
-    names: HashMap<(i64, i64), String>,
+    map: SourceMap,
     /// V8's ticks have no column, so on such lines they cannot be placed.
     is_minified: bool,
-}
-
-#[derive(Clone, Copy)]
-struct Mapping {
-    generated_column: i64,
-    source: usize,
-    line: i64,
-    column: i64,
 }
 
 impl Cache {
@@ -73,53 +63,43 @@ impl Cache {
 impl Map {
     fn load(script: &str, reference: &str) -> Option<Self> {
         let script = Url::from_file_path(script).ok().or_else(|| Url::parse(script).ok())?;
-        let (decoded, base) =
-            match reference.split_once(";base64,").filter(|_| reference.starts_with("data:")) {
-                Some((_, data)) => {
-                    (sourcemap::decode_data_url(&format!("data:application/json;base64,{data}")), script)
-                }
-                None => {
-                    let place = script.join(reference).ok()?;
-                    (sourcemap::decode_slice(&fs::read(local(&place)?).ok()?), place)
-                }
-            };
-        match decoded.ok()? {
-            DecodedMap::Regular(map) => Some(Self::new(&map, &base)),
-            DecodedMap::Index(index) => Some(Self::new(&index.flatten().ok()?, &base)),
-            DecodedMap::Hermes(_) => None,
+        if reference.starts_with("data:") {
+            return Some(Self::new(source_map::inline(reference)?, &script));
         }
+        let place = script.join(reference).ok()?;
+        Some(Self::new(source_map::decode(&fs::read(local(&place)?).ok()?)?, &place))
     }
 
-    fn new(map: &SourceMap, base: &Url) -> Self {
+    fn new(map: SourceMap, base: &Url) -> Self {
         let source = |name: &str| {
             let url = Url::from_file_path(name).ok().or_else(|| base.join(name).ok())?;
             local(&url).map(|_| url)
         };
-        let mut lines = HashMap::<i64, Vec<_>>::new();
+        // By generated line: its tokens, and the lines that they come from.
+        let mut lines = HashMap::<u32, (usize, HashSet<_>)>::new();
         for token in map.tokens().filter(|token| token.has_source()) {
-            lines.entry(token.get_dst_line().into()).or_default().push(Mapping {
-                generated_column: token.get_dst_col().into(),
-                source: token.get_src_id() as usize,
-                line: token.get_src_line().into(),
-                column: token.get_src_col().into(),
-            });
+            let (tokens, origins) = lines.entry(token.get_dst_line()).or_default();
+            *tokens += 1;
+            origins.insert((token.get_src_id(), token.get_src_line()));
         }
-        let is_joined = |line: &&Vec<Mapping>| {
-            line.iter().map(|it| (it.source, it.line)).collect::<HashSet<_>>().len() > MOST_JOINED_LINES
-        };
-        let joined: usize = lines.values().filter(is_joined).map(Vec::len).sum();
-        let is_minified = 2 * joined > lines.values().map(Vec::len).sum();
-        let names = map.tokens().filter_map(|token| {
-            Some(((token.get_dst_line().into(), token.get_dst_col().into()), token.get_name()?.to_owned()))
-        });
-        Self { sources: map.sources().map(source).collect(), lines, names: names.collect(), is_minified }
+        let tokens =
+            |least: usize| lines.values().filter(|it| it.1.len() > least).map(|it| it.0).sum::<usize>();
+        let is_minified = 2 * tokens(MOST_JOINED_LINES) > tokens(0);
+        Self { sources: map.sources().map(source).collect(), map, is_minified }
+    }
+
+    fn token_at(&self, line: i64, column: i64) -> Option<Token<'_>> {
+        source_map::token_at(&self.map, line.try_into().ok()?, column.try_into().unwrap_or(0))
     }
 
     /// The source's name for a function whose parameters start at `column`.
-    fn name_of(&self, name: &str, line: i64, column: i64) -> Option<&String> {
+    fn name_of(&self, name: &str, line: i64, column: i64) -> Option<&str> {
         let is_identifier =
             !name.is_empty() && name.chars().all(|it| it.is_ascii_alphanumeric() || "_$".contains(it));
-        let named_at = |gap: &str| self.names.get(&(line, column - (name.len() + gap.len()) as i64));
+        let named_at = |gap: &str| {
+            let start = column - (name.len() + gap.len()) as i64;
+            self.token_at(line, start).filter(|token| i64::from(token.get_dst_col()) == start)?.get_name()
+        };
         AFTER_NAME.into_iter().find_map(named_at).filter(|_| is_identifier && self.is_minified)
     }
 
@@ -130,27 +110,24 @@ impl Map {
         let is_top = frame.function_name.is_empty()
             && frame.line_number <= start_line.max(0)
             && self.sources.len() == 1;
-        let on_line = self.lines.get(&(frame.line_number - start_line)).map_or(&[][..], Vec::as_slice);
-        let found = on_line.iter().rfind(|it| it.generated_column <= frame.column_number).or(on_line.first());
-        let found = match found {
-            _ if is_top && (found.is_none() || frame.column_number == 0) => {
-                Mapping { generated_column: 0, source: 0, line: 0, column: 0 }
-            }
-            found => *found?,
+        let (source, line, column) = match self.token_at(frame.line_number - start_line, frame.column_number)
+        {
+            found if is_top && (found.is_none() || frame.column_number == 0) => (0, 0, 0),
+            found => found.map(|it| (it.get_src_id(), it.get_src_line(), it.get_src_col()))?,
         };
-        frame.url = self.sources.get(found.source)?.as_ref()?.to_string();
+        frame.url = self.sources.get(source as usize)?.as_ref()?.to_string();
         if let Some(name) =
             self.name_of(&frame.function_name, frame.line_number - start_line, frame.column_number)
         {
-            frame.function_name.clone_from(name);
+            frame.function_name = name.to_owned();
         }
-        (frame.line_number, frame.column_number) = (found.line, found.column);
+        (frame.line_number, frame.column_number) = (line.into(), column.into());
         if self.is_minified {
             node.position_ticks.clear();
         }
         node.position_ticks.retain_mut(|ticks| {
-            let mut on_line = self.lines.get(&(ticks.line - 1 - start_line)).into_iter().flatten();
-            on_line.find(|it| it.source == found.source).map(|first| ticks.line = first.line + 1).is_some()
+            let first = self.token_at(ticks.line - 1 - start_line, 0).filter(|it| it.get_src_id() == source);
+            first.map(|first| ticks.line = i64::from(first.get_src_line()) + 1).is_some()
         });
         Some(())
     }
@@ -178,7 +155,7 @@ mod tests {
         let frame = json!({ "functionName": name, "scriptId": "1", "url": "", "lineNumber": 0, "columnNumber": column });
         let node = json!({ "id": 1, "callFrame": frame, "positionTicks": [{ "line": 1, "ticks": 5 }] });
         let mut node = serde_json::from_value(node).unwrap();
-        Map::new(&map.into_sourcemap(), &Url::from_file_path(file.path()).unwrap())
+        Map::new(map.into_sourcemap(), &Url::from_file_path(file.path()).unwrap())
             .apply(&mut node, 0)
             .unwrap();
         node
