@@ -7,12 +7,12 @@ use flameline_model::{Warning, Work};
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
-use crate::cost::{Change, Changes, Clock, ConfidenceInterval, Evidence, Judgement, Verdict};
+use crate::cost::{Change, Changes, Clock, ConfidenceInterval, Difference, Evidence, Judgement, Verdict};
 use crate::pairing::Pairing;
 use crate::side::Sides;
 use crate::{
-    Basis, Error, Filter, Measured, Metric, Numbers, Options, OwnedIdentity, RowId, Side, SourceFacts, Which,
-    warnings,
+    Basis, CaseChange, Error, Filter, Measured, Metric, Numbers, Options, OwnedIdentity, RowId, Side,
+    SourceFacts, Which, warnings,
 };
 
 /// Immutable once made. It derefs to its [`Numbers`].
@@ -91,6 +91,19 @@ impl Comparison {
         self.measured.as_ref()
     }
 
+    /// The whole change: that of the total or, for a suite of benchmarks, of their geometric mean.
+    pub fn whole(&self) -> Option<Difference> {
+        let changes = self.changes.as_ref()?;
+        let of_benchmarks =
+            self.measured.as_ref().filter(|_| changes.is_measured).and_then(Measured::as_benchmarks);
+        Some(of_benchmarks.unwrap_or(changes.whole))
+    }
+
+    /// A recording's tests and benchmarks. Those that got slower come first.
+    pub fn cases(&self) -> &[CaseChange] {
+        self.measured.as_ref().map_or(&[], |measured| &measured.cases)
+    }
+
     /// Whether the command ran for a fixed time, and nothing shows how much work it did.
     pub fn is_work_unknown(&self) -> bool {
         match &self.changes {
@@ -110,7 +123,7 @@ impl Comparison {
         self.measured.as_ref()?.blind_spot.as_deref().filter(|_| !has_risen)
     }
 
-    /// The cost and its causes. `None` unless the sides were timed or both have stacks.
+    /// The cost and its culprits. `None` unless the sides were timed or both have stacks.
     pub fn changes(&self) -> Option<&Changes> {
         self.changes.as_ref()
     }
@@ -154,10 +167,10 @@ impl Comparison {
     /// The order of a table for people: the culprits, what got faster, and then the rest as ranked.
     pub fn culprits_first(&self, basis: Basis, metric: Metric) -> Vec<RowId> {
         let mut rows = self.ranked(basis, metric);
-        let causes =
-            self.changes.iter().flat_map(|changes| changes.in_order()).filter_map(|cause| cause.function);
+        let culprits =
+            self.changes.iter().flat_map(|changes| changes.in_order()).filter_map(|culprit| culprit.function);
         rows.retain(|&row| self.change(row).own().is_none());
-        causes.chain(rows).collect()
+        culprits.chain(rows).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::cost::Rise;
-use crate::{Comparison, Culprit, Difference, Evidence, Normalize, Verdict};
+use crate::{CaseChange, Comparison, Culprit, Difference, Evidence, Normalize, Verdict};
 
 /// In per cent of the baseline's total.
 pub const DEFAULT_LIMIT: f64 = 5.0;
@@ -11,7 +11,7 @@ pub const DEFAULT_LIMIT: f64 = 5.0;
 /// Costs, in per cent of the baseline's total.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Limits {
-    /// For any one function and, unless `max_total_increase` is given, for the whole.
+    /// For any one function or benchmark and, unless `max_total_increase` is given, for the whole.
     pub max_increase: Option<f64>,
     pub max_total_increase: Option<f64>,
     /// For peak memory, in per cent of the baseline's.
@@ -24,6 +24,8 @@ pub struct Gate {
     pub limits: Limits,
     /// Those that fail first, then the largest first.
     pub functions: Vec<Excess>,
+    /// Each with its place among the comparison's cases. Its cost is in per cent of its own baseline.
+    pub benchmarks: Vec<(usize, Excess)>,
     pub whole: Option<Excess>,
     pub memory: Option<Excess>,
 }
@@ -133,7 +135,7 @@ impl Gate {
         functions.sort_by_key(|excess| !excess.finding.fails());
         let pairs = comparison.measured().map_or(0, |measured| measured.pairs);
         let mut whole = limits.of_whole().and_then(|limit| match changes.is_measured {
-            true => measured_excess(changes.whole, limit, pairs),
+            true => measured_excess(comparison.whole()?, limit, pairs),
             false => excess(&changes.whole_rise, limit),
         });
         // A function's cost is a share of the measured total, so it is no surer than that.
@@ -152,7 +154,11 @@ impl Gate {
             (Some(_), None) => return Err(GateError::NoMemory),
             (None, _) => None,
         };
-        let gate = Self { limits, functions, whole, memory };
+        let of_benchmark = |(at, it): (usize, &CaseChange)| {
+            Some((at, measured_excess(it.gated()?, limits.max_increase?, pairs)?))
+        };
+        let benchmarks = comparison.cases().iter().enumerate().filter_map(of_benchmark).collect();
+        let gate = Self { limits, functions, benchmarks, whole, memory };
         match comparison.measured().and_then(|measured| measured.blind_spot.clone()) {
             Some(sentence) if gate.decision() != Decision::Failed => Err(GateError::BlindSpot(sentence)),
             _ => Ok(gate),
@@ -160,7 +166,9 @@ impl Gate {
     }
 
     pub fn decision(&self) -> Decision {
-        let excesses = || self.functions.iter().chain(&self.whole).chain(&self.memory);
+        let benchmarks = self.benchmarks.iter().map(|(_, excess)| excess);
+        let excesses =
+            || self.functions.iter().chain(benchmarks.clone()).chain(&self.whole).chain(&self.memory);
         let undecided = excesses().filter(|excess| excess.finding == Finding::Undecided);
         match undecided.map(|excess| excess.runs_needed).min() {
             _ if excesses().any(|excess| excess.finding.fails()) => Decision::Failed,

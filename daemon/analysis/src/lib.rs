@@ -10,6 +10,7 @@
 //! which a snapshot stores, so it gives the same numbers on every machine. Nothing recurses on stack depth.
 
 mod call_tree;
+mod cases;
 mod choices;
 mod comparison;
 mod cost;
@@ -24,6 +25,7 @@ mod offers;
 mod options;
 mod pairing;
 mod points;
+mod ratio;
 mod run;
 mod selection;
 mod series;
@@ -36,6 +38,7 @@ mod warnings;
 mod weights;
 
 pub use call_tree::{CallNode, CallTree, NodeId, Shape, TreeOptions, Width};
+pub use cases::CaseChange;
 pub use choices::Choices;
 pub use comparison::Comparison;
 pub use cost::{

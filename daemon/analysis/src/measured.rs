@@ -4,10 +4,11 @@
 //! give the ratio of CPU times, far more precisely than pairs in turns. Only pairs in turns show the waiting and
 //! the cores. The recorder may add pairs until an interval here is narrow enough.
 
-use flameline_model::{Observations, Usage, Work};
+use flameline_model::{CaseKind, Observations, Usage, Work};
 use flameline_stats::{Effect, Variance, mean, pooled_variance};
 
-use crate::{ConfidenceInterval, Cost, Difference, Verdict, Weights};
+use crate::ratio::centred;
+use crate::{CaseChange, Difference, Weights, cases};
 
 /// Two copies of one program differ by about this much, through their paths and their place in memory. More runs
 /// do not average that away, so no interval of time is narrower.
@@ -41,6 +42,10 @@ pub struct Measured {
     /// As on a machine with nothing else to do.
     pub wall: Difference,
     pub peak_memory: Option<Difference>,
+    /// Those that got slower come first.
+    pub cases: Vec<CaseChange>,
+    /// The geometric mean of a round of each.
+    pub mean_of_benchmarks: Option<Difference>,
     /// The cores that each side kept busy, if that changed.
     pub cores: Option<Weights>,
     /// Whether a pair in turns would narrow the interval more than a pair at once. So it is while the pairs in turns
@@ -91,15 +96,20 @@ impl Measured {
         };
 
         let cpu_variance = cpu.unwrap_or(wall).variance;
-        let cpu =
-            cpu.map(|effect| difference(levels(in_turns, cpu_time), effect, counted.len(), LEAST_MARGIN));
-        let wall = difference(wall_levels, wall, counted.len(), LEAST_MARGIN);
+        let cpu = cpu.map(|effect| {
+            Difference::of_ratio(levels(in_turns, cpu_time), effect, counted.len(), LEAST_MARGIN)
+        });
+        let wall = Difference::of_ratio(wall_levels, wall, counted.len(), LEAST_MARGIN);
         // A run that ends by a timer waits less when it works more, so its length says nothing.
         let has_spare_time = cpu
             .is_some_and(|cpu| cpu.stands_out && cpu.weights.delta() * waiting.0.delta() < 0.0)
             && waiting.1.is_significant()
             && 3.0 * wall.weights.delta().abs() < waiting.0.delta().abs();
+        let cases = cases::compare([baseline, current]);
+        let lacks_turns = in_turns.len() < 3 && cases.iter().any(|case| case.needs_turns);
         Some(Self {
+            mean_of_benchmarks: cases::mean_of_benchmarks([baseline, current], &cases),
+            cases,
             pairs: in_turns.len() + pairs.at_once.len(),
             at_once: !pairs.at_once.is_empty(),
             work: if has_spare_time && current.work == Work::Fixed { Work::Window } else { current.work },
@@ -112,11 +122,23 @@ impl Measured {
             peak_memory: pairs.peak_memory(),
             cores: (cores.estimate.abs() > 2.0 * USUAL_CORES_SPREAD && cores.is_significant())
                 .then(|| levels(in_turns, Usage::cores)),
-            needs_turns: needs_turns || pairs.is_unchecked,
-            is_unchecked: pairs.is_unchecked,
+            needs_turns: needs_turns || pairs.is_unchecked || lacks_turns,
+            is_unchecked: pairs.is_unchecked || lacks_turns,
             waiting,
             cpu_variance,
         })
+    }
+
+    /// Those that both sides ran.
+    pub fn benchmarks(&self) -> impl Iterator<Item = (&CaseChange, Difference)> {
+        let benchmarks = self.cases.iter().filter(|it| it.case.kind == CaseKind::Benchmark);
+        benchmarks.filter_map(|it| Some((it, it.difference?)))
+    }
+
+    /// The mean of the benchmarks, if the command runs nothing else. Its own total also holds its start and its harness.
+    pub fn as_benchmarks(&self) -> Option<Difference> {
+        let is_timed_test = |it: &CaseChange| it.case.kind == CaseKind::Test && it.difference.is_some();
+        self.mean_of_benchmarks.filter(|_| !self.cases.iter().any(is_timed_test))
     }
 
     /// Whether most of the cost comes of the cores in use, which no function is charged for.
@@ -215,7 +237,7 @@ impl Pairs {
         let sizes = levels(&self.in_turns, |usage| usage.peak_bytes);
         let (ratio, bytes) = LEAST_MEMORY_MARGIN;
         let least = ratio.max(log(sizes.combined() + 2.0 * bytes, sizes.combined()));
-        Some(difference(sizes, effect, all.len(), least))
+        Some(Difference::of_ratio(sizes, effect, all.len(), least))
     }
 
     /// The mean of a value over the pairs in turns. They may be few, so the other pairs help to show how it varies.
@@ -245,27 +267,6 @@ fn levels(pairs: &[Pair], value: impl Fn(&Usage) -> Option<f64>) -> Weights {
     let [baseline, current] =
         [0, 1].map(|side| mean(&Vec::from_iter(pairs.iter().filter_map(|pair| value(&pair[side])))));
     Weights { baseline, current }
-}
-
-/// Levels that have this ratio exactly, so that no figure contradicts the cost. Their geometric mean stays.
-fn centred(levels: Weights, log_ratio: f64) -> Weights {
-    let (middle, half) = ((levels.baseline * levels.current).sqrt(), (log_ratio / 2.0).exp());
-    Weights { baseline: middle / half, current: middle * half }
-}
-
-/// `effect` is the logarithm of a ratio, from this many pairs. Under three give no interval and no verdict.
-fn difference(levels: Weights, effect: Effect, pairs: usize, least_margin: f64) -> Difference {
-    let margin = effect.variance.stopping_margin().hypot(least_margin);
-    let percent = |log: f64| 100.0 * log.exp_m1();
-    let interval = ConfidenceInterval {
-        low: percent(effect.estimate - margin),
-        high: percent(effect.estimate + margin),
-    };
-    let interval = Some(interval).filter(|interval| pairs >= 3 && interval.high.is_finite());
-    let stands_out = interval.is_some() && effect.estimate.abs() > margin;
-    let verdict = interval.map_or(Verdict::Unknown, |_| Verdict::of(effect.estimate, stands_out));
-    let cost = Cost { percent: percent(effect.estimate), interval, verdict };
-    Difference { cost, weights: centred(levels, effect.estimate), stands_out }
 }
 
 /// A run so short that the system counted nothing has the smallest value that the system could count.

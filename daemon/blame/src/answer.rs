@@ -31,7 +31,7 @@ impl Answer {
 
     /// The cost of the whole change.
     pub fn cost(&self) -> Option<Cost> {
-        self.changes().map(|changes| changes.whole.cost)
+        self.whole().map(|whole| whole.cost)
     }
 
     /// What got slower, the largest first, and then what got faster.

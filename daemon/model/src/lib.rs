@@ -15,6 +15,7 @@
 //! ```
 
 mod builder;
+mod case;
 mod function;
 mod ids;
 mod index;
@@ -29,6 +30,7 @@ mod unit;
 mod warning;
 
 pub use builder::Builder;
+pub use case::{Case, CaseKind, CaseStatus};
 pub use function::{Activity, Frame, Function, Identity, LineMeaning};
 pub use ids::{FrameId, FunctionId, LabelSetId, StackId, StringId};
 pub use index::Index;

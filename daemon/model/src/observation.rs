@@ -4,6 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::Case;
+
 /// All the timed runs of one side.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observations {
@@ -19,17 +21,23 @@ pub struct Observations {
     /// What every run ended with.
     #[serde(default)]
     pub exit_code: i32,
+    /// The tests and benchmarks of both sides.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<Case>,
     /// The other side's run at the same index belongs to the same pair.
     pub runs: Vec<Observation>,
 }
 
 /// One timed run.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Observation {
     /// It shared its cores with the other side's run, so its wall time says nothing.
     pub at_once: bool,
     #[serde(flatten)]
     pub usage: Usage,
+    /// The milliseconds of each of the [`Observations::cases`], as on a machine with nothing else to do.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub cases: Vec<Option<f64>>,
 }
 
 /// How much work a run does, which decides what its time can show.
@@ -60,7 +68,15 @@ pub struct Usage {
 impl Observations {
     /// Of a command that ran the repository's code and succeeded.
     pub fn new(work: Work, runs: Vec<Observation>) -> Self {
-        Self { work, ran_own_code: true, unprofiled: None, blind_spot: None, exit_code: 0, runs }
+        Self {
+            work,
+            ran_own_code: true,
+            unprofiled: None,
+            blind_spot: None,
+            exit_code: 0,
+            cases: Vec::new(),
+            runs,
+        }
     }
 }
 

@@ -1,14 +1,14 @@
 //! Carries out on two real sides what the scheduler asks for.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::PoisonError;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use flameline_analysis::{Comparison, Difference, Measured};
-use flameline_model::{Observations, Usage};
+use flameline_model::{Observation, Observations, Usage};
 use flameline_render::measured::so_far;
 
+use crate::agreement::Agreement;
 use crate::error::Error;
 use crate::footprint::{Footprint, Shared};
 use crate::own_code::{Sampled, shows_the_change};
@@ -17,8 +17,9 @@ use crate::profiled::ProfiledRuns;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
 use crate::results::Results;
+use crate::run::Companion;
 use crate::scheduler::{Executor, Profiles, Progress, Question, Scheduler, Task};
-use crate::timing::{self, Order, Pauses};
+use crate::timing::{self, InStep, Order, Pauses};
 use crate::{activity, ending};
 
 /// When the sides have run enough.
@@ -33,6 +34,7 @@ pub(crate) struct Goal<'a> {
 pub(crate) struct Experiment<'a> {
     recorder: &'a Recorder<'a>,
     sides: [&'a Ready; 2],
+    agreement: Agreement,
     profiled: ProfiledRuns<'a>,
     /// The code that each side's first run read.
     read: [Sampled; 2],
@@ -55,24 +57,36 @@ impl<'a> Experiment<'a> {
         goal: Goal<'a>,
     ) -> Result<(Results, usize), Error> {
         let (request, both) = (recorder.request, sides.map(|ready| &ready.side));
-        if both[0].exit_code != both[1].exit_code {
-            let [old, new] = both.map(|side| format!("{} in {}", side.exit_code, side.title()));
+        let agreement = Agreement::find(recorder, sides)?;
+        if agreement.exit_code(0) != agreement.exit_code(1) {
+            let [old, new] = [0, 1].map(|at| format!("{} in {}", agreement.exit_code(at), both[at].title()));
             recorder.observer.note(&format!("the command ends with {new}, and with {old}"));
-            return Err(sides[1].error().or(sides[0].error()).expect("one of two codes is not 0"));
+            let error = |at: usize| {
+                Some(both[at].blamed(agreement.failure(at)?.require_success(both[at].typed.text()).err()?))
+            };
+            return Err(error(1).or(error(0)).expect("one of two codes is not 0"));
         }
         let read = sides.map(|ready| Sampled::of_first_run(&ready.side, ready.footprint()));
         read.iter().zip(both).try_for_each(|(read, side)| read.require_none_of_others(side, &both))?;
-        let (mut runs, left_out) = recorder.runs(&both);
-        let warnings = runs[0].warnings.get_mut().unwrap_or_else(PoisonError::into_inner);
-        if !left_out.is_empty() {
-            warnings
-                .insert(format!("benchmarks that only one side has are left out: {}", left_out.join(", ")));
-        }
+        let runs = Vec::from([0, 1].map(|at| {
+            let mut runs = recorder.runs(both[at], &agreement.plan);
+            runs.exit_code = Some(agreement.exit_code(at));
+            runs
+        }));
+        let cases = agreement.plan.cases.clone();
 
         let (mut profiled, is_explained) = (ProfiledRuns::new(runs, results), goal.is_explained);
         read.iter().enumerate().for_each(|(side, read)| profiled.note_used(side, read));
-        let mut experiment =
-            Self { recorder, sides, profiled, read, is_explained, start: Instant::now(), pairs: 0 };
+        let mut experiment = Self {
+            recorder,
+            sides,
+            agreement,
+            profiled,
+            read,
+            is_explained,
+            start: Instant::now(),
+            pairs: 0,
+        };
         let is_exact = recorder.profiler().is_ok_and(|profiler| profiler.is_exact());
         let is_server = request.load.is_some() || request.duration.is_some();
         let question = Question {
@@ -87,6 +101,7 @@ impl<'a> Experiment<'a> {
                 _ => Profiles::Unwanted,
             },
             may_run_at_once: !request.in_turns && !is_server && experiment.may_run_at_once()?,
+            cases: &cases,
             is_server,
         };
         let (timed, outcome) = Scheduler::new(&question, &mut experiment).run();
@@ -146,7 +161,7 @@ impl<'a> Experiment<'a> {
                 .err()
                 .unwrap_or_else(|| "The recording ended before it made a profile.".into())
         });
-        let (blind_spot, exit_code) = (self.blind_spot(timed), self.sides[1].side.exit_code);
+        let (blind_spot, exit_code) = (self.blind_spot(timed), self.agreement.exit_code(1));
         let timed = timed.clone().map(|side| Observations {
             ran_own_code,
             unprofiled: unprofiled.clone(),
@@ -160,11 +175,12 @@ impl<'a> Experiment<'a> {
     /// A sentence on why the runs may not show the change.
     fn blind_spot(&self, timed: &[Observations; 2]) -> Option<String> {
         let of_ending = || {
-            let [old, new] = self.sides.map(|ready| Some((ready.failure()?, &*ready.side.root)));
+            let [old, new] = [0, 1].map(|at| Some((self.agreement.failure(at)?, &*self.sides[at].side.root)));
             let whole = Measured::new(timed.each_ref())?.whole();
             ending::blind_spot(&self.recorder.command, [old?, new?], whole.stands_out && !whole.rose())
         };
-        self.sides.iter().rev().find_map(|ready| ready.blind_spot.clone()).or_else(of_ending)
+        let of_sides = self.sides.iter().rev().find_map(|ready| ready.blind_spot.clone());
+        of_sides.or_else(|| self.agreement.blind_spot()).or_else(of_ending)
     }
 
     /// Shows the output of a run that failed, and names the checkout that it was in.
@@ -186,7 +202,7 @@ impl Executor for Experiment<'_> {
         self.start.elapsed()
     }
 
-    fn time(&mut self, number: usize, cores: Option<usize>) -> Result<Option<[Usage; 2]>, Error> {
+    fn time(&mut self, number: usize, cores: Option<usize>) -> Result<Option<[Observation; 2]>, Error> {
         self.pairs += 1;
         // Each core has both orders before the next gets its turn.
         let all = timing::cores();
@@ -195,14 +211,19 @@ impl Executor for Experiment<'_> {
         let layout = cores.map(|_| RandomState::new().hash_one(number));
         let (order, turn) = (Order { cores: chosen.collect(), layout, is_traced: false }, self.pairs);
         let sides = [number % 2, 1 - number % 2].map(|side| (side, self.profiled.side(side)));
-        let time =
-            |at: usize| sides[at].1.time(turn, &order, Output::Hidden, &mut ()).map(|timed| timed.usage);
-        let mut usages = if cores.is_none() {
-            let time = |at: usize| time(at).map_err(|cause| self.blamed(sides[at].0, cause));
+        let (plan, at_once) = (&self.agreement.plan, cores.is_some());
+        let time = |at: usize, companion: &mut dyn Companion| {
+            let timed = sides[at].1.time(turn, &order, Output::Hidden, companion)?;
+            Ok(Observation { at_once, usage: timed.usage, cases: plan.times(&timed.cases) })
+        };
+        let mut usages = if !at_once {
+            let time = |at: usize| time(at, &mut ()).map_err(|cause| self.blamed(sides[at].0, cause));
             [time(0)?, time(1)?]
         } else {
             let (first, second) = thread::scope(|scope| {
-                let [first, second] = [0, 1].map(|at| scope.spawn(move || time(at)));
+                let [first, second] = InStep::pair();
+                let [first, second] = [(0, first), (1, second)]
+                    .map(|(at, mut in_step)| scope.spawn(move || time(at, &mut in_step)));
                 [first, second]
                     .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
                     .into()

@@ -8,9 +8,11 @@
 //! type: `Child`, `Worktree` and `Results`. The folders of one that was killed are a `Lease`, which the next removes.
 
 mod activity;
+mod agreement;
 mod baseline;
 mod bisect;
 mod build_folder;
+mod cases;
 mod collector;
 mod command;
 mod ecosystems;

@@ -5,6 +5,7 @@
 use std::path::Path;
 use std::time::SystemTime;
 
+use crate::cases::Plan;
 use crate::ecosystems;
 use crate::error::Error;
 use crate::footprint::Used;
@@ -122,7 +123,7 @@ impl Recorder<'_> {
         self.begin(&format!("Trying the command in {}", side.title()))?;
         let mut trial = Trial::new(&side.root, !self.is_compared);
         let order = Order { is_traced: self.is_compared, ..Order::default() };
-        let mut runs = self.runs(&[side]).0.remove(0);
+        let mut runs = self.runs(side, &Plan::default());
         runs.exit_code = Some(0).filter(|_| !self.is_compared);
         let timed = runs.time(0, &order, Output::Shown, &mut trial)?;
         Ok((Some(timed), trial.work))

@@ -17,6 +17,8 @@ pub(crate) const GRACE: Duration = Duration::from_secs(2);
 const KEPT_LINES: usize = 20;
 /// The end of the output that those lines are taken from.
 const KEPT_BYTES: usize = 16 * 1024;
+/// The output of a harness is read for its cases, up to this much.
+pub(crate) const WHOLE_OUTPUT: usize = 64 << 20;
 /// A command that writes much must not have to wait for us, since that would count as its own waiting.
 const PIPE_BYTES: usize = 1 << 20;
 /// Output with no line ending is passed on in pieces of this many bytes.
@@ -53,6 +55,8 @@ pub(crate) struct Exit {
     pub status: ExitStatus,
     /// The end of what it wrote, to tell why it failed.
     pub last_lines: String,
+    /// All that was kept of it.
+    pub output: Arc<str>,
     /// Its own, and that of the descendants that were waited for.
     pub cpu: Option<Duration>,
 }
@@ -64,9 +68,19 @@ impl Child {
 
     /// As [`Child::spawn`], but standard output goes to `stdout` if given.
     pub fn spawn_to(
-        mut command: Command,
+        command: Command,
         stdout: Option<Stdio>,
         output: Output,
+        observer: &Arc<dyn Observer>,
+    ) -> Result<Self, Error> {
+        Self::spawn_keeping(command, stdout, (output, 0), observer)
+    }
+
+    /// As [`Child::spawn_to`], and keeps at least so many bytes of its output.
+    pub fn spawn_keeping(
+        mut command: Command,
+        stdout: Option<Stdio>,
+        (output, bytes): (Output, usize),
         observer: &Arc<dyn Observer>,
     ) -> Result<Self, Error> {
         let program = command.get_program().to_owned();
@@ -86,7 +100,8 @@ impl Child {
 
         let tail = Arc::default();
         let (kept, shown_to) = (Arc::clone(&tail), (output == Output::Shown).then(|| observer.clone()));
-        let reader = thread::spawn(move || read_output(pipe, &kept, shown_to.as_deref()));
+        let reader =
+            thread::spawn(move || read_output(pipe, (&kept, bytes.max(KEPT_BYTES)), shown_to.as_deref()));
         Ok(Self { group, observer: observer.clone(), tail, reader, cpu: None })
     }
 
@@ -152,7 +167,8 @@ impl Child {
         let status = self.group.inner_mut().wait().at("a child process")?;
         let (tail, cpu) = (Arc::clone(&self.tail), self.cpu);
         drop(self);
-        Ok(Exit { status, last_lines: last_lines(&tail), cpu })
+        let output = String::from_utf8_lossy(&tail.lock().unwrap_or_else(PoisonError::into_inner)).into();
+        Ok(Exit { status, last_lines: last_lines(&tail), output, cpu })
     }
 }
 
@@ -224,12 +240,12 @@ pub(crate) fn wait_at_most(patience: Duration, mut is_done: impl FnMut() -> bool
 }
 
 /// Output that nobody sees is taken in large pieces, and that which is shown by the line.
-fn read_output(pipe: PipeReader, tail: &Mutex<Vec<u8>>, shown_to: Option<&dyn Observer>) {
+fn read_output(pipe: PipeReader, (tail, kept): (&Mutex<Vec<u8>>, usize), shown_to: Option<&dyn Observer>) {
     let keep = |bytes: &[u8]| {
         let mut tail = tail.lock().unwrap_or_else(PoisonError::into_inner);
-        tail.extend(&bytes[bytes.len().saturating_sub(KEPT_BYTES)..]);
-        if tail.len() > 2 * KEPT_BYTES {
-            tail.drain(..KEPT_BYTES);
+        tail.extend(&bytes[bytes.len().saturating_sub(kept)..]);
+        if tail.len() > 2 * kept {
+            tail.drain(..kept);
         }
     };
     let mut pipe = BufReader::with_capacity(PIPE_BYTES, pipe);

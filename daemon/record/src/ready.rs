@@ -1,8 +1,6 @@
 //! A side that can be measured.
 
-use crate::error::Error;
 use crate::footprint::{Footprint, Used};
-use crate::process::Exit;
 use crate::side::Side;
 use crate::timing::Timed;
 use crate::trial::Work;
@@ -25,16 +23,5 @@ impl Ready {
 
     pub fn used(&self) -> Used {
         Used::new(&self.side.root, &self.side.command, self.footprint())
-    }
-
-    /// How its first run ended, if not with 0.
-    pub fn failure(&self) -> Option<&Exit> {
-        self.first_run.as_ref()?.failure.as_ref()
-    }
-
-    /// Its first run's failure as an error, which names a checkout.
-    pub fn error(&self) -> Option<Error> {
-        let cause = self.failure()?.require_success(self.side.typed.text()).err()?;
-        Some(self.side.blamed(cause))
     }
 }

@@ -2,9 +2,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
+use crate::cases::Plan;
 use crate::collector::Profiler;
 use crate::command::CommandLine;
 use crate::ecosystems::{self, NO_PROFILER, Program};
@@ -14,7 +16,7 @@ use crate::ready::Ready;
 use crate::request::{Compare, Observer, Request};
 use crate::run::{Companion, Run};
 use crate::side::Side;
-use crate::steps::same_work;
+use crate::steps::Step;
 use crate::timing::{self, Order, Timed};
 use crate::twin::Commands;
 use crate::worktree::Repository;
@@ -45,7 +47,9 @@ enum Profiling {
 /// What the runs of one side have in common. It can be sent to another thread.
 pub(crate) struct Runs<'a> {
     pub side: &'a Side,
-    pub steps: Vec<CommandLine>,
+    steps: Vec<Step>,
+    /// As JSON.
+    plan: String,
     /// What whoever opens the recording should know.
     pub warnings: Mutex<BTreeSet<String>>,
     /// What a run must end with. `None` takes any code, but no crash.
@@ -137,20 +141,19 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// How to run each of the sides, so that they do the same work. Also gives the benchmarks that are left out.
-    pub fn runs<'s>(&'s self, sides: &[&'s Side]) -> (Vec<Runs<'s>>, Vec<String>) {
-        let (steps, left_out) = same_work(&Vec::from_iter(sides.iter().map(|side| &side.steps[..])));
-        let runs = |(&side, steps)| Runs {
+    /// How to run a side, so that it follows the plan.
+    pub fn runs<'s>(&'s self, side: &'s Side, plan: &Plan) -> Runs<'s> {
+        Runs {
             side,
-            steps,
+            steps: side.steps.iter().filter_map(|step| step.following(plan)).collect(),
+            plan: serde_json::json!(plan).to_string(),
             warnings: Mutex::default(),
             exit_code: Some(side.exit_code),
             request: self.request,
             observer: &self.observer,
             is_compared: self.is_compared,
             is_launched: matches!(self.program, Program::Launcher(_)),
-        };
-        (sides.iter().zip(steps).map(runs).collect(), left_out)
+        }
     }
 
     /// The error is a sentence that says why there is none.
@@ -238,11 +241,20 @@ impl Runs<'_> {
         output: Output,
         work: impl FnOnce(&Run) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let Self { side, ref steps, ref warnings, exit_code, request, observer, is_compared, is_launched } =
-            *self;
+        let Self {
+            side,
+            ref steps,
+            ref warnings,
+            exit_code,
+            request,
+            observer,
+            is_compared,
+            is_launched,
+            ..
+        } = *self;
         let folder = tempfile::tempdir_in(side.scratch()).at(side.scratch())?;
         let (scratch, profile) = (folder.path(), &folder.path().join("profile"));
-        work(&Run {
+        let run = Run {
             request,
             side,
             steps,
@@ -255,6 +267,9 @@ impl Runs<'_> {
             profile,
             warnings,
             observer,
-        })
+        };
+        let cases = run.cases_folder();
+        fs::create_dir(&cases).and_then(|()| fs::write(cases.join("plan.json"), &self.plan)).at(&cases)?;
+        work(&run)
     }
 }

@@ -7,6 +7,7 @@ use flameline_analysis::Comparison;
 use flameline_store::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
 
 use crate::baseline::Baseline;
+use crate::cases::Plan;
 use crate::error::Error;
 use crate::experiment::{Experiment, Goal};
 use crate::process::Output;
@@ -47,7 +48,7 @@ fn one_side(recorder: &Recorder, out: &Path) -> Result<(Results, usize), Error> 
     current.blind_spot.iter().for_each(|sentence| observer.note(sentence));
     recorder.settle_profiler(&current, &[])?;
     let profiler = recorder.profiler().map_err(Error::Refused)?;
-    let mut profiled = ProfiledRuns::new(recorder.runs(&[&current.side]).0, results);
+    let mut profiled = ProfiledRuns::new(vec![recorder.runs(&current.side, &Plan::default())], results);
     for run in 1..=runs {
         let title = current.side.title();
         let begun =
@@ -103,7 +104,7 @@ fn is_explained(comparison: &Comparison) -> bool {
     if !changes.is_measured {
         return whole.stands_out || whole.cost.percent.abs() < flameline_analysis::DEFAULT_LIMIT;
     }
-    let parts = changes.culprits.iter().map(|cause| cause.difference).chain(changes.unsampled);
+    let parts = changes.culprits.iter().map(|culprit| culprit.difference).chain(changes.unsampled);
     let explained: f64 = parts.map(|part| part.cost.percent / whole.cost.percent).sum();
     !whole.stands_out
         || explained >= 0.5

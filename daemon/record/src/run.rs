@@ -1,7 +1,7 @@
 //! One run of one side: the program's life from its start to its end, and what that took.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
@@ -12,9 +12,10 @@ use flameline_store::recording::Times;
 use crate::activity::{self, Activity};
 use crate::command::CommandLine;
 use crate::ending::chosen_code;
-use crate::process::{Child, Ending, Exit, Output, POLL, milliseconds};
+use crate::process::{Child, Ending, Exit, Output, POLL, WHOLE_OUTPUT, milliseconds};
 use crate::scaffolding::is_scaffolding;
 use crate::side::Side;
+use crate::steps::Step;
 use crate::{Error, Observer, Request};
 
 /// How long a program may take to write its profile once it is asked to end.
@@ -26,7 +27,7 @@ pub(crate) struct Run<'a> {
     pub request: &'a Request,
     pub side: &'a Side,
     /// The programs to run, one after the other.
-    pub steps: &'a [CommandLine],
+    pub steps: &'a [Step],
     /// From 0.
     pub turn: usize,
     /// What it may end with, beside 0. `None` takes any code, but no crash.
@@ -50,6 +51,9 @@ pub(crate) trait Companion {
     fn attend(&mut self, _program: &Child) -> Result<bool, Error> {
         Ok(false)
     }
+
+    /// The next of the run's steps is about to start.
+    fn before_step(&mut self) {}
 
     /// A server's load has been started as this process.
     fn load_started(&mut self, _process: u32) {}
@@ -87,6 +91,11 @@ impl Run<'_> {
     pub fn interval(&self, usual: Duration) -> Duration {
         const GOLDEN: f64 = 0.618_033_988_749_895;
         usual.mul_f64(0.85 + 0.3 * (0.51 + GOLDEN * self.turn as f64).fract())
+    }
+
+    /// Where plug-ins find the plan, and report their cases.
+    pub fn cases_folder(&self) -> PathBuf {
+        self.scratch.join("cases")
     }
 
     /// Something that whoever opens the recording should know.
@@ -134,9 +143,13 @@ impl Run<'_> {
     }
 
     /// Runs it until it ends, or its time is up, or its load has ended, or the user interrupts it.
-    pub fn watch(&self, command: Command, companion: &mut dyn Companion) -> Result<Finished, Error> {
+    pub fn watch(&self, mut command: Command, companion: &mut dyn Companion) -> Result<Finished, Error> {
+        if self.is_compared {
+            command.env("FLAMELINE_CASES", self.cases_folder()).env_remove("FLAMELINE_IN_TEST");
+        }
+        let kept = if self.steps.iter().any(|step| step.harness.is_some()) { WHOLE_OUTPUT } else { 0 };
         let start = Instant::now();
-        let mut program = Child::spawn(command, self.output, self.observer)?;
+        let mut program = Child::spawn_keeping(command, None, (self.output, kept), self.observer)?;
         let mut load = self.request.load.as_deref().map(|text| Load::new(text, self));
         let (mut activity, mut waiting, mut last_look) = (Activity::default(), Duration::ZERO, start);
         let (mut ended_at, mut held) = (None::<Instant>, Duration::ZERO);

@@ -1,63 +1,63 @@
 //! The programs that make up one run of a side.
-//!
-//! Go repeats a benchmark for a fixed time, so a slower one merely gets fewer rounds. Here each benchmark is given the
-//! same number of rounds on both sides.
 
-use std::time::Duration;
+use std::ops::Deref;
+use std::sync::Arc;
 
+use flameline_model::Usage;
+
+use crate::cases::{Plan, Reported};
 use crate::command::CommandLine;
-
-/// Unless the user gives a time, the benchmarks of a run share this...
-const ALL: Duration = Duration::from_secs(5);
-/// ...but each has from this much to Go's own default.
-const EACH: [Duration; 2] = [Duration::from_millis(100), Duration::from_secs(1)];
 
 /// One program of a run.
 #[derive(Clone)]
 pub(crate) struct Step {
     pub command: CommandLine,
-    pub benchmark: Option<Benchmark>,
+    /// Present for a compiled program of tests or benchmarks.
+    pub harness: Option<Arc<dyn Harness>>,
 }
 
-#[derive(Clone)]
-pub(crate) struct Benchmark {
-    /// Its package's folder, and its name.
-    pub id: (String, String),
-    pub nanoseconds_a_round: f64,
-    /// For how long the user wants it run.
-    pub time: Option<Duration>,
-    /// The argument that makes it run so many rounds.
-    pub with_rounds: fn(u64) -> String,
+/// How a compiled program is told which cases to run, and how it tells of them.
+pub(crate) trait Harness: Send + Sync {
+    /// The command that follows the plan. `None` if that leaves it nothing to do.
+    fn following(&self, command: CommandLine, plan: &Plan) -> Option<CommandLine>;
+
+    /// The cases of a run that printed `output`, and used so much.
+    fn cases(&self, output: &str, usage: &Usage) -> Vec<Reported>;
 }
 
 impl Step {
     pub fn plain(command: CommandLine) -> Self {
-        Self { command, benchmark: None }
+        Self { command, harness: None }
+    }
+
+    pub fn with(command: CommandLine, harness: impl Harness + 'static) -> Self {
+        Self { command, harness: Some(Arc::new(harness)) }
+    }
+
+    pub fn following(&self, plan: &Plan) -> Option<Self> {
+        let Self { command, harness } = self.clone();
+        let command = match &harness {
+            Some(harness) => harness.following(command, plan)?,
+            None => command,
+        };
+        Some(Self { command, harness })
     }
 }
 
-/// Each side's programs for a run. Also gives the benchmarks that are left out, since a side lacks them.
-pub(crate) fn same_work(sides: &[&[Step]]) -> (Vec<Vec<CommandLine>>, Vec<String>) {
-    let benchmarks =
-        |steps: &&[Step]| steps.iter().filter_map(|step| step.benchmark.clone()).collect::<Vec<_>>();
-    let all: Vec<_> = sides.iter().map(benchmarks).collect();
-    let share = (ALL / all[0].len().max(1) as u32).clamp(EACH[0], EACH[1]);
-    let mut left_out = Vec::new();
-    let mut command = |Step { command, benchmark }: &Step| {
-        let (mut command, Some(Benchmark { id, time, with_rounds, .. })) = (command.clone(), benchmark)
-        else {
-            return Some(command.clone());
-        };
-        let speeds =
-            all.iter().map(|side| Some(side.iter().find(|other| other.id == *id)?.nanoseconds_a_round));
-        let Some(speeds) = speeds.collect::<Option<Vec<f64>>>() else {
-            left_out.push(id.1.clone());
-            return None;
-        };
-        let rounds = time.unwrap_or(share).as_nanos() as f64 / speeds.into_iter().fold(0.1, f64::max);
-        command.words.insert(1, with_rounds(rounds.ceil().clamp(1.0, 1e9) as u64));
-        Some(command)
-    };
-    let commands = sides.iter().map(|steps| steps.iter().filter_map(&mut command).collect()).collect();
-    (commands, left_out)
+impl Deref for Step {
+    type Target = CommandLine;
+
+    fn deref(&self) -> &CommandLine {
+        &self.command
+    }
+}
+
+/// A harness reads the clock, which also runs while the other side has the core. This takes that part out.
+pub(crate) fn as_if_alone(ms: f64, usage: &Usage) -> f64 {
+    ms * (usage.elapsed_ms() / usage.wall_ms).min(1.0)
+}
+
+/// A case's name among those of several programs.
+pub(crate) fn scoped(scope: &str, name: &str) -> String {
+    if scope.is_empty() { name.to_owned() } else { format!("{scope}: {name}") }
 }

@@ -36,7 +36,8 @@ pub fn of(answer: &Answer) -> String {
                 edits(answer, changes),
                 is_estimate.then(|| "Estimated from profiles".to_owned()),
             ];
-            Vec::from_iter(sentences.into_iter().flatten()).join(". ") + "."
+            Vec::from_iter(sentences.into_iter().flatten().chain(crate::cases::sentences(answer))).join(". ")
+                + "."
         }
         (_, None, _) => String::new(),
         (_, Some(false), false) if !answer.filter.is_empty() => "The filter keeps no samples.".into(),

@@ -10,7 +10,7 @@ const WIDEST_UNCHANGED: f64 = 5.0;
 
 /// "12.4% slower (11.6 to 13.1%): 2.1 → 2.36 s. Peak memory 84 → 131 MiB", with no full stop.
 pub(crate) fn whole(measured: &Measured, changes: &Changes) -> String {
-    let Difference { cost, weights, stands_out } = measured.whole();
+    let Difference { cost, weights, stands_out } = measured.as_benchmarks().unwrap_or(measured.whole());
     let [more, less] =
         if measured.work == Work::Window { ["more CPU time", "less CPU time"] } else { ["slower", "faster"] };
     let size =
@@ -19,11 +19,17 @@ pub(crate) fn whole(measured: &Measured, changes: &Changes) -> String {
         Some(ConfidenceInterval { low, high }) if stands_out => {
             let [least, most] = [low.abs().min(high.abs()), low.abs().max(high.abs())].map(number);
             let window = if measured.work == Work::Window { ", in a run of fixed length" } else { "" };
-            format!("{} ({least} to {most}%): {}{window}", size(cost.percent), milliseconds(weights))
+            let what = match measured.as_benchmarks().map(|_| measured.benchmarks().count()) {
+                None => format!(": {}{window}", milliseconds(weights)),
+                Some(1) => format!(": {} a round", milliseconds(weights)),
+                Some(count) => format!(", as the geometric mean of {count} benchmarks"),
+            };
+            format!("{} ({least} to {most}%){what}", size(cost.percent))
         }
         Some(ConfidenceInterval { low, high }) => {
             let verdict = match () {
                 _ if high.max(-low) > WIDEST_UNCHANGED => "The total is too noisy to tell",
+                _ if measured.cases.iter().any(|case| case.change().is_some()) => "No change overall",
                 _ if changes.culprits.is_empty() && !has_other_memory(measured) => "No change",
                 _ if changes.culprits.is_empty() => "No change in time",
                 _ => "No change overall",

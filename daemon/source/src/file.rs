@@ -95,6 +95,11 @@ impl SourceFile {
         Some(self.text[start..end].trim_end_matches(['\r', '\n']))
     }
 
+    /// The code of some lines, without comments and spaces.
+    pub fn bare_code(&self, lines: std::ops::Range<u32>) -> String {
+        lines.flat_map(|line| self.code_in(line)).flat_map(str::split_whitespace).collect()
+    }
+
     /// The parts of a line that are no comment, and no import of the project's own modules.
     pub(crate) fn code_in(&self, line: u32) -> Vec<&str> {
         let Some(text) = self.line(line) else { return Vec::new() };

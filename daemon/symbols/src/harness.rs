@@ -2,18 +2,28 @@
 
 use flameline_model::Identity;
 
-/// Go's is none of them, since `record` fixes its number of rounds.
-pub fn is_timed(function: Identity<'_>) -> bool {
-    NAME.is_match(function.name) || function.file.is_some_and(|file| FILE.is_match(file))
+/// With `has_rounds`, the recorder has fixed the rounds of the harnesses that it knows. It always fixes Go's.
+pub fn is_timed(function: Identity<'_>, has_rounds: bool) -> bool {
+    let is_in = |name: &regex::Regex, file: &regex::Regex| {
+        name.is_match(function.name) || function.file.is_some_and(|path| file.is_match(path))
+    };
+    is_in(&NAME, &FILE) || (!has_rounds && is_in(&KNOWN_NAME, &KNOWN_FILE))
 }
 
 pattern!(
-    NAME = r"^<?(?:criterion|divan|test::bench|benchmark::internal)::|^org[./]openjdk[./]jmh[./]runner|_jmhTest\."
+    NAME = r"^<?(?:criterion|test::bench|benchmark::internal)::|^org[./]openjdk[./]jmh[./]runner|_jmhTest\."
 );
 pattern!(
     FILE = r"(?x)
-        [/\\](?:criterion|divan)-\d[^/\\]*[/\\]src[/\\]
+        [/\\]criterion-\d[^/\\]*[/\\]src[/\\]
         | /library/test/src/bench\.rs$
-        | node_modules[/\\](?:tinybench|mitata|benchmark)[/\\]
-        | (?:^|[/\\])(?:pytest_benchmark[/\\]fixture|pyperf[/\\]_\w+)\.py$"
+        | node_modules[/\\](?:mitata|benchmark)[/\\]
+        | (?:^|[/\\])pyperf[/\\]_\w+\.py$"
+);
+pattern!(KNOWN_NAME = r"^<?divan::");
+pattern!(
+    KNOWN_FILE = r"(?x)
+        [/\\]divan-\d[^/\\]*[/\\]src[/\\]
+        | node_modules[/\\]tinybench[/\\]
+        | (?:^|[/\\])pytest_benchmark[/\\]fixture\.py$"
 );

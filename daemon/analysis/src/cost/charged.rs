@@ -4,6 +4,7 @@ use flameline_model::Dimension;
 use flameline_symbols::Role;
 use rustc_hash::FxHashSet;
 
+use super::clock::Clock;
 use super::owners::{Owner, Owners};
 use super::waiting;
 use crate::series::ByRow;
@@ -24,10 +25,11 @@ pub(crate) struct Charged {
 }
 
 impl Charged {
-    /// The functions of `one_sided` are owners though only one side has them. With `has_clock`, the waiting that no
+    /// The functions of `one_sided` are owners though only one side has them. With a `clock`, the waiting that no
     /// stack shows is left to that.
-    pub(super) fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>, has_clock: bool) -> Self {
-        let mut owners = Owners::new(numbers, one_sided);
+    pub(super) fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>, clock: Option<&Clock>) -> Self {
+        let has_clock = clock.is_some();
+        let mut owners = Owners::new(numbers, one_sided, clock.is_some_and(|clock| clock.has_rounds));
         let is_time = numbers.dimension() == Dimension::Milliseconds;
         let times = |side, run: usize| numbers.side(side)?.times().map(|times| &times[run]);
         let unplaced = numbers.series_of(|side, run| {

@@ -26,7 +26,7 @@ impl Changes {
         numbers.baseline()?;
         let is_timed = measured.is_some_and(|measured| measured.work == Work::Unknown);
         let charge = |one_sided: FxHashSet<RowId>| {
-            let charged = Charged::new(numbers, one_sided, clock.is_some());
+            let charged = Charged::new(numbers, one_sided, clock.as_ref());
             // A harness may count its time in CPU time, and then only its frames give it away.
             let clock = clock.clone().filter(|_| !charged.owners.is_timed());
             let rows = voting::heavy_owners(numbers, &charged);
@@ -56,10 +56,10 @@ impl Changes {
     /// the noise, so both are the whole's.
     pub(crate) fn of_part(self, part: &Numbers) -> Option<Self> {
         part.rows().first()?;
-        let (mut judge, has_clock) = (self.judge, self.clock.is_some());
+        let (mut judge, clock) = (self.judge, self.clock.as_ref());
         judge.scale.forget_rows();
-        let widespread = widespread::find(part, &Charged::new(part, FxHashSet::default(), has_clock), &judge);
-        let charged = Charged::new(part, widespread, has_clock);
+        let widespread = widespread::find(part, &Charged::new(part, FxHashSet::default(), clock), &judge);
+        let charged = Charged::new(part, widespread, clock);
         let rows = voting::heavy_owners(part, &charged);
         let series = rows.iter().map(|&row| charged.series(row)).collect();
         let owned = Owned { charged, judge, clock: None, rows, series };

@@ -44,14 +44,15 @@ pub(crate) struct Owners {
 }
 
 impl Owners {
-    pub fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>) -> Self {
+    pub fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>, has_rounds: bool) -> Self {
         let role_of = |row| {
             Role::of(numbers.identity(row), numbers.module(row), numbers.kind(row), numbers.activity(row))
         };
         let rows = (0..numbers.rows().len()).into_par_iter().with_min_len(1024);
         let mut roles: Vec<Role> = rows.clone().map(|row| role_of(RowId::new(row))).collect();
-        let is_harness =
-            |row: RowId| roles[row.index()] != Role::Own && harness::is_timed(numbers.identity(row));
+        let is_harness = |row: RowId| {
+            roles[row.index()] != Role::Own && harness::is_timed(numbers.identity(row), has_rounds)
+        };
         let mut in_harness: Vec<bool> = rows.map(|row| is_harness(RowId::new(row))).collect();
         if roles.contains(&Role::Fileless) {
             // Where the user's functions have files, one without is the runtime's.

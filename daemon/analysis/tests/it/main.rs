@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod call_trees;
+mod cases;
 mod costs;
 mod follow_names;
 mod follow_paths;

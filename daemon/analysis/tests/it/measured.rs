@@ -49,7 +49,7 @@ impl Recorded {
                 working_ms: Some(wall_ms),
                 peak_bytes,
             };
-            Observation { at_once: false, usage }
+            Observation { at_once: false, usage, cases: Vec::new() }
         };
         let observations = Observations::new(self.work, (0..6).map(timed).collect());
         runs.recorded("one recording", (0..3).map(times).collect()).timed(Some(Arc::new(observations)))

@@ -101,6 +101,8 @@ fn every_key_is_documented_with_its_type() {
     reports.iter().for_each(|(heading, line)| schema.check_object(&run(line), heading));
     let blame = sandbox.run("blame before after --baseline-root old --root new --json").text();
     schema.check_object(&serde_json::from_str(&blame).unwrap(), "blame");
+    let cases = crate::cases::recording().run("check runs --json").stdout;
+    schema.check_object(&serde_json::from_str(&cases).unwrap(), "check");
     assert!(schema.unseen.is_empty(), "no report has {:?}", schema.unseen);
 }
 

@@ -3,6 +3,7 @@
 mod annotate;
 mod answer;
 mod blame;
+mod cases;
 mod changes;
 mod check;
 mod contract;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use flameline_engine::{Baseline, Cost, Culprit, Outcome, Verdict};
+use flameline_engine::{Baseline, Cost, Culprit, Difference, Dimension, Outcome, Verdict};
 use flameline_render::report::{self, text::timed_totals};
 use flameline_render::{format, measured, words};
 use rmcp::schemars::{self, JsonSchema};
@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::Question;
 use crate::arguments::{Options, Sides};
-use crate::reply::{Fallible, Named, Reply, rounded};
+use crate::reply::{Fallible, Named, Reply, code, rounded};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Compare {
@@ -37,7 +37,7 @@ pub fn of(outcome: &Outcome, limit: usize) -> Reply {
     let Some(changes) = answer.changes() else { return reply.grounded(outcome) };
 
     let weight = |weight| format::weight(weight, answer.dimension());
-    let verdict = match changes.whole.cost.verdict {
+    let verdict = match answer.whole().unwrap_or(changes.whole).cost.verdict {
         Verdict::Increased => "The rise of the whole is beyond noise",
         Verdict::Decreased => "The gain of the whole is beyond noise",
         Verdict::Noise => "The change of the whole is within noise, so neither a gain nor a loss is proven",
@@ -49,6 +49,16 @@ pub fn of(outcome: &Outcome, limit: usize) -> Reply {
     };
     reply.note(format!("{verdict}. {}", timed_totals(answer).map_or_else(recorded, measured::totals)));
     reply.set("measured", report::json::measured(answer));
+    let cases = Vec::from_iter(answer.cases().iter().filter_map(|it| Some((&it.case, it.change()?))));
+    if !answer.cases().is_empty() {
+        let (names, headings) =
+            (("cases", "Tests and benchmarks that changed"), ["change", "95% interval", "time", "name"]);
+        reply.table(names, &headings, (&cases, limit), |(case, Difference { cost, weights, .. })| {
+            let time = format::change(*weights, Dimension::Milliseconds);
+            let cells = vec![words::cost(*cost), words::interval(*cost), time, code(&case.name)];
+            (cells, json!({ "name": case.name, "kind": case.kind, "cost": cost_data(*cost) }))
+        });
+    }
 
     let (rose, fell): (Vec<&Culprit>, Vec<&Culprit>) =
         answer.culprits().partition(|culprit| culprit.difference.rose());

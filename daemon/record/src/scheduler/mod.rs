@@ -10,7 +10,7 @@ mod tests;
 use std::time::Duration;
 
 use flameline_analysis::{Difference, Measured};
-use flameline_model::{Observation, Observations, Usage, Work};
+use flameline_model::{Case, Observation, Observations, Usage, Work};
 
 use crate::error::Error;
 
@@ -18,6 +18,8 @@ use crate::error::Error;
 const FEWEST_PAIRS: usize = 3;
 /// More would narrow no interval, and only make the recording large.
 const MOST_PAIRS: usize = 1000;
+/// No one benchmark has to be more precise than this, in points. That is enough for the default limit.
+const BENCHMARK_PRECISION: f64 = 4.0;
 /// Profiles a side, unless the user says: the fewest that show how runs differ, and the most that are worth their size.
 const PROFILES: [usize; 2] = [3, 12];
 /// Profiles a side where no clock can answer, so that they are all the evidence.
@@ -37,7 +39,7 @@ pub(crate) trait Executor {
 
     /// Times both sides with no profiler: in turns, or else at once on so many `cores`. The side that starts first
     /// alternates with `number`. Gives `None` if they could not run at once.
-    fn time(&mut self, number: usize, cores: Option<usize>) -> Result<Option<[Usage; 2]>, Error>;
+    fn time(&mut self, number: usize, cores: Option<usize>) -> Result<Option<[Observation; 2]>, Error>;
 
     /// Times one side while it is paused for three quarters of the time. Gives `None` if that cannot be done.
     fn time_paused(&mut self, side: usize) -> Result<Option<Usage>, Error>;
@@ -58,6 +60,7 @@ pub(crate) struct Question<'a> {
     pub budget: Option<Duration>,
     pub profiles: Profiles,
     pub may_run_at_once: bool,
+    pub cases: &'a [Case],
     /// The runs are ended from outside, by a load or by the clock.
     pub is_server: bool,
 }
@@ -106,7 +109,8 @@ pub(crate) struct Scheduler<'a, E> {
 
 impl<'a, E: Executor> Scheduler<'a, E> {
     pub fn new(question: &'a Question<'a>, executor: &'a mut E) -> Self {
-        let none = Observations::new(Work::Fixed, Vec::new());
+        let none =
+            Observations { cases: question.cases.to_vec(), ..Observations::new(Work::Fixed, Vec::new()) };
         Self {
             question,
             executor,
@@ -144,7 +148,10 @@ impl<'a, E: Executor> Scheduler<'a, E> {
             if has_interval && self.pairs_left(measured) == 0 {
                 break;
             }
-            self.add_pair(self.may_run_at_once && !(has_interval && measured.needs_turns))?;
+            let has_stretched_benchmark = measured.benchmarks().any(|(case, _)| case.needs_turns);
+            let needs_turns =
+                measured.needs_turns || (has_stretched_benchmark && self.pairs(false) < self.pairs(true));
+            self.add_pair(self.may_run_at_once && !(has_interval && needs_turns))?;
         }
         Ok(())
     }
@@ -203,10 +210,7 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         let (cores, start) = (at_once.then_some((used + 0.25) as usize), self.executor.elapsed());
         match self.executor.time(self.pairs(at_once), cores)? {
             Some(pair) => {
-                self.timed
-                    .iter_mut()
-                    .zip(pair)
-                    .for_each(|(side, usage)| side.runs.push(Observation { at_once, usage }));
+                self.timed.iter_mut().zip(pair).for_each(|(side, run)| side.runs.push(run));
                 self.pair_time = self.executor.elapsed() - start;
             }
             None => {
@@ -229,9 +233,12 @@ impl<'a, E: Executor> Scheduler<'a, E> {
 
     /// About how many more pairs the question needs, of those that the budget has room for.
     fn pairs_left(&self, measured: &Measured) -> usize {
-        let whole = measured.whole();
-        let reach = whole.cost.interval.map_or(f64::MAX, |interval| interval.high - whole.cost.percent);
-        let too_wide = reach / (self.question.precision)(&whole);
+        let excess = |it: Difference, least: f64| {
+            let reach = it.cost.interval.map_or(f64::MAX, |interval| interval.high - it.cost.percent);
+            reach / (self.question.precision)(&it).max(least)
+        };
+        let benchmarks = measured.benchmarks().map(|(_, it)| excess(it, BENCHMARK_PRECISION));
+        let too_wide = benchmarks.fold(excess(measured.whole(), 0.0), f64::max);
         if (too_wide <= 1.0 && !measured.is_unchecked) || measured.work == Work::Unknown {
             return 0;
         }

@@ -97,7 +97,7 @@ impl Executor for Fake {
         self.now
     }
 
-    fn time(&mut self, number: usize, cores: Option<usize>) -> Result<Option<[Usage; 2]>, Error> {
+    fn time(&mut self, number: usize, cores: Option<usize>) -> Result<Option<[Observation; 2]>, Error> {
         self.pairs.push((number, cores));
         let shared = self.factor(self.noise[0]);
         let pair = [0, 1].map(|side| match cores {
@@ -109,6 +109,7 @@ impl Executor for Fake {
         });
         let [first, second] = pair.map(|usage| usage.wall_ms / 1e3);
         self.now += Duration::from_secs_f64(if cores.is_some() { first.max(second) } else { first + second });
+        let pair = pair.map(|usage| Observation { at_once: cores.is_some(), usage, cases: Vec::new() });
         Ok(Some(pair).filter(|_| cores.is_none() || !self.fails_at_once))
     }
 
@@ -144,6 +145,7 @@ const USUAL: Question = Question {
     budget: None,
     profiles: Profiles::AsNeeded,
     may_run_at_once: true,
+    cases: &[],
     is_server: false,
 };
 

@@ -11,6 +11,7 @@ mod trace;
 mod tree;
 
 use std::fs;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use flameline_model::Usage;
@@ -20,15 +21,18 @@ pub(crate) use order::{Order, cores};
 use supervisor::Report;
 pub(crate) use supervisor::act_as_supervisor;
 
-use crate::command::CommandLine;
+use crate::cases::Reports;
 use crate::ecosystems;
 use crate::error::Error;
 use crate::footprint::Footprint;
 use crate::process::{Child, Exit, milliseconds};
 use crate::run::{Companion, Run};
+use crate::steps::Step;
 
+#[derive(Clone)]
 pub(crate) struct Timed {
     pub usage: Usage,
+    pub cases: Reports,
     /// Present if the run was traced.
     pub footprint: Option<Footprint>,
     /// How it ended, if not with 0.
@@ -47,10 +51,14 @@ pub(crate) struct Pauses {
     is_paused: bool,
 }
 
+/// Keeps a side from starting a step before the other does, so that each step shares its core with its counterpart.
+pub(crate) struct InStep(Sender<()>, Receiver<()>);
+
 /// Runs each of the side's steps to its usual end.
 pub(crate) fn time(run: &Run, order: &Order, companion: &mut dyn Companion) -> Result<Timed, Error> {
     let mut steps = Vec::new();
     for step in run.steps {
+        companion.before_step();
         steps.push(time_step(run, step, order, companion)?);
     }
     let usage = steps.iter().map(|step| step.usage).reduce(Usage::then).unwrap_or_default();
@@ -61,26 +69,23 @@ pub(crate) fn time(run: &Run, order: &Order, companion: &mut dyn Companion) -> R
             "`{command}` ended with {usual} at first and now with 0, so its runs differ"
         )));
     }
+    let mut cases = Reports::default();
+    cases.extend(steps.iter_mut().flat_map(|step| std::mem::take(&mut step.cases.0).into_values()));
     let footprint = steps.into_iter().try_fold(Footprint::default(), |mut all, step| {
         all.extend(step.footprint?);
         Some(all)
     });
-    Ok(Timed { usage, footprint, failure })
+    Ok(Timed { usage, cases, footprint, failure })
 }
 
-fn time_step(
-    run: &Run,
-    step: &CommandLine,
-    order: &Order,
-    companion: &mut dyn Companion,
-) -> Result<Timed, Error> {
+fn time_step(run: &Run, step: &Step, order: &Order, companion: &mut dyn Companion) -> Result<Timed, Error> {
     let file = run.scratch.join("report.json");
     let _ = fs::remove_file(&file);
     let mut command = supervisor::command(step, order, &file)?;
     ecosystems::prepare(&mut command, run)?;
     let mut watcher = Watcher { meter: Meter::new(), load: None, before_load: Duration::ZERO, companion };
     let mut finished = run.watch(command, &mut watcher)?;
-    let report = Report::read(&file);
+    let (report, mut cases) = (Report::read(&file), Reports::take_from(&run.cases_folder()));
     finished.exit.status = report.as_ref().map_or(finished.exit.status, Report::status);
     let was_hindered = report.as_ref().and_then(|it| it.footprint.as_ref()).is_some_and(|it| it.was_hindered);
     if was_hindered && finished.failure().is_some() {
@@ -89,7 +94,7 @@ fn time_step(
         return time_step(run, step, &Order { is_traced: false, ..order.clone() }, watcher.companion);
     }
     let (load, failure) = (finished.load, finished.failure().cloned());
-    let times = run.require_success(finished)?;
+    let times = finished.times;
 
     let Watcher { mut meter, before_load, .. } = watcher;
     // A command that had to be killed takes its supervisor with it.
@@ -106,7 +111,13 @@ fn time_step(
     let waiting_ms =
         times.waiting_ms.zip(working_ms).map(|(waiting, working)| waiting.min(wall_ms - working));
     let peak_bytes = peak_bytes.map(|largest| largest.max(meter.peak_bytes));
-    Ok(Timed { usage: Usage { wall_ms, cpu_ms, waiting_ms, working_ms, peak_bytes }, footprint, failure })
+    let usage = Usage { wall_ms, cpu_ms, waiting_ms, working_ms, peak_bytes };
+    cases.extend(step.harness.iter().flat_map(|harness| harness.cases(&finished.exit.output, &usage)));
+    // A test that fails prints a stack trace, as a crash does.
+    if run.exit_code.is_some() || !cases.has_failure() {
+        run.require_success(finished)?;
+    }
+    Ok(Timed { usage, cases, footprint, failure })
 }
 
 /// Keeps the meter going beside another companion.
@@ -151,5 +162,19 @@ impl Companion for Pauses {
         }
         // The clock of `--duration` goes on, as the command's own does.
         Ok(false)
+    }
+}
+
+impl InStep {
+    pub fn pair() -> [Self; 2] {
+        let ((to_first, first), (to_second, second)) = (channel(), channel());
+        [Self(to_second, first), Self(to_first, second)]
+    }
+}
+
+impl Companion for InStep {
+    /// Neither call waits once the other side has ended.
+    fn before_step(&mut self) {
+        let _ = (self.0.send(()), self.1.recv());
     }
 }

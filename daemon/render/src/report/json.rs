@@ -11,6 +11,7 @@ use flameline_load::{Hashes, InputHash};
 use flameline_model::{Dimension, Identity, Warning};
 use serde::Serialize;
 
+use super::cases::{self, CaseRow};
 use super::number::Number;
 use super::{Neighbours, Ranking};
 use crate::headline;
@@ -46,6 +47,7 @@ pub(super) fn delta_report<'a>(ranking: Ranking<'a>, hashes: [&'a Hashes; 2]) ->
         total_interval,
         cost: answer.cost(),
         measured: measured(answer),
+        cases: cases::rows(answer),
         culprits: culprits(answer),
         headline: headline::of(answer),
         functions: ranking.rows().into_iter().map(|row| delta_row(answer, row, basis)).collect(),
@@ -140,6 +142,7 @@ struct Delta<'a> {
     total_interval: Option<ConfidenceInterval>,
     cost: Option<Cost>,
     measured: Option<Timed>,
+    cases: Vec<CaseRow<'a>>,
     culprits: Vec<CulpritRow<'a>>,
     headline: String,
     functions: Vec<DeltaRow<'a>>,

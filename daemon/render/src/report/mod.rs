@@ -1,12 +1,14 @@
 //! Reports: text for a terminal, JSON for scripts, CSV for spreadsheets.
 
 pub mod blame;
+pub mod cases;
 pub mod check;
 pub mod csv;
 pub mod info;
 pub mod json;
 mod markdown;
 mod number;
+mod page;
 mod table;
 pub mod text;
 

@@ -3,6 +3,7 @@
 
 mod action;
 mod bisect;
+mod cases;
 mod dependencies;
 mod ecosystems;
 mod exit_codes;

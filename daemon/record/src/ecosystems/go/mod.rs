@@ -1,7 +1,7 @@
 //! `go run` and `go test`.
 
-mod benchmarks;
 mod pprof;
+mod testing;
 
 use std::sync::Arc;
 
@@ -41,8 +41,8 @@ impl Ecosystem for Go {
     ) -> Result<Option<Vec<Step>>, Error> {
         let Some(at) = action(&side.command) else { return Ok(None) };
         let programs = programs(side, at, observer)?;
-        match is_compared {
-            true => benchmarks::of_go(programs, side, observer).map(Some),
+        match is_compared && is_test(&side.command) {
+            true => testing::steps(programs, side, observer).map(Some),
             false => Ok(Some(programs.into_iter().map(Step::plain).collect())),
         }
     }

@@ -2,8 +2,12 @@
 
 mod callgrind;
 mod cargo;
+mod divan;
+mod libtest;
 mod perf;
 
+use std::fs;
+use std::path::Path;
 use std::sync::Arc;
 
 use flameline_symbols::Language;
@@ -11,7 +15,7 @@ use flameline_symbols::Language;
 use super::ecosystem::{Ecosystem, Program};
 use crate::collector::Profiler;
 use crate::command::CommandLine;
-use crate::error::Error;
+use crate::error::{At, Error};
 use crate::request::Observer;
 use crate::side::Side;
 use crate::steps::Step;
@@ -36,11 +40,38 @@ impl Ecosystem for Native {
     fn steps(
         &self,
         side: &mut Side,
-        _: bool,
+        is_compared: bool,
         observer: &Arc<dyn Observer>,
     ) -> Result<Option<Vec<Step>>, Error> {
         let Some(at) = cargo::action(&side.command) else { return Ok(None) };
-        Ok(Some(cargo::programs(side, at, observer)?.into_iter().map(Step::plain).collect()))
+        let action = side.command.arguments()[at].clone();
+        let mut steps = Vec::new();
+        for program in cargo::programs(side, at, observer)? {
+            steps.extend(if is_compared {
+                with_cases(program, &action)?
+            } else {
+                vec![Step::plain(program)]
+            });
+        }
+        Ok(Some(steps))
+    }
+}
+
+/// A program of Cargo's may have any harness, or none. Its file tells which.
+fn with_cases(program: CommandLine, action: &str) -> Result<Vec<Step>, Error> {
+    let is_built = |word: &&String| Path::new(word).parent().is_some_and(|folder| folder.ends_with("deps"));
+    let Some(path) = program.words.iter().find(is_built).cloned() else {
+        return Ok(vec![Step::plain(program)]);
+    };
+    let bytes = fs::read(&path).at(&path)?;
+    let holds = |sign: &str| memchr::memmem::find(&bytes, sign.as_bytes()).is_some();
+    // Cargo adds a hash to the target's name, which differs between the sides.
+    let name = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
+    let target = name.rsplit_once('-').map_or(&*name, |(target, _)| target).to_owned();
+    match action {
+        "bench" if holds(divan::SIGN) && !holds(libtest::SIGN) => divan::steps(&program),
+        "test" | "t" if holds(libtest::SIGN) => Ok(vec![libtest::step(program, target)]),
+        _ => Ok(vec![Step::plain(program)]),
     }
 }
 

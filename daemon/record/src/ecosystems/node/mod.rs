@@ -1,10 +1,12 @@
 //! Node and its package managers. V8's own profiler runs in every Node process and worker that a command starts.
 
+mod cases;
 mod source_maps;
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 
 use flameline_store::recording::Times;
@@ -47,6 +49,10 @@ impl Ecosystem for Node {
             _ => None,
         }
     }
+
+    fn prepare(&self, command: &mut Command, run: &Run) -> Result<(), Error> {
+        cases::load(command, run, run.side.command.variable("NODE_OPTIONS").unwrap_or_default())
+    }
 }
 
 impl Collector for Node {
@@ -86,7 +92,8 @@ fn record(run: &Run) -> Result<Times, Error> {
     let mut command = line.beside(run.side.command.program()?);
     command.args(line.arguments());
     // What tsx has cached is all on one line: see the preload.
-    command.env("NODE_OPTIONS", options).env("TSX_DISABLE_CACHE", "1");
+    command.env("TSX_DISABLE_CACHE", "1");
+    cases::load(&mut command, run, options)?;
     let times = run.finish(command, &mut Threads(run.scratch))?;
 
     let (mut profiles, mut cpu_ms, mut maps) = (Vec::new(), 0.0, source_maps::Cache::default());

@@ -45,12 +45,12 @@ impl Ecosystem for Python {
     }
 
     fn confine_build(&self, build: &mut Command, side: &Side) -> Result<(), Error> {
-        hook(build, side, &side.scratch().join("python"))
+        hook(build, side, &side.scratch().join("python"), false)
     }
 
     fn prepare(&self, command: &mut Command, run: &Run) -> Result<(), Error> {
         let folder = run.side.scratch().join("python");
-        hook(command, run.side, &folder)?;
+        hook(command, run.side, &folder, run.is_compared)?;
         // pytest keeps a link to its newest temporary folder, which both sides would write.
         if run.side.command.variable("PYTEST_DEBUG_TEMPROOT").is_none() {
             command.env("PYTEST_DEBUG_TEMPROOT", run.side.scratch());
@@ -99,8 +99,9 @@ fn locate(command: &CommandLine) -> Result<PathBuf, Error> {
     })
 }
 
-/// Makes the side's Pythons import its own code, through a module in `folder`.
-fn hook(command: &mut Command, side: &Side, folder: &Path) -> Result<(), Error> {
+/// Makes the side's Pythons import its own code, through a module in `folder`. With `has_cases`, pytest
+/// reports those.
+fn hook(command: &mut Command, side: &Side, folder: &Path, has_cases: bool) -> Result<(), Error> {
     let hook = folder.join("sitecustomize.py");
     if !hook.exists() {
         fs::create_dir_all(folder)
@@ -108,7 +109,10 @@ fn hook(command: &mut Command, side: &Side, folder: &Path) -> Result<(), Error> 
             .at(&hook)?;
     }
     let given = side.command.variable("PYTHONPATH");
-    let folders = [folder.to_owned()].into_iter().chain(given.iter().flat_map(env::split_paths));
+    let plugins = has_cases.then(|| side.scratch().join("pytest-plugin"));
+    plugins.iter().filter(|it| !it.exists()).try_for_each(|it| add_plugin(it).at(it))?;
+    let folders =
+        [folder.to_owned()].into_iter().chain(given.iter().flat_map(env::split_paths)).chain(plugins);
     command.env("PYTHONPATH", env::join_paths(folders).map_err(std::io::Error::other).at(folder)?);
     command
         .env("FLAMELINE_PYTHON_ROOT", &side.root)
@@ -117,9 +121,18 @@ fn hook(command: &mut Command, side: &Side, folder: &Path) -> Result<(), Error> 
     Ok(())
 }
 
+/// pytest finds it as it would an installed one. Naming it in a variable would stop a pytest that has another path.
+fn add_plugin(folder: &Path) -> std::io::Result<()> {
+    let about = folder.join("flameline-0.dist-info");
+    fs::create_dir_all(&about)?;
+    fs::write(folder.join("flameline_pytest.py"), include_str!("flameline_pytest.py"))?;
+    fs::write(about.join("METADATA"), "Metadata-Version: 2.1\nName: flameline\nVersion: 0\n")?;
+    fs::write(about.join("entry_points.txt"), "[pytest11]\nflameline = flameline_pytest\n")
+}
+
 fn record(run: &Run) -> Result<Times, Error> {
     let mut command = run.side.command.whole()?;
-    hook(&mut command, run.side, run.scratch)?;
+    hook(&mut command, run.side, run.scratch, run.is_compared)?;
     command.env("FLAMELINE_PYTHON_RECORDER", std::process::id().to_string());
     allow_tracing(&mut command);
     let py_spy = locate(&run.side.typed)?;

@@ -10,6 +10,8 @@ use super::profile::{CallFrame, CpuProfile, Node};
 
 /// The script that profiles Node's threads.
 pub(crate) const PRELOAD: &str = "flameline-preload.cjs";
+/// The folder of the scripts that report tests and benchmarks.
+pub(crate) const CASES_FOLDER: &str = "flameline-cases";
 /// The preload's functions that wait for or write a profile. Its others only pass a call on.
 const OWN_WORK: [&str; 4] = ["start", "save", "collect", "beforeKill"];
 
@@ -98,7 +100,7 @@ impl Tree {
                 Some((parent, _)) if url.ends_with(PRELOAD) && OWN_WORK.contains(&&**name) => {
                     (parent, Kind::Profiling)
                 }
-                Some(parent) if url.ends_with(PRELOAD) => parent,
+                Some(parent) if url.ends_with(PRELOAD) || url.contains(CASES_FOLDER) => parent,
                 _ => {
                     let kind = match (&**name, &**url) {
                         ("(idle)", "") => Kind::Idle,

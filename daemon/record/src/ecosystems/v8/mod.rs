@@ -7,7 +7,7 @@ use std::fs;
 
 use flameline_store::recording::Times;
 
-pub(super) use join::PRELOAD;
+pub(super) use join::{CASES_FOLDER, PRELOAD};
 pub(super) use profile::{CpuProfile, Node};
 
 use crate::collector::files_in;

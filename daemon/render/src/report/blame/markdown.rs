@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use flameline_blame::Answer;
 
 use crate::headline;
+use crate::report::cases;
 use crate::report::markdown::{escaped, sentence};
 use crate::report::text::Page;
 use crate::{format, words};
@@ -12,6 +13,7 @@ use crate::{format, words};
 pub fn markdown(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
     writeln!(out, "**{}**\n", sentence(&headline::of(answer)))?;
     hunks(out, answer, page)?;
+    cases::markdown(out, answer, page)?;
     let caveat = words::caveat(answer).map(|caveat| format!(" {}", sentence(caveat))).unwrap_or_default();
     writeln!(out, "_{} From {}.{caveat}_", escaped(&words::sides(answer)), words::evidence(answer))
 }

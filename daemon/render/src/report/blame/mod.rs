@@ -117,6 +117,7 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
     struct Data<'a> {
         cost: Option<Cost>,
         measured: Option<super::json::Timed>,
+        cases: Vec<super::cases::CaseRow<'a>>,
         headline: String,
         hunks: Vec<Entry<'a>>,
         elsewhere: Cost,
@@ -147,6 +148,7 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
     Data {
         cost: answer.cost(),
         measured: super::json::measured(answer),
+        cases: super::cases::rows(answer),
         headline: headline::of(answer),
         hunks: blame.prices.hunks.iter().map(hunk).collect(),
         elsewhere: blame.prices.elsewhere.cost,

@@ -9,6 +9,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{figures, price, rest, sign, unindented};
 use crate::format::{self, printable};
+use crate::report::cases;
 use crate::report::text::{self as tables, LESS, MORE, Page, QUIET, STRONG};
 
 /// With no terminal, a longer line is cut.
@@ -19,6 +20,7 @@ pub fn text(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<
     page.headline(out, answer, STRONG)?;
     writeln!(out)?;
     hunks(out, answer, page)?;
+    cases::text(out, answer, page)?;
     tables::footer(out, answer, page)
 }
 

@@ -9,9 +9,9 @@ use flameline_model::Dimension;
 use super::wording;
 use crate::headline;
 use crate::report::Ranking;
-use crate::report::blame;
 use crate::report::markdown::{escaped, sentence};
 use crate::report::text::{Page, timed_totals};
+use crate::report::{blame, cases};
 use crate::{format, measured, words};
 
 /// A recorded path is as long as the CI machine made it.
@@ -29,6 +29,7 @@ pub fn markdown(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Pa
     writeln!(out, "**{}:** {}\n", wording::outcome(gate), sentence(&wording::reason(answer, gate)))?;
     writeln!(out, "{}\n", sentence(&headline::of(answer)))?;
     blame::markdown::hunks(out, answer, page)?;
+    cases::markdown(out, answer, page)?;
     let listed = wording::listed(answer, gate);
     if !listed.is_empty() {
         table(out, answer, &listed, page)?;

@@ -18,7 +18,7 @@ use super::json::{self as reports, DeltaRow};
 use super::number::Number;
 use super::table::{self, Cell, Column, Kind};
 use super::text::{self as tables, HOT, MORE, Page, QUIET, STRONG};
-use super::{Ranking, blame};
+use super::{Ranking, blame, cases};
 use crate::words;
 
 /// The outcome comes first, so that a CI log's first line names the worst function.
@@ -35,6 +35,7 @@ pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'
     page.headline(out, answer, Style::new())?;
     writeln!(out)?;
     blame::text::hunks(out, answer, page)?;
+    cases::text(out, answer, page)?;
     let listed = wording::listed(answer, gate);
     if !listed.is_empty() {
         let [first, second, third] = wording::NUMBER_HEADINGS;
@@ -74,6 +75,10 @@ pub fn json(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, hashes: [&Ha
         };
         functions.map(entry).collect()
     };
+    let benchmark = |&(at, Excess { finding, .. }): &(usize, Excess)| BenchmarkOverLimit {
+        row: cases::row(&ranking.answer.cases()[at]),
+        finding,
+    };
     let report = Report {
         passed: gate.decision() == Decision::Passed,
         runs_needed: if let Decision::Undecided { runs_needed } = gate.decision() {
@@ -86,6 +91,7 @@ pub fn json(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, hashes: [&Ha
         max_memory_increase: gate.limits.max_memory_increase.map(Number),
         regressions: over_limit(true),
         excused: over_limit(false),
+        benchmarks: gate.benchmarks.iter().map(benchmark).collect(),
         total_finding: gate.whole.map(|excess| excess.finding),
         memory_finding: gate.memory.map(|excess| excess.finding),
         caveat: words::caveat(ranking.answer),
@@ -103,6 +109,7 @@ struct Report<'a, Delta> {
     max_memory_increase: Option<Number>,
     regressions: Vec<OverLimit<'a>>,
     excused: Vec<OverLimit<'a>>,
+    benchmarks: Vec<BenchmarkOverLimit<'a>>,
     total_finding: Option<Finding>,
     memory_finding: Option<Finding>,
     caveat: Option<&'a str>,
@@ -115,5 +122,12 @@ struct OverLimit<'a> {
     #[serde(flatten)]
     row: DeltaRow<'a>,
     increase: Number,
+    finding: Finding,
+}
+
+#[derive(Serialize)]
+struct BenchmarkOverLimit<'a> {
+    #[serde(flatten)]
+    row: cases::CaseRow<'a>,
     finding: Finding,
 }

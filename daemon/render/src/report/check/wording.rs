@@ -4,7 +4,7 @@ use flameline_analysis::{Culprit, Decision, Excess, Finding, Gate};
 use flameline_blame::Answer;
 
 use crate::report::text::{self, Page};
-use crate::{format, words};
+use crate::{cases, format, words};
 
 pub(super) const NUMBER_HEADINGS: [&str; 3] = ["cost", "95% interval", "own weight"];
 
@@ -31,6 +31,17 @@ pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
             function.or(whole.map(|it| (it, "the change".into(), limits.of_whole())).next())?;
         Some((subject, format::share(excess.culprit.difference.cost.percent), limit?))
     };
+    let benchmarks =
+        |fails: bool| Vec::from_iter(gate.benchmarks.iter().filter(|(_, it)| it.finding.fails() == fails));
+    if let ([(at, excess), others @ ..], Some(limit)) = (&benchmarks(true)[..], limits.max_increase) {
+        let (name, cost) =
+            (cases::quoted(&answer.cases()[*at]), format::share(excess.culprit.difference.cost.percent));
+        let others = match others.len() {
+            0 => String::new(),
+            count => format!(", like {}", format::count(count, "more benchmark")),
+        };
+        return format!("{name} is {cost} slower, over the limit of {limit}%{others}.");
+    }
     if let Some((subject, cost, limit)) = first(&Finding::fails) {
         let others = match gate.functions.iter().filter(|excess| excess.finding.fails()).count() {
             ..2 => String::new(),
@@ -44,13 +55,19 @@ pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
         let rise = format::share(excess.culprit.difference.cost.percent);
         return format!("peak memory rose by {rise}, over the limit of {limit}%.");
     }
-    let measured = answer.changes().filter(|changes| changes.is_measured).map(|changes| changes.whole.cost);
+    let measured = answer.changes().filter(|changes| changes.is_measured).and(answer.cost());
     let open = gate
         .whole
         .zip(limits.of_whole())
         .filter(|_| measured.is_some())
-        .map(|it| ("the change may cost", it));
-    if let Some((subject, (excess, limit))) = open.or(memory.map(|it| ("peak memory may rise by", it))) {
+        .map(|it| ("the change may cost".to_owned(), it));
+    let benchmark =
+        benchmarks(false).into_iter().max_by_key(|(_, excess)| excess.runs_needed).zip(limits.max_increase);
+    let benchmark = benchmark.map(|(&(at, excess), limit)| {
+        (format!("{} may be slower by", cases::quoted(&answer.cases()[at])), (excess, limit))
+    });
+    let memory = memory.map(|it| ("peak memory may rise by".to_owned(), it));
+    if let Some((subject, (excess, limit))) = open.or(benchmark).or(memory) {
         let most =
             excess.culprit.difference.cost.interval.map(|it| format!("up to {}", format::share(it.high)));
         return format!(
