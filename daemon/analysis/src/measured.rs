@@ -70,6 +70,8 @@ struct Pairs {
     /// The pairs in turns have confirmed that those at once misjudge the change.
     were_misleading: bool,
     is_unchecked: bool,
+    /// The pairs in turns are the less precise kind, so that more of them would settle the check.
+    check_needs_turns: bool,
 }
 
 /// Wall time, as the pairs show it.
@@ -122,7 +124,8 @@ impl Measured {
             peak_memory: pairs.peak_memory(),
             cores: (cores.estimate.abs() > 2.0 * USUAL_CORES_SPREAD && cores.is_significant())
                 .then(|| levels(in_turns, Usage::cores)),
-            needs_turns: needs_turns || pairs.is_unchecked || lacks_turns,
+            needs_turns: lacks_turns
+                || if pairs.is_unchecked { pairs.check_needs_turns } else { needs_turns },
             is_unchecked: pairs.is_unchecked || lacks_turns,
             waiting,
             cpu_variance,
@@ -168,7 +171,11 @@ impl Pairs {
         }
         let is_unchecked =
             !at_once.is_empty() && (in_turns.len() < 2 || misjudged.is_some_and(Effect::is_significant));
-        Self { in_turns, at_once, were_misleading, is_unchecked }
+        let are_turns_vaguer = shared
+            .zip(alone)
+            .is_some_and(|(shared, alone)| alone.variance.margin() >= shared.variance.margin());
+        let check_needs_turns = is_unchecked && (in_turns.len() < 3 || are_turns_vaguer);
+        Self { in_turns, at_once, were_misleading, is_unchecked, check_needs_turns }
     }
 
     /// Those that give the ratio of CPU times.

@@ -167,3 +167,24 @@ fn a_fixed_time_passes_no_gate_but_can_fail_it() {
     // Half the rounds, so `f` would have 6,000 samples for the baseline's 1,000.
     assert_eq!(answer(&compare(timed(even), timed(slower))), "f +100, all +100");
 }
+
+#[test]
+fn a_few_pairs_at_once_that_disagree_with_many_in_turns_ask_for_more_at_once() {
+    let side = |at_once: [f64; 3]| {
+        let run = |at_once, ms| {
+            let usage = Usage {
+                wall_ms: ms,
+                cpu_ms: Some(ms),
+                waiting_ms: Some(0.0),
+                working_ms: Some(ms),
+                peak_bytes: None,
+            };
+            Observation { at_once, usage, cases: Vec::new() }
+        };
+        let runs = (0..50).map(|_| run(false, 100.0)).chain(at_once.map(|ms| run(true, ms)));
+        Observations::new(Work::Fixed, runs.collect())
+    };
+    // The logarithms' mean is 8.4 standard errors from 0. Student's table has 4.3, and three pairs can confirm nothing.
+    let measured = flameline_analysis::Measured::new([&side([100.0; 3]), &side([70.0, 75.0, 79.0])]).unwrap();
+    assert!(measured.is_unchecked && !measured.needs_turns, "{measured:?}");
+}
