@@ -7,6 +7,6 @@ export type PricedDiff = { headline: string,
  */
 edits: Array<PricedEdit>, 
 /**
- * What no hunk explains, and its suspects.
+ * What no hunk explains, its suspects, and what would help to find it.
  */
 rest: string | null, };
