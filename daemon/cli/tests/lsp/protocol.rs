@@ -47,8 +47,9 @@ fn an_editor_hears_every_notification_in_the_manual_and_a_plain_client_none() {
     let project = Project::new(BOTH_SIDES);
     let (mut editor, mut plain) = (Client::editor(&project), Client::plain(&project));
     plain.hear("workspace/inlayHint/refresh", |_| true);
-    assert_eq!(listed("Flameline's notifications").len(), 2);
-    for method in listed("Flameline's notifications") {
+    assert_eq!(listed("Flameline's notifications").len(), 3);
+    // Any client that records hears the third.
+    for method in listed("Flameline's notifications").into_iter().filter(|it| *it != "flameline/recording") {
         editor.hear(method, |_| true);
         assert!(!plain.has_heard(method));
     }

@@ -5,12 +5,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flameline_model::CaseKind;
 use serde::Deserialize;
-
-use crate::collector::files_in;
 
 /// One case of one run.
 #[derive(Clone, Debug, Deserialize)]
@@ -63,10 +61,10 @@ impl Reported {
 }
 
 impl Reports {
-    /// Takes what plug-ins wrote out of their folder. A process that was killed may have left half a line.
-    pub fn take_from(folder: &Path) -> Self {
+    /// Reads and removes the files that plug-ins wrote. A process that was killed may have left half a line.
+    pub fn take_from(files: Vec<PathBuf>) -> Self {
         let mut reports = Self::default();
-        for path in files_in(folder, "jsonl") {
+        for path in files {
             let text = fs::read_to_string(&path).unwrap_or_default();
             reports.extend(text.lines().filter_map(|line| serde_json::from_str(line).ok()));
             let _ = fs::remove_file(path);

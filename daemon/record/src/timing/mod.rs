@@ -22,6 +22,7 @@ use supervisor::Report;
 pub(crate) use supervisor::act_as_supervisor;
 
 use crate::cases::Reports;
+use crate::collector::files_in;
 use crate::ecosystems;
 use crate::error::Error;
 use crate::footprint::Footprint;
@@ -85,7 +86,8 @@ fn time_step(run: &Run, step: &Step, order: &Order, companion: &mut dyn Companio
     ecosystems::prepare(&mut command, run)?;
     let mut watcher = Watcher { meter: Meter::new(), load: None, before_load: Duration::ZERO, companion };
     let mut finished = run.watch(command, &mut watcher)?;
-    let (report, mut cases) = (Report::read(&file), Reports::take_from(&run.cases_folder()));
+    let (report, mut cases) =
+        (Report::read(&file), Reports::take_from(files_in(&run.cases_folder(), "jsonl")));
     finished.exit.status = report.as_ref().map_or(finished.exit.status, Report::status);
     let was_hindered = report.as_ref().and_then(|it| it.footprint.as_ref()).is_some_and(|it| it.was_hindered);
     if was_hindered && finished.failure().is_some() {
