@@ -9,8 +9,8 @@ use super::edited::Edits;
 use super::report::{Reported, Reports};
 
 /// The benchmarks of a run share this many milliseconds, but each has from the first to the second of the others.
-const ALL_MS: f64 = 3000.0;
-const EACH_MS: [f64; 2] = [50.0, 500.0];
+const ALL_MS: f64 = 5000.0;
+const EACH_MS: [f64; 2] = [100.0, 500.0];
 
 /// It is also what a plug-in reads.
 #[derive(Clone, Default, Serialize)]
