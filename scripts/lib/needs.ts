@@ -23,6 +23,8 @@ const CIRCUMSTANCES: Record<string, () => boolean> = {
   "perf events": () => succeeds("perf", "record", "-q", "-o", "/dev/null", "true"),
   "Debian's Maven plugins": () =>
     existsSync("/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin"),
+  "Debian's JUnit 5": () => existsSync("/usr/share/java/junit-jupiter-engine.jar"),
+  "Debian's Google Benchmark": () => existsSync("/usr/include/benchmark/benchmark.h"),
   "the corpus": () => Boolean(process.env.FLAMELINE_CORPUS),
 };
 

@@ -50,6 +50,12 @@ export class Comparisons {
     return candidates.find((status) => status && hasSides(status)) ?? candidates.find(Boolean);
   }
 
+  /** Names the comparison in focus and its generation, so that a list can tell whether it is still of that. */
+  subjectInFocus(): string {
+    const status = this.inFocus();
+    return `${status?.id ?? ""} ${status?.generation ?? 0}`;
+  }
+
   focusOn(id: string | undefined): void {
     if (id === this.inFront) return;
     this.inFront = id;

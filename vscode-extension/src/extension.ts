@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { Comparisons } from "./comparisons";
 import { Daemon } from "./daemon/daemon";
 import { associationOffer } from "./features/association-offer";
+import { casesList } from "./features/cases-list";
 import { changesList } from "./features/changes-list";
 import { daemonCommands } from "./features/daemon-commands";
 import { demo } from "./features/demo";
@@ -31,6 +32,7 @@ const FEATURES: Feature[] = [
   daemonCommands,
   hints,
   editsList,
+  casesList,
   changesList,
   statusBar,
   loadNotices,

@@ -4,6 +4,7 @@ use flameline_model::{Case, CaseKind, CaseStatus, Observation, Observations};
 use flameline_stats::{Effect, Test, discoveries, mean};
 use rustc_hash::FxHashSet;
 
+use crate::ratio::{centred, pairs};
 use crate::{Difference, Verdict, Weights};
 
 /// The share of recordings of unchanged code in which any case may stand out, however many there are.
@@ -56,7 +57,9 @@ impl CaseChange {
 /// The slower cases come first and then the faster ones, each by the size of the change. The others keep their order.
 pub(crate) fn compare(sides: [&Observations; 2]) -> Vec<CaseChange> {
     let cases = if sides[0].cases == sides[1].cases { &sides[1].cases[..] } else { &[] };
-    let timed = Vec::from_iter(cases.iter().enumerate().map(|(at, case)| Timed::new(sides, at, case)));
+    let timed = Vec::from_iter(
+        cases.iter().enumerate().map(|(at, case)| Timed::new(sides, case, |run| *run.cases.get(at)?)),
+    );
     let mut is_found = vec![false; cases.len()];
     // A few benchmarks are not made harder to confirm by a thousand tests beside them.
     for kind in [CaseKind::Test, CaseKind::Benchmark] {
@@ -89,27 +92,45 @@ pub(crate) fn compare(sides: [&Observations; 2]) -> Vec<CaseChange> {
 pub(crate) fn mean_of_benchmarks(sides: [&Observations; 2], changes: &[CaseChange]) -> Option<Difference> {
     let timed = || changes.iter().filter(|it| it.case.kind == CaseKind::Benchmark && it.difference.is_some());
     let names: FxHashSet<&str> = timed().map(|it| &*it.case.name).collect();
-    let case = &timed().next()?.case;
-    let sides = sides.map(|side| {
-        let of_run = |run: &Observation| {
-            let times = side.cases.iter().zip(&run.cases).filter(|(case, _)| names.contains(&*case.name));
-            let logs: Option<Vec<f64>> = times.map(|(_, ms)| Some(ms.as_ref()?.max(1e-9).ln())).collect();
-            Observation { cases: vec![logs.map(|logs| mean(&logs).exp())], ..*run }
-        };
-        Observations::new(side.work, side.runs.iter().map(of_run).collect())
-    });
-    Some(Timed::new(sides.each_ref(), 0, case)?.difference(true))
+    let of_run = |run: &Observation| {
+        let times = sides[1].cases.iter().zip(&run.cases).filter(|(case, _)| names.contains(&*case.name));
+        let logs: Option<Vec<f64>> = times.map(|(_, ms)| Some(ms.as_ref()?.max(1e-9).ln())).collect();
+        Some(mean(&logs?).exp())
+    };
+    Some(Timed::new(sides, &timed().next()?.case, of_run)?.difference(true))
+}
+
+/// The part of a suite of tests that is in no case: its start, imports and fixtures.
+///
+/// It is what the cases leave of the time that the command's threads worked or waited. That also holds what a runtime's
+/// helper threads do for the cases, so it counts as changed only where it is most of a change of the `whole`.
+pub(crate) fn outside(
+    sides: [&Observations; 2],
+    changes: &[CaseChange],
+    whole: &Difference,
+) -> Option<Difference> {
+    let test = changes.iter().find(|it| it.case.kind == CaseKind::Test && it.difference.is_some())?;
+    let of_run = |run: &Observation| {
+        let times = sides[1].cases.iter().zip(&run.cases);
+        let inside: f64 = times.filter_map(|(case, ms)| Some((*ms)? * case.rounds.unwrap_or(1) as f64)).sum();
+        Some(run.usage.cpu_ms? + run.usage.waiting_ms? - inside).filter(|&rest| rest > 0.0)
+    };
+    let timed = Timed { least_margin: BENCHMARK_MARGIN, ..Timed::new(sides, &test.case, of_run)? };
+    let delta = centred(timed.levels, timed.effect.estimate).delta();
+    Some(timed.difference(whole.stands_out && delta / whole.weights.delta() >= 0.5))
 }
 
 impl Timed {
-    fn new([baseline, current]: [&Observations; 2], at: usize, case: &Case) -> Option<Self> {
+    /// `time` gives the milliseconds that a run spent in something like this case.
+    fn new(
+        sides: [&Observations; 2],
+        case: &Case,
+        time: impl Fn(&Observation) -> Option<f64>,
+    ) -> Option<Self> {
+        // A time below the runner's resolution reads as 0.
+        let time = |run: &Observation| Some(time(run)?.max(case.resolution_ms / 2.0).max(1e-9));
         let [in_turns, at_once] = [false, true].map(|at_once| {
-            let runs = baseline.runs.iter().zip(&current.runs).filter(|(run, _)| run.at_once == at_once);
-            // A time below the runner's resolution reads as 0.
-            let time = |times: &[Option<f64>]| {
-                Some(times.get(at).copied()??.max(case.resolution_ms / 2.0).max(1e-9))
-            };
-            Vec::from_iter(runs.filter_map(|(old, new)| Some([time(&old.cases)?, time(&new.cases)?])))
+            Vec::from_iter(pairs(sides, at_once).filter_map(|[old, new]| Some([time(old)?, time(new)?])))
         });
         if case.status != CaseStatus::Both || in_turns.is_empty() {
             return None;
@@ -122,8 +143,8 @@ impl Timed {
             !at_once.is_empty() && level(&at_once, side) > STRETCHED.0 * level(&in_turns, side) + slack
         };
         let needs_turns = is_stretched(0) || is_stretched(1);
-        let pairs = if needs_turns || at_once.len() < 3 { &in_turns } else { &at_once };
-        let effect = Effect::trimmed_mean(&Vec::from_iter(pairs.iter().map(|[old, new]| (new / old).ln())));
+        let counted = if needs_turns || at_once.len() < 3 { &in_turns } else { &at_once };
+        let effect = Effect::trimmed_mean(&Vec::from_iter(counted.iter().map(|[old, new]| (new / old).ln())));
         let levels = Weights { baseline: level(&in_turns, 0), current: level(&in_turns, 1) };
         let least_margin = match case.kind {
             CaseKind::Benchmark => BENCHMARK_MARGIN,
@@ -132,7 +153,7 @@ impl Timed {
                     + TEST_MARGIN.1.max(2.0 * case.resolution_ms) / mean(&[levels.baseline, levels.current])
             }
         };
-        Some(Self { levels, effect, least_margin, pairs: pairs.len(), needs_turns })
+        Some(Self { levels, effect, least_margin, pairs: counted.len(), needs_turns })
     }
 
     /// An interval is for this case alone, while the verdict allows for all that were tested.

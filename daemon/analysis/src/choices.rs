@@ -17,6 +17,8 @@ pub struct Choices {
     pub thread: Option<String>,
     pub baseline_thread: Option<String>,
     pub weight: Option<String>,
+    /// A test or a benchmark of a recording, by a part of its name.
+    pub case: Option<String>,
     pub unit: Option<Unit>,
     pub normalize: Option<Normalize>,
     #[serde(flatten)]
@@ -33,6 +35,7 @@ impl Choices {
             thread: self.thread.clone().or_else(|| lower.thread.clone()),
             baseline_thread: self.baseline_thread.clone().or_else(|| lower.baseline_thread.clone()),
             weight: self.weight.clone().or_else(|| lower.weight.clone()),
+            case: self.case.clone().or_else(|| lower.case.clone()),
             unit: self.unit.or(lower.unit),
             normalize: self.normalize.or(lower.normalize),
             filter: self.filter.over(&lower.filter),

@@ -104,6 +104,11 @@ impl Comparison {
         self.measured.as_ref().map_or(&[], |measured| &measured.cases)
     }
 
+    /// The case that the command was told to run alone.
+    pub fn alone(&self) -> Option<&CaseChange> {
+        self.measured.as_ref().filter(|measured| measured.is_narrowed)?.cases.first()
+    }
+
     /// Whether the command ran for a fixed time, and nothing shows how much work it did.
     pub fn is_work_unknown(&self) -> bool {
         match &self.changes {

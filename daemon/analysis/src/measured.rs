@@ -4,10 +4,10 @@
 //! give the ratio of CPU times, far more precisely than pairs in turns. Only pairs in turns show the waiting and
 //! the cores. The recorder may add pairs until an interval here is narrow enough.
 
-use flameline_model::{CaseKind, Observations, Usage, Work};
+use flameline_model::{CaseKind, ChangedCase, Observations, Usage, Work};
 use flameline_stats::{Effect, Variance, mean, pooled_variance};
 
-use crate::ratio::centred;
+use crate::ratio::{centred, pairs};
 use crate::{CaseChange, Difference, Weights, cases};
 
 /// Two copies of one program differ by about this much, through their paths and their place in memory. More runs
@@ -46,6 +46,12 @@ pub struct Measured {
     pub cases: Vec<CaseChange>,
     /// The geometric mean of a round of each.
     pub mean_of_benchmarks: Option<Difference>,
+    /// What a suite of tests spends in no case.
+    pub outside_cases: Option<Difference>,
+    /// The command was told to run its one case alone.
+    pub is_narrowed: bool,
+    /// Where the cases that changed are defined, and the hunks that changed them.
+    pub changed: Vec<ChangedCase>,
     /// The cores that each side kept busy, if that changed.
     pub cores: Option<Weights>,
     /// Whether a pair in turns would narrow the interval more than a pair at once. So it is while the pairs in turns
@@ -111,6 +117,9 @@ impl Measured {
         let lacks_turns = in_turns.len() < 3 && cases.iter().any(|case| case.needs_turns);
         Some(Self {
             mean_of_benchmarks: cases::mean_of_benchmarks([baseline, current], &cases),
+            outside_cases: cases::outside([baseline, current], &cases, &wall),
+            is_narrowed: current.is_narrowed,
+            changed: current.changed.clone(),
             cases,
             pairs: in_turns.len() + pairs.at_once.len(),
             at_once: !pairs.at_once.is_empty(),
@@ -156,11 +165,9 @@ impl Measured {
 }
 
 impl Pairs {
-    fn new([baseline, current]: [&Observations; 2]) -> Self {
-        let [in_turns, mut at_once] = [false, true].map(|at_once| {
-            let runs = baseline.runs.iter().zip(&current.runs).filter(|(run, _)| run.at_once == at_once);
-            Vec::from_iter(runs.map(|(old, new)| [old.usage, new.usage]))
-        });
+    fn new(sides: [&Observations; 2]) -> Self {
+        let [in_turns, mut at_once] = [false, true]
+            .map(|at_once| Vec::from_iter(pairs(sides, at_once).map(|pair| pair.map(|run| run.usage))));
         // Sides that share a core share its caches too, which can misjudge a change in how they use them.
         let [shared, alone] = [&at_once, &in_turns].map(|pairs| log_ratio(pairs, cpu_time));
         let misjudged = shared.zip(alone).map(|(shared, alone)| shared - alone);

@@ -1,8 +1,17 @@
 //! From the ratio that pairs of runs show to a cost with its interval.
 
+use flameline_model::{Observation, Observations};
 use flameline_stats::Effect;
 
 use crate::{ConfidenceInterval, Cost, Difference, Verdict, Weights};
+
+/// The baseline's and the current side's run of each pair that ran at once, or of each that ran in turns.
+pub(crate) fn pairs(
+    [baseline, current]: [&Observations; 2],
+    at_once: bool,
+) -> impl Iterator<Item = [&Observation; 2]> {
+    baseline.runs.iter().zip(&current.runs).filter(move |(run, _)| run.at_once == at_once).map(Into::into)
+}
 
 /// Levels that have this ratio exactly, so that no figure contradicts the cost. Their geometric mean stays.
 pub(crate) fn centred(levels: Weights, log_ratio: f64) -> Weights {

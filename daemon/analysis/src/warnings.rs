@@ -19,8 +19,11 @@ pub(crate) fn about(
     }
     let mut seen = FxHashSet::default();
     let of_runs = numbers.all_runs().flat_map(|(_, _, run)| &run.warnings);
+    // A clock gives the answer for a command that is too brief to be sampled.
+    let is_moot =
+        |warning: &&Warning| warning.code == "no-samples" && changes.is_some_and(|it| it.is_measured);
     let mut warnings: Vec<Warning> =
-        of_runs.filter(|warning| seen.insert(&warning.message)).cloned().collect();
+        of_runs.filter(|warning| !is_moot(warning) && seen.insert(&warning.message)).cloned().collect();
     let is_cause = |row| changes.is_some_and(|changes| matches!(changes.of(row), Some(Change::Own(_))));
     let found = [
         moved_functions(numbers),

@@ -82,6 +82,12 @@ impl Answer {
             .find(|hunk| hunk.difference.rose() == culprit.difference.rose() && hunk.owners.contains(&owner))
     }
 
+    /// The largest hunk that changed a case, by its index among the [cases](Comparison::cases).
+    pub fn hunk_of_case(&self, case: usize) -> Option<&Hunk> {
+        let rose = self.cases()[case].change()?.rose();
+        self.hunks().find(|hunk| hunk.difference.rose() == rose && hunk.cases.contains(&case))
+    }
+
     /// The hunk in a function that changed the cost, wherever that cost is spent.
     pub fn hunk_in(&self, row: RowId) -> Option<&Hunk> {
         let blame = self.blame.as_ref().ok()?;

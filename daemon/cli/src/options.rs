@@ -79,6 +79,9 @@ pub struct ProfileOptions {
     /// A value type, such as cpu or alloc_space [default: the file's own]
     #[arg(long, value_name = "TYPE", help_heading = READING)]
     pub weight: Option<String>,
+    /// One test or benchmark of a recording, by a part of its name
+    #[arg(long, value_name = "NAME", help_heading = READING)]
+    pub case: Option<String>,
     /// What a folded file's numbers are [default: count]
     #[arg(long, value_parser = words::<Unit>(&["ns", "us", "ms", "s", "bytes", "count"]), ignore_case = true, help_heading = READING)]
     pub unit: Option<Unit>,
@@ -140,6 +143,7 @@ impl ComparisonOptions {
             metric,
             thread,
             weight,
+            case,
             unit,
             max_input,
             timeout,
@@ -149,8 +153,18 @@ impl ComparisonOptions {
         let (baseline_thread, normalize) = (self.baseline_thread.clone(), self.normalize);
         let FilterOptions { focus, ignore, hide, label, only_my_code } = filter;
         let filter = Filter { focus, ignore, hide, label, only_my_code: only_my_code.then_some(true) };
-        let choices =
-            Choices { matching, basis, metric, thread, baseline_thread, weight, unit, normalize, filter };
+        let choices = Choices {
+            matching,
+            basis,
+            metric,
+            thread,
+            baseline_thread,
+            weight,
+            case,
+            unit,
+            normalize,
+            filter,
+        };
         let (since, baseline_root) = (self.since.clone(), self.baseline_root.clone());
         Settings { choices, since, baseline_root, max_input, timeout, ..Settings::default() }
     }

@@ -16,6 +16,7 @@
 //! The command line and the language server depend on no crate that loads or compares, so the types of the
 //! answers are exported again here.
 
+mod cases;
 mod edits;
 mod error;
 mod functions;
@@ -31,6 +32,7 @@ mod spec;
 mod stacks;
 mod watch;
 
+pub use cases::{CaseHint, ListedCase};
 pub use edits::{PricedDiff, PricedEdit, PricedLine};
 pub use error::{Error, Result, blocking, runtime};
 pub use functions::ListedFunction;

@@ -140,7 +140,8 @@ impl Outcome {
         self.viewer.get_or_init(|| {
             let in_source = self.in_source.clone();
             let in_workspace = Box::new(move |row| in_source.hints().in_workspace(row));
-            let context = Context { basis: self.choices.basis, metric: self.ranking().metric, in_workspace };
+            let (metric, cases) = (self.ranking().metric, self.sides.cases.clone());
+            let context = Context { basis: self.choices.basis, metric, cases, in_workspace };
             Viewer::new(self.in_source.answer().clone(), context)
         })
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_analysis::Comparison;
+use flameline_blame::Answer;
 use flameline_load::settings::{self, FILE_NAME, Problem};
 use flameline_load::{Argument, Keep, Settings};
 use flameline_record::{self as record, Bisected, Bisection, Observer, Recorded};
@@ -97,12 +97,15 @@ impl Request {
         record::bisect(what, range, observer, &|folder| self.compare_recording(folder))
     }
 
-    fn compare_recording(&self, folder: &Path) -> std::result::Result<Arc<Comparison>, String> {
+    fn compare_recording(&self, folder: &Path) -> std::result::Result<Arc<Answer>, String> {
         let arguments =
             [BASELINE, CURRENT].map(|side| folder.join(side).to_string_lossy().into_owned()).into();
-        let outcome =
-            Self { arguments, ..self.clone() }.resolve().and_then(|(spec, _)| spec.open(&Arc::default()));
-        outcome.map(|it| it.comparison.clone()).map_err(|error| error.to_string())
+        let outcome = Self { arguments, ..self.clone() }.resolve().and_then(|(mut spec, _)| {
+            // The recorder has chosen the case itself.
+            spec.chosen.insert("case".into(), Default::default());
+            spec.open(&Arc::default())
+        });
+        outcome.map(|it| it.in_source.answer().clone()).map_err(|error| error.to_string())
     }
 
     /// The flags and the typed sides as one layer of settings, in which paths do not depend on the root.

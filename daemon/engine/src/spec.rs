@@ -7,6 +7,7 @@ use std::time::Instant;
 use flameline_analysis::Choices;
 use flameline_analysis::Comparison;
 use flameline_blame::{NoDiff, Versions};
+use flameline_load::cases::Alone;
 use flameline_load::{Argument, Input, Keep, Loader, Settings, Sides, settings};
 use flameline_model::{Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
@@ -136,10 +137,19 @@ impl Spec {
 
     /// Blocks. An input that is `known` is not read again unless its file has changed.
     pub(crate) fn load(&self, known: Vec<Arc<Input>>, progress: &Arc<Progress>) -> Result<Sides> {
-        if self.confined {
-            self.arguments(&self.baseline)
-                .chain(self.arguments(&self.current))
-                .try_for_each(|it| self.confine_all(&it))?;
+        let confine = |sides: [&[String]; 2]| {
+            let mut arguments =
+                sides.into_iter().flat_map(|side| self.arguments(side)).filter(|_| self.confined);
+            arguments.try_for_each(|it| self.confine_all(&it))
+        };
+        confine([&self.baseline, &self.current])?;
+        let (case, alone) = (self.choices(None).case, Alone::of(&self.baseline, &self.current, &self.start));
+        let of_case = case.as_ref().and_then(|case| alone.as_ref()?.sides_of(case));
+        let [baseline, current] = of_case
+            .as_ref()
+            .map_or([&self.baseline[..], &self.current], |it| it.each_ref().map(std::slice::from_ref));
+        if of_case.is_some() {
+            confine([baseline, current])?;
         }
         let loader = Loader {
             unit: self.choices(None).unit,
@@ -153,7 +163,9 @@ impl Spec {
             ..Loader::new(&self.start, &self.settings)
         };
         let start = Instant::now();
-        let sides = loader.load((!self.baseline.is_empty()).then_some(&self.baseline), &self.current)?;
+        let mut sides = loader.load((!baseline.is_empty()).then_some(baseline), current)?;
+        sides.cases = alone.map(|it| it.names()).unwrap_or_default();
+        case.iter().try_for_each(|case| sides.require_case(case))?;
         let labels: Vec<_> = sides.baseline.iter().chain([&sides.current]).map(|runs| &*runs.label).collect();
         let read = weight(progress.bytes_done() as f64, Dimension::Bytes);
         tracing::info!("loaded {} ({read}) in {:.0?}", labels.join(" and "), start.elapsed());

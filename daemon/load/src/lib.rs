@@ -11,6 +11,7 @@
 //! ```
 
 mod argument;
+pub mod cases;
 mod compare;
 mod error;
 mod http;

@@ -28,6 +28,8 @@ pub struct Sides {
     pub saved: Option<Choices>,
     /// What a snapshot kept of the diff between the sides.
     pub edits: Option<Arc<StoredEdits>>,
+    /// The names of the cases that have a recording of their own beside this one.
+    pub cases: Vec<String>,
 }
 
 /// The profiles of one side. There is at least one.
@@ -85,7 +87,7 @@ pub struct InputHash {
 
 impl Sides {
     pub fn new(baseline: Option<Runs>, current: Runs) -> Self {
-        Self { baseline, current, saved: None, edits: None }
+        Self { baseline, current, saved: None, edits: None, cases: Vec::new() }
     }
 
     /// Those of the baseline and of the current side. `None` without a baseline.

@@ -36,6 +36,8 @@ pub struct Options {
     only_my_code: Option<bool>,
     /// A value type, such as alloc_space.
     weight: Option<String>,
+    /// One test or benchmark that changed, by a part of its name.
+    case: Option<String>,
     /// A thread's name or index, or all.
     thread: Option<String>,
     /// Rows in each list; 10 by default, 0 for all.
@@ -47,15 +49,15 @@ impl Sides {
         if self.baseline.is_some() && self.current.is_none() {
             return Err(Failure("Give `current` too. For a single profile, give `current` alone.".into()));
         }
-        let Options { focus, ignore, hide, label, only_my_code, weight, thread, limit: _ } = options;
-        let [focus, ignore, hide, label, weight, thread] =
-            [focus, ignore, hide, label, weight, thread].map(Clone::clone);
+        let Options { focus, ignore, hide, label, only_my_code, weight, case, thread, limit: _ } = options;
+        let [focus, ignore, hide, label, weight, case, thread] =
+            [focus, ignore, hide, label, weight, case, thread].map(Clone::clone);
         let filter = Filter { focus, ignore, hide, label, only_my_code: *only_my_code };
         let request = Request {
             root: Some(root.to_owned()),
             flags: Settings {
                 since: self.since.clone(),
-                choices: Choices { weight, thread, filter, ..Choices::default() },
+                choices: Choices { weight, case, thread, filter, ..Choices::default() },
                 ..Settings::default()
             },
             confined: true,

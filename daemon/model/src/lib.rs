@@ -30,7 +30,7 @@ mod unit;
 mod warning;
 
 pub use builder::Builder;
-pub use case::{Case, CaseKind, CaseStatus};
+pub use case::{Case, CaseHunk, CaseKind, CaseLine, CaseStatus, ChangedCase};
 pub use function::{Activity, Frame, Function, Identity, LineMeaning};
 pub use ids::{FrameId, FunctionId, LabelSetId, StackId, StringId};
 pub use index::Index;

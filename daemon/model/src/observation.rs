@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Case;
+use crate::{Case, ChangedCase};
 
 /// All the timed runs of one side.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,12 @@ pub struct Observations {
     /// The tests and benchmarks of both sides.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub cases: Vec<Case>,
+    /// The command was told to run its one case alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_narrowed: bool,
+    /// Only the current side has these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub changed: Vec<ChangedCase>,
     /// The other side's run at the same index belongs to the same pair.
     pub runs: Vec<Observation>,
 }
@@ -75,6 +81,8 @@ impl Observations {
             blind_spot: None,
             exit_code: 0,
             cases: Vec::new(),
+            is_narrowed: false,
+            changed: Vec::new(),
             runs,
         }
     }
@@ -89,6 +97,13 @@ impl Usage {
     /// How many cores it kept busy while it worked.
     pub fn cores(&self) -> Option<f64> {
         Some(self.cpu_ms? / self.working_ms.filter(|&working| working > 0.0)?)
+    }
+
+    /// The usage of so many times the work.
+    pub fn times(self, factor: f64) -> Self {
+        let [cpu_ms, waiting_ms, working_ms] =
+            [self.cpu_ms, self.waiting_ms, self.working_ms].map(|ms| Some(ms? * factor));
+        Self { wall_ms: self.wall_ms * factor, cpu_ms, waiting_ms, working_ms, ..self }
     }
 
     /// The usage of this run and of one that follows it.

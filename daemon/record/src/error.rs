@@ -15,6 +15,9 @@ pub enum Error {
     /// The request cannot work as it stands. The text says what to change.
     #[error("{0}")]
     Refused(String),
+    /// The case that was asked for cannot be compared. The text says why.
+    #[error("{0}")]
+    NoCase(String),
     #[error("cannot find the program `{0}`")]
     NoProgram(String),
     #[error(

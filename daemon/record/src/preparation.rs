@@ -26,7 +26,6 @@ impl Recorder<'_> {
     pub fn prepare_working_tree(&self, mut side: Side, changed: Option<&[String]>) -> Result<Ready, Error> {
         self.build(&mut side)?;
         let (first_run, work) = self.try_out(&side)?;
-        side.exit_code = first_run.as_ref().map_or(0, Timed::exit_code);
         let mut ready = Ready { side, first_run, work, blind_spot: None };
         let (side, used) = (&ready.side, ready.used());
         let was_built = self.builds() || ready.footprint().is_some_and(|it| !it.built_from.is_empty());
@@ -78,7 +77,7 @@ impl Recorder<'_> {
             packages.install(&self.observer)?;
         }
 
-        let expected = model.map(|model| model.side.exit_code);
+        let expected = model.and_then(|model| model.first_run.as_ref()).map(Timed::exit_code);
         let (first_run, work) = loop {
             let tried = self.try_out(&side);
             let has_failed = match &tried {
@@ -89,7 +88,6 @@ impl Recorder<'_> {
                 break tried.map_err(|cause| side.blamed(cause))?;
             }
         };
-        side.exit_code = first_run.as_ref().map_or(0, Timed::exit_code);
         let mut ready = Ready { side, first_run, work, blind_spot: None };
         let (own, twin) = (ready.used(), ready.side.twin.as_ref().expect("a checkout is a twin"));
         let change = Change::new(&root, &changed, &(&used.read | &own.read));
@@ -123,8 +121,7 @@ impl Recorder<'_> {
         self.begin(&format!("Trying the command in {}", side.title()))?;
         let mut trial = Trial::new(&side.root, !self.is_compared);
         let order = Order { is_traced: self.is_compared, ..Order::default() };
-        let mut runs = self.runs(side, &Plan::default());
-        runs.exit_code = Some(0).filter(|_| !self.is_compared);
+        let runs = self.runs(side, &Plan::default(), Some(0).filter(|_| !self.is_compared));
         let timed = runs.time(0, &order, Output::Shown, &mut trial)?;
         Ok((Some(timed), trial.work))
     }

@@ -52,8 +52,7 @@ pub(crate) struct Runs<'a> {
     plan: String,
     /// What whoever opens the recording should know.
     pub warnings: Mutex<BTreeSet<String>>,
-    /// What a run must end with. `None` takes any code, but no crash.
-    pub exit_code: Option<i32>,
+    exit_code: Option<i32>,
     request: &'a Request,
     observer: &'a Arc<dyn Observer>,
     is_compared: bool,
@@ -141,14 +140,14 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// How to run a side, so that it follows the plan.
-    pub fn runs<'s>(&'s self, side: &'s Side, plan: &Plan) -> Runs<'s> {
+    /// How to run a side, so that it follows the plan. Without an `exit_code`, a run may end with any, but not crash.
+    pub fn runs<'s>(&'s self, side: &'s Side, plan: &Plan, exit_code: Option<i32>) -> Runs<'s> {
         Runs {
             side,
             steps: side.steps.iter().filter_map(|step| step.following(plan)).collect(),
             plan: serde_json::json!(plan).to_string(),
             warnings: Mutex::default(),
-            exit_code: Some(side.exit_code),
+            exit_code,
             request: self.request,
             observer: &self.observer,
             is_compared: self.is_compared,

@@ -3,13 +3,12 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use flameline_analysis::Comparison;
 use flameline_store::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
 
 use crate::baseline::Baseline;
 use crate::cases::Plan;
 use crate::error::Error;
-use crate::experiment::{Experiment, Goal};
+use crate::experiment::{Experiment, Goal, Wanted, is_explained};
 use crate::process::Output;
 use crate::profiled::ProfiledRuns;
 use crate::recorder::Recorder;
@@ -48,7 +47,8 @@ fn one_side(recorder: &Recorder, out: &Path) -> Result<(Results, usize), Error> 
     current.blind_spot.iter().for_each(|sentence| observer.note(sentence));
     recorder.settle_profiler(&current, &[])?;
     let profiler = recorder.profiler().map_err(Error::Refused)?;
-    let mut profiled = ProfiledRuns::new(vec![recorder.runs(&current.side, &Plan::default())], results);
+    let mut profiled =
+        ProfiledRuns::new(vec![recorder.runs(&current.side, &Plan::default(), Some(0))], results);
     for run in 1..=runs {
         let title = current.side.title();
         let begun =
@@ -92,21 +92,7 @@ fn both_sides(recorder: &Recorder, revision: &str, out: &Path) -> Result<(Result
     let goal = Goal {
         precision: &|whole| request.precision_for(whole),
         is_explained: &mut is_explained,
-        wants_profiles: true,
+        profiles: Wanted::WholeAndCases,
     };
     Experiment::run(recorder, sides.each_ref(), results, goal)
-}
-
-/// Whether more profiles would add nothing: the whole did not change, or half of its change has a reason.
-fn is_explained(comparison: &Comparison) -> bool {
-    let Some(changes) = comparison.changes() else { return true };
-    let whole = changes.whole;
-    if !changes.is_measured {
-        return whole.stands_out || whole.cost.percent.abs() < flameline_analysis::DEFAULT_LIMIT;
-    }
-    let parts = changes.culprits.iter().map(|culprit| culprit.difference).chain(changes.unsampled);
-    let explained: f64 = parts.map(|part| part.cost.percent / whole.cost.percent).sum();
-    !whole.stands_out
-        || explained >= 0.5
-        || comparison.measured().is_some_and(|measured| measured.is_due_to_cores())
 }

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use flameline_analysis::{Comparison, Difference};
+use flameline_analysis::Difference;
+use flameline_blame::Answer;
 
 /// Compares the two sides in a recording's folder as the user's report will, to tell whether the runs are enough.
-pub type Compare<'a> = dyn Fn(&Path) -> Result<Arc<Comparison>, String> + 'a;
+pub type Compare<'a> = dyn Fn(&Path) -> Result<Arc<Answer>, String> + 'a;
 
 /// What to record. Start from [`Request::new`] and change what differs.
 #[derive(Clone, Debug)]
@@ -40,6 +41,8 @@ pub struct Request {
     pub budget: Option<Duration>,
     /// Never run the sides at once.
     pub in_turns: bool,
+    /// Of two sides, measure only the test or benchmark whose name holds this.
+    pub case: Option<String>,
 }
 
 impl Request {
@@ -58,7 +61,13 @@ impl Request {
             precision: None,
             budget: None,
             in_turns: false,
+            case: None,
         }
+    }
+
+    /// Whether the runs are ended from outside, by a load or by the clock.
+    pub(crate) fn is_server(&self) -> bool {
+        self.load.is_some() || self.duration.is_some()
     }
 
     /// By default 1.5, or a tenth of the cost if that is more.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use flameline_store::atomic;
 use flameline_store::recording::{
-    CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, is_first_release_run,
+    CASES, CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, is_first_release_run,
 };
 
 use crate::Error;
@@ -147,15 +147,16 @@ fn clear(old: &Path, new: &Path, earlier: Earlier) {
     if old.is_symlink() {
         return;
     }
-    let Ok(Contents { recorded, others }) = Contents::of(old) else { return };
+    let Ok(Contents { recorded, folders, others }) = Contents::of(old) else { return };
     for name in others.iter().filter(|name| new.join(name).symlink_metadata().is_err()) {
         let _ = fs::rename(old.join(name), new.join(name));
     }
     for file in recorded.iter().filter(|_| earlier == Earlier::Removed) {
         let _ = fs::remove_file(file);
     }
-    let _ = fs::remove_dir(old.join(SOURCES));
-    let _ = fs::remove_dir(old);
+    for folder in folders {
+        let _ = fs::remove_dir(folder);
+    }
 }
 
 /// With `-o .`, a folder named `current` may well be the user's own.
@@ -177,13 +178,15 @@ fn require_only_runs(side: &Path) -> Result<(), Error> {
 /// A side's folder, parted into the files that a recording wrote and the names of all else.
 struct Contents {
     recorded: Vec<PathBuf>,
+    /// Those that hold the recorded files, the innermost first.
+    folders: Vec<PathBuf>,
     others: Vec<OsString>,
 }
 
 impl Contents {
     fn of(side: &Path) -> Result<Self, Error> {
         let description = Description::read(side).at(side)?;
-        let (mut recorded, mut others) = (Vec::new(), Vec::new());
+        let (mut recorded, mut folders, mut others) = (Vec::new(), Vec::new(), Vec::new());
         for entry in fs::read_dir(side).at(side)? {
             let entry = entry.at(side)?;
             let (name, path, kind) = (entry.file_name(), entry.path(), entry.file_type().at(side)?);
@@ -202,9 +205,18 @@ impl Contents {
                     };
                     recorded.extend(copies.filter(is_listed).map(|copy| copy.path()));
                 }
+                Some(_) if kind.is_dir() && name == CASES => {
+                    let cases = fs::read_dir(&path).at(&path)?.flatten();
+                    for case in cases.filter(|case| case.file_type().is_ok_and(|kind| kind.is_dir())) {
+                        let inner = Self::of(&case.path())?;
+                        recorded.extend(inner.recorded);
+                        folders.extend(inner.folders);
+                    }
+                }
                 _ => others.push(name),
             }
         }
-        Ok(Self { recorded, others })
+        folders.extend([side.join(SOURCES), side.join(CASES), side.to_owned()]);
+        Ok(Self { recorded, folders, others })
     }
 }

@@ -10,7 +10,6 @@ use std::time::{Duration, Instant};
 use flameline_store::recording::Times;
 
 use crate::activity::{self, Activity};
-use crate::command::CommandLine;
 use crate::ending::chosen_code;
 use crate::process::{Child, Ending, Exit, Output, POLL, WHOLE_OUTPUT, milliseconds};
 use crate::scaffolding::is_scaffolding;
@@ -109,10 +108,7 @@ impl Run<'_> {
     }
 
     /// Gives the sum of the steps' times.
-    pub fn each_step(
-        &self,
-        mut take: impl FnMut(&CommandLine) -> Result<Times, Error>,
-    ) -> Result<Times, Error> {
+    pub fn each_step(&self, mut take: impl FnMut(&Step) -> Result<Times, Error>) -> Result<Times, Error> {
         let mut sum = Times { wall_ms: 0.0, cpu_ms: Some(0.0), profiled_cpu_ms: None, waiting_ms: Some(0.0) };
         for step in self.steps {
             let (times, add) = (take(step)?, |sum: Option<f64>, more: Option<f64>| Some(sum? + more?));

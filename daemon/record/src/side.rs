@@ -23,8 +23,6 @@ pub(crate) struct Side {
     pub command: CommandLine,
     /// The shell text of `--build`, as this side runs it.
     pub build: Option<String>,
-    /// What each of its runs must end with.
-    pub exit_code: i32,
     /// What a run consists of, once the side is built.
     pub steps: Vec<Step>,
     pub build_folder: Option<BuildFolder>,
@@ -56,7 +54,6 @@ impl Side {
             typed: command.clone(),
             command,
             build,
-            exit_code: 0,
             steps: Vec::new(),
             build_folder: None,
             created,
@@ -85,7 +82,6 @@ impl Side {
             typed: typed.command.clone(),
             command,
             build,
-            exit_code: 0,
             steps: Vec::new(),
             build_folder: None,
             created,

@@ -1,11 +1,13 @@
 //! What happened to the tests and benchmarks of a recording, in words.
 
 use flameline_analysis::{CaseChange, Comparison, Difference};
-use flameline_model::{CaseKind, CaseStatus};
+use flameline_blame::Answer;
+use flameline_model::{CaseKind, CaseStatus, Dimension};
 
 use crate::{format, words};
 
 const LONGEST_NAME: usize = 80;
+const LONGEST_IN_HINT: usize = 32;
 const NAMED: usize = 3;
 const LEFT_OUT: [(CaseStatus, &str); 4] = [
     (CaseStatus::Failed, "failing"),
@@ -14,16 +16,18 @@ const LEFT_OUT: [(CaseStatus, &str); 4] = [
     (CaseStatus::Edited, "edited"),
 ];
 
-/// The headline's sentences, with no full stops: "“ParseShort” is 96% slower, and 2 more benchmarks got slower too".
-pub(crate) fn sentences(comparison: &Comparison) -> Vec<String> {
-    let cases = comparison.cases();
+/// What the table calls the time in no case.
+pub(crate) const OUTSIDE: &str = "(start-up, imports and fixtures)";
+
+/// The headline's sentences, with no full stops: "“ParseShort” is 96% slower, from ids.go:10".
+pub(crate) fn sentences(answer: &Answer) -> Vec<String> {
+    let cases = answer.cases();
+    // One case alone is the whole, unless it is a test that was picked from a suite.
+    let is_whole = cases.len() == 1 && answer.alone().is_none_or(|it| it.case.kind == CaseKind::Benchmark);
     let changed = |rose: bool| {
-        // One case alone is the whole.
-        let mut changed = cases
-            .iter()
-            .filter(|_| cases.len() > 1)
-            .filter(|it| it.change().is_some_and(|it| it.rose() == rose));
-        let (first, others) = (changed.next()?, Vec::from_iter(changed));
+        let is_meant = |&at: &usize| !is_whole && cases[at].change().is_some_and(|it| it.rose() == rose);
+        let mut changed = (0..cases.len()).filter(is_meant);
+        let (first, others) = (changed.next()?, Vec::from_iter(changed.map(|at| &cases[at])));
         let word = if rose { "slower" } else { "faster" };
         let more = match others.len() {
             0 => String::new(),
@@ -31,8 +35,10 @@ pub(crate) fn sentences(comparison: &Comparison) -> Vec<String> {
                 format!(", and {} got {word} too", format::count(count, &format!("more {}", noun(&others))))
             }
         };
-        Some(format!("{} is {}{more}", quoted(first), factor(&first.change()?)))
+        Some(sentence(answer, first)? + &more)
     };
+    let outside = outside(answer).filter(|it| it.stands_out);
+    let outside = outside.map(|it| format!("Start-up, imports and fixtures are {}", factor(&it)));
     let left_out = Vec::from_iter(cases.iter().filter(|it| it.case.status != CaseStatus::Both));
     let counts = LEFT_OUT.iter().filter_map(|&(status, word)| {
         let count = left_out.iter().filter(|it| it.case.status == status).count();
@@ -44,7 +50,7 @@ pub(crate) fn sentences(comparison: &Comparison) -> Vec<String> {
         let verb = if left_out.len() == 1 { " is" } else { "s are" };
         format!("{first}{last} {}{verb} not compared", noun(&left_out))
     });
-    [changed(true), changed(false), not_compared].into_iter().flatten().collect()
+    [changed(true), changed(false), outside, not_compared].into_iter().flatten().collect()
 }
 
 /// What stands under the table of those that changed: how many did not, and which were left out.
@@ -63,20 +69,54 @@ pub(crate) fn rest(comparison: &Comparison) -> Option<String> {
     }
     for (status, word) in LEFT_OUT {
         let all = Vec::from_iter(cases.iter().filter(|it| it.case.status == status));
-        let mut names = Vec::from_iter(all.iter().take(NAMED).map(|it| quoted(it)));
+        let mut names = Vec::from_iter(all.iter().take(NAMED).map(|it| quoted(&it.case.name)));
         names.extend((all.len() > NAMED).then(|| format!("and {} more", all.len() - NAMED)));
         sentences.extend((!all.is_empty()).then(|| format!("Left out as {word}: {}.", names.join(", "))));
     }
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
-/// Backticks would make a function of it.
-pub(crate) fn quoted(change: &CaseChange) -> String {
-    format!("“{}”", name(change).replace('`', "'"))
+/// "“ParseShort” is 96% slower, from ids.go:10", with no full stop. `None` unless the case at this index changed.
+pub fn sentence(answer: &Answer, at: usize) -> Option<String> {
+    let case = &answer.cases()[at];
+    let from = place_of_hunk(answer, at).map(|place| format!(", from {}", place.replace('`', "'")));
+    Some(format!("{} is {}{}", quoted(&case.case.name), factor(&case.change()?), from.unwrap_or_default()))
 }
 
-pub(crate) fn name(change: &CaseChange) -> String {
-    format::shorten_name(&format::printable(&change.case.name), LONGEST_NAME).into_owned()
+/// `▲ 4.1× slower · 20 → 82 ms`
+pub fn label(change: &Difference) -> String {
+    let times = format::change(change.weights, Dimension::Milliseconds);
+    format!("{} {} · {times}", words::arrow(change.rose()), factor(change))
+}
+
+/// The label on a definition whose line is `text`. It names the case if that line does not, as it does no parameters.
+pub fn hint(first: &CaseChange, text: &str, more: usize) -> Option<String> {
+    let own = [" > ", "::", ": ", "#"]
+        .iter()
+        .fold(&*first.case.name, |name, sign| name.rsplit(sign).next().unwrap_or(name));
+    let name =
+        (!text.contains(own)).then(|| format::printable(&format::shorten(own, LONGEST_IN_HINT)).into_owned());
+    let parts = [Some(label(&first.change()?)), name, (more > 0).then(|| format!("and {more} more"))];
+    Some(Vec::from_iter(parts.into_iter().flatten()).join(" · "))
+}
+
+/// Where the hunk is that changed the case at this index.
+pub(crate) fn place_of_hunk(answer: &Answer, at: usize) -> Option<String> {
+    let hunk = answer.hunk_of_case(at)?;
+    Some(format::printable(&format!("{}:{}", hunk.path(), hunk.main_line())).into_owned())
+}
+
+pub(crate) fn outside(comparison: &Comparison) -> Option<Difference> {
+    comparison.measured()?.outside_cases
+}
+
+/// Backticks would make a function of it.
+pub fn quoted(name: &str) -> String {
+    format!("“{}”", shown(name).replace('`', "'"))
+}
+
+pub fn shown(name: &str) -> String {
+    format::shorten_name(&format::printable(name), LONGEST_NAME).into_owned()
 }
 
 /// What they all are, or else "case".

@@ -27,9 +27,11 @@ pub fn of(answer: &Answer) -> String {
                 true => format!(". {}", capitalized(&reason)),
                 false => format!(": {reason}"),
             });
+            let alone =
+                answer.alone().map(|it| format!("Only {} ran. ", crate::cases::quoted(&it.case.name)));
             let is_estimate = !changes.is_measured && !changes.evidence().is_exact;
             let sentences = [
-                Some(whole(answer, changes) + &reason.unwrap_or_default()),
+                Some(alone.unwrap_or_default() + &whole(answer, changes) + &reason.unwrap_or_default()),
                 answer.hiding_work().map(|work| {
                     format!("That is for the same work: the current side did {work:.2}× as much")
                 }),
@@ -116,7 +118,7 @@ fn whole(comparison: &Comparison, changes: &Changes) -> String {
     }
 }
 
-fn reason(comparison: &Comparison, changes: &Changes) -> Option<String> {
+fn reason(comparison: &Answer, changes: &Changes) -> Option<String> {
     let whole = changes.whole;
     let (rose, fell): (Vec<&Culprit>, Vec<&Culprit>) =
         changes.culprits.iter().partition(|culprit| culprit.difference.rose());
@@ -142,6 +144,8 @@ fn reason(comparison: &Comparison, changes: &Changes) -> Option<String> {
         {
             None
         }
+        // The edit is a better reason than any function.
+        true if comparison.hunks().next().is_some() => None,
         true => (whole.stands_out && whole.cost.verdict != Verdict::Unknown)
             .then(|| "no one function explains it".into()),
     }

@@ -1,6 +1,6 @@
 //! Everything behind a hint, as Markdown.
 
-use flameline_analysis::{Basis, Matching, Weights, Which};
+use flameline_analysis::{Basis, Hunk, Matching, Weights, Which};
 use flameline_blame::Answer;
 use flameline_blame::hints::{Hint, Site, Standing};
 use flameline_model::Identity;
@@ -11,6 +11,7 @@ use crate::{format, words};
 
 /// A longer name is cut, in characters.
 const LONGEST_NAME: usize = 300;
+const MOST_CASES: usize = 5;
 /// VS Code draws a hover's table with no room between its cells.
 const GAP: &str = "&emsp;";
 
@@ -37,6 +38,18 @@ pub fn of(answer: &Answer, hint: &Hint) -> String {
     paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
+/// For the definition of the cases at these indices, which all changed.
+pub fn of_cases(answer: &Answer, cases: &[usize]) -> String {
+    let of = |&at: &usize| {
+        let (case, change) = (&answer.cases()[at].case, answer.cases()[at].change()?);
+        let (label, interval) = (crate::cases::label(&change), words::interval(change.cost));
+        Some(format!("{}: {}", code(&case.name), escape(&format!("{label} ({interval})"))))
+    };
+    let more = (cases.len() > MOST_CASES).then(|| format!("And {} more.", cases.len() - MOST_CASES));
+    let hunk = cases.iter().find_map(|&at| answer.hunk_of_case(at)).map(|hunk| comes_from(answer, hunk));
+    Vec::from_iter(cases.iter().take(MOST_CASES).filter_map(of).chain(more).chain(hunk)).join("\n\n")
+}
+
 /// Names are the only part of the sentence that stands in backticks.
 fn change(answer: &Answer, site: &Site) -> Option<String> {
     let sentence = words::of_change(answer, site.row(), site.change);
@@ -50,9 +63,13 @@ fn change(answer: &Answer, site: &Site) -> Option<String> {
 fn edit(answer: &Answer, site: &Site) -> Option<String> {
     site.change.own()?;
     let hunk = site.rows.iter().chain(&site.stands_for).find_map(|&row| answer.hunk_behind(row))?;
+    Some(comes_from(answer, hunk))
+}
+
+fn comes_from(answer: &Answer, hunk: &Hunk) -> String {
     let place = code(&format!("{}:{}", hunk.path(), hunk.main_line()));
     let diff = as_diff(answer, hunk).map(|diff| format!("\n\n{diff}")).unwrap_or_default();
-    Some(format!("It comes from the edit at {place}.{diff}"))
+    format!("It comes from the edit at {place}.{diff}")
 }
 
 fn weight(answer: &Answer, site: &Site) -> String {

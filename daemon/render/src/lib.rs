@@ -10,7 +10,7 @@
 //! assert_eq!(format::delta(310.2, Dimension::Milliseconds), "+310 ms");
 //! ```
 
-mod cases;
+pub mod cases;
 pub mod format;
 pub mod headline;
 pub mod hover;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use flameline_engine::{self as engine, Hint, Kind, Outcome, blocking};
+use flameline_engine::{self as engine, CaseHint, Hint, Kind, Outcome, blocking};
 use flameline_render::{hover, label};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
@@ -26,18 +26,22 @@ pub async fn inlay_hints(context: &Context, params: InlayHintParams) -> Fallible
     }
     let lines = params.range.start.line..=params.range.end.line;
     let hints = Hinted::ask(context, &params.text_document.uri, move |document| {
-        let inlay = |hint: Hint| InlayHint {
-            tooltip: Some(InlayHintTooltip::MarkupContent(document.markup(&hint))),
-            position: position(hint.position),
-            label: document.label(&hint).into(),
+        let inlay = |(at, label, hover): (engine::Position, String, MarkupContent)| InlayHint {
+            tooltip: Some(InlayHintTooltip::MarkupContent(hover)),
+            position: position(at),
+            label: label.into(),
             kind: None,
             text_edits: None,
             padding_left: Some(true),
             padding_right: None,
             data: None,
         };
-        let all = document.hints()?.into_iter();
-        Some(all.filter(|hint| lines.contains(&hint.position.line)).map(inlay).collect())
+        let (mut hints, mut cases) = document.hints_and_cases()?;
+        hints.retain(|hint| lines.contains(&hint.position.line));
+        cases.retain(|hint| lines.contains(&hint.position.line));
+        let hints = hints.iter().map(|hint| (hint.position, document.label(hint), document.markup(hint)));
+        let cases = cases.into_iter().map(|hint| (hint.position, hint.label, document.in_markup(hint.hover)));
+        Some(hints.chain(cases).map(inlay).collect())
     });
     Ok(Some(hints.await?.unwrap_or_default()))
 }
@@ -97,6 +101,13 @@ impl Hinted {
         Some(self.outcome.hints().in_file(&self.path)).filter(|hints| !hints.is_empty())
     }
 
+    /// The same with the hints of the cases that changed. On its line, such a hint replaces any other.
+    pub fn hints_and_cases(&self) -> Option<(Vec<Hint>, Vec<CaseHint>)> {
+        let (mut hints, cases) = (self.hints().unwrap_or_default(), self.outcome.case_hints(&self.path));
+        hints.retain(|hint| cases.iter().all(|case| case.position.line != hint.position.line));
+        (hints.len() + cases.len() > 0).then_some((hints, cases))
+    }
+
     pub fn label(&self, hint: &Hint) -> String {
         label::of(self.outcome.hints(), hint)
     }
@@ -120,11 +131,15 @@ impl Hinted {
     }
 
     fn markup(&self, hint: &Hint) -> MarkupContent {
-        if self.client.wants_plain_hovers {
-            let value = plain_text::of_markdown(&hover::of(self.outcome.answer(), hint));
-            return MarkupContent { kind: MarkupKind::PlainText, value };
+        let is_plain = self.client.wants_plain_hovers;
+        self.in_markup(if is_plain { hover::of(self.outcome.answer(), hint) } else { self.hover(hint) })
+    }
+
+    fn in_markup(&self, markdown: String) -> MarkupContent {
+        match self.client.wants_plain_hovers {
+            true => MarkupContent { kind: MarkupKind::PlainText, value: plain_text::of_markdown(&markdown) },
+            false => MarkupContent { kind: MarkupKind::Markdown, value: markdown },
         }
-        MarkupContent { kind: MarkupKind::Markdown, value: self.hover(hint) }
     }
 }
 

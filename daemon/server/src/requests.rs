@@ -5,7 +5,9 @@
 
 use std::path::Path;
 
-use flameline_engine::{Error, Export, Hint, Jump, ListedFunction, NewTab, Position, Which, Width, blocking};
+use flameline_engine::{
+    CaseHint, Error, Export, Hint, Jump, Kind, ListedFunction, NewTab, Position, Which, Width, blocking,
+};
 use flameline_render::svg;
 use tower_lsp::lsp_types::Url;
 
@@ -118,7 +120,19 @@ impl Handle for AnnotationsParams {
                 stale: hint.stale,
                 strength: hint.strength,
             };
-            let annotations = document.hints()?.into_iter().map(drawn).collect();
+            let of_case = |hint: CaseHint| DocumentHint {
+                hover: hint.hover,
+                line: hint.position.line,
+                kind: Kind::Function,
+                label: hint.label,
+                tone: hint.tone,
+                stale: false,
+                strength: 1.0,
+            };
+            let (hints, cases) = document.hints_and_cases()?;
+            let mut annotations =
+                Vec::from_iter(hints.into_iter().map(drawn).chain(cases.into_iter().map(of_case)));
+            annotations.sort_by_key(|hint| hint.line);
             Some(AnnotationsResult { generation: document.outcome.generation, version, annotations })
         });
         Ok(result.await?.unwrap_or(AnnotationsResult { version, ..AnnotationsResult::default() }))
@@ -151,6 +165,13 @@ impl Handle for LargestChangesParams {
             generation,
             changes: largest.into_iter().map(change).collect::<Fallible<_>>()?,
         })
+    }
+}
+
+impl Handle for CasesParams {
+    async fn handle(self, context: &Context) -> Fallible<Vec<ListedCase>> {
+        let outcome = context.session.outcome(&self.id)?;
+        Ok(blocking(move || Ok(outcome.changed_cases())).await?)
     }
 }
 

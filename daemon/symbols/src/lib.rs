@@ -20,7 +20,6 @@ macro_rules! pattern {
     };
 }
 
-pub mod harness;
 mod language;
 pub mod library;
 mod name_key;

@@ -46,7 +46,7 @@ class ChangesList implements vscode.TreeDataProvider<Change> {
 
   followFocus(): void {
     const status = this.services.comparisons.inFocus();
-    const subject = `${status?.id ?? ""} ${status?.generation ?? 0}`;
+    const subject = this.services.comparisons.subjectInFocus();
     if (subject === this.subject) return;
     this.subject = subject;
     this.visited = undefined;

@@ -58,7 +58,7 @@ class EditsList implements vscode.TreeDataProvider<Edit> {
   constructor(private readonly services: Services) {}
 
   isOfFocus(): boolean {
-    return this.subject === this.subjectInFocus();
+    return this.subject === this.services.comparisons.subjectInFocus();
   }
 
   hasEditIn({ scheme, fsPath }: vscode.Uri): boolean {
@@ -67,7 +67,7 @@ class EditsList implements vscode.TreeDataProvider<Edit> {
 
   async refresh(): Promise<void> {
     const status = this.services.comparisons.inFocus();
-    const subject = (this.subject = this.subjectInFocus());
+    const subject = (this.subject = this.services.comparisons.subjectInFocus());
     const diff = status?.result?.compared
       ? await this.services.daemon.request("flameline/blame", { id: status.id })
       : null;
@@ -96,11 +96,6 @@ class EditsList implements vscode.TreeDataProvider<Edit> {
       ),
       command: { title: "Open the Diff", command: "flameline.openEdit", arguments: [edit] },
     };
-  }
-
-  private subjectInFocus(): string {
-    const status = this.services.comparisons.inFocus();
-    return `${status?.id ?? ""} ${status?.generation ?? 0}`;
   }
 }
 

@@ -55,6 +55,12 @@ export function ValueTypes({ summary }: { summary: ViewSummary }): JSX.Element {
   );
 }
 
+/** Narrows every view to one test or benchmark. */
+export function Cases({ summary }: { summary: ViewSummary }): JSX.Element | null {
+  const [chosen, offers] = [summary.case ?? "", summary.cases];
+  return offers.length === 0 ? null : <Offers label="Case" chosen={chosen} text={chosen} offers={offers} />;
+}
+
 export function Threads({ side, role }: { side: SideSummary; role: Role }): JSX.Element | null {
   const { thread, threads, selectedThreads } = side;
   if (thread === null) return null;

@@ -4,7 +4,6 @@ use flameline_model::Dimension;
 use flameline_symbols::Role;
 use rustc_hash::FxHashSet;
 
-use super::clock::Clock;
 use super::owners::{Owner, Owners};
 use super::waiting;
 use crate::series::ByRow;
@@ -25,11 +24,10 @@ pub(crate) struct Charged {
 }
 
 impl Charged {
-    /// The functions of `one_sided` are owners though only one side has them. With a `clock`, the waiting that no
+    /// The functions of `one_sided` are owners though only one side has them. With a clock, the waiting that no
     /// stack shows is left to that.
-    pub(super) fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>, clock: Option<&Clock>) -> Self {
-        let has_clock = clock.is_some();
-        let mut owners = Owners::new(numbers, one_sided, clock.is_some_and(|clock| clock.has_rounds));
+    pub(super) fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>, has_clock: bool) -> Self {
+        let mut owners = Owners::new(numbers, one_sided);
         let is_time = numbers.dimension() == Dimension::Milliseconds;
         let times = |side, run: usize| numbers.side(side)?.times().map(|times| &times[run]);
         let unplaced = numbers.series_of(|side, run| {
@@ -51,16 +49,14 @@ impl Charged {
         let of_nodes = numbers.map_runs(|side, at, run| owners.charge(numbers, side, at, &run.tree));
         let sums = numbers.map_runs(|side, at, run| sum(run, &of_nodes[side as usize][at]));
         let ownerless = |side: Which, run: usize| sums[side as usize][run].1;
-        let busy = numbers
-            .series_of(|side, run| sampled(side, run) - ownerless(side, run) - sums[side as usize][run].2);
-        let waiting = numbers.series_of(|side, run| match owners.is_waiting_free || owners.is_timed() {
+        let busy = numbers.series_of(|side, run| sampled(side, run) - ownerless(side, run));
+        let waiting = numbers.series_of(|side, run| match owners.is_waiting_free {
             true => 0.0,
             false => unplaced.of(side)[run] + ownerless(side, run),
         });
         // Blocking calls that the profiler saw are part of `busy`, and take no CPU time.
         let cpu_of = |side, run| {
-            let times =
-                times(side, run).filter(|_| is_time && numbers.normalize.is_none() && !owners.is_timed())?;
+            let times = times(side, run).filter(|_| is_time && numbers.normalize.is_none())?;
             let blocked = times.waiting_ms.unwrap_or(0.0) - waiting.of(side)[run];
             let is_whole =
                 numbers.runs(side)[run].threads.len() == numbers.runs(side)[run].profile.threads.len();
@@ -88,18 +84,17 @@ impl Charged {
     }
 }
 
-/// Each owner's weight in one run, that of waiting frames with no owner, and that of a timed harness.
-fn sum(run: &Run, owners: &[Owner]) -> (Vec<(RowId, f64)>, f64, f64) {
+/// Each owner's weight in one run, and that of waiting frames with no owner.
+fn sum(run: &Run, owners: &[Owner]) -> (Vec<(RowId, f64)>, f64) {
     // By node: the function that became its owner. Functions are numbered densely in a run, and rows are not.
     let mut functions = vec![0; owners.len()];
     let mut sums = vec![(Owner::NOBODY, 0.0); run.function_totals.len()];
-    let (mut waiting, mut harness) = (0.0, 0.0);
+    let mut waiting = 0.0;
     for (at, node) in run.tree.nodes.iter().enumerate().skip(1) {
         let parent = node.parent as usize;
         functions[at] = if owners[at] == owners[parent] { functions[parent] } else { node.function.0 };
         match owners[at] {
             Owner::WAITING => waiting += node.self_weight,
-            Owner::HARNESS => harness += node.self_weight,
             Owner::NOBODY => {}
             owner => {
                 sums[functions[at] as usize] = (owner, sums[functions[at] as usize].1 + node.self_weight)
@@ -108,5 +103,5 @@ fn sum(run: &Run, owners: &[Owner]) -> (Vec<(RowId, f64)>, f64, f64) {
     }
     let owned = sums.into_iter().filter(|&(_, sum)| sum > 0.0);
     let owned = owned.filter_map(|(owner, sum)| Some((owner.row()?, run.tree.convert(sum))));
-    (owned.collect(), run.tree.convert(waiting), run.tree.convert(harness))
+    (owned.collect(), run.tree.convert(waiting))
 }

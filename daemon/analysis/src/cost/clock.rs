@@ -23,8 +23,6 @@ pub(crate) struct Clock {
     pub(super) blocked: Weights,
     /// How much longer each profiled run took than its side's measured time.
     pub(super) slowness: Series,
-    /// The recorder gave benchmarks a number of rounds.
-    pub(super) has_rounds: bool,
 }
 
 /// How far the functions' costs may add up, for those that rose and for those that fell.
@@ -86,7 +84,6 @@ impl Clock {
             waiting: (unplaced, Effect { estimate: unplaced.delta(), ..waiting_change }),
             blocked,
             slowness,
-            has_rounds: measured.benchmarks().next().is_some(),
         })
     }
 

@@ -26,14 +26,11 @@ impl Changes {
         numbers.baseline()?;
         let is_timed = measured.is_some_and(|measured| measured.work == Work::Unknown);
         let charge = |one_sided: FxHashSet<RowId>| {
-            let charged = Charged::new(numbers, one_sided, clock.as_ref());
-            // A harness may count its time in CPU time, and then only its frames give it away.
-            let clock = clock.clone().filter(|_| !charged.owners.is_timed());
+            let charged = Charged::new(numbers, one_sided, clock.is_some());
             let rows = voting::heavy_owners(numbers, &charged);
             let series: Vec<Series> = rows.iter().map(|&row| charged.series(row)).collect();
-            let is_timed = is_timed || charged.owners.is_timed();
             let judge = voting::judge(numbers, &charged, (&rows, &series), clock.as_ref(), is_timed);
-            Owned { charged, judge, clock, rows, series }
+            Owned { charged, judge, clock: clock.clone(), rows, series }
         };
         let first = charge(FxHashSet::default());
         let has_stacks = Which::BOTH.iter().all(|&side| first.charged.busy.mean(side) > 0.0);
@@ -44,8 +41,7 @@ impl Changes {
         let mut changes =
             Self::find(numbers, if widespread.is_empty() { first } else { charge(widespread) }, None);
         // If everything got slower alike, a run of fixed length has the same profile.
-        changes.is_work_unknown |=
-            is_timed && !changes.charged.owners.is_timed() && !changes.whole.stands_out;
+        changes.is_work_unknown |= is_timed && !changes.whole.stands_out;
         if changes.is_work_unknown {
             changes.whole.cost.verdict = Verdict::Unknown;
         }
@@ -56,10 +52,10 @@ impl Changes {
     /// the noise, so both are the whole's.
     pub(crate) fn of_part(self, part: &Numbers) -> Option<Self> {
         part.rows().first()?;
-        let (mut judge, clock) = (self.judge, self.clock.as_ref());
+        let (mut judge, has_clock) = (self.judge, self.clock.is_some());
         judge.scale.forget_rows();
-        let widespread = widespread::find(part, &Charged::new(part, FxHashSet::default(), clock), &judge);
-        let charged = Charged::new(part, widespread, clock);
+        let widespread = widespread::find(part, &Charged::new(part, FxHashSet::default(), has_clock), &judge);
+        let charged = Charged::new(part, widespread, has_clock);
         let rows = voting::heavy_owners(part, &charged);
         let series = rows.iter().map(|&row| charged.series(row)).collect();
         let owned = Owned { charged, judge, clock: None, rows, series };

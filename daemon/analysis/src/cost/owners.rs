@@ -4,7 +4,7 @@
 //! library's growth lands on the function that calls it.
 
 use flameline_model::Dimension;
-use flameline_symbols::{Role, harness};
+use flameline_symbols::Role;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -19,15 +19,13 @@ impl Owner {
     pub const NOBODY: Self = Self(u32::MAX);
     /// For time in which nothing ran.
     pub const WAITING: Self = Self(u32::MAX - 1);
-    /// For what a timed benchmark does not measure: the program's start, and the harness's own work.
-    pub const HARNESS: Self = Self(u32::MAX - 2);
 
     pub fn is_work(self) -> bool {
-        self != Self::WAITING && self != Self::HARNESS
+        self != Self::WAITING
     }
 
     pub fn row(self) -> Option<RowId> {
-        (self.0 < Self::HARNESS.0).then_some(RowId(self.0))
+        (self.0 < Self::WAITING.0).then_some(RowId(self.0))
     }
 }
 
@@ -37,23 +35,17 @@ pub(crate) struct Owners {
     roles: Vec<Role>,
     /// The [widespread](super::widespread) functions, which are owners without being paired.
     one_sided: FxHashSet<RowId>,
-    /// By row. Empty unless a [timed harness](harness) runs most of the user's code.
-    in_harness: Vec<bool>,
     /// Waiting is spare time, so that no function is charged for it.
     pub(super) is_waiting_free: bool,
 }
 
 impl Owners {
-    pub fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>, has_rounds: bool) -> Self {
+    pub fn new(numbers: &Numbers, one_sided: FxHashSet<RowId>) -> Self {
         let role_of = |row| {
             Role::of(numbers.identity(row), numbers.module(row), numbers.kind(row), numbers.activity(row))
         };
         let rows = (0..numbers.rows().len()).into_par_iter().with_min_len(1024);
-        let mut roles: Vec<Role> = rows.clone().map(|row| role_of(RowId::new(row))).collect();
-        let is_harness = |row: RowId| {
-            roles[row.index()] != Role::Own && harness::is_timed(numbers.identity(row), has_rounds)
-        };
-        let mut in_harness: Vec<bool> = rows.map(|row| is_harness(RowId::new(row))).collect();
+        let mut roles: Vec<Role> = rows.map(|row| role_of(RowId::new(row))).collect();
         if roles.contains(&Role::Fileless) {
             // Where the user's functions have files, one without is the runtime's.
             let is_own: Vec<bool> = roles.iter().map(|&role| role == Role::Own).collect();
@@ -62,15 +54,7 @@ impl Owners {
             let role = if has_files { Role::Library } else { Role::Own };
             roles.iter_mut().filter(|known| **known == Role::Fileless).for_each(|known| *known = role);
         }
-        if !in_harness.contains(&true) || !runs_most(numbers, &in_harness, &roles) {
-            in_harness.clear();
-        }
-        Self { roles, one_sided, in_harness, is_waiting_free: false }
-    }
-
-    /// Whether each run did as much work as fitted into a time, so that totals say nothing of speed.
-    pub fn is_timed(&self) -> bool {
-        !self.in_harness.is_empty()
+        Self { roles, one_sided, is_waiting_free: false }
     }
 
     pub fn role(&self, row: RowId) -> Role {
@@ -83,22 +67,12 @@ impl Owners {
         let mut owners = vec![Owner::NOBODY; tree.nodes.len()];
         // By node: whether a library below it can no longer become the owner.
         let mut is_settled = vec![false; tree.nodes.len()];
-        // By node: whether a timed harness is above it. Garbage collection has no caller to tell by.
-        let mut is_measured = vec![false; if self.is_timed() { tree.nodes.len() } else { 0 }];
         for (at, node) in tree.nodes.iter().enumerate().skip(1) {
             let above = (owners[node.parent as usize], is_settled[node.parent as usize]);
             let Some(row) = numbers.row_of(side, run, node.function) else {
                 (owners[at], is_settled[at]) = above;
                 continue;
             };
-            if self.is_timed() {
-                let is_harness = self.in_harness[row.index()];
-                is_measured[at] = is_harness || is_measured[node.parent as usize];
-                if is_harness || !(is_measured[at] || self.role(row) == Role::GarbageCollection) {
-                    (owners[at], is_settled[at]) = (Owner::HARNESS, true);
-                    continue;
-                }
-            }
             let is_paired = || numbers.row(row).observed == Observed::Both;
             (owners[at], is_settled[at]) = match self.role(row) {
                 Role::Own if is_paired() || self.one_sided.contains(&row) => (Owner(row.0), true),
@@ -115,12 +89,4 @@ impl Owners {
         }
         owners
     }
-}
-
-/// Whether the `harness` outweighs the user's code outside it. A few benchmarks among many tests leave most of the
-/// work equal, and a test runner's own start says nothing.
-fn runs_most(numbers: &Numbers, harness: &[bool], roles: &[Role]) -> bool {
-    let either: Vec<bool> = harness.iter().zip(roles).map(|(&is, &role)| is || role == Role::Own).collect();
-    let [timed, all] = [harness, &either].map(|functions| numbers.inclusive_of(functions));
-    Which::BOTH.iter().all(|&side| timed.of(side) > all.of(side) / 2.0)
 }

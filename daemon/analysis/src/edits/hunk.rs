@@ -22,6 +22,8 @@ pub struct Hunk {
     /// The functions whose own change it explains.
     pub owners: Vec<RowId>,
     pub difference: Difference,
+    /// The cases whose change it explains, as indices into the comparison's.
+    pub cases: Vec<usize>,
     /// Empty where the source is not at hand.
     pub excerpt: Vec<ExcerptLine>,
 }

@@ -4,6 +4,7 @@
 
 mod charge;
 mod hunk;
+mod in_cases;
 mod price;
 mod suspects;
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::charge::{Account, accounts};
+use super::in_cases::{self, InCase};
 use super::suspects::suspects;
 use super::{EditMap, Hunk, Target};
 use crate::cost::Part;
@@ -60,7 +61,8 @@ impl Prices {
         };
         let parts: Vec<Part> = (0..items.len()).map(|at| sum(&[at])).collect();
         let standing: Vec<bool> = changes.judge_parts(&parts).iter().map(|it| it.stands_out).collect();
-        let groups = group(map, &items, &standing);
+        let in_cases = in_cases::find(comparison, changes, map);
+        let groups = group(map, &items, &standing, &in_cases);
         let mut differences =
             changes.judge_parts(&groups.iter().map(|(_, members)| sum(members)).collect::<Vec<_>>());
         changes.hold_to_clock(&mut Vec::from_iter(&mut differences));
@@ -68,6 +70,13 @@ impl Prices {
         let mut explained: FxHashMap<RowId, f64> = FxHashMap::default();
         let mut hunks = Vec::new();
         for ((of_group, members), difference) in groups.into_iter().zip(differences) {
+            let in_cases = in_cases.iter().filter(|it| match difference.stands_out {
+                true => it.hunks.iter().any(|hunk| of_group.contains(hunk)),
+                false => it.hunks.iter().all(|hunk| of_group.contains(hunk)),
+            });
+            let difference =
+                in_cases::sum(in_cases.clone()).filter(|_| !difference.stands_out).unwrap_or(difference);
+            let cases = in_cases.map(|it| it.case).collect();
             let accounts = || members.iter().map(|&at| &items[at].account);
             for (&owner, &weights) in accounts().flat_map(|it| &it.by_owner).filter(|_| difference.stands_out)
             {
@@ -85,7 +94,7 @@ impl Prices {
             let (first, last) = (&map.hunks[of_group[0]], &map.hunks[of_group[of_group.len() - 1]]);
             let lines = [0, 1].map(|side| first.lines[side].start..last.lines[side].end);
             let (paths, excerpt) = (first.paths.clone(), Vec::new());
-            hunks.push(Hunk { parts: of_group, paths, lines, function, owners, difference, excerpt });
+            hunks.push(Hunk { parts: of_group, paths, lines, function, owners, difference, cases, excerpt });
         }
         let rank = |it: &Hunk| if it.difference.stands_out && it.difference.rose() { f64::MAX } else { 0.0 };
         hunks.sort_by(|a, b| {
@@ -186,8 +195,14 @@ fn offset(items: &mut [Item], fell: usize, rose: usize) {
 }
 
 /// Each hunk with the items that count towards it. The untouched lines near a hunk count only if they changed, or
-/// if its own lines have no weight, and hunks that share such a change become one group.
-fn group(map: &EditMap, items: &[Item], standing: &[bool]) -> Vec<(Vec<usize>, Vec<usize>)> {
+/// if its own lines have no weight, and hunks that share such a change become one group. So do those that a case's
+/// own profile could not tell apart.
+fn group(
+    map: &EditMap,
+    items: &[Item],
+    standing: &[bool],
+    in_cases: &[InCase],
+) -> Vec<(Vec<usize>, Vec<usize>)> {
     let mut groups: Vec<(Vec<usize>, Vec<usize>)> =
         (0..map.hunks.len()).map(|hunk| (vec![hunk], Vec::new())).collect();
     let mut group_of: Vec<usize> = (0..map.hunks.len()).collect();
@@ -215,19 +230,31 @@ fn group(map: &EditMap, items: &[Item], standing: &[bool]) -> Vec<(Vec<usize>, V
             (false, &[only]) if direct[only].is_none_or(|own| !standing[own]) => vec![only],
             _ => continue,
         };
-        let first = group_of[hunks[0]];
-        for hunk in hunks {
-            let other = group_of[hunk];
-            if other != first {
-                let (hunks, members) = std::mem::take(&mut groups[other]);
-                hunks.iter().for_each(|&hunk| group_of[hunk] = first);
-                groups[first].0.extend(hunks);
-                groups[first].1.extend(members);
-            }
-        }
-        groups[first].0.sort_unstable();
+        let first = join(&mut groups, &mut group_of, &hunks);
         groups[first].1.push(at);
+    }
+    for found in in_cases {
+        // Where the whole's profile points to one of them, it has told them apart.
+        if !found.hunks.iter().any(|&hunk| direct[hunk].is_some_and(|own| standing[own])) {
+            join(&mut groups, &mut group_of, &found.hunks);
+        }
     }
     groups.retain(|(hunks, _)| !hunks.is_empty());
     groups
+}
+
+/// Makes one group of those that the hunks are in, and gives its index.
+fn join(groups: &mut [(Vec<usize>, Vec<usize>)], group_of: &mut [usize], hunks: &[usize]) -> usize {
+    let first = group_of[hunks[0]];
+    for &hunk in hunks {
+        let other = group_of[hunk];
+        if other != first {
+            let (hunks, members) = std::mem::take(&mut groups[other]);
+            hunks.iter().for_each(|&hunk| group_of[hunk] = first);
+            groups[first].0.extend(hunks);
+            groups[first].1.extend(members);
+        }
+    }
+    groups[first].0.sort_unstable();
+    first
 }

@@ -65,7 +65,7 @@ impl Filter {
     /// The sides of `whole` with only what is kept, and what to beware of in them.
     pub(crate) fn apply(&self, whole: &Numbers) -> Result<(Sides, Vec<Warning>), Error> {
         let (patterns, label) = self.compile()?;
-        let owners = (self.only_my_code == Some(true)).then(|| Owners::new(whole, Default::default(), false));
+        let owners = (self.only_my_code == Some(true)).then(|| Owners::new(whole, Default::default()));
         let mut has_matched = [false; 4];
         let mut side = |which| {
             let mut filtered = |(at, run): (usize, &Arc<Run>)| {

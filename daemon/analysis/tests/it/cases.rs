@@ -7,7 +7,8 @@ use proptest::test_runner::{RngAlgorithm, TestRng};
 
 /// Two pairs in turns and eight at once. `time` is given the side, the pair and the case.
 fn measured(kind: CaseKind, count: usize, mut time: impl FnMut(usize, usize, usize) -> f64) -> Measured {
-    let case = |at| Case { name: format!("{at}"), kind, status: CaseStatus::Both, resolution_ms: 0.0 };
+    let case =
+        |at| Case { name: format!("{at}"), kind, status: CaseStatus::Both, resolution_ms: 0.0, rounds: None };
     let sides = [0, 1].map(|side| {
         let run = |pair| Observation {
             at_once: pair > 1,

@@ -196,53 +196,6 @@ fn the_whole_is_no_surer_than_a_function_that_is_most_of_it() {
     assert!((interval.low..interval.high).contains(&23.6), "{interval:?}");
 }
 
-/// Criterion's statistics, which are the same work on any side, and each function's samples in its loop.
-fn timed(functions: &[(&str, u32)], statistics: u32) -> [String; 3] {
-    let call = |(at, (name, samples)): (usize, &(&str, u32))| {
-        format!("main|b.rs|1;criterion::Bencher::iter;bench|b.rs|5;{name}|a.rs|{} {samples}\n", 10 * at + 1)
-    };
-    let calls: String = functions.iter().enumerate().map(call).collect();
-    [(); 3].map(|()| format!("{calls}main|b.rs|1;criterion::analysis::estimates {statistics}"))
-}
-
-fn with_f(f: u32, each_other: u32) -> [(&'static str, u32); 5] {
-    [("f", f), ("w", each_other), ("x", each_other), ("y", each_other), ("z", each_other)]
-}
-
-#[test]
-fn a_timed_benchmark_is_judged_by_the_round_however_long_it_ran() {
-    // At 0.4 times the rounds, 4,400 samples are 11,000: 10,000 more of the 5,000 that are not the harness's.
-    let (fast, slow) = (timed(&with_f(1000, 1000), 3000), timed(&with_f(4400, 400), 3000));
-    assert_eq!(answer(&compare_runs(&fast, &slow)), "f +200, all +200");
-    // 1,000 samples at 2.5 times the rounds are 400: 4,000 fewer of 6,000.
-    assert_eq!(answer(&compare_runs(&slow, &fast)), "f -67, all -67");
-    assert_eq!(answer(&compare_runs(&fast, &timed(&with_f(1400, 1400), 2000))), "all +0");
-}
-
-#[test]
-fn a_timed_benchmark_whose_rounds_cannot_be_told_passes_no_gate() {
-    let is_refused = |baseline: &[(&str, u32)], current: &[(&str, u32)]| {
-        let comparison = compare_runs(&timed(baseline, 100), &timed(current, 101));
-        let gate = flameline_analysis::Gate::new(&comparison, Default::default());
-        gate.is_err() && comparison.warnings.iter().any(|it| it.code == "timed-benchmark")
-    };
-    assert!(is_refused(&[("f", 5000)], &[("f", 5000)]));
-    let second = |each| ["p", "q", "r", "s"].map(|name| (name, each));
-    let both = |each| [&with_f(1000, 1000)[..], &second(each)].concat();
-    assert!(is_refused(&both(1000), &both(2000)));
-    assert!(!is_refused(&both(1000), &both(1000)));
-}
-
-#[test]
-fn the_start_of_a_timed_benchmarks_program_is_no_part_of_it() {
-    let started = |runs: [String; 3]| {
-        runs.map(|run| format!("{run}\nrunner|node_modules/r/i.js|1 20000\nmain|b.rs|1;load|a.rs|90 900"))
-    };
-    let [fast, slow] =
-        [with_f(1000, 1000), with_f(4400, 400)].map(|functions| started(timed(&functions, 10)));
-    assert_eq!(answer(&compare_runs(&fast, &slow)), "f +200, all +200");
-}
-
 #[test]
 fn light_functions_that_got_faster_do_not_make_the_heavy_one_slower() {
     let side = |light: f64, speeds: &[f64]| {

@@ -11,6 +11,7 @@ mod targets;
 mod versions;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use flameline_analysis::{Comparison, EditMap, EditedFunction, Hunk, Prices, Which};
@@ -86,6 +87,16 @@ impl Blame {
         let below = path.trim_start_matches("../");
         let folders = Vec::from_iter(self.prefix.split_inclusive('/'));
         folders[..folders.len().saturating_sub((path.len() - below.len()) / 3)].concat() + below
+    }
+
+    /// The reverse. `None` for a path that is not under the root.
+    pub fn under_root<'a>(&self, path: &'a str) -> Option<&'a str> {
+        path.strip_prefix(&self.prefix)
+    }
+
+    /// The lines of each of a hunk's parts.
+    pub fn lines_of(&self, hunk: &Hunk) -> Vec<[Range<u32>; 2]> {
+        hunk.parts.iter().map(|&part| self.map.hunks[part].lines.clone()).collect()
     }
 
     /// Whether a hunk's cost arose in this function of the current side.

@@ -23,7 +23,8 @@ It exits with 0 when it names a commit, and with 1 when BAD is no slower or no o
 
 Examples:
   flameline bisect v1.4 -- node bench.js
-  flameline bisect main~20 main --function parse -- go test -run '^$' -bench .")]
+  flameline bisect main~20 main --function parse -- go test -run '^$' -bench .
+  flameline bisect v1.4 --case test_large_cart -- pytest")]
 pub struct Bisect {
     /// A revision that is fast
     good: String,
@@ -33,6 +34,9 @@ pub struct Bisect {
     /// Follow this function, with all that it calls, and not the whole program
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
+    /// Run only this test or benchmark, and follow its own time; a part of its name will do
+    #[arg(long, value_name = "NAME")]
+    case: Option<String>,
     /// BAD counts as slower if it costs more than this, in per cent of GOOD's total
     #[arg(long, value_name = "N", default_value_t = 5.0, value_parser = parse_limit, allow_negative_numbers = true)]
     max_increase: f64,
@@ -52,7 +56,7 @@ impl Bisect {
     pub fn run(self) -> Result {
         let Self { good, bad, function, max_increase, .. } = &self;
         let bisection = Bisection { good, bad, function: function.as_deref(), max_increase: *max_increase };
-        let request = self.workload.request(&self.command)?;
+        let request = record::Request { case: self.case.clone(), ..self.workload.request(&self.command)? };
         let Request(asked) = Request::new(Vec::new(), ComparisonOptions::default(), Baseline::Required);
         self.console
             .run(|observer| Ok(asked.bisect(&request, &bisection, observer)?), |found| self.report(&found))
@@ -85,7 +89,8 @@ impl Bisect {
 
     fn conclusion(&self, found: &Bisected) -> String {
         let Self { good, bad, max_increase, .. } = self;
-        let subject = self.function.as_ref().map_or("the command".to_owned(), |name| format!("`{name}`"));
+        let named = self.function.as_ref().or(self.case.as_ref());
+        let subject = named.map_or("the command".to_owned(), |name| format!("`{name}`"));
         let [step, whole] = [found.cost, found.whole].map(|cost| format::percent_change(cost.percent));
         let named = |commit: &record::Commit| format!("{} ({})", commit.short(), commit.subject);
         let intervals = found.cost.interval.zip(found.whole.interval);

@@ -84,12 +84,18 @@ pub struct Workload {
 
 impl Record {
     pub fn run(self) -> Result {
+        if self.against.is_none() && self.options.profile.case.is_some() {
+            return Err(
+                record::Error::Refused("--case compares two sides, so it needs --against".into()).into()
+            );
+        }
         let (against, out) = (self.against.clone(), self.out.clone());
         let request = record::Request {
             against,
             no_merge_base: self.no_merge_base,
             out,
             runs: self.runs,
+            case: self.options.profile.case.clone(),
             ..self.workload.request(&self.command)?
         };
         let Request(asked) = Request::new(Vec::new(), self.options.clone(), Baseline::Required);

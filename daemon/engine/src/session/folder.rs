@@ -7,7 +7,7 @@ use flameline_load::settings::{self, Parsed, Problem, Settings};
 use flameline_store::pin::Pin;
 use flameline_store::recording::{self, DEFAULT_FOLDER, Description};
 
-use super::overrides::{BASELINE, BASELINE_THREAD, CURRENT, MATCH, Overrides, THREAD};
+use super::overrides::{BASELINE, BASELINE_THREAD, CASE, CURRENT, MATCH, Overrides, THREAD};
 use super::trust::{FetchQuestion, Trust};
 use crate::error::{Error, Result};
 use crate::live::{Live, Shared};
@@ -158,7 +158,7 @@ impl Folder {
         }
         if let Some(current) = current {
             if !spec.is_same_side(&current, old_current) {
-                [THREAD, "weight", "unit"].into_iter().for_each(|key| self.overrides.remove(key));
+                [THREAD, CASE, "weight", "unit"].into_iter().for_each(|key| self.overrides.remove(key));
             }
             self.choose(CURRENT, current);
         }

@@ -13,6 +13,7 @@ pub const CURRENT: &str = "current";
 pub const MATCH: &str = "match";
 pub const THREAD: &str = "thread";
 pub const BASELINE_THREAD: &str = "baseline-thread";
+pub const CASE: &str = "case";
 /// Stands for both sides, on which a swap depends.
 const SIDES: &str = "sides";
 
@@ -60,12 +61,17 @@ impl Overrides {
     /// Notes when the last recording began, and gives whether it is a new one.
     pub fn note_recording(&mut self, started: Option<String>) -> bool {
         let seen = self.recording.replace(started.clone().unwrap_or_default());
-        seen.zip(started).is_some_and(|(seen, started)| seen != started)
+        let is_new = seen.zip(started).is_some_and(|(seen, started)| seen != started);
+        if is_new {
+            // Other cases may have changed in it.
+            self.remove(CASE);
+        }
+        is_new
     }
 
     /// Forgets the sides, and the choices that were made for them.
     pub fn drop_sides(&mut self) {
-        [BASELINE, CURRENT, SIDES, THREAD, BASELINE_THREAD, "weight", "unit"]
+        [BASELINE, CURRENT, SIDES, THREAD, BASELINE_THREAD, CASE, "weight", "unit"]
             .into_iter()
             .for_each(|key| self.remove(key));
     }

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Parsed, Problem, Settings};
 
-pub const KEYS: [&str; 19] = [
+pub const KEYS: [&str; 20] = [
     "baseline",
     "current",
     "since",
@@ -19,6 +19,7 @@ pub const KEYS: [&str; 19] = [
     "thread",
     "baseline-thread",
     "weight",
+    "case",
     "unit",
     "normalize",
     "focus",
@@ -100,6 +101,7 @@ fn assign(settings: &mut Settings, key: &str, value: &Value) -> Result<(), Strin
         "thread" => choices.thread = Some(text(value)?),
         "baseline-thread" => choices.baseline_thread = Some(text(value)?),
         "weight" => choices.weight = Some(text(value)?),
+        "case" => choices.case = Some(text(value)?),
         "unit" => choices.unit = Some(parse_word(&text(value)?)?),
         "normalize" => choices.normalize = Some(parse_word(&text(value)?)?),
         "focus" => choices.filter.focus = Some(text(value)?),

@@ -22,7 +22,7 @@ use crate::arguments::{Options, Sides};
 use crate::reply::{Failure, Fallible, Reply};
 
 /// The recorder's flags that are arguments here.
-const ARGUMENTS: [&str; 4] = ["against", "build", "load", "profiler"];
+const ARGUMENTS: [&str; 5] = ["against", "build", "case", "load", "profiler"];
 /// How much of a failed command's output is quoted.
 const LAST_LINES: usize = 15;
 const LONGEST_LINE: usize = 200;
@@ -53,6 +53,8 @@ pub struct Record {
     precision: Option<f64>,
     /// Stops measuring after this many seconds.
     budget: Option<NonZeroU64>,
+    /// With `against`: measure only the test or benchmark whose name holds this.
+    case: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -118,6 +120,7 @@ impl Record {
         };
         record::Request {
             profiler: self.profiler,
+            case: self.case,
             precision: self.precision.filter(|&percent| percent > 0.0),
             budget: self.budget.map(|seconds| Duration::from_secs(seconds.get())),
             build: self.build,

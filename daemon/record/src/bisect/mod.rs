@@ -16,7 +16,7 @@ use serde::Serialize;
 pub use history::Commit;
 use subject::Subject;
 
-use crate::experiment::{Experiment, Goal};
+use crate::experiment::{Experiment, Goal, Wanted};
 use crate::lease::Lease;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
@@ -228,6 +228,10 @@ impl Search<'_> {
             .check_out(commit)
             .and_then(|side| Ok((self.measure([good, &side], Some(half), is_clear)?, side)));
         let measured = match measured {
+            Err(cause @ Error::NoCase(_)) => {
+                self.recorder.observer.note(&cause.to_string());
+                None
+            }
             Err(Error::InCheckout { cause, .. }) => {
                 self.recorder.observer.note(&cause.to_string());
                 None
@@ -254,7 +258,9 @@ impl Search<'_> {
         let Self { recorder, subject, .. } = self;
         let recording = Lease::scratch()?;
         let results = Results::prepare(recording.path(), Some(".".as_ref()), &[BASELINE, CURRENT])?;
-        let threshold = threshold.filter(|_| self.is_timed);
+        let is_probe = threshold.is_some();
+        // A test's cost is in per cent of its own time, and the precision is that of the command.
+        let threshold = threshold.filter(|_| self.is_timed && recorder.request.case.is_none());
         let precision = |whole: &Difference| {
             let distance = threshold.map_or(0.0, |threshold| (whole.cost.percent - threshold).abs());
             recorder.request.precision_for(whole).max(distance)
@@ -264,7 +270,7 @@ impl Search<'_> {
         let goal = Goal {
             precision: &precision,
             is_explained: &mut is_explained,
-            wants_profiles: threshold.is_none(),
+            profiles: if is_probe && self.is_timed { Wanted::Nothing } else { Wanted::Whole },
         };
         let (results, _) = Experiment::run(recorder, sides, results, goal)?;
         if recorder.observer.is_interrupted() {
@@ -275,7 +281,7 @@ impl Search<'_> {
         let changes = comparison.changes();
         Ok(Measured {
             difference: subject.difference(&comparison),
-            growth: changes.map_or(1.0, |changes| 1.0 + changes.whole.cost.percent / 100.0),
+            growth: subject::whole(&comparison).map_or(1.0, |whole| 1.0 + whole.cost.percent / 100.0),
             is_timed: self.bisection.function.is_none() && changes.is_some_and(|changes| changes.is_measured),
             ran_same_program: comparison.ran_same_program(),
             blind_spot: comparison.blind_spot().map(str::to_owned),

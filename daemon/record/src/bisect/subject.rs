@@ -1,4 +1,4 @@
-//! What a bisection follows: the whole program, or one function under each name that it has had.
+//! What a bisection follows: the whole program or one case, or one function under each name that it has had.
 
 use flameline_analysis::{Basis, Comparison, Difference, Observed, RowId};
 use flameline_symbols::names;
@@ -17,7 +17,7 @@ impl Subject {
     pub fn difference(&mut self, comparison: &Comparison) -> Option<Difference> {
         let changes = comparison.changes()?;
         if self.names.is_empty() {
-            return Some(changes.whole);
+            return whole(comparison);
         }
         let names_of = |row: RowId| {
             comparison
@@ -48,4 +48,9 @@ impl Subject {
         self.names.extend(names_of(row).map(|name| name.into_owned()));
         changes.judge_parts(&[changes.part(&comparison.series(row, Basis::Inclusive), Some(row))]).pop()
     }
+}
+
+/// The change of all that ran or, if one case was to run alone, of that case.
+pub(super) fn whole(comparison: &Comparison) -> Option<Difference> {
+    comparison.alone().map_or(comparison.whole(), |case| case.difference)
 }

@@ -1,14 +1,20 @@
-//! Whether a case's own code differs between the sides. What it calls, helpers and fixtures too, is what is measured.
+//! Where a case's own code is, and whether it differs between the sides.
+//!
+//! What it calls, helpers and fixtures too, is what is measured.
 
 use std::collections::HashMap;
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use flameline_model::CaseLine;
 use flameline_source::{SourceFile, decode};
+use flameline_store::recording::line_fingerprint;
+use flameline_symbols::Language;
 
 use super::report::Definition;
 
-/// Each side's version of the files that may differ.
+/// Each side's version of the files that may hold a case's own code.
 pub(crate) struct Edits<'a> {
     roots: [&'a Path; 2],
     /// From a root.
@@ -29,41 +35,74 @@ impl<'a> Edits<'a> {
         self.code(0, baseline) != self.code(1, current)
     }
 
+    /// Where it is among the current side's `files`. `None` unless there is one such place.
+    pub fn line_of(&mut self, definition: &Definition, files: &[String]) -> Option<CaseLine> {
+        let (root, mut found) = (self.roots[1], Vec::new());
+        for path in files.iter().filter(|path| may_be_in(definition, &root.join(path))) {
+            let Some(file) = self.file(root.join(path)) else { continue };
+            let place = |it: Range<u32>| {
+                let fingerprint = line_fingerprint(file.line(it.start)?);
+                Some(CaseLine { path: path.clone(), line: it.start, fingerprint })
+            };
+            found.extend(lines_in(file, definition).into_iter().filter_map(place));
+        }
+        found.pop().filter(|_| found.is_empty())
+    }
+
     /// Empty in a file that did not change.
     fn code(&mut self, side: usize, definition: &Definition) -> Vec<String> {
-        let root = self.roots[side];
-        let is_meant = |path: &PathBuf| match definition {
-            Definition::At { file, .. } => path == file,
-            Definition::Named { folder, ending, .. } => {
-                path.starts_with(folder) && path.to_string_lossy().ends_with(ending.as_str())
-            }
-        };
+        let paths = self.changed.iter().map(|path| self.roots[side].join(path));
         let mut code = Vec::new();
-        for path in self.changed.iter().map(|path| root.join(path)).filter(is_meant) {
-            let read = |path: &PathBuf| {
-                Some(SourceFile::new(path.clone(), &decode(fs::File::open(path).ok()?).ok()?))
-            };
-            code.extend(
-                self.read.entry(path).or_insert_with_key(read).iter().flat_map(|it| code_in(it, definition)),
-            );
+        for path in Vec::from_iter(paths.filter(|path| may_be_in(definition, path))) {
+            let Some(file) = self.file(path) else { continue };
+            code.extend(lines_in(file, definition).into_iter().map(|lines| file.bare_code(lines)));
         }
         code.sort();
         code
     }
+
+    fn file(&mut self, path: PathBuf) -> Option<&SourceFile> {
+        let read =
+            |path: &PathBuf| Some(SourceFile::new(path.clone(), &decode(fs::File::open(path).ok()?).ok()?));
+        self.read.entry(path).or_insert_with_key(read).as_ref()
+    }
 }
 
-fn code_in(file: &SourceFile, definition: &Definition) -> Vec<String> {
-    let Some(outline) = file.outline() else { return Vec::new() };
-    let mut functions = outline.functions().map(|id| &outline[id]);
-    // A decorator only lists the parameters, which are in a case's name.
-    let code = |it: &flameline_source::Definition| file.bare_code(it.name_line..it.lines.end);
+fn may_be_in(definition: &Definition, path: &Path) -> bool {
     match definition {
-        Definition::At { line, .. } => {
-            Vec::from_iter(functions.find(|it| it.name_line + 1 >= *line).map(code))
+        Definition::At { file, .. } => path == file,
+        Definition::Named { folder, ending, .. } => {
+            path.starts_with(folder)
+                && path.to_string_lossy().ends_with(ending)
+                && Language::of(path).is_some()
         }
-        Definition::Named { function, .. } => {
-            functions.filter(|it| it.name == *function && is_marked(file, it.name_line)).map(code).collect()
+        Definition::Labelled { folder, .. } => path.starts_with(folder) && Language::of(path).is_some(),
+    }
+}
+
+/// The lines of each function that fits, from its name on. A decorator only lists the parameters, which are in a case's
+/// name.
+fn lines_in(file: &SourceFile, definition: &Definition) -> Vec<Range<u32>> {
+    let functions = || {
+        let all = file.outline().into_iter().flat_map(|outline| outline.functions().map(|id| &outline[id]));
+        all.map(|it| (&it.name, it.name_line..it.lines.end))
+    };
+    let from_line = |line: u32| functions().map(|(_, lines)| lines).find(|lines| lines.start >= line);
+    match definition {
+        Definition::At { line, .. } => Vec::from_iter(from_line(line.saturating_sub(1))),
+        Definition::Named { function, .. } if file.text().contains(function) => functions()
+            .filter(|(name, lines)| *name == function && is_marked(file, lines.start))
+            .map(|(_, lines)| lines)
+            .collect(),
+        Definition::Labelled { labels, harness, .. } if file.text().contains(harness) => {
+            let lines_with = |label: &String| {
+                let (quoted, lines) = (format!("\"{label}\""), (0..).zip(file.text().lines()));
+                Vec::from_iter(lines.filter(|(_, text)| text.contains(&quoted)).map(|(line, _)| line))
+            };
+            let found = labels.iter().map(lines_with).find(|lines| !lines.is_empty());
+            found.into_iter().flatten().filter_map(from_line).collect()
         }
+        _ => Vec::new(),
     }
 }
 
@@ -100,6 +139,19 @@ mod tests {
         let around = "def helper(): slow()\n\n@mark('n', [1, 2])\ndef test_a(n):\n    run( n )  # why\n";
         assert!(!is_edited("t.py", [old, around], at));
         assert!(is_edited("t.py", [old, &around.replace("( n )", "(9 * n)")], at));
+    }
+
+    #[test]
+    fn a_benchmark_of_criterion_is_the_closure_after_its_label() {
+        let old = "use criterion::*;\nfn all(c: &mut Criterion) {\n    c.bench_function(\"a\", |b| b.iter(|| run(1)));\n    \
+                   c.bench_function(\"b\", |b| b.iter(|| run(2)));\n}\n";
+        let labelled = |root: &Path, _| Definition::Labelled {
+            labels: vec!["group/a".into(), "a".into()],
+            folder: root.into(),
+            harness: "criterion".into(),
+        };
+        assert!(!is_edited("all.rs", [old, &old.replace('2', "3")], labelled));
+        assert!(is_edited("all.rs", [old, &old.replace('1', "3")], labelled));
     }
 
     #[test]

@@ -20,6 +20,9 @@ pub(crate) struct Reported {
     pub ms: Option<f64>,
     #[serde(default)]
     pub resolution_ms: f64,
+    /// Present if its harness takes no number of rounds, and so chose this one.
+    #[serde(skip)]
+    pub own_rounds: Option<f64>,
     /// What its runner can leave out whole: its file, or its program.
     pub group: String,
     /// Its time is that of the cases inside it.
@@ -37,6 +40,10 @@ pub(crate) enum Definition {
     /// A function of this name, in a file under the folder whose name ends so.
     #[serde(skip)]
     Named { function: String, folder: PathBuf, ending: String },
+    /// The first function after one of these strings, in a file under the folder that names the harness. The first
+    /// string that is found counts.
+    #[serde(skip)]
+    Labelled { labels: Vec<String>, folder: PathBuf, harness: String },
 }
 
 /// The cases of a run, by name. Several of one name are taken together.
@@ -53,6 +60,7 @@ impl Reported {
             passed: true,
             ms: None,
             resolution_ms: 0.0,
+            own_rounds: None,
             group,
             is_parent: false,
             definition: None,

@@ -1,5 +1,6 @@
 //! What the recorder needs to know of a language and its tools.
 
+use std::path::Path;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -30,6 +31,11 @@ pub(crate) trait Ecosystem: Sync {
         _: &Arc<dyn Observer>,
     ) -> Result<Option<Vec<Step>>, Error> {
         Ok(None)
+    }
+
+    /// Whether a program that a script of the side starts runs for a fixed time, in a way that no paused run shows.
+    fn hides_its_rounds(&self, _side: &Side, _program: &Path) -> bool {
+        false
     }
 
     /// Sets what keeps a checkout's `--build` from changing anything of the user's.

@@ -11,6 +11,7 @@ mod python;
 mod runner;
 mod v8;
 
+use std::collections::BTreeSet;
 use std::process::Command;
 use std::sync::Arc;
 
@@ -84,6 +85,12 @@ pub(crate) fn steps(
         }
     }
     Ok(vec![Step::plain(side.command.clone())])
+}
+
+/// Whether the side's command starts a harness that is not ours to drive, and whose fixed time no paused run shows.
+pub(crate) fn hides_its_rounds(side: &Side, ran: &BTreeSet<String>) -> bool {
+    let hides = |program: &String| ALL.iter().any(|it| it.hides_its_rounds(side, program.as_ref()));
+    side.steps.iter().all(|step| step.harness.is_none()) && ran.iter().any(hides)
 }
 
 /// The side's `--build`, which in a checkout must change nothing of the user's.

@@ -26,6 +26,8 @@ const PROFILES: [usize; 2] = [3, 12];
 const PROFILES_ALONE: usize = 5;
 /// The default budget is the time of this many plain runs, within these bounds.
 const BUDGET: (u32, Duration, Duration) = (40, Duration::from_secs(60), Duration::from_secs(600));
+/// The part of the budget that is kept for recording the changed cases alone.
+const FOR_CASES: f64 = 1.0 / 3.0;
 /// A run that is slowed down and then uses less than this part of its CPU time has done less work. Speed alone does
 /// not vary so much.
 const LESS_WORK: f64 = 0.63;
@@ -61,6 +63,10 @@ pub(crate) struct Question<'a> {
     pub profiles: Profiles,
     pub may_run_at_once: bool,
     pub cases: &'a [Case],
+    /// The cases that change will be recorded alone, for which a part of the budget is kept.
+    pub follows_cases: bool,
+    /// Present if it is known without trying.
+    pub work: Option<Work>,
     /// The runs are ended from outside, by a load or by the clock.
     pub is_server: bool,
 }
@@ -102,6 +108,8 @@ pub(crate) struct Scheduler<'a, E> {
     may_run_at_once: bool,
     profiles: usize,
     may_profile: bool,
+    /// With the part that is kept for cases. The default is known after the first pair.
+    whole_budget: Duration,
     /// How long the last pair and the last profiles took.
     pair_time: Duration,
     profile_time: Duration,
@@ -120,19 +128,22 @@ impl<'a, E: Executor> Scheduler<'a, E> {
             may_run_at_once: question.may_run_at_once,
             profiles: 0,
             may_profile: true,
+            whole_budget: question.budget.unwrap_or(BUDGET.1),
             pair_time: Duration::ZERO,
             profile_time: Duration::ZERO,
         }
     }
 
-    /// Gives the finished pairs, whether or not it got to the end.
-    pub fn run(mut self) -> ([Observations; 2], Result<(), Error>) {
+    /// Gives the finished pairs, whether or not it got to the end. If it did, it also gives the budget.
+    pub fn run(mut self) -> ([Observations; 2], Result<Duration, Error>) {
         let outcome = self.measure().and_then(|()| self.explain());
-        (self.timed, outcome)
+        (self.timed, outcome.map(|()| self.whole_budget))
     }
 
     fn measure(&mut self) -> Result<(), Error> {
         self.add_pair(false)?;
+        let (runs, least, most) = BUDGET;
+        self.whole_budget = self.question.budget.unwrap_or((self.pair_time / 2 * runs).clamp(least, most));
         if self.profiles_left() > 0 {
             self.add_profiles()?;
         }
@@ -140,7 +151,7 @@ impl<'a, E: Executor> Scheduler<'a, E> {
             self.add_pair(true)?;
         }
         // It is known before there is an interval, so that a recording which is cut short claims nothing wrong.
-        let work = self.find_work()?;
+        let work = self.question.work.map_or_else(|| self.find_work(), Ok)?;
         self.timed.iter_mut().for_each(|side| side.work = work);
         (self.measured, self.is_work_known) = (Measured::new(self.timed.each_ref()), true);
         while let Some(measured) = &self.measured {
@@ -149,8 +160,11 @@ impl<'a, E: Executor> Scheduler<'a, E> {
                 break;
             }
             let has_stretched_benchmark = measured.benchmarks().any(|(case, _)| case.needs_turns);
-            let needs_turns =
-                measured.needs_turns || (has_stretched_benchmark && self.pairs(false) < self.pairs(true));
+            let of_total = match measured.as_benchmarks() {
+                Some(_) => self.pairs(false) < FEWEST_PAIRS || (measured.needs_turns && !measured.at_once),
+                None => measured.needs_turns,
+            };
+            let needs_turns = of_total || (has_stretched_benchmark && self.pairs(false) < self.pairs(true));
             self.add_pair(self.may_run_at_once && !(has_interval && needs_turns))?;
         }
         Ok(())
@@ -164,6 +178,7 @@ impl<'a, E: Executor> Scheduler<'a, E> {
                 Profiles::Exactly(wanted) => self.profiles < wanted,
                 _ if !fits || self.profiles >= PROFILES[1] => false,
                 _ if self.profiles_left() > 0 => true,
+                _ if self.will_follow_cases() => false,
                 _ => self.profiles > 0 && !self.executor.has_enough_profiles(&self.timed)?,
             };
             if !is_wanted {
@@ -238,8 +253,11 @@ impl<'a, E: Executor> Scheduler<'a, E> {
             reach / (self.question.precision)(&it).max(least)
         };
         let benchmarks = measured.benchmarks().map(|(_, it)| excess(it, BENCHMARK_PRECISION));
-        let too_wide = benchmarks.fold(excess(measured.whole(), 0.0), f64::max);
-        if (too_wide <= 1.0 && !measured.is_unchecked) || measured.work == Work::Unknown {
+        // The total of a suite of benchmarks is no part of the answer.
+        let of_total = measured.as_benchmarks().is_none();
+        let too_wide = benchmarks.fold(if of_total { excess(measured.whole(), 0.0) } else { 0.0 }, f64::max);
+        let is_unchecked = if of_total { measured.is_unchecked } else { self.pairs(false) < FEWEST_PAIRS };
+        if (too_wide <= 1.0 && !is_unchecked) || measured.work == Work::Unknown {
             return 0;
         }
         // An interval narrows with the root of the number of pairs, and at first much faster.
@@ -264,10 +282,12 @@ impl<'a, E: Executor> Scheduler<'a, E> {
     }
 
     fn budget(&self) -> Duration {
-        let (runs, least, most) = BUDGET;
-        let plain =
-            self.timed.iter().filter_map(|side| side.runs.first()).map(|run| run.usage.wall_ms / 2e3).sum();
-        self.question.budget.unwrap_or((Duration::from_secs_f64(plain) * runs).clamp(least, most))
+        self.whole_budget.mul_f64(if self.will_follow_cases() { 1.0 - FOR_CASES } else { 1.0 })
+    }
+
+    fn will_follow_cases(&self) -> bool {
+        self.question.follows_cases
+            && self.measured.iter().flat_map(|it| &it.cases).any(|it| it.change().is_some())
     }
 
     fn announce(&mut self, task: Task) -> Result<(), Error> {
@@ -278,7 +298,8 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         let pairs = known.map_or(to_interval + FEWEST_PAIRS, |measured| self.pairs_left(measured));
         let profiles = self.profiles_left().max(usize::from(matches!(task, Task::Profile(_))));
         let time_left = self.pair_time * pairs as u32 + self.profile_time * profiles as u32;
-        let whole = measured.filter(|it| it.work != Work::Unknown).map(|measured| measured.whole());
+        let whole =
+            measured.filter(|it| it.work != Work::Unknown).map(|it| it.as_benchmarks().unwrap_or(it.whole()));
         let so_far = whole.filter(|whole| whole.cost.interval.is_some());
         let time_left = self.is_work_known.then_some(time_left);
         self.executor.announce(Progress { task, so_far, steps_left: (pairs + profiles).max(1), time_left })

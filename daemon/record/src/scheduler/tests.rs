@@ -146,6 +146,8 @@ const USUAL: Question = Question {
     profiles: Profiles::AsNeeded,
     may_run_at_once: true,
     cases: &[],
+    follows_cases: false,
+    work: None,
     is_server: false,
 };
 

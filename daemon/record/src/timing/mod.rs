@@ -114,12 +114,13 @@ fn time_step(run: &Run, step: &Step, order: &Order, companion: &mut dyn Companio
         times.waiting_ms.zip(working_ms).map(|(waiting, working)| waiting.min(wall_ms - working));
     let peak_bytes = peak_bytes.map(|largest| largest.max(meter.peak_bytes));
     let usage = Usage { wall_ms, cpu_ms, waiting_ms, working_ms, peak_bytes };
-    cases.extend(step.harness.iter().flat_map(|harness| harness.cases(&finished.exit.output, &usage)));
+    let (of_harness, to_planned) = step.cases(&finished.exit.output, &usage);
+    cases.extend(of_harness);
     // A test that fails prints a stack trace, as a crash does.
     if run.exit_code.is_some() || !cases.has_failure() {
         run.require_success(finished)?;
     }
-    Ok(Timed { usage, cases, footprint, failure })
+    Ok(Timed { usage: usage.times(to_planned), cases, footprint, failure })
 }
 
 /// Keeps the meter going beside another companion.

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 use flameline_analysis::{CaseChange, Comparison, Cost, Difference};
+use flameline_blame::Answer;
 use flameline_model::{CaseKind, CaseStatus, Dimension};
 use serde::Serialize;
 
@@ -40,49 +41,98 @@ pub(super) fn row(CaseChange { case, difference, .. }: &CaseChange) -> CaseRow<'
     }
 }
 
+/// The first of the cases that changed, and then the time in no case.
+struct Table {
+    rows: Vec<Row>,
+    /// What the cases are called.
+    noun: &'static str,
+    changed: usize,
+    /// Those of them that have no row.
+    more: usize,
+    has_hunks: bool,
+}
+
+struct Row {
+    name: String,
+    change: Difference,
+    /// The place of the hunk that changed it.
+    from: Option<String>,
+}
+
 /// It ends with an empty line, unless there are no cases.
-pub(super) fn text(out: &mut dyn Write, comparison: &Comparison, page: Page<'_>) -> io::Result<()> {
-    let (changed, noun) = changed(comparison);
+pub(super) fn text(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
+    let Table { rows, noun, changed, has_hunks, .. } = Table::new(answer, page);
     let numbers = HEADINGS
         .into_iter()
         .zip([2, 2, 0, 1])
         .map(|(heading, rank)| Column::new(heading, Kind::Number, rank));
-    let cells = |(case, change): &(&CaseChange, Difference)| {
-        let styles = [Style::new(), Style::new(), if change.rose() { MORE } else { LESS }, QUIET];
-        let figures = figures(change).into_iter().zip(styles).map(|(text, style)| Cell::new(text, style));
-        [Cell::plain(cases::name(case))].into_iter().chain(figures).collect()
+    let cells = |Row { name, change, from }: &Row| {
+        let tone = if !change.stands_out {
+            QUIET
+        } else if change.rose() {
+            MORE
+        } else {
+            LESS
+        };
+        let plain = if change.stands_out { Style::new() } else { QUIET };
+        let figures = figures(change).into_iter().zip([plain, plain, tone, QUIET]);
+        let from = has_hunks.then(|| Cell::plain(from.clone().unwrap_or_default()));
+        let figures = figures.map(|(text, style)| Cell::new(text, style));
+        [Cell::new(name.clone(), plain)].into_iter().chain(figures).chain(from).collect()
     };
-    let columns = Vec::from_iter([Column::new(noun, Kind::Name, 0)].into_iter().chain(numbers));
-    table::write(out, &columns, &Vec::from_iter(page.first(&changed).iter().map(cells)), page.width)?;
-    page.rest(out, changed.len())?;
-    cases::rest(comparison).iter().try_for_each(|rest| page.paragraph(out, rest, QUIET))?;
-    if comparison.cases().is_empty() { Ok(()) } else { writeln!(out) }
+    let from = has_hunks.then(|| Column::new("from", Kind::Name, 1));
+    let columns = Vec::from_iter([Column::new(noun, Kind::Name, 0)].into_iter().chain(numbers).chain(from));
+    table::write(out, &columns, &Vec::from_iter(rows.iter().map(cells)), page.width)?;
+    page.rest(out, changed)?;
+    cases::rest(answer).iter().try_for_each(|rest| page.paragraph(out, rest, QUIET))?;
+    if answer.cases().is_empty() { Ok(()) } else { writeln!(out) }
 }
 
-pub(super) fn markdown(out: &mut dyn Write, comparison: &Comparison, page: Page<'_>) -> io::Result<()> {
-    let (changed, noun) = changed(comparison);
-    if !changed.is_empty() {
-        writeln!(out, "| {noun} | {} |\n|---|--:|--:|--:|--:|", HEADINGS.join(" | "))?;
-        for (case, change) in page.first(&changed) {
-            writeln!(out, "| {} | {} |", escaped(&cases::name(case)), figures(change).join(" | "))?;
+pub(super) fn markdown(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
+    let Table { rows, noun, more, has_hunks, .. } = Table::new(answer, page);
+    if !rows.is_empty() {
+        let [heading, rule] = if has_hunks { [" from |", "---|"] } else { [""; 2] };
+        writeln!(out, "| {noun} | {} |{heading}\n|---|--:|--:|--:|--:|{rule}", HEADINGS.join(" | "))?;
+        for Row { name, change, from } in &rows {
+            let from = has_hunks.then(|| format!(" {} |", escaped(from.as_deref().unwrap_or_default())));
+            writeln!(
+                out,
+                "| {} | {} |{}",
+                escaped(name),
+                figures(change).join(" | "),
+                from.unwrap_or_default()
+            )?;
         }
         writeln!(out)?;
     }
-    if let more @ 1.. = changed.len() - page.first(&changed).len() {
+    if more > 0 {
         writeln!(out, "… and {}.\n", format::count(more, &format!("more {noun}")))?;
     }
-    cases::rest(comparison).iter().try_for_each(|rest| writeln!(out, "{}\n", sentence(rest)))
+    cases::rest(answer).iter().try_for_each(|rest| writeln!(out, "{}\n", sentence(rest)))
 }
 
-/// The cases that changed, and what they are called.
-fn changed(comparison: &Comparison) -> (Vec<(&CaseChange, Difference)>, &'static str) {
-    let changed = Vec::from_iter(comparison.cases().iter().filter_map(|case| Some((case, case.change()?))));
-    let noun = cases::noun(&Vec::from_iter(changed.iter().map(|(case, _)| *case)));
-    (changed, noun)
+impl Table {
+    fn new(answer: &Answer, page: Page<'_>) -> Self {
+        let changed = Vec::from_iter(answer.cases().iter().take_while(|case| case.change().is_some()));
+        let row = |(at, it): (usize, &&CaseChange)| {
+            Some(Row {
+                name: cases::shown(&it.case.name),
+                change: it.change()?,
+                from: cases::place_of_hunk(answer, at),
+            })
+        };
+        let mut rows = Vec::from_iter(page.first(&changed).iter().enumerate().filter_map(row));
+        let more = changed.len() - rows.len();
+        let outside = cases::outside(answer).filter(|it| it.stands_out || !rows.is_empty());
+        rows.extend(outside.map(|change| Row { name: cases::OUTSIDE.into(), change, from: None }));
+        let has_hunks = rows.iter().any(|row| row.from.is_some());
+        Self { rows, noun: cases::noun(&changed), changed: changed.len(), more, has_hunks }
+    }
 }
 
 fn figures(change: &Difference) -> [String; 4] {
     let [baseline, current] = [change.weights.baseline, change.weights.current]
         .map(|it| format::weight(it, Dimension::Milliseconds));
-    [baseline, current, words::cost(change.cost), words::interval(change.cost)]
+    let cost = if change.stands_out { words::cost(change.cost) } else { "~".into() };
+    [baseline, current, cost, words::interval(change.cost)]
 }

@@ -69,6 +69,7 @@ pub fn measured(answer: &Answer) -> Option<Timed> {
         cpu: measured.cpu.map(change),
         wall: change(measured.wall),
         peak_memory: measured.peak_memory.map(change),
+        outside_cases: measured.outside_cases.map(change),
     })
 }
 
@@ -156,6 +157,7 @@ pub struct Timed {
     cpu: Option<MeasuredChange>,
     wall: MeasuredChange,
     peak_memory: Option<MeasuredChange>,
+    outside_cases: Option<MeasuredChange>,
 }
 
 #[derive(Serialize)]

@@ -43,6 +43,8 @@ pub struct Context {
     /// `None` until the user chooses: the table then goes by self weight, and colour by inclusive.
     pub basis: Option<Basis>,
     pub metric: Metric,
+    /// The cases that can be chosen.
+    pub cases: Vec<String>,
     /// Called only once "Only my code" is on.
     pub in_workspace: Box<dyn Fn(RowId) -> bool + Send + Sync>,
 }

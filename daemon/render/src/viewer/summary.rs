@@ -5,7 +5,7 @@ use flameline_analysis::{Offer, RowId, Side, Which};
 use super::functions::{FULL_COST, brief};
 use super::{Named, SideSummary, Summary, Viewer};
 use crate::palette::FILLS;
-use crate::{headline, words};
+use crate::{cases, headline, words};
 
 impl Viewer {
     pub(super) fn summary(&self) -> Summary {
@@ -19,6 +19,8 @@ impl Viewer {
             dimension: comparison.dimension(),
             value_type: run.value_type.clone(),
             value_types: comparison.value_type_offers(),
+            case: comparison.alone().map(|it| it.case.name.clone()),
+            cases: case_offers(&context.cases),
             matching: comparison.matching(),
             basis: context.basis,
             metric: context.metric,
@@ -61,4 +63,13 @@ fn describe(side: &Side, threads: Vec<Offer>) -> SideSummary {
         threads: threads.into_iter().map(|offer| Offer { name: brief(&offer.name), ..offer }).collect(),
         selected_threads: run.threads.clone(),
     }
+}
+
+fn case_offers(names: &[String]) -> Vec<Offer> {
+    let offer = |case: Option<&String>| Offer {
+        key: case.cloned().unwrap_or_default(),
+        name: case.map_or("all cases".to_owned(), |name| cases::shown(name)),
+        choices: [("case", case.cloned())].into(),
+    };
+    names.first().map(|_| None).into_iter().chain(names.iter().map(Some)).map(offer).collect()
 }

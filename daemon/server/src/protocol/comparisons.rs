@@ -60,7 +60,7 @@ pub struct SetSidesParams {
 pub struct SetOptionsParams {
     pub id: String,
     /// Keys of `flameline.toml`, such as `match`, `basis`, `metric`, `thread`, `baseline-thread`,
-    /// `weight`, `unit` and `normalize`, with `-` or `_`. `null` returns a key to its default.
+    /// `weight`, `case`, `unit` and `normalize`, with `-` or `_`. `null` returns a key to its default.
     #[ts(type = "Record<string, string | number | boolean | null | undefined>")]
     pub options: Map<String, Value>,
 }

@@ -10,7 +10,7 @@ mod source;
 
 pub use comparisons::*;
 pub use files::*;
-pub use flameline_engine::{ComparisonStatus, PricedDiff, RecordingEvent};
+pub use flameline_engine::{ComparisonStatus, ListedCase, PricedDiff, RecordingEvent};
 pub use source::*;
 
 use serde::{Deserialize, Serialize};
@@ -70,6 +70,7 @@ macro_rules! with_requests {
             function_at: "flameline/functionAt", FunctionAtParams => Option<ShowInGraphArgs>;
             largest_changes: "flameline/largestChanges", LargestChangesParams => LargestChangesResult;
             blame: "flameline/blame", BlameParams => Option<PricedDiff>;
+            cases: "flameline/cases", CasesParams => Vec<ListedCase>;
             baseline_source: "flameline/baselineSource", BaselineSourceParams => Option<String>;
             locate: "flameline/locate", LocateParams => LocateResult;
             pick_source: "flameline/pickSource", PickSourceParams => LocateResult;

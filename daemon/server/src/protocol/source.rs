@@ -98,6 +98,13 @@ pub struct BlameParams {
     pub id: String,
 }
 
+/// The tests and benchmarks that changed. Those that got slower come first.
+#[derive(Debug, Deserialize, TS)]
+#[ts(export)]
+pub struct CasesParams {
+    pub id: String,
+}
+
 /// The baseline's text of a changed file. Null if it is not at hand.
 #[derive(Debug, Deserialize, TS)]
 #[ts(export, optional_fields)]

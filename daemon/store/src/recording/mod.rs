@@ -4,9 +4,11 @@
 //! runs/
 //!   baseline/  run-1.cpuprofile …  .recording.json  .sources/
 //!   current/   run-1.cpuprofile …  .recording.json  .sources/
+//!     .cases/1/  run-1.cpuprofile …  .recording.json  .sources/
 //! ```
 //!
-//! Both additions are hidden, so a side is still a plain folder of runs. The first release wrote neither.
+//! The additions are hidden, so a side is still a plain folder of runs. The first release wrote none of them. Each folder
+//! in `.cases` is the same side of a recording in which one test or benchmark ran alone.
 
 mod source;
 
@@ -24,6 +26,7 @@ pub const CURRENT: &str = "current";
 pub const DESCRIPTION: &str = ".recording.json";
 /// Where `record` writes when it is told no folder.
 pub const DEFAULT_FOLDER: &str = ".flameline/runs";
+pub const CASES: &str = ".cases";
 pub const VERSION: u32 = 1;
 
 /// One side of a recording.
@@ -145,4 +148,14 @@ fn holds_runs(side: &Path) -> bool {
     let mut entries = fs::read_dir(side).into_iter().flatten().flatten();
     side.join(DESCRIPTION).is_file()
         || entries.any(|entry| entry.file_name().to_string_lossy().starts_with("run-"))
+}
+
+/// Where a side's folder holds the recording of a case alone.
+pub fn case_folder(side: &Path, number: usize) -> PathBuf {
+    side.join(CASES).join(number.to_string())
+}
+
+/// What a [`CaseLine`](flameline_model::CaseLine) keeps of its text.
+pub fn line_fingerprint(text: &str) -> String {
+    crate::fingerprint(text.trim().as_bytes())[..8].to_owned()
 }

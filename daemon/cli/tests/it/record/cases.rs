@@ -1,4 +1,4 @@
-//! Each test runner and benchmark harness, for real: only like is compared with like.
+//! Each test runner, for real: only like is compared with like.
 
 use std::os::unix::fs::symlink;
 use std::path::Path;
@@ -6,6 +6,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::Project;
+use super::ecosystems::java;
 use crate::support::tool;
 
 /// How a language writes a suite. A test's body is one call of `work`, which logs its name, sleeps, and fails if that
@@ -15,6 +16,7 @@ struct Suite {
     library: (&'static str, &'static str),
     /// The file of the tests, and a new one.
     files: [&'static str; 2],
+    /// With `FILE`, it opens a class of the file's name.
     heading: &'static str,
     /// With `NAME`, and `WORD` for the argument of `work`.
     test: &'static str,
@@ -23,20 +25,26 @@ struct Suite {
 
 impl Suite {
     fn project(&self) -> Project {
-        let file = |tests: &[(&str, &str)]| {
+        self.with(&[])
+    }
+
+    fn with(&self, more: &[(&str, &str)]) -> Project {
+        let file = |at: usize, tests: &[(&str, &str)]| {
             let tests =
                 tests.iter().map(|(name, word)| self.test.replace("NAME", name).replace("WORD", word));
-            self.heading.to_owned() + &tests.collect::<String>()
+            let class = Path::new(self.files[at]).file_stem().unwrap().to_str().unwrap();
+            let end = if self.heading.contains("FILE") { "}\n" } else { "" };
+            self.heading.replace("FILE", class) + &tests.collect::<String>() + end
         };
         let library = |pause: &str| self.library.1.replace("PAUSE", pause);
         let [broken, slower] = [("broken", "broken"), ("slower", "slower")];
-        let old = file(&[broken, ("edited", "light"), ("removed", "removed"), slower]);
+        let old = file(0, &[broken, ("edited", "light"), ("removed", "removed"), slower]);
         let project = Project::commit(
-            &[&[(self.library.0, &*library("100")), (self.files[0], &old)], self.others].concat(),
+            &[&[(self.library.0, &*library("100")), (self.files[0], &old)], self.others, more].concat(),
         );
         project.write(self.library.0, &library("600"));
-        project.write(self.files[0], &file(&[("added", "added"), broken, ("edited", "heavy"), slower]));
-        project.write(self.files[1], &file(&[("apart", "apart")]));
+        project.write(self.files[0], &file(0, &[("added", "added"), broken, ("edited", "heavy"), slower]));
+        project.write(self.files[1], &file(1, &[("apart", "apart")]));
         project
     }
 }
@@ -66,34 +74,14 @@ impl Project {
         assert_eq!(log, "slower\n".repeat(6));
     }
 
-    /// Its benchmark "slower" has four times the work, and "same" has not.
-    #[track_caller]
-    fn compares_by_the_round(&self, command: &str) {
-        let line =
-            format!("flameline record --against HEAD --profiler none --precision 30 --json -- {command}");
-        let report = self.run(&line).json();
-        let percent = |name: &str| case(&report, name)["cost"]["percent"].as_f64().unwrap();
-        assert!((180.0..480.0).contains(&percent("slower")) && percent("same").abs() < 45.0, "{report:#}");
-        // The whole is their geometric mean.
-        let mean = ((1.0 + percent("slower") / 100.0) * (1.0 + percent("same") / 100.0)).sqrt();
-        assert!(
-            ((1.0 + report["cost"]["percent"].as_f64().unwrap() / 100.0) / mean - 1.0).abs() < 0.15,
-            "{report:#}"
-        );
-        assert_eq!(
-            (&case(&report, "slower")["kind"], self.run("flameline check").code),
-            (&json!("benchmark"), Some(1))
-        );
-    }
-
-    fn borrow(&self, packages: &Path) {
+    pub(super) fn borrow(&self, packages: &Path) {
         self.write(".git/info/exclude", "node_modules\n");
         symlink(packages, self.sandbox.path("repo/node_modules")).unwrap();
     }
 }
 
 #[track_caller]
-fn case<'a>(report: &'a Value, name: &str) -> &'a Value {
+pub(super) fn case<'a>(report: &'a Value, name: &str) -> &'a Value {
     let is_meant = |case: &&Value| case["name"].as_str().unwrap().ends_with(name);
     report["cases"]
         .as_array()
@@ -103,15 +91,8 @@ fn case<'a>(report: &'a Value, name: &str) -> &'a Value {
         .unwrap_or_else(|| panic!("no {name} in {report:#}"))
 }
 
-fn own_packages() -> std::path::PathBuf {
+pub(super) fn own_packages() -> std::path::PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../node_modules").canonicalize().unwrap()
-}
-
-/// `library` is committed with 1 for `FACTOR`, and then has 4.
-fn slowed((name, library): (&str, &str), others: &[(&str, &str)]) -> Project {
-    let project = Project::commit(&[&[(name, &*library.replace("FACTOR", "1"))], others].concat());
-    project.write(name, &library.replace("FACTOR", "4"));
-    project
 }
 
 const PYTHON: Suite = Suite {
@@ -193,27 +174,64 @@ fn go_test() {
     suite.project().compares_like_with_like("go test");
 }
 
-#[test]
-#[ignore = "needs cargo"]
-fn cargo_test() {
-    let suite = Suite {
-        library: (
-            "src/lib.rs",
-            "pub fn work(word: &str) {\n    \
+const RUST: Suite = Suite {
+    library: (
+        "src/lib.rs",
+        "pub fn work(word: &str) {\n    \
              let mut log = std::fs::File::options().append(true).create(true).open(std::env::var(\"LOG\").unwrap()).unwrap();\n    \
              std::io::Write::write_all(&mut log, format!(\"{word}\\n\").as_bytes()).unwrap();\n    \
              assert_ne!(word, \"broken\");\n    \
              if word == \"slower\" { std::thread::sleep(std::time::Duration::from_millis(PAUSE)) }\n}\n",
-        ),
-        files: ["tests/a.rs", "tests/b.rs"],
-        heading: "",
-        test: "#[test]\nfn NAME() {\n    shop::work(\"WORD\");\n}\n",
-        others: &[
-            ("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n"),
-            (".gitignore", "target\nCargo.lock\n"),
-        ],
-    };
-    suite.project().compares_like_with_like("cargo test -q");
+    ),
+    files: ["tests/a.rs", "tests/b.rs"],
+    heading: "",
+    test: "#[test]\nfn NAME() {\n    shop::work(\"WORD\");\n}\n",
+    others: &[
+        ("Cargo.toml", "[package]\nname = 'shop'\nedition = '2021'\n"),
+        (".gitignore", "target\nCargo.lock\n"),
+    ],
+};
+
+#[test]
+#[ignore = "needs cargo"]
+fn cargo_test() {
+    RUST.project().compares_like_with_like("cargo test -q");
+}
+
+#[test]
+#[ignore = "needs cargo-nextest"]
+fn nextest() {
+    RUST.project().compares_like_with_like("cargo nextest run -p shop -E 'all()'");
+}
+
+const JUNIT_4: Suite = Suite {
+    library: (
+        "src/main/java/shop/Shop.java",
+        "package shop;\npublic class Shop { static void work(String word) throws Exception {\n  \
+         try (var log = new java.io.FileWriter(System.getenv(\"LOG\"), true)) { log.write(word + \"\\n\"); }\n  \
+         if (word.equals(\"broken\")) throw new Exception();\n  if (word.equals(\"slower\")) Thread.sleep(PAUSE);\n} }\n",
+    ),
+    files: ["src/test/java/shop/ATest.java", "src/test/java/shop/BTest.java"],
+    heading: "package shop;\nimport org.junit.Test;\npublic class FILE {\n",
+    test: "  @Test\n  public void NAME() throws Exception { Shop.work(\"WORD\"); }\n",
+    others: &[(".gitignore", "target\nbuild\n.gradle\n")],
+};
+
+#[test]
+#[ignore = "needs mvn, Debian's Maven plugins"]
+fn junit_4_under_maven() {
+    JUNIT_4.with(&[("pom.xml", &java::pom())]).compares_like_with_like(&java::maven_test());
+}
+
+#[test]
+#[ignore = "needs gradle, Debian's JUnit 5"]
+fn junit_5_under_gradle() {
+    let script = "apply plugin: 'java'\ntest { useJUnitPlatform() }\ndependencies { testImplementation fileTree('/usr/share/java') {
+        include 'junit-jupiter-api.jar', 'junit-jupiter-engine.jar', 'junit-platform-commons.jar', 'junit-platform-engine.jar',
+            'junit-platform-launcher.jar', 'opentest4j.jar', 'apiguardian-api.jar' } }";
+    let suite =
+        Suite { heading: "package shop;\nimport org.junit.jupiter.api.Test;\nclass FILE {\n", ..JUNIT_4 };
+    suite.with(&[("build.gradle", script)]).compares_like_with_like(java::GRADLE_TEST);
 }
 
 #[test]
@@ -241,38 +259,4 @@ fn a_name_may_hold_a_path_or_be_new_in_every_run() {
     let tests = "import os, pytest\n@pytest.mark.parametrize('it', [__file__, os.urandom(8).hex()])\ndef test_a(it): pass\n";
     let report = Project::commit(&[("test_a.py", tests)]).timed("pytest");
     assert_eq!(case(&report, "test_a[./test_a.py]")["status"], "both");
-}
-
-#[test]
-#[ignore = "needs pytest"]
-fn pytest_benchmark() {
-    let library = "def slower(): return sum(range(FACTOR * 9000))\ndef same(): return sum(range(9000))\n";
-    let tests = "import shop\ndef test_slower(benchmark): benchmark(shop.slower)\ndef test_same(benchmark): benchmark(shop.same)\n";
-    slowed(("shop.py", library), &[("test_a.py", tests)])
-        .compares_by_the_round("pytest --benchmark-max-time=0.1");
-}
-
-#[test]
-#[ignore = "needs node"]
-fn tinybench() {
-    let library = "const spin = (n) => { let h = 1; while (n--) h = Math.imul(h, 31) ^ n; return h; };\n\
-                   export const slower = async () => spin(await FACTOR * 2e5);\nexport const same = () => spin(2e5);\n";
-    let main = "import { Bench } from 'tinybench';\nimport { slower, same } from './shop.mjs';\n\
-                await new Bench({ time: 100 }).add('slower', slower).add('same', same).run();\n";
-    let project = slowed(("shop.mjs", library), &[("bench.mjs", main)]);
-    project.borrow(&own_packages());
-    project.compares_by_the_round("node bench.mjs");
-}
-
-#[test]
-#[ignore = "needs cargo"]
-fn divan() {
-    let library = "fn spin(n: u32) -> u32 { (0..n).fold(1, |h, i| std::hint::black_box(h * 31) ^ i) }\n\
-                   pub fn slower() -> u32 { spin(FACTOR * 9000) }\npub fn same() -> u32 { spin(9000) }\n";
-    let manifest = "[package]\nname = 'shop'\nedition = '2021'\n[lib]\nbench = false\n[dev-dependencies]\ndivan = '0.1'\n\
-                    [[bench]]\nname = 'all'\nharness = false\n";
-    let main = "fn main() { divan::main() }\n#[divan::bench]\nfn slower() -> u32 { shop::slower() }\n\
-                #[divan::bench(max_time = 0.2)]\nfn same() -> u32 { shop::same() }\n";
-    let others = [("Cargo.toml", manifest), ("benches/all.rs", main), (".gitignore", "target\nCargo.lock\n")];
-    slowed(("src/lib.rs", library), &others).compares_by_the_round("cargo bench");
 }

@@ -2,6 +2,8 @@
 #![cfg(unix)]
 
 mod action;
+mod alone;
+mod benchmarks;
 mod bisect;
 mod cases;
 mod dependencies;

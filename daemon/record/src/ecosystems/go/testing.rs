@@ -12,7 +12,7 @@ use crate::error::At;
 use crate::process::{Child, Output};
 use crate::side::Side;
 use crate::sources::relative;
-use crate::steps::{Harness, Step, as_if_alone, scoped};
+use crate::steps::{Harness, Step, as_if_alone, only_pattern, scoped};
 use crate::{Error, Observer};
 
 /// Go prints a test's time in hundredths of a second.
@@ -81,11 +81,14 @@ impl Harness for Tests {
         let own =
             plan.left_out.iter().filter_map(|name| name.strip_prefix(&prefix)).filter(|it| !it.contains(' '));
         let mut skipped = Vec::from_iter(own.map(exactly));
-        if !skipped.is_empty() {
+        if let Some(only) = plan.only.as_ref().and_then(|name| name.strip_prefix(&prefix)) {
+            take_option(&mut command.words, "-test.run");
+            command.words.insert(1, format!("-test.run={}", exactly(only)));
+        } else if !skipped.is_empty() {
             skipped.extend(take_option(&mut command.words, "-test.skip"));
             command.words.insert(1, format!("-test.skip={}", skipped.join("|")));
         }
-        (!plan.left_out_groups.contains(&scoped(&self.0.scope, "tests"))).then_some(command)
+        plan.runs_group(&scoped(&self.0.scope, "tests")).then_some(command)
     }
 
     fn cases(&self, output: &str, _: &Usage) -> Vec<Reported> {
@@ -178,12 +181,7 @@ fn speeds(printed: &str) -> Vec<(String, f64)> {
 
 /// A pattern has one regular expression for each level of a name.
 fn exactly(name: &str) -> String {
-    let escaped =
-        |letter: char| if letter.is_ascii_punctuation() { format!("\\{letter}") } else { letter.into() };
-    name.split('/')
-        .map(|level| format!("^{}$", level.chars().map(escaped).collect::<String>()))
-        .collect::<Vec<_>>()
-        .join("/")
+    Vec::from_iter(name.split('/').map(only_pattern)).join("/")
 }
 
 #[cfg(test)]
@@ -194,7 +192,7 @@ mod tests {
     fn names_and_speeds_are_read_around_a_benchmarks_own_output() {
         let printed = "goos: linux\nBenchmarkA/n=(1)  \t 300\t 40.5 ns/op\t 0 B/op\nBenchmarkB \thello\n 2\t 9 ns/op\nPASS\n";
         assert_eq!(speeds(printed), [("BenchmarkA/n=(1)".into(), 40.5), ("BenchmarkB".into(), 9.0)]);
-        assert_eq!(exactly("BenchmarkA/n=(1)"), r"^BenchmarkA$/^n\=\(1\)$");
+        assert_eq!(exactly("BenchmarkA/n=(1)"), r"^BenchmarkA$/^n=\(1\)$");
     }
 
     #[test]

@@ -2,6 +2,8 @@
 
 mod gradle;
 mod jfr;
+mod junit;
+mod maven;
 
 use std::sync::Arc;
 
@@ -23,7 +25,13 @@ impl Ecosystem for Jvm {
         ["java", "mvn", "mvnw", "gradle", "gradlew"].contains(&name).then_some(Program::Known(&jfr::Jfr))
     }
 
-    fn steps(&self, side: &mut Side, _: bool, _: &Arc<dyn Observer>) -> Result<Option<Vec<Step>>, Error> {
-        Ok(gradle::with_fresh_jvms(side)?.map(|command| vec![Step::plain(command)]))
+    fn steps(
+        &self,
+        side: &mut Side,
+        is_compared: bool,
+        _: &Arc<dyn Observer>,
+    ) -> Result<Option<Vec<Step>>, Error> {
+        let of_maven = || is_compared.then(|| maven::step(side)).flatten();
+        Ok(gradle::step(side, is_compared)?.or_else(of_maven).map(|step| vec![step]))
     }
 }

@@ -53,6 +53,11 @@ fn locate() -> Result<PathBuf, Error> {
 }
 
 fn record(run: &Run) -> Result<Times, Error> {
+    if run.steps.iter().any(|step| step.chooses_rounds()) {
+        return Err(Error::Profiler(
+            "the benchmarks' harness runs for a fixed time, so counts of instructions do not compare; use perf".into(),
+        ));
+    }
     let times = run.each_step(|step| {
         let mut command = step.beside(locate()?);
         command.args(OPTIONS).arg(format!("--callgrind-out-file={}/%p.callgrind", run.scratch.display()));

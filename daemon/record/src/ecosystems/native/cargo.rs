@@ -16,13 +16,45 @@ use crate::{Error, Observer};
 const TARGET_FLAGS: &str =
     "--lib --bin --bins --example --examples --test --tests --bench --benches --all-targets --doc";
 
-/// Where the subcommand stands among the arguments.
-pub(super) fn action(command: &CommandLine) -> Option<usize> {
+/// Where the subcommand stands among the arguments, if the program is Cargo.
+pub(super) fn subcommand(command: &CommandLine) -> Option<usize> {
     let words = command.arguments();
     let is_value = |at: usize| at > 0 && ["--config", "--color", "-C", "-Z"].contains(&&*words[at - 1]);
-    let at = (0..words.len()).find(|&at| !words[at].starts_with(['-', '+']) && !is_value(at))?;
-    (command.program_name() == "cargo" && ["run", "r", "test", "t", "bench"].contains(&&*words[at]))
-        .then_some(at)
+    let at = (0..words.len()).find(|&at| !words[at].starts_with(['-', '+']) && !is_value(at));
+    at.filter(|_| command.program_name() == "cargo")
+}
+
+/// The same, if it is one that runs programs.
+pub(super) fn action(command: &CommandLine) -> Option<usize> {
+    subcommand(command).filter(|&at| ["run", "r", "test", "t", "bench"].contains(&&*command.arguments()[at]))
+}
+
+/// Cargo with its `first` arguments, set to build with debug information into a folder of the side's own. The caller
+/// adds its `own` options, which name a profile with `profile_option`.
+pub(super) fn building(
+    side: &mut Side,
+    first: &[String],
+    own: &mut Vec<String>,
+    profile_option: &str,
+) -> Result<Command, Error> {
+    let target = match take_option(own, "--target-dir") {
+        Some(given) => side.typed.folder.join(given),
+        None => target_folder(&side.typed, value_of(side.typed.arguments(), "--manifest-path").as_deref())
+            .unwrap_or_else(|| side.scratch().to_owned()),
+    };
+    side.build_folder = None;
+    let checked_out = side.twin.as_ref().map(|_| side.created);
+    let folder = side.build_folder.insert(BuildFolder::take(&target, &side.root, checked_out)?).path.clone();
+
+    let mut cargo = side.command.launch()?;
+    cargo.args(first).env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+    // Line tables alone would leave an inlined function without its module's name.
+    for profile in
+        ["dev", "release", "test", "bench"].map(String::from).into_iter().chain(value_of(own, profile_option))
+    {
+        cargo.args(["debug=1", "strip=false"].map(|setting| format!("--config=profile.{profile}.{setting}")));
+    }
+    Ok(cargo)
 }
 
 pub(super) fn programs(
@@ -35,25 +67,9 @@ pub(super) fn programs(
     let (own, for_program) =
         after.split_at(after.iter().position(|word| word == "--").unwrap_or(after.len()));
     let mut own = own.to_vec();
-    let target = match take_option(&mut own, "--target-dir") {
-        Some(given) => side.typed.folder.join(given),
-        None => target_folder(&side.typed, value_of(side.typed.arguments(), "--manifest-path").as_deref())
-            .unwrap_or_else(|| side.scratch().to_owned()),
-    };
-    side.build_folder = None;
-    let checked_out = side.twin.as_ref().map(|_| side.created);
-    let folder = side.build_folder.insert(BuildFolder::take(&target, &side.root, checked_out)?).path.clone();
-
-    let mut cargo = command.launch()?;
-    cargo.args(before).env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+    let mut cargo = building(side, before, &mut own, "--profile")?;
     let configured = Configured::new(&command, value_of(&own, "--target"))?;
     configured.replace_runner(&mut cargo, &runner.words()?);
-    // Line tables alone would leave an inlined function without its module's name.
-    for profile in
-        ["dev", "release", "test", "bench"].map(String::from).into_iter().chain(value_of(&own, "--profile"))
-    {
-        cargo.args(["debug=1", "strip=false"].map(|setting| format!("--config=profile.{profile}.{setting}")));
-    }
     let chooses = |word: &String| TARGET_FLAGS.split(' ').any(|flag| word.split('=').next() == Some(flag));
     if before[at].starts_with('t') && !own.iter().any(chooses) {
         // All but the examples in the documentation, which are compiled anew each time.

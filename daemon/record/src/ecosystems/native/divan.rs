@@ -1,14 +1,13 @@
 //! The benchmarks of a program that has Divan's harness. Each is a step of its own.
 
 use std::path::PathBuf;
-use std::process::Stdio;
 
 use flameline_model::{CaseKind, Usage};
 
+use super::libtest::{definition, listed_benchmarks};
 use crate::Error;
-use crate::cases::{Definition, Plan, Reported};
+use crate::cases::{Plan, Reported};
 use crate::command::{CommandLine, take_option};
-use crate::error::At;
 use crate::steps::{Harness, Step, as_if_alone};
 
 /// A program that has the harness holds this text.
@@ -25,9 +24,8 @@ struct Benchmark {
 
 pub(super) fn steps(command: &CommandLine) -> Result<Vec<Step>, Error> {
     // Divan lists one name a line only for nextest.
-    let mut list = command.whole()?;
-    list.args(["--list", "--format", "terse"]).env("NEXTEST", "1").stdin(Stdio::null());
-    let listed = String::from_utf8_lossy(&list.output().at(&command.words[0])?.stdout).into_owned();
+    let listed =
+        listed_benchmarks(command.whole()?.args(["--list", "--format", "terse"]).env("NEXTEST", "1"))?;
     let mut bare = command.clone();
     LENGTH_OPTIONS.iter().for_each(|option| drop(take_option(&mut bare.words, option)));
     bare.words.retain(|word| word != "--exact");
@@ -36,8 +34,7 @@ pub(super) fn steps(command: &CommandLine) -> Result<Vec<Step>, Error> {
         command.words.extend(["--exact", name, "--min-time=0", "--max-time=0.05"].map(String::from));
         Step::with(command, Benchmark { name: name.to_owned(), folder: bare.folder.clone() })
     };
-    let steps = Vec::from_iter(listed.lines().filter_map(|line| line.strip_suffix(": benchmark")).map(step));
-    Ok(if steps.is_empty() { vec![Step::plain(command.clone())] } else { steps })
+    Ok(listed.iter().map(|name| step(name)).collect())
 }
 
 impl Harness for Benchmark {
@@ -56,16 +53,12 @@ impl Harness for Benchmark {
 
     fn cases(&self, output: &str, usage: &Usage) -> Vec<Reported> {
         // A name goes on past its function with the types and arguments. A part that is no function finds nothing.
-        let is_function = |part: &&str| part.starts_with(|it: char| it.is_lowercase());
-        let function = self.name.rsplit("::").find(is_function).unwrap_or_default().to_owned();
+        let is_function = |part: &&str| part.starts_with(char::is_lowercase) && !part.contains(['.', ' ', '-']);
+        let function = self.name.rsplit("::").find(is_function).unwrap_or_default();
         vec![Reported {
             ms: output.lines().find_map(mean_ms).map(|ms| as_if_alone(ms, usage)),
             passed: !output.contains("panicked at"),
-            definition: Some(Definition::Named {
-                function,
-                folder: self.folder.clone(),
-                ending: ".rs".into(),
-            }),
+            definition: Some(definition(function, &self.folder)),
             ..Reported::new(CaseKind::Benchmark, &self.name, self.name.clone())
         }]
     }

@@ -1,12 +1,14 @@
-//! The tests of a program that has Rust's own harness.
+//! The tests and benchmarks of a program that has Rust's own harness.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use flameline_model::{CaseKind, Usage};
 
+use crate::Error;
 use crate::cases::{Definition, Plan, Reported};
 use crate::command::CommandLine;
-use crate::steps::{Harness, Step, scoped};
+use crate::steps::{Harness, Step, printed_by, scoped};
 
 /// A program that has the harness holds this text.
 pub(super) const SIGN: &str = "RUST_TEST_THREADS";
@@ -14,6 +16,35 @@ pub(super) const SIGN: &str = "RUST_TEST_THREADS";
 struct Tests {
     scope: String,
     folder: PathBuf,
+}
+
+struct Benchmark {
+    /// Within its program.
+    path: String,
+    name: String,
+    folder: PathBuf,
+}
+
+/// Each is a step of its own.
+pub(super) fn benchmarks(command: &CommandLine, scope: &str) -> Result<Vec<Step>, Error> {
+    let step = |path: String| {
+        let mut command = command.clone();
+        command.words.retain(|word| !["--exact", "--quiet", "-q"].contains(&&**word));
+        command.words.extend(["--exact".into(), path.clone()]);
+        let folder = command.folder.clone();
+        Step::with(command, Benchmark { name: scoped(scope, &path), path, folder })
+    };
+    Ok(listed_benchmarks(command.whole()?.args(["--list", "--format", "terse"]))?
+        .into_iter()
+        .map(step)
+        .collect())
+}
+
+/// The names that a harness prints for `--list`. Divan and Criterion follow this one's format.
+pub(super) fn listed_benchmarks(list: &mut Command) -> Result<Vec<String>, Error> {
+    let name =
+        |line: &str| Some(line.strip_suffix(": benchmark").or(line.strip_suffix(": bench"))?.to_owned());
+    Ok(printed_by(list)?.lines().filter_map(name).collect())
 }
 
 pub(super) fn step(mut command: CommandLine, scope: String) -> Step {
@@ -30,20 +61,17 @@ pub(super) fn step(mut command: CommandLine, scope: String) -> Step {
 impl Harness for Tests {
     fn following(&self, mut command: CommandLine, plan: &Plan) -> Option<CommandLine> {
         let prefix = scoped(&self.scope, "");
-        let skipped = Vec::from_iter(plan.left_out.iter().filter_map(|name| name.strip_prefix(&prefix)));
-        if !skipped.is_empty() {
+        if plan.left_out.iter().any(|name| name.starts_with(&prefix)) {
             // `--exact` holds for the user's own filters too, so what those chose is named one by one.
-            let kept = plan
-                .kept
-                .get(&self.scope)
-                .into_iter()
-                .flatten()
-                .filter_map(|name| name.strip_prefix(&prefix));
             command.words.retain(|word| word != "--exact");
-            let skips = skipped.into_iter().flat_map(|name| ["--skip", name]);
-            command.words.extend(["--exact"].into_iter().chain(skips).chain(kept).map(String::from));
+            let named =
+                command.words.iter().filter(|word| plan.left_out.contains(&scoped(&self.scope, word)));
+            let skips = Vec::from_iter(named.flat_map(|name| ["--skip".into(), name.clone()]));
+            let running = Vec::from_iter(plan.running().filter_map(|(_, name)| name.strip_prefix(&prefix)));
+            running.first()?;
+            command.words.extend(["--exact"].into_iter().chain(running).map(String::from).chain(skips));
         }
-        (!plan.left_out_groups.contains(&self.scope)).then_some(command)
+        plan.runs_group(&self.scope).then_some(command)
     }
 
     /// What a test prints may come between its name and its outcome.
@@ -56,16 +84,11 @@ impl Harness for Tests {
                 continue;
             };
             let (Some(name), Ok(seconds)) = (name.take(), seconds.parse::<f64>()) else { continue };
-            let function = name.rsplit("::").next().unwrap_or(name).to_owned();
             cases.push(Reported {
                 passed: before.ends_with("ok"),
                 ms: Some(1e3 * seconds),
                 resolution_ms: 1.0,
-                definition: Some(Definition::Named {
-                    function,
-                    folder: self.folder.clone(),
-                    ending: ".rs".into(),
-                }),
+                definition: Some(definition(name, &self.folder)),
                 ..Reported::new(CaseKind::Test, &self.scope, scoped(&self.scope, name))
             });
         }
@@ -73,9 +96,48 @@ impl Harness for Tests {
     }
 }
 
+impl Harness for Benchmark {
+    fn following(&self, command: CommandLine, plan: &Plan) -> Option<CommandLine> {
+        (!plan.left_out.contains(&self.name)).then_some(command)
+    }
+
+    /// The harness gives the median of samples of a millisecond, most of which no other program interrupts. It does not
+    /// say how many rounds it made, but it does nothing else.
+    fn cases(&self, output: &str, usage: &Usage) -> Vec<Reported> {
+        let ms = output.lines().find_map(median_ms);
+        vec![Reported {
+            ms,
+            passed: !output.contains("test result: FAILED"),
+            own_rounds: ms.map(|ms| usage.elapsed_ms() / ms),
+            definition: Some(definition(&self.path, &self.folder)),
+            ..Reported::new(CaseKind::Benchmark, &self.name, self.name.clone())
+        }]
+    }
+
+    fn chooses_rounds_of(&self) -> Option<&str> {
+        Some(&self.name)
+    }
+}
+
+fn median_ms(line: &str) -> Option<f64> {
+    let (nanoseconds, _) = line.split_once("bench:")?.1.split_once("ns/iter")?;
+    Some(nanoseconds.trim().replace(',', "").parse::<f64>().ok()?.max(0.01) / 1e6)
+}
+
+/// `path` has the function's modules.
+pub(super) fn definition(path: &str, folder: &Path) -> Definition {
+    let function = path.rsplit("::").next().unwrap_or(path).to_owned();
+    Definition::Named { function, folder: folder.to_owned(), ending: ".rs".into() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_median_may_have_commas_and_decimals() {
+        assert_eq!(median_ms("test a ... bench:   2,500,000.00 ns/iter (+/- 9.5) = 4 MB/s"), Some(2.5));
+    }
 
     #[test]
     fn outcomes_are_read_around_a_tests_own_output() {

@@ -2,8 +2,11 @@
 
 mod callgrind;
 mod cargo;
+mod criterion;
 mod divan;
+mod google_benchmark;
 mod libtest;
+mod nextest;
 mod perf;
 
 use std::fs;
@@ -34,7 +37,7 @@ impl Ecosystem for Native {
     }
 
     fn builds(&self, command: &CommandLine) -> Option<Profiler> {
-        cargo::action(command).map(|_| PERF)
+        cargo::action(command).or(nextest::action(command)).map(|_| PERF)
     }
 
     fn steps(
@@ -43,36 +46,60 @@ impl Ecosystem for Native {
         is_compared: bool,
         observer: &Arc<dyn Observer>,
     ) -> Result<Option<Vec<Step>>, Error> {
-        let Some(at) = cargo::action(&side.command) else { return Ok(None) };
-        let action = side.command.arguments()[at].clone();
-        let mut steps = Vec::new();
-        for program in cargo::programs(side, at, observer)? {
-            steps.extend(if is_compared {
-                with_cases(program, &action)?
-            } else {
-                vec![Step::plain(program)]
-            });
+        if let Some(at) = nextest::action(&side.command) {
+            return Ok(Some(vec![nextest::step(side, at, observer)?]));
         }
-        Ok(Some(steps))
+        let Some(at) = cargo::action(&side.command) else {
+            let program = side.command.program().ok().and_then(|it| dunce::canonicalize(it).ok());
+            let is_harness = is_compared && program.is_some_and(|it| has_google_benchmark(side, &it));
+            let steps = is_harness.then(|| google_benchmark::steps(side)).transpose()?;
+            return Ok(steps.filter(|steps| !steps.is_empty()));
+        };
+        let action = side.command.arguments()[at].clone();
+        let programs = cargo::programs(side, at, observer)?;
+        let mut steps = Vec::new();
+        for program in programs.iter().filter(|_| is_compared) {
+            steps.extend(with_cases(program.clone(), &action, side.scratch())?);
+        }
+        Ok(Some(if steps.is_empty() { programs.into_iter().map(Step::plain).collect() } else { steps }))
+    }
+
+    /// Google Benchmark counts CPU time, so it does no less when it is slowed down.
+    fn hides_its_rounds(&self, side: &Side, program: &Path) -> bool {
+        has_google_benchmark(side, program)
     }
 }
 
 /// A program of Cargo's may have any harness, or none. Its file tells which.
-fn with_cases(program: CommandLine, action: &str) -> Result<Vec<Step>, Error> {
-    let is_built = |word: &&String| Path::new(word).parent().is_some_and(|folder| folder.ends_with("deps"));
-    let Some(path) = program.words.iter().find(is_built).cloned() else {
-        return Ok(vec![Step::plain(program)]);
-    };
-    let bytes = fs::read(&path).at(&path)?;
-    let holds = |sign: &str| memchr::memmem::find(&bytes, sign.as_bytes()).is_some();
+fn with_cases(program: CommandLine, action: &str, scratch: &Path) -> Result<Vec<Step>, Error> {
+    let is_built = |word: &String| Path::new(word).parent().is_some_and(|folder| folder.ends_with("deps"));
+    let Some(at) = program.words.iter().position(is_built) else { return Ok(vec![Step::plain(program)]) };
+    let path = Path::new(&program.words[at]);
+    let bytes = fs::read(path).at(path)?;
     // Cargo adds a hash to the target's name, which differs between the sides.
-    let name = Path::new(&path).file_stem().unwrap_or_default().to_string_lossy();
+    let name = path.file_stem().unwrap_or_default().to_string_lossy();
     let target = name.rsplit_once('-').map_or(&*name, |(target, _)| target).to_owned();
     match action {
-        "bench" if holds(divan::SIGN) && !holds(libtest::SIGN) => divan::steps(&program),
-        "test" | "t" if holds(libtest::SIGN) => Ok(vec![libtest::step(program, target)]),
+        "bench" if holds(&bytes, libtest::SIGN) => libtest::benchmarks(&program, &target),
+        "bench" if holds(&bytes, divan::SIGN) => divan::steps(&program),
+        "bench" if holds(&bytes, criterion::SIGN) => criterion::steps(&program, at, scratch),
+        "test" | "t" if holds(&bytes, libtest::SIGN) => Ok(vec![libtest::step(program, target)]),
         _ => Ok(vec![Step::plain(program)]),
     }
+}
+
+/// A script may name the harness's options too, and so does a program that knows other harnesses, as this one does.
+fn has_google_benchmark(side: &Side, program: &Path) -> bool {
+    let has_harness = |bytes: Vec<u8>| {
+        google_benchmark::SIGNS.iter().any(|sign| holds(&bytes, sign))
+            && !bytes.starts_with(b"#!")
+            && !holds(&bytes, divan::SIGN)
+    };
+    side.holds(program) && fs::read(program).is_ok_and(has_harness)
+}
+
+fn holds(bytes: &[u8], sign: &str) -> bool {
+    memchr::memmem::find(bytes, sign.as_bytes()).is_some()
 }
 
 fn is_native(language: Language) -> bool {

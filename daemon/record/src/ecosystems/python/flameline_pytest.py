@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import gc
 import inspect
-import json
 import math
 import os
 from pathlib import Path
-from time import perf_counter
 from typing import Any, Generator
 
 import pytest
-
-SAMPLES = 100
+from flameline_cases import Reporter, in_samples
 
 
 def pytest_configure(config: Any) -> None:
@@ -23,17 +20,9 @@ def pytest_configure(config: Any) -> None:
         config.pluginmanager.register(Cases(Path(folder)))
 
 
-class Cases:
-    """It holds all that it needs from the start, since a test may replace the file system or the clock."""
-
+class Cases(Reporter):
     def __init__(self, folder: Path) -> None:
-        plan = json.loads((folder / "plan.json").read_text("utf-8"))
-        self.left_out, self.left_out_files = set(plan["left_out"]), set(plan["left_out_groups"])
-        self.rounds, self.root = plan["rounds"], os.getcwd()
-        self.out = os.open(folder / f"{os.getpid()}.jsonl", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
-        self.write, self.read, self.clocks = os.write, getattr(os, "pread", None), (perf_counter,)
-        has_delays = os.path.exists("/proc/thread-self/schedstat")
-        self.delays = os.open("/proc/thread-self/schedstat", os.O_RDONLY) if has_delays else None
+        super().__init__(folder)
         self.case: dict[str, Any] = {}
         self.collecting = 0.0
         gc.callbacks.append(self.note_collection)
@@ -46,12 +35,6 @@ class Cases:
     def name(self, item: Any) -> str:
         """A parameter may be a path, which starts with another folder on each side."""
         return item.nodeid.replace(self.root, ".")
-
-    def now(self) -> tuple[float, float]:
-        """The time, and the same without the time for which this thread has waited for a core."""
-        delay = 0 if self.delays is None else int(self.read(self.delays, 99, 0).split()[1]) / 1e9
-        now = self.clocks[0]()
-        return now, now - delay
 
     if int(pytest.__version__.split(".")[0]) >= 7:
 
@@ -69,7 +52,7 @@ class Cases:
         self.case["definition"] = code and {"file": code.co_filename, "line": code.co_firstlineno}
         yield
         if not self.case.pop("skipped", False):
-            self.write(self.out, json.dumps(self.case).encode() + b"\n")
+            self.report(self.case)
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if self.name(report) == self.case.get("name"):
@@ -83,7 +66,7 @@ class Cases:
             fix_rounds(benchmark, self.rounds[self.name(item)])
         start, collected = self.now(), self.collecting
         yield
-        wall, alone = (end - begin for begin, end in zip(start, self.now()))
+        wall, alone = self.since(start)
         stats = getattr(getattr(benchmark, "stats", None), "stats", None)
         if getattr(stats, "data", None):
             self.case.update(kind="benchmark", ms=1e3 * stats.mean * alone / wall)
@@ -93,6 +76,6 @@ class Cases:
 
 def fix_rounds(benchmark: Any, rounds: int) -> None:
     """pytest-benchmark makes its fewest samples if it finds that one takes for ever."""
-    size = math.ceil(rounds / SAMPLES)
+    samples, size = in_samples(rounds)
     benchmark._calibrate_timer = lambda runner: (math.inf, size, range(size))
-    benchmark._min_rounds, benchmark._precision = math.ceil(rounds / size), None
+    benchmark._min_rounds, benchmark._precision = samples, None

@@ -100,7 +100,7 @@ fn locate(command: &CommandLine) -> Result<PathBuf, Error> {
 }
 
 /// Makes the side's Pythons import its own code, through a module in `folder`. With `has_cases`, pytest
-/// reports those.
+/// and pyperf report those.
 fn hook(command: &mut Command, side: &Side, folder: &Path, has_cases: bool) -> Result<(), Error> {
     let hook = folder.join("sitecustomize.py");
     if !hook.exists() {
@@ -109,8 +109,8 @@ fn hook(command: &mut Command, side: &Side, folder: &Path, has_cases: bool) -> R
             .at(&hook)?;
     }
     let given = side.command.variable("PYTHONPATH");
-    let plugins = has_cases.then(|| side.scratch().join("pytest-plugin"));
-    plugins.iter().filter(|it| !it.exists()).try_for_each(|it| add_plugin(it).at(it))?;
+    let plugins = has_cases.then(|| side.scratch().join("python-plugins"));
+    plugins.iter().filter(|it| !it.exists()).try_for_each(|it| add_plugins(it).at(it))?;
     let folders =
         [folder.to_owned()].into_iter().chain(given.iter().flat_map(env::split_paths)).chain(plugins);
     command.env("PYTHONPATH", env::join_paths(folders).map_err(std::io::Error::other).at(folder)?);
@@ -121,11 +121,13 @@ fn hook(command: &mut Command, side: &Side, folder: &Path, has_cases: bool) -> R
     Ok(())
 }
 
-/// pytest finds it as it would an installed one. Naming it in a variable would stop a pytest that has another path.
-fn add_plugin(folder: &Path) -> std::io::Result<()> {
+/// pytest finds its own as it would an installed one. Naming it in a variable would stop a pytest that has another path.
+fn add_plugins(folder: &Path) -> std::io::Result<()> {
     let about = folder.join("flameline-0.dist-info");
     fs::create_dir_all(&about)?;
     fs::write(folder.join("flameline_pytest.py"), include_str!("flameline_pytest.py"))?;
+    fs::write(folder.join("flameline_pyperf.py"), include_str!("flameline_pyperf.py"))?;
+    fs::write(folder.join("flameline_cases.py"), include_str!("flameline_cases.py"))?;
     fs::write(about.join("METADATA"), "Metadata-Version: 2.1\nName: flameline\nVersion: 0\n")?;
     fs::write(about.join("entry_points.txt"), "[pytest11]\nflameline = flameline_pytest\n")
 }

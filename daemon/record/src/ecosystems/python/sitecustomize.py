@@ -46,6 +46,24 @@ class CheckoutFinder:
         return spec_from_file_location(name, origin) if os.path.exists(origin) else None
 
 
+class PyperfFinder:
+    """Hands pyperf's runner to its plug-in, as soon as that has been defined."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> object:
+        if name != "pyperf._runner":
+            return None
+        spec = sys.modules["_frozen_importlib_external"].PathFinder.find_spec(name, path)
+        usual = spec.loader.exec_module
+
+        def exec_module(module: object) -> None:
+            usual(module)
+            if "PYTEST_CURRENT_TEST" not in os.environ:
+                __import__("flameline_pyperf").watch(module.Runner)
+
+        spec.loader.exec_module = exec_module
+        return spec
+
+
 def import_own_side() -> None:
     sys.path[:] = [in_checkout(entry) for entry in sys.path]
     for at, finder in enumerate(sys.meta_path):
@@ -159,6 +177,8 @@ if ROOT:
     # It changes nothing in the working tree, but takes its time, which both sides must pay.
     import_own_side()
     cache_alike()
+    if "FLAMELINE_CASES" in os.environ:
+        sys.meta_path.insert(0, PyperfFinder())
     if RECORDER:
         wait_for_py_spy()
         note_collections()

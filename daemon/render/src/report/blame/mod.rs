@@ -134,6 +134,7 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         baseline_lines: usize,
         function: Option<&'a str>,
         cost: Cost,
+        cases: Vec<&'a str>,
     }
     let hunk = |it: &'a Hunk| Entry {
         path: it.path(),
@@ -144,6 +145,7 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         baseline_lines: it.lines[0].len(),
         function: it.function.as_deref(),
         cost: it.difference.cost,
+        cases: it.cases.iter().map(|&at| &*answer.cases()[at].case.name).collect(),
     };
     Data {
         cost: answer.cost(),

@@ -34,8 +34,10 @@ pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
     let benchmarks =
         |fails: bool| Vec::from_iter(gate.benchmarks.iter().filter(|(_, it)| it.finding.fails() == fails));
     if let ([(at, excess), others @ ..], Some(limit)) = (&benchmarks(true)[..], limits.max_increase) {
-        let (name, cost) =
-            (cases::quoted(&answer.cases()[*at]), format::share(excess.culprit.difference.cost.percent));
+        let (name, cost) = (
+            cases::quoted(&answer.cases()[*at].case.name),
+            format::share(excess.culprit.difference.cost.percent),
+        );
         let others = match others.len() {
             0 => String::new(),
             count => format!(", like {}", format::count(count, "more benchmark")),
@@ -64,7 +66,7 @@ pub(super) fn reason(answer: &Answer, gate: &Gate) -> String {
     let benchmark =
         benchmarks(false).into_iter().max_by_key(|(_, excess)| excess.runs_needed).zip(limits.max_increase);
     let benchmark = benchmark.map(|(&(at, excess), limit)| {
-        (format!("{} may be slower by", cases::quoted(&answer.cases()[at])), (excess, limit))
+        (format!("{} may be slower by", cases::quoted(&answer.cases()[at].case.name)), (excess, limit))
     });
     let memory = memory.map(|it| ("peak memory may rise by".to_owned(), it));
     if let Some((subject, (excess, limit))) = open.or(benchmark).or(memory) {

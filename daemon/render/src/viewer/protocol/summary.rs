@@ -16,6 +16,10 @@ pub struct Summary {
     pub dimension: Dimension,
     pub value_type: String,
     pub value_types: Vec<Offer>,
+    /// The test or benchmark that all views are narrowed to.
+    pub case: Option<String>,
+    /// The whole, whose key is empty, and each case that was recorded alone. Empty if none was.
+    pub cases: Vec<Offer>,
     pub matching: Matching,
     /// Null until the user chooses: the table then goes by self weight, and colour by inclusive.
     pub basis: Option<Basis>,

@@ -19,6 +19,8 @@ const TEST: &str =
 /// Debian's packages of JUnit and of Maven's plugins, so that nothing is downloaded.
 const REPOSITORY: &str = "/usr/share/maven-repo";
 
+pub const GRADLE_TEST: &str = "GRADLE_USER_HOME=\"$TMPDIR/gradle\" gradle --offline test";
+
 fn with(build_file: (&str, &str)) -> Project {
     slowed(("src/main/java/shop/Work.java", WORK), &[("src/test/java/shop/WorkTest.java", TEST), build_file])
 }
@@ -30,27 +32,32 @@ fn java_whose_output_is_read() {
     with((".gitignore", "classes")).finds("shop.Work.parse", arguments);
 }
 
-#[test]
-#[ignore = "needs mvn, Debian's Maven plugins"]
-fn maven() {
+pub fn maven_test() -> String {
+    format!("mvn --offline -Dmaven.repo.local={REPOSITORY} test")
+}
+
+/// That of a project with JUnit 4.
+pub fn pom() -> String {
     let plugin = |name: &str| {
         let versions =
             std::fs::read_dir(format!("{REPOSITORY}/org/apache/maven/plugins/maven-{name}-plugin")).unwrap();
         let version = versions.map(|entry| entry.unwrap().file_name().into_string().unwrap()).min().unwrap();
         format!("<plugin><artifactId>maven-{name}-plugin</artifactId><version>{version}</version></plugin>")
     };
-    let pom = format!(
+    format!(
         "<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>shop</artifactId><version>1</version>
          <properties><maven.compiler.source>11</maven.compiler.source><maven.compiler.target>11</maven.compiler.target></properties>
          <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
          <build><plugins>{}</plugins></build></project>",
         ["resources", "compiler", "surefire"].map(plugin).concat()
-    );
-    let project = with(("pom.xml", &pom));
-    project.finds(
-        "shop.Work.parse",
-        &format!("--precision 15 -- mvn --offline -Dmaven.repo.local={REPOSITORY} test"),
-    );
+    )
+}
+
+#[test]
+#[ignore = "needs mvn, Debian's Maven plugins"]
+fn maven() {
+    let project = with(("pom.xml", &pom()));
+    project.finds("shop.Work.parse", &format!("--precision 15 -- {}", maven_test()));
     assert!(!project.run("flameline delta").stderr.contains("stackdepth"));
     assert!(!project.stacks().iter().any(|stack| stack.contains("MavenCli")));
 }
@@ -61,8 +68,5 @@ fn gradle() {
     let script = "apply plugin: 'java'
         dependencies { testImplementation files('/usr/share/java/junit4.jar', '/usr/share/java/hamcrest.jar') }";
     // Gradle's own start is most of the run, so the change is a smaller part of it.
-    with(("build.gradle", script)).finds(
-        "shop.Work.parse",
-        "--precision 10 -- GRADLE_USER_HOME=\"$TMPDIR/gradle\" gradle --offline test",
-    );
+    with(("build.gradle", script)).finds("shop.Work.parse", &format!("--precision 10 -- {GRADLE_TEST}"));
 }

@@ -4,7 +4,7 @@
 
 mod bun_and_deno;
 mod go;
-mod java;
+pub(super) mod java;
 mod native;
 mod node;
 mod python;

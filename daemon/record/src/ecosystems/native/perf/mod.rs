@@ -13,6 +13,7 @@ use std::io::{BufWriter, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
+use flameline_model::Usage;
 use flameline_store::recording::Times;
 use flameline_symbols::Language;
 
@@ -23,6 +24,7 @@ use crate::command::CommandLine;
 use crate::error::At;
 use crate::process::{Child, Exit, milliseconds};
 use crate::run::{Companion, Run};
+use crate::steps::Step;
 use binary::Binaries;
 use script::Counts;
 
@@ -119,7 +121,7 @@ fn record(run: &Run, binaries: &RefCell<Binaries>) -> Result<Times, Error> {
 
 fn record_step(
     run: &Run,
-    step: &CommandLine,
+    step: &Step,
     binaries: &RefCell<Binaries>,
     text: &mut dyn Write,
     counts: &mut Counts,
@@ -145,10 +147,15 @@ fn record_step(
             return Err(Error::unreadable(NAME, "perf could not write it"));
         }
     }
-    let times = run.require_success(finished)?;
-    script::write(run, binaries, &data, interval.as_nanos() as u64, text, counts)?;
+    let output = finished.exit.output.clone();
+    let Times { wall_ms, cpu_ms, waiting_ms, .. } = run.require_success(finished)?;
+    let cpu_ms = cpu_ms.map(|cpu| cpu - milliseconds(own.0));
+    let usage = Usage { wall_ms, cpu_ms, waiting_ms, working_ms: cpu_ms, peak_bytes: None };
+    let (_, to_planned) = step.cases(&output, &usage);
+    script::write(run, binaries, &data, interval.mul_f64(to_planned).as_nanos() as u64, text, counts)?;
     fs::remove_file(&data).at(&data)?;
-    Ok(Times { cpu_ms: times.cpu_ms.map(|cpu| cpu - milliseconds(own.0)), ..times })
+    let Usage { wall_ms, cpu_ms, waiting_ms, .. } = usage.times(to_planned);
+    Ok(Times { wall_ms, cpu_ms, waiting_ms, profiled_cpu_ms: None })
 }
 
 /// The CPU time of perf itself, which is no part of the command's.

@@ -12,5 +12,9 @@ if (!versions.deno && !versions.bun && env.FLAMELINE_CASES && env.FLAMELINE_IN_T
   if (execArgv.includes("--test") || env.NODE_TEST_CONTEXT) require("./node-test.cjs");
   else if (env.VITEST || /vitest(\.mjs)?$/.test(program)) require("./vitest.cjs");
   else if (env.JEST_WORKER_ID || /jest(\.js)?$/.test(program)) require("./jest.cjs");
-  else if (env.FLAMELINE_HAS_TINYBENCH) require("./tinybench.cjs");
+  else {
+    const harnesses = env.FLAMELINE_HARNESSES?.split(" ") ?? [];
+    if (harnesses.includes("tinybench")) require("./tinybench.cjs").watchAll();
+    if (harnesses.includes("mitata")) require("./mitata.cjs");
+  }
 }

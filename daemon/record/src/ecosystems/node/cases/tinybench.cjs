@@ -4,8 +4,8 @@
 
 const { isLeftOut, placeIn, report, roundsOf, startClock } = require("./report.cjs");
 
-function watch(bench, task, place) {
-  const [file, titles] = [place.file, [bench.name, task.name].filter(Boolean)];
+/** Fixes the rounds of one of tinybench's tasks, and reports it under its file and titles. */
+exports.watch = (bench, task, { file, titles, place }) => {
   const rounds = isLeftOut(file, titles) ? 1 : roundsOf(file, titles);
   const fixed = rounds && { time: 0, iterations: rounds, warmupTime: 0, warmupIterations: Math.ceil(rounds / 10) };
   const fixRounds = () => Object.assign(bench.opts ?? bench, fixed);
@@ -21,11 +21,15 @@ function watch(bench, task, place) {
     const ms = ((latency?.mean ?? mean) * alone) / wall;
     if (!isLeftOut(file, titles)) report(file, titles, { kind: "benchmark", passed: !error, ms, place });
   });
-}
+};
 
-const { dispatchEvent } = EventTarget.prototype;
-EventTarget.prototype.dispatchEvent = function (event) {
-  const place = event?.type === "add" && event.task && this.getTask && placeIn(new Error().stack);
-  if (place) watch(this, event.task, place);
-  return dispatchEvent.call(this, event);
+/** Watches each task that the program adds to a bench. */
+exports.watchAll = () => {
+  const { dispatchEvent } = EventTarget.prototype;
+  EventTarget.prototype.dispatchEvent = function (event) {
+    const place = event?.type === "add" && event.task && this.getTask && placeIn(new Error().stack);
+    const titles = place && [this.name, event.task.name].filter(Boolean);
+    if (place) exports.watch(this, event.task, { file: place.file, titles, place });
+    return dispatchEvent.call(this, event);
+  };
 };

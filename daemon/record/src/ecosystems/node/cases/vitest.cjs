@@ -15,7 +15,28 @@ function leaveOut(suite) {
   }
 }
 
+/** `vitest bench` keeps two things for each benchmark in weak maps: its function, and later its task of tinybench. */
+function watchBenchmarks(state) {
+  const { set } = WeakMap.prototype;
+  const isWatching = (is) => (WeakMap.prototype.set = is ? watching : set);
+  function watching(key, value) {
+    const [file, titles] = key?.meta?.benchmark ? [state.filepath, titlesOf(key)] : [];
+    if (file && isLeftOut(file, titles)) key.mode = "skip";
+    else if (file && value?.bench) {
+      const place = key.location && { file, line: key.location.line };
+      require("./tinybench.cjs").watch(value.bench, value, { file, titles, place });
+      // The benchmark itself may use weak maps.
+      value.addEventListener("warmup", () => isWatching(false));
+      value.addEventListener("complete", () => isWatching(true));
+    }
+    return set.call(this, key, value);
+  }
+  state.config.includeTaskLocation = true;
+  isWatching(true);
+}
+
 function watch(state) {
+  if (state.config?.mode === "benchmark") return watchBenchmarks(state);
   let current, stop;
   const set = (next) => {
     const [ms, { result, file, location } = {}] = [stop?.().alone, current];
@@ -25,7 +46,7 @@ function watch(state) {
     }
     if (next?.filepath && !next.tasks?.length) state.config.includeTaskLocation = true;
     else if (next?.filepath && current === next) leaveOut(next);
-    [current, stop] = [next, next?.type === "test" && !next.meta?.benchmark ? startClock() : undefined];
+    [current, stop] = [next, next?.type === "test" ? startClock() : undefined];
   };
   defineProperty(state, "current", { get: () => current, set, configurable: true });
 }

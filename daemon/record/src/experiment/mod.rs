@@ -1,11 +1,13 @@
 //! Carries out on two real sides what the scheduler asks for.
 
+mod alone;
+
 use std::hash::{BuildHasher, RandomState};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use flameline_analysis::{Comparison, Difference, Measured};
-use flameline_model::{Observation, Observations, Usage};
+use flameline_model::{Observation, Observations, Usage, Work};
 use flameline_render::measured::so_far;
 
 use crate::agreement::Agreement;
@@ -20,7 +22,7 @@ use crate::results::Results;
 use crate::run::Companion;
 use crate::scheduler::{Executor, Profiles, Progress, Question, Scheduler, Task};
 use crate::timing::{self, InStep, Order, Pauses};
-use crate::{activity, ending};
+use crate::{activity, ecosystems, ending};
 
 /// When the sides have run enough.
 pub(crate) struct Goal<'a> {
@@ -28,7 +30,16 @@ pub(crate) struct Goal<'a> {
     pub precision: &'a dyn Fn(&Difference) -> f64,
     /// Whether a comparison needs no more profiles.
     pub is_explained: &'a mut dyn FnMut(&Comparison) -> bool,
-    pub wants_profiles: bool,
+    pub profiles: Wanted,
+}
+
+/// What is to be profiled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Wanted {
+    Nothing,
+    Whole,
+    /// The whole, and then each case that changed alone.
+    WholeAndCases,
 }
 
 pub(crate) struct Experiment<'a> {
@@ -38,10 +49,11 @@ pub(crate) struct Experiment<'a> {
     profiled: ProfiledRuns<'a>,
     /// The code that each side's first run read.
     read: [Sampled; 2],
-    is_explained: &'a mut dyn FnMut(&Comparison) -> bool,
+    goal: Goal<'a>,
     start: Instant,
     /// The pairs that were timed.
     pairs: usize,
+    may_run_at_once: bool,
 }
 
 impl<'a> Experiment<'a> {
@@ -56,62 +68,75 @@ impl<'a> Experiment<'a> {
         results: Results,
         goal: Goal<'a>,
     ) -> Result<(Results, usize), Error> {
-        let (request, both) = (recorder.request, sides.map(|ready| &ready.side));
-        let agreement = Agreement::find(recorder, sides)?;
-        if agreement.exit_code(0) != agreement.exit_code(1) {
-            let [old, new] = [0, 1].map(|at| format!("{} in {}", agreement.exit_code(at), both[at].title()));
-            recorder.observer.note(&format!("the command ends with {new}, and with {old}"));
-            let error = |at: usize| {
-                Some(both[at].blamed(agreement.failure(at)?.require_success(both[at].typed.text()).err()?))
-            };
-            return Err(error(1).or(error(0)).expect("one of two codes is not 0"));
+        let (request, mut agreement) = (recorder.request, Agreement::find(recorder, sides)?);
+        if let Some(wanted) = &request.case {
+            agreement = agreement.narrowed(recorder, sides, wanted)?;
         }
-        let read = sides.map(|ready| Sampled::of_first_run(&ready.side, ready.footprint()));
-        read.iter().zip(both).try_for_each(|(read, side)| read.require_none_of_others(side, &both))?;
-        let runs = Vec::from([0, 1].map(|at| {
-            let mut runs = recorder.runs(both[at], &agreement.plan);
-            runs.exit_code = Some(agreement.exit_code(at));
-            runs
-        }));
-        let cases = agreement.plan.cases.clone();
-
-        let (mut profiled, is_explained) = (ProfiledRuns::new(runs, results), goal.is_explained);
-        read.iter().enumerate().for_each(|(side, read)| profiled.note_used(side, read));
-        let mut experiment = Self {
-            recorder,
-            sides,
-            agreement,
-            profiled,
-            read,
-            is_explained,
-            start: Instant::now(),
-            pairs: 0,
-        };
-        let is_exact = recorder.profiler().is_ok_and(|profiler| profiler.is_exact());
-        let is_server = request.load.is_some() || request.duration.is_some();
-        let question = Question {
-            // Exact counts decide by themselves.
-            precision: if is_exact { &|_| f64::INFINITY } else { goal.precision },
-            budget: request.budget,
-            profiles: match request.runs {
-                _ if recorder.profiler().is_err() => Profiles::Exactly(0),
-                Some(runs) if goal.wants_profiles => Profiles::Exactly(runs.get()),
-                _ if is_exact => Profiles::Exactly(1),
-                _ if goal.wants_profiles => Profiles::AsNeeded,
-                _ => Profiles::Unwanted,
-            },
-            may_run_at_once: !request.in_turns && !is_server && experiment.may_run_at_once()?,
-            cases: &cases,
-            is_server,
-        };
-        let (timed, outcome) = Scheduler::new(&question, &mut experiment).run();
-        match outcome {
-            Err(_) if recorder.observer.is_interrupted() && !timed[0].runs.is_empty() => {}
-            outcome => outcome?,
+        let mut experiment = Self::new(recorder, sides, agreement, results, goal)?;
+        experiment.may_run_at_once =
+            !request.in_turns && !request.is_server() && experiment.may_run_at_once()?;
+        let (mut timed, budget) = experiment.measure(request.budget)?;
+        if experiment.goal.profiles == Wanted::WholeAndCases {
+            timed[1].changed = experiment.changed_cases(&timed, budget)?;
         }
         experiment.describe(&timed)?;
         let runs = experiment.profiled.runs();
         Ok((experiment.profiled.results, runs))
+    }
+
+    fn new(
+        recorder: &'a Recorder<'a>,
+        sides: [&'a Ready; 2],
+        agreement: Agreement,
+        results: Results,
+        goal: Goal<'a>,
+    ) -> Result<Self, Error> {
+        let both = sides.map(|ready| &ready.side);
+        let read = sides.map(|ready| Sampled::of_first_run(&ready.side, ready.footprint()));
+        read.iter().zip(both).try_for_each(|(read, side)| read.require_none_of_others(side, &both))?;
+        let runs =
+            |at: usize| recorder.runs(both[at], &agreement.plan.for_side(at), Some(agreement.exit_code(at)));
+        let mut profiled = ProfiledRuns::new([0, 1].map(runs).into(), results);
+        read.iter().enumerate().for_each(|(side, read)| profiled.note_used(side, read));
+        let start = Instant::now();
+        Ok(Self { recorder, sides, agreement, profiled, read, goal, start, pairs: 0, may_run_at_once: false })
+    }
+
+    /// Gives the timed runs, and the budget that they came to have.
+    fn measure(&mut self, budget: Option<Duration>) -> Result<([Observations; 2], Duration), Error> {
+        let (recorder, cases) = (self.recorder, self.agreement.plan.cases.clone());
+        let is_exact = recorder.profiler().is_ok_and(|profiler| profiler.is_exact());
+        let wants_profiles = self.goal.profiles != Wanted::Nothing;
+        let hides_rounds = |ready: &Ready| {
+            ready.footprint().is_some_and(|it| ecosystems::hides_its_rounds(&ready.side, &it.ran))
+        };
+        let question = Question {
+            // Exact counts decide by themselves.
+            precision: if is_exact { &|_| f64::INFINITY } else { self.goal.precision },
+            budget,
+            profiles: match recorder.request.runs {
+                _ if recorder.profiler().is_err() => Profiles::Exactly(0),
+                Some(runs) if wants_profiles => Profiles::Exactly(runs.get()),
+                _ if is_exact => Profiles::Exactly(1),
+                _ if wants_profiles => Profiles::AsNeeded,
+                _ => Profiles::Unwanted,
+            },
+            may_run_at_once: self.may_run_at_once,
+            cases: &cases,
+            follows_cases: self.follows_cases(),
+            work: match () {
+                _ if hides_rounds(self.sides[1]) => Some(Work::Unknown),
+                _ => (!self.agreement.plan.rounds.is_empty()).then_some(Work::Fixed),
+            },
+            is_server: recorder.request.is_server(),
+        };
+        let (timed, outcome) = Scheduler::new(&question, self).run();
+        match outcome {
+            Err(_) if recorder.observer.is_interrupted() && !timed[0].runs.is_empty() => {
+                Ok((timed, Duration::ZERO))
+            }
+            budget => Ok((timed, budget?)),
+        }
     }
 
     /// Only if the first runs showed that the sides share no port, server or written path.
@@ -167,6 +192,7 @@ impl<'a> Experiment<'a> {
             unprofiled: unprofiled.clone(),
             blind_spot: blind_spot.clone(),
             exit_code,
+            is_narrowed: self.agreement.plan.only.is_some(),
             ..side
         });
         self.profiled.describe(Some(&timed))
@@ -230,6 +256,7 @@ impl Executor for Experiment<'_> {
             });
             match first.and_then(|first| Ok([first, second?])) {
                 Err(Error::Failed { .. }) => {
+                    self.may_run_at_once = false;
                     self.recorder
                         .observer
                         .note("the command failed while both sides ran at once, so they take turns");
@@ -275,8 +302,8 @@ impl Executor for Experiment<'_> {
     fn has_enough_profiles(&mut self, timed: &[Observations; 2]) -> Result<bool, Error> {
         self.describe(timed)?;
         // The runs are good even if an option is not. They are kept, and the report says what is wrong.
-        let comparison = (self.recorder.compare)(self.profiled.results.staging());
-        Ok(comparison.ok().is_none_or(|comparison| (self.is_explained)(&comparison)))
+        let answer = (self.recorder.compare)(self.profiled.results.staging());
+        Ok(answer.ok().is_none_or(|answer| (self.goal.is_explained)(&answer)))
     }
 
     fn announce(
@@ -297,4 +324,18 @@ impl Executor for Experiment<'_> {
         self.recorder
             .begin(&[Some(task), estimate, left].into_iter().flatten().collect::<Vec<_>>().join(" · "))
     }
+}
+
+/// Whether more profiles would add nothing: the whole did not change, or half of its change has a reason.
+pub(crate) fn is_explained(comparison: &Comparison) -> bool {
+    let Some(changes) = comparison.changes() else { return true };
+    let whole = changes.whole;
+    if !changes.is_measured {
+        return whole.stands_out || whole.cost.percent.abs() < flameline_analysis::DEFAULT_LIMIT;
+    }
+    let parts = changes.culprits.iter().map(|culprit| culprit.difference).chain(changes.unsampled);
+    let explained: f64 = parts.map(|part| part.cost.percent / whole.cost.percent).sum();
+    !whole.stands_out
+        || explained >= 0.5
+        || comparison.measured().is_some_and(|measured| measured.is_due_to_cores())
 }

@@ -1,0 +1,61 @@
+//! The hunks that the recordings of single cases found. One slow case among many is lost in the whole's profile.
+
+use flameline_model::{CaseHunk, Dimension};
+
+use super::{EditMap, HunkPlace};
+use crate::{Changes, Comparison, ConfidenceInterval, Cost, Difference, Weights};
+
+/// What some hunks did to one case.
+pub(super) struct InCase {
+    /// Indices into the map's hunks, in order. There is at least one.
+    pub hunks: Vec<usize>,
+    /// An index into the comparison's cases.
+    pub case: usize,
+    /// In a run of the whole command, and in per cent of the baseline's total.
+    difference: Difference,
+}
+
+/// There are none under a filter, or for another weight than time, since those recordings knew neither.
+pub(super) fn find(comparison: &Comparison, changes: &Changes, map: &EditMap) -> Vec<InCase> {
+    let holds = changes.is_measured
+        && comparison.filter.is_empty()
+        && comparison.dimension() == Dimension::Milliseconds;
+    let changed = comparison.measured().filter(|_| holds).into_iter().flat_map(|measured| &measured.changed);
+    let of = |(name, hunk): (&String, &CaseHunk)| {
+        // The map's paths start at the reader's root, which may lie within the repository.
+        let is_it = |place: &HunkPlace| {
+            hunk.lines.contains(&place.lines)
+                && hunk.path.ends_with(place.start().0.trim_start_matches("../"))
+        };
+        let hunks = Vec::from_iter((0..map.hunks.len()).filter(|&at| is_it(&map.hunks[at])));
+        let case =
+            comparison.cases().iter().position(|it| it.case.name == *name).filter(|_| !hunks.is_empty())?;
+        let Difference { cost, weights, .. } = comparison.cases()[case].change()?;
+        let baseline = weights.baseline * comparison.cases()[case].case.rounds.unwrap_or(1) as f64;
+        let ms = |percent: f64| hunk.part * percent / 100.0 * baseline;
+        let of_total = |percent: f64| changes.percent(ms(percent));
+        let interval =
+            cost.interval.map(|it| ConfidenceInterval { low: of_total(it.low), high: of_total(it.high) });
+        let weights = Weights { baseline, current: baseline + ms(cost.percent) };
+        let cost = Cost { percent: of_total(cost.percent), interval, ..cost };
+        Some(InCase { hunks, case, difference: Difference { cost, weights, stands_out: true } })
+    };
+    changed.flat_map(|case| case.hunks.iter().map(|hunk| (&case.name, hunk))).filter_map(of).collect()
+}
+
+/// What they cost together. `None` if there are none, or some rose and others fell.
+pub(super) fn sum<'a>(found: impl Iterator<Item = &'a InCase>) -> Option<Difference> {
+    let mut differences = found.map(|it| it.difference);
+    let first = differences.next()?;
+    differences.try_fold(first, |sum, Difference { cost, weights, .. }| {
+        let intervals = sum.cost.interval.zip(cost.interval);
+        let interval =
+            intervals.map(|(a, b)| ConfidenceInterval { low: a.low + b.low, high: a.high + b.high });
+        let both = Cost { percent: sum.cost.percent + cost.percent, interval, ..cost };
+        (cost.verdict == sum.cost.verdict).then_some(Difference {
+            cost: both,
+            weights: sum.weights + weights,
+            ..sum
+        })
+    })
+}

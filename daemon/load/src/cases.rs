@@ -1,0 +1,68 @@
+//! The recordings of single cases, which lie inside that of the whole command.
+
+use std::path::{Path, PathBuf};
+
+use flameline_model::{Case, ChangedCase};
+use flameline_store::recording::{BASELINE, CURRENT, Description, SideFolders, case_folder};
+
+use crate::{Argument, LoadError, Sides};
+
+/// A recording's two folders, and its cases that were recorded alone.
+pub struct Alone {
+    sides: [PathBuf; 2],
+    cases: Vec<ChangedCase>,
+}
+
+impl Alone {
+    /// `None` unless the arguments name the two sides of a recording. Relative ones begin at `start`.
+    pub fn of(baseline: &[String], current: &[String], start: &Path) -> Option<Self> {
+        let folder = |text: &String| {
+            let argument = Argument::parse(text, start);
+            argument.path().filter(|_| !argument.needs_network(start)).map(Path::to_owned)
+        };
+        let sides = match (baseline, current) {
+            ([], [both]) => {
+                SideFolders::of(&folder(both)?)?.baseline?;
+                [BASELINE, CURRENT].map(|side| folder(both).unwrap_or_default().join(side))
+            }
+            ([baseline], [current]) => [folder(baseline)?, folder(current)?],
+            _ => return None,
+        };
+        let [old, new] = sides.each_ref().map(|side| Description::read(side).ok().flatten());
+        let timed = new.filter(|new| old.is_some_and(|old| old.started == new.started))?.timed?;
+        let cases = timed.changed.iter().filter(|case| case.alone.is_some()).cloned().collect();
+        Some(Self { sides, cases })
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        self.cases.iter().map(|case| case.name.clone()).collect()
+    }
+
+    /// The profile arguments for the baseline and the current side of a case's own recording.
+    pub fn sides_of(&self, wanted: &str) -> Option<[String; 2]> {
+        let name = Case::find(self.cases.iter().map(|case| &*case.name), wanted).ok()?;
+        let number = self.cases.iter().find(|case| case.name == name)?.alone?;
+        let [baseline, current] =
+            self.sides.each_ref().map(|side| std::path::absolute(case_folder(side, number)));
+        Some([baseline.ok()?, current.ok()?].map(|folder| folder.to_string_lossy().into_owned()))
+    }
+}
+
+impl Sides {
+    /// Fails unless the case that is `wanted` is all that these sides ran.
+    pub fn require_case(&self, wanted: &str) -> Result<(), LoadError> {
+        let cases = self.current.timed.as_ref().map_or(&[][..], |timed| &timed.cases);
+        let fault = match (Case::find(cases.iter().map(|case| &*case.name), wanted), &self.cases[..]) {
+            (Ok(_), _) if cases.len() == 1 => return Ok(()),
+            _ if cases.is_empty() => "these sides are no recording of tests or benchmarks".to_owned(),
+            (Err(fitting), _) if fitting.is_empty() => "no test or benchmark has that in its name".to_owned(),
+            (Err(fitting), _) => format!("it fits {} cases, such as {}", fitting.len(), fitting[0]),
+            (Ok(_), []) => "it was not recorded alone; give `record` the same --case".to_owned(),
+            (Ok(_), alone) => format!(
+                "it was not recorded alone; give `record` the same --case, or choose from {}",
+                alone.join(", ")
+            ),
+        };
+        Err(LoadError::new(&format!("case `{wanted}`"), fault))
+    }
+}
