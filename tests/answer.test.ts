@@ -55,8 +55,8 @@ function askCommands(root: string, side: string): Record<string, Said> {
     return {
       headline: /\d[\d.]*% slower \(.*(explains it|profiles)\./.exec(output)?.[0],
       prices: matches(output, /^(\S+):\d+, in .* (\+[\d.]+%)/gm)
-        .concat(matches(output, /^▲ \*\*(\S+):\d+\*\* This edit costs ([\d.]+%)/gm))
-        .concat(matches(output, /^::error file=([^,]+),.*::This edit costs ([\d.]+%)/gm))
+        .concat(matches(output, /^▲ \*\*(\S+):\d+\*\* This edit likely costs ([\d.]+%)/gm))
+        .concat(matches(output, /^::warning file=([^,]+),.*::This edit likely costs ([\d.]+%)/gm))
         .map(([path = "", price = ""]) => `${path} +${price.replace("+", "")}`),
     };
   };
@@ -137,7 +137,7 @@ describe.each(Object.entries(RECORDINGS))("a recording whose cost is %s", (_, re
       prices: pricesOf(blame),
     };
     // The demo's change puts a slow line into that one function.
-    expect(answer.headline).toMatch(/% slower .*countStops .*One of 6 edits explains it/);
+    expect(answer.headline).toMatch(/% slower .*countStops .*One of 6 edits likely explains it/);
     expect(answer.culprits).toEqual(["countStops"]);
     expect(answer.prices).toEqual([expect.stringMatching(/^src\/labels\.js \+\d\d\.\d%$/)]);
 

@@ -158,7 +158,7 @@ test("nothing outside the root is read, by any path or link", async () => {
 test("blame names the edit, and says what it lacks where the baseline's source is unknown", async () => {
   const { text, data } = await (await connect(path.join(ROOT, "fixtures", "demo"))).call("blame");
   expect(text).toMatch(
-    /^[\d.]+% slower .* One of 6 edits explains it\.\n\n`src\/labels\.js:9`: This edit costs/,
+    /^[\d.]+% slower .* One of 6 edits likely explains it\.\n\n`src\/labels\.js:9`: This edit likely costs/,
   );
   expect(text).toContain("+ const changes = stops.filter");
   expect(data).toMatchObject({ hunks: [{ path: "src/labels.js", line: 9, function: "countStops" }] });

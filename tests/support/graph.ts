@@ -92,6 +92,10 @@ export class Graph {
     await this.root.locator("dialog").getByRole("menuitem", { name: item }).click();
   }
 
+  async chooseCase(label: string): Promise<void> {
+    await this.root.locator("header").getByRole("combobox", { name: "Case" }).selectOption({ label });
+  }
+
   /** Sets one of the options behind the menu. */
   async option(name: string, value: string): Promise<void> {
     await this.menu("Options");

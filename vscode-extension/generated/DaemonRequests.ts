@@ -5,6 +5,7 @@ import type { BaselineSourceParams } from "./BaselineSourceParams";
 import type { BlameParams } from "./BlameParams";
 import type { CancelParams } from "./CancelParams";
 import type { CancelRecordingParams } from "./CancelRecordingParams";
+import type { CasesParams } from "./CasesParams";
 import type { ClearParams } from "./ClearParams";
 import type { ComparisonStatus } from "./ComparisonStatus";
 import type { ComparisonsParams } from "./ComparisonsParams";
@@ -12,6 +13,7 @@ import type { ExportParams } from "./ExportParams";
 import type { FunctionAtParams } from "./FunctionAtParams";
 import type { LargestChangesParams } from "./LargestChangesParams";
 import type { LargestChangesResult } from "./LargestChangesResult";
+import type { ListedCase } from "./ListedCase";
 import type { LocateParams } from "./LocateParams";
 import type { LocateResult } from "./LocateResult";
 import type { OpenParams } from "./OpenParams";
@@ -35,4 +37,4 @@ import type { ViewResult } from "./ViewResult";
 /**
  * Each request's params and result.
  */
-export type DaemonRequests = { "flameline/version": [VersionParams, VersionResult], "flameline/setTrust": [SetTrustParams, null], "flameline/comparisons": [ComparisonsParams, Array<ComparisonStatus>], "flameline/open": [OpenParams, ComparisonStatus], "flameline/release": [ReleaseParams, null], "flameline/setSides": [SetSidesParams, ComparisonStatus], "flameline/setOptions": [SetOptionsParams, ComparisonStatus], "flameline/swap": [SwapParams, ComparisonStatus], "flameline/clear": [ClearParams, ComparisonStatus], "flameline/pin": [PinParams, ComparisonStatus], "flameline/cancel": [CancelParams, ComparisonStatus], "flameline/reload": [ReloadParams, ComparisonStatus], "flameline/record": [RecordParams, ComparisonStatus | null], "flameline/cancelRecording": [CancelRecordingParams, null], "flameline/view": [ViewParams, ViewResult], "flameline/annotations": [AnnotationsParams, AnnotationsResult], "flameline/functionAt": [FunctionAtParams, ShowInGraphArgs | null], "flameline/largestChanges": [LargestChangesParams, LargestChangesResult], "flameline/blame": [BlameParams, PricedDiff | null], "flameline/baselineSource": [BaselineSourceParams, string | null], "flameline/locate": [LocateParams, LocateResult], "flameline/pickSource": [PickSourceParams, LocateResult], "flameline/export": [ExportParams, null], "flameline/saveSnapshot": [SaveSnapshotParams, null], };
+export type DaemonRequests = { "flameline/version": [VersionParams, VersionResult], "flameline/setTrust": [SetTrustParams, null], "flameline/comparisons": [ComparisonsParams, Array<ComparisonStatus>], "flameline/open": [OpenParams, ComparisonStatus], "flameline/release": [ReleaseParams, null], "flameline/setSides": [SetSidesParams, ComparisonStatus], "flameline/setOptions": [SetOptionsParams, ComparisonStatus], "flameline/swap": [SwapParams, ComparisonStatus], "flameline/clear": [ClearParams, ComparisonStatus], "flameline/pin": [PinParams, ComparisonStatus], "flameline/cancel": [CancelParams, ComparisonStatus], "flameline/reload": [ReloadParams, ComparisonStatus], "flameline/record": [RecordParams, ComparisonStatus | null], "flameline/cancelRecording": [CancelRecordingParams, null], "flameline/view": [ViewParams, ViewResult], "flameline/annotations": [AnnotationsParams, AnnotationsResult], "flameline/functionAt": [FunctionAtParams, ShowInGraphArgs | null], "flameline/largestChanges": [LargestChangesParams, LargestChangesResult], "flameline/blame": [BlameParams, PricedDiff | null], "flameline/cases": [CasesParams, Array<ListedCase>], "flameline/baselineSource": [BaselineSourceParams, string | null], "flameline/locate": [LocateParams, LocateResult], "flameline/pickSource": [PickSourceParams, LocateResult], "flameline/export": [ExportParams, null], "flameline/saveSnapshot": [SaveSnapshotParams, null], };

@@ -34,6 +34,10 @@ sideInFile: Which | null, function: string | null,
  */
 label: string, tone: Tone, sentence: string, 
 /**
+ * Undoing it was measured, and changed the time or the peak memory.
+ */
+proven: boolean, 
+/**
  * Empty where the source is not at hand.
  */
 lines: Array<PricedLine>, };

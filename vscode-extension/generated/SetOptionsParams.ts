@@ -6,6 +6,6 @@
 export type SetOptionsParams = { id: string, 
 /**
  * Keys of `flameline.toml`, such as `match`, `basis`, `metric`, `thread`, `baseline-thread`,
- * `weight`, `unit` and `normalize`, with `-` or `_`. `null` returns a key to its default.
+ * `weight`, `case`, `unit` and `normalize`, with `-` or `_`. `null` returns a key to its default.
  */
 options: Record<string, string | number | boolean | null | undefined>, };

@@ -10,7 +10,15 @@ import type { SideSummary } from "./SideSummary";
 import type { Span } from "./Span";
 import type { Warning } from "./Warning";
 
-export type ViewSummary = { baseline: SideSummary | null, current: SideSummary, dimension: Dimension, valueType: string, valueTypes: Array<Offer>, matching: Matching, 
+export type ViewSummary = { baseline: SideSummary | null, current: SideSummary, dimension: Dimension, valueType: string, valueTypes: Array<Offer>, 
+/**
+ * The test or benchmark that all views are narrowed to.
+ */
+case: string | null, 
+/**
+ * The whole, whose key is empty, and each case that was recorded alone. Empty if none was.
+ */
+cases: Array<Offer>, matching: Matching, 
 /**
  * Null until the user chooses: the table then goes by self weight, and colour by inclusive.
  */

@@ -91,6 +91,11 @@ impl Comparison {
         self.measured.as_ref()
     }
 
+    /// The same if this compares the time of the whole command. What the recorder found out holds for nothing else.
+    pub fn as_recorded(&self) -> Option<&Measured> {
+        self.measured().filter(|_| self.filter.is_empty() && self.changes().is_some_and(|it| it.is_measured))
+    }
+
     /// The whole change: that of the total or, for a suite of benchmarks, of their geometric mean.
     pub fn whole(&self) -> Option<Difference> {
         let changes = self.changes.as_ref()?;

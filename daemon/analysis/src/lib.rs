@@ -18,6 +18,7 @@ mod edits;
 mod error;
 mod filter;
 mod gate;
+mod gauge;
 mod measured;
 mod neighbours;
 mod numbers;
@@ -46,12 +47,13 @@ pub use cost::{
     Verdict, Via,
 };
 pub use edits::{
-    Correction, EditMap, EditedFunction, ExcerptLine, Hunk, HunkKind, HunkPlace, Mark, OwnedIdentity,
-    OwnedPoint, Prices, SourceFacts, Target,
+    Correction, EditMap, EditedFunction, ExcerptLine, Hunk, HunkKind, HunkPlace, KeptCall, Mark,
+    OwnedIdentity, OwnedPoint, Prices, Proof, ProvenFile, SourceFacts, Target,
 };
 pub use error::Error;
 pub use filter::Filter;
 pub use gate::{DEFAULT_LIMIT, Decision, Excess, Finding, Gate, GateError, Limits};
+pub use gauge::{Gauge, Pair, Quantity};
 pub use measured::Measured;
 pub use neighbours::{Neighbour, Relation};
 pub use numbers::{Numbers, Observed, Row};

@@ -4,7 +4,7 @@
 //! give the ratio of CPU times, far more precisely than pairs in turns. Only pairs in turns show the waiting and
 //! the cores. The recorder may add pairs until an interval here is narrow enough.
 
-use flameline_model::{CaseKind, ChangedCase, Observations, Usage, Work};
+use flameline_model::{CaseKind, ChangedCase, Observations, Proofs, Usage, Work};
 use flameline_stats::{Effect, Variance, mean, pooled_variance};
 
 use crate::ratio::{centred, pairs};
@@ -22,6 +22,8 @@ const USUAL_CORES_SPREAD: f64 = 0.05;
 /// of cores by about this much. A few pairs may all have the same luck, so it is assumed until there are enough.
 const CORES_LUCK: f64 = 0.12;
 const PAIRS_TO_SHOW_LUCK: usize = 6;
+/// A smaller rise in time and in peak memory, in per cent, would take more runs to prove than a budget has.
+const LEAST_PROVEN: [f64; 2] = [2.0, 5.0];
 /// Pairs at once and pairs in turns may disagree on the ratio of CPU times by this much.
 const HARMLESS_SHARING: f64 = 0.015;
 
@@ -52,6 +54,7 @@ pub struct Measured {
     pub is_narrowed: bool,
     /// Where the cases that changed are defined, and the hunks that changed them.
     pub changed: Vec<ChangedCase>,
+    pub proofs: Option<Proofs>,
     /// The cores that each side kept busy, if that changed.
     pub cores: Option<Weights>,
     /// Whether a pair in turns would narrow the interval more than a pair at once. So it is while the pairs in turns
@@ -120,6 +123,7 @@ impl Measured {
             outside_cases: cases::outside([baseline, current], &cases, &wall),
             is_narrowed: current.is_narrowed,
             changed: current.changed.clone(),
+            proofs: current.proofs.clone(),
             cases,
             pairs: in_turns.len() + pairs.at_once.len(),
             at_once: !pairs.at_once.is_empty(),
@@ -151,6 +155,22 @@ impl Measured {
     pub fn as_benchmarks(&self) -> Option<Difference> {
         let is_timed_test = |it: &CaseChange| it.case.kind == CaseKind::Test && it.difference.is_some();
         self.mean_of_benchmarks.filter(|_| !self.cases.iter().any(is_timed_test))
+    }
+
+    /// The rise of the whole's time and that of peak memory, each if it is confirmed and worth an experiment.
+    pub fn rises(&self) -> [Option<Difference>; 2] {
+        let time = Some(self.whole()).filter(|_| self.work != Work::Unknown);
+        [(time, LEAST_PROVEN[0]), (self.peak_memory, LEAST_PROVEN[1])]
+            .map(|(change, least)| change.filter(|it| it.stands_out && it.cost.percent >= least))
+    }
+
+    /// The cases that got slower.
+    pub fn risen_cases(&self) -> impl Iterator<Item = (&CaseChange, Difference)> {
+        self.cases.iter().filter_map(|case| Some((case, case.change().filter(|it| it.rose())?)))
+    }
+
+    pub fn has_rise_to_prove(&self) -> bool {
+        self.rises().iter().any(Option::is_some) || self.risen_cases().next().is_some()
     }
 
     /// Whether most of the cost comes of the cores in use, which no function is charged for.

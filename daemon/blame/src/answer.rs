@@ -3,7 +3,9 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use flameline_analysis::{Comparison, Cost, Culprit, Gate, GateError, Hunk, Limits, RowId, Weights};
+use flameline_analysis::{
+    Comparison, Cost, Culprit, Gate, GateError, Hunk, HunkKind, Limits, Proof, RowId, Weights,
+};
 
 use crate::{Blame, NoDiff};
 
@@ -21,6 +23,10 @@ pub struct Explained {
     pub of_all: usize,
     /// Over a quarter of the change lies elsewhere.
     pub is_partly: bool,
+    /// All of those edits are certain to.
+    pub is_certain: bool,
+    /// The part of the rise that undoing them took back, if experiments proved them all.
+    pub taken_back: Option<f64>,
 }
 
 impl Answer {
@@ -44,19 +50,49 @@ impl Answer {
         self.blame.iter().flat_map(|blame| blame.prices.standing())
     }
 
+    /// The hunks that were proven to change the peak memory, the largest rise first.
+    pub fn memory_hunks(&self) -> Vec<(&Hunk, &Proof)> {
+        let hunks = self.blame.iter().flat_map(|blame| &blame.prices.hunks);
+        let mut proven = Vec::from_iter(hunks.filter_map(|hunk| Some((hunk, hunk.proven_in_memory()?))));
+        proven.sort_by(|(_, a), (_, b)| b.part.total_cmp(&a.part));
+        proven
+    }
+
+    /// Whether it is certain that a hunk holds its cost: by an experiment, or since the change was measured and has
+    /// no other edit.
+    pub fn is_certain(&self, hunk: &Hunk) -> bool {
+        let is_all = |blame: &Blame| {
+            blame.unread.is_empty()
+                && blame.places().iter().filter(|it| it.kind != HunkKind::Cosmetic).count() == 1
+        };
+        let is_measured = self.changes().is_some_and(|it| it.is_measured || it.evidence().is_exact);
+        hunk.proven().map_or(is_measured && self.blame.as_ref().is_ok_and(is_all), |proof| !proof.is_guess)
+    }
+
     /// Whether the change stays within the limits.
     pub fn gate(&self, limits: Limits) -> Result<Gate, GateError> {
         Gate::new(self, limits)
     }
 
-    /// `None` if there is no diff, or the command was not profiled.
+    /// `None` if there is no diff, or the command was neither profiled nor proven.
     pub fn explained(&self) -> Option<Explained> {
         let is_profiled = self.measured().is_none_or(|measured| measured.unprofiled.is_none());
-        let (prices, whole) =
-            (&self.blame.as_ref().ok().filter(|_| is_profiled)?.prices, self.changes()?.whole);
+        let (prices, whole) = (
+            &self.blame.as_ref().ok().filter(|_| is_profiled || self.hunks().next().is_some())?.prices,
+            self.changes()?.whole,
+        );
         let counts = |hunk: &&Hunk| !whole.stands_out || hunk.difference.rose() == whole.rose();
+        let counted = || self.hunks().filter(counts);
+        // Partners share one proof.
+        let own_part = |hunk: &Hunk| hunk.proven().map(|proof| proof.part / (proof.partners + 1) as f64);
         Some(Explained {
-            by: self.hunks().filter(counts).map(|hunk| hunk.parts.len()).sum(),
+            is_certain: counted().all(|hunk| self.is_certain(hunk) || hunk.proven().is_some()),
+            taken_back: counted()
+                .filter(|hunk| hunk.difference.rose())
+                .map(own_part)
+                .sum::<Option<f64>>()
+                .filter(|&it| it > 0.0),
+            by: counted().map(|hunk| hunk.parts.len()).sum(),
             of_all: prices.hunks.iter().map(|hunk| hunk.parts.len()).sum(),
             is_partly: prices.elsewhere.stands_out
                 && prices.elsewhere.cost.percent / whole.cost.percent > 0.25,

@@ -157,6 +157,14 @@ impl Observer for Console {
         terminal::note(&message);
     }
 
+    fn first_answer(&self, headline: &str) {
+        self.show("");
+        match self.steps {
+            Steps::Text => tell(format!("So far: {} Now proving it.", printable(headline))),
+            Steps::Json => tell(json!({ "event": "answer", "message": headline })),
+        }
+    }
+
     fn output(&self, line: &[u8]) {
         self.show("");
         let _ = io::stderr().write_all(line);

@@ -49,9 +49,9 @@ fn reference() -> String {
     let mut text = format!("\n## Shared options\n\n{}\n## Commands\n\n{ALIKE}\n", table(&shared));
     let mut told: Vec<String> = Vec::new();
     for command in &commands {
-        let (has, own): (Vec<Arg>, Vec<Arg>) = shown(command)
-            .into_iter()
-            .partition(|it| shared.iter().any(|other| other.get_id() == it.get_id()));
+        let (has, own): (Vec<Arg>, Vec<Arg>) = shown(command).into_iter().partition(|it| {
+            it.get_help_heading().is_some() && shared.iter().any(|other| other.get_id() == it.get_id())
+        });
         let (known, new): (Vec<Arg>, Vec<Arg>) = own.into_iter().partition(|it| told.contains(&row(it)));
         told.extend(new.iter().map(row));
         let lacking: Vec<_> = shared.iter().filter(|it| !has.contains(it)).collect();

@@ -12,6 +12,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::outcome::Outcome;
+use crate::remarks::Remark;
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[ts(export)]
@@ -27,16 +28,6 @@ pub struct ListedCase {
     pub line: Option<u32>,
     /// It was recorded alone, so the choice `case` can name it.
     pub alone: bool,
-}
-
-/// On a definition, for all of its cases that changed.
-pub struct CaseHint {
-    /// The end of the line that names it.
-    pub position: Position,
-    pub label: String,
-    pub tone: Tone,
-    /// Markdown.
-    pub hover: String,
 }
 
 impl Outcome {
@@ -60,7 +51,8 @@ impl Outcome {
         answer.cases().iter().enumerate().filter_map(listed).collect()
     }
 
-    pub fn case_hints(&self, path: &Path) -> Vec<CaseHint> {
+    /// One on each definition, for all of its cases that changed.
+    pub(crate) fn remarks_on_cases(&self, path: &Path) -> Vec<Remark> {
         let (answer, definitions) = (self.answer(), self.definitions());
         let sources = &self.in_source.sources;
         let (path, mut by_line) = (sources.spelling(path), Vec::<(&CaseLine, Vec<usize>)>::new());
@@ -76,7 +68,7 @@ impl Outcome {
         let hint = |(line, cases): (&CaseLine, Vec<usize>)| {
             let (first, position) = (&answer.cases()[cases[0]], self.end_of(&path, line)?);
             let text = sources.current(&path)?.line(position.line)?.to_owned();
-            Some(CaseHint {
+            Some(Remark {
                 position,
                 label: cases::hint(first, &text, cases.len() - 1)?,
                 tone: Tone::of(&first.change()?),

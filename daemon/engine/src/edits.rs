@@ -44,6 +44,8 @@ pub struct PricedEdit {
     pub label: String,
     pub tone: Tone,
     pub sentence: String,
+    /// Undoing it was measured, and changed the time or the peak memory.
+    pub proven: bool,
     /// Empty where the source is not at hand.
     pub lines: Vec<PricedLine>,
 }
@@ -89,17 +91,18 @@ impl Outcome {
                 function: hunk.function.clone(),
                 label: format!(
                     "{} {}",
-                    words::arrow(hunk.difference.rose()),
+                    words::arrow(blame::change(hunk).rose()),
                     blame::price(answer, hunk).join(" · ")
                 ),
-                tone: Tone::of(&hunk.difference),
+                tone: Tone::of(&blame::change(hunk)),
                 sentence: blame::sentence(answer, hunk),
+                proven: hunk.proven().or(hunk.proven_in_memory()).is_some(),
                 lines: blame::unindented(hunk).map(line).collect(),
             }
         };
         Ok(PricedDiff {
             headline: self.headline().to_owned(),
-            edits: answer.hunks().map(edit).collect(),
+            edits: blame::shown(answer).into_iter().map(edit).collect(),
             rest: blame::rest(answer).map(|rest| match words::caveat(answer) {
                 Some(caveat) => format!("{rest} {caveat}"),
                 None => rest,

@@ -26,18 +26,20 @@ mod live;
 mod memory;
 mod outcome;
 mod recorder;
+mod remarks;
 mod request;
 mod session;
 mod spec;
 mod stacks;
 mod watch;
 
-pub use cases::{CaseHint, ListedCase};
+pub use cases::ListedCase;
 pub use edits::{PricedDiff, PricedEdit, PricedLine};
 pub use error::{Error, Result, blocking, runtime};
 pub use functions::ListedFunction;
 pub use outcome::{Export, Outcome};
 pub use recorder::Recorder;
+pub use remarks::{Remark, Undoing};
 pub use request::Request;
 pub use session::{
     ComparisonStatus, FetchQuestion, FolderRoot, LoadingStatus, NewTab, PROGRESS_TICK, RecordingEvent,

@@ -2,9 +2,9 @@
 //!
 //! Recordings and snapshots store these types, so their serialized form is kept for ever.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
+
+use crate::EditPlace;
 
 /// A test or a benchmark of either side.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -68,10 +68,7 @@ pub struct CaseLine {
 /// One hunk, or several of one file that the profile cannot tell apart.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct CaseHunk {
-    /// From the repository's root.
-    pub path: String,
-    /// Each one's lines in the baseline and on the current side, from 0.
-    pub lines: Vec<[Range<u32>; 2]>,
+    pub places: Vec<EditPlace>,
     /// How much of the case's change it explains, up to 1.
     pub part: f64,
 }

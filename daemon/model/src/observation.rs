@@ -4,7 +4,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, ChangedCase};
+use crate::{Case, ChangedCase, Proofs};
 
 /// All the timed runs of one side.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,6 +30,9 @@ pub struct Observations {
     /// Only the current side has these.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub changed: Vec<ChangedCase>,
+    /// Only the current side has these too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub proofs: Option<Proofs>,
     /// The other side's run at the same index belongs to the same pair.
     pub runs: Vec<Observation>,
 }
@@ -83,8 +86,15 @@ impl Observations {
             cases: Vec::new(),
             is_narrowed: false,
             changed: Vec::new(),
+            proofs: None,
             runs,
         }
+    }
+
+    /// As many cores as the command uses alone. With more, each side of a pair at once could have one to itself.
+    pub fn cores_for_pair(sides: &[Self; 2]) -> usize {
+        let used = sides.iter().filter_map(|side| side.runs.first()?.usage.cores()).fold(1.0, f64::max);
+        (used + 0.25) as usize
     }
 }
 

@@ -116,6 +116,11 @@ pub(crate) fn has_ended(process: u32) -> bool {
 
 /// Whether `root` or a descendant accepts connections.
 pub(crate) fn is_listening(root: u32) -> bool {
+    is_listening_on(root, None)
+}
+
+/// The same for one TCP port, if it is given.
+pub(crate) fn is_listening_on(root: u32, port: Option<u16>) -> bool {
     // For each table: the column that tells a listening socket, its value there, and the inode's column.
     const TABLES: [(&str, usize, &str, usize); 3] =
         [("tcp", 3, "0A", 9), ("tcp6", 3, "0A", 9), ("unix", 3, "00010000", 6)];
@@ -123,7 +128,10 @@ pub(crate) fn is_listening(root: u32) -> bool {
     for (table, column, value, inode) in TABLES {
         for row in fs::read_to_string(format!("/proc/{root}/net/{table}")).unwrap_or_default().lines() {
             let row: Vec<_> = row.split_whitespace().collect();
-            if row.len() > inode && row[column] == value {
+            if row.len() > inode
+                && row[column] == value
+                && port.is_none_or(|it| row[1].ends_with(&format!(":{it:04X}")))
+            {
                 listening.push(PathBuf::from(format!("socket:[{}]", row[inode])));
             }
         }

@@ -58,7 +58,7 @@ impl Agreement {
         if cases.iter().any(|case| case.name == name && case.status != CaseStatus::Both) {
             return Err(refusal(format!("{} is not the same passing case on both sides", quoted(name))));
         }
-        let plan = self.plan.narrowed_to(name);
+        let plan = self.plan.narrowed_to([name.to_owned()].into());
         recorder.begin(&format!("Trying {} alone", quoted(name)))?;
         let tried = try_out(recorder, sides, &plan)?;
         if !tried.iter().flatten().all(|run| run.cases.0.contains_key(name) && !run.cases.has_failure()) {

@@ -20,6 +20,11 @@ pub(crate) struct Footprint {
     pub written: BTreeSet<String>,
     /// Ports, sockets and keys of shared memory that it listened on or connected to, each as a sentence names it.
     pub endpoints: BTreeSet<String>,
+    /// Those that it listened on itself.
+    #[serde(skip)]
+    pub bound: BTreeSet<String>,
+    /// Those that it connected to, and that none of its own processes listened on.
+    pub servers: BTreeSet<String>,
     /// Some of its calls could not be read.
     pub is_partial: bool,
     /// Being watched may have made it fail: it started a program that gains privileges, or asked for io_uring.
@@ -52,6 +57,7 @@ impl Footprint {
         self.ran.extend(other.ran);
         self.written.extend(other.written);
         self.endpoints.extend(other.endpoints);
+        self.servers.extend(other.servers);
         self.is_partial |= other.is_partial;
         self.was_hindered |= other.was_hindered;
     }

@@ -1,7 +1,8 @@
 //! Times a command at two revisions, and runs it under its ecosystem's profiler.
 //!
 //! The `scheduler` decides what to run next, and knows no language. An `experiment` carries that out: `timing`
-//! measures the runs with no profiler, and a `collector` of one of the `ecosystems` profiles the others.
+//! measures the runs with no profiler, and a `collector` of one of the `ecosystems` profiles the others. A `proof`
+//! then undoes hunks, to find those that cause a rise.
 //!
 //! Three things hold however a recording ends: no process that it started is left running, no git worktree
 //! is left registered, and earlier results are replaced only by complete new ones. Each is the `Drop` of one
@@ -23,9 +24,11 @@ mod file_kinds;
 mod footprint;
 mod lease;
 mod own_code;
+mod pair;
 mod preparation;
 mod process;
 mod profiled;
+mod proof;
 mod ready;
 mod recorder;
 mod recording;

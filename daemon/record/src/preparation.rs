@@ -3,6 +3,7 @@
 //! The working tree goes first. What its run uses shows what a checkout must have too.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use crate::cases::Plan;
@@ -12,6 +13,7 @@ use crate::footprint::Used;
 use crate::process::{Child, Output};
 use crate::ready::Ready;
 use crate::recorder::Recorder;
+use crate::request::Observer;
 use crate::side::Side;
 use crate::timing::{Order, Timed};
 use crate::trial::{Trial, Work};
@@ -104,12 +106,17 @@ impl Recorder<'_> {
         if self.builds() {
             self.begin(&format!("Building {}", side.title()))?;
         }
+        self.build_with(side, &self.observer)
+    }
+
+    /// The `observer` hears what the build prints.
+    pub fn build_with(&self, side: &mut Side, observer: &Arc<dyn Observer>) -> Result<(), Error> {
         if let Some((build, typed)) = side.build.as_ref().zip(self.request.build.as_ref()) {
-            Child::spawn(ecosystems::build_command(side, build)?, Output::Shown, &self.observer)?
+            Child::spawn(ecosystems::build_command(side, build)?, Output::Shown, observer)?
                 .wait()?
                 .require_success(typed)?;
         }
-        side.steps = ecosystems::steps(side, self.is_compared, &self.observer)?;
+        side.steps = ecosystems::steps(side, self.is_compared, observer)?;
         Ok(())
     }
 

@@ -11,6 +11,7 @@ use crate::error::Error;
 use crate::experiment::{Experiment, Goal, Wanted, is_explained};
 use crate::process::Output;
 use crate::profiled::ProfiledRuns;
+use crate::proof::prove;
 use crate::recorder::Recorder;
 use crate::request::{Compare, Observer, Recorded, Request};
 use crate::results::{Earlier, Results};
@@ -84,15 +85,17 @@ fn both_sides(recorder: &Recorder, revision: &str, out: &Path) -> Result<(Result
     baseline.twin.iter().for_each(|twin| twin.start_alike(&mut current.command));
     let current = recorder.prepare_working_tree(current, Some(baseline.changed()))?;
     // It may also be why the baseline fails, before there is a report to say so.
-    let baseline = recorder
+    let mut baseline = recorder
         .prepare_checkout(baseline, Some(&current))
         .inspect_err(|_| current.blind_spot.iter().for_each(|sentence| recorder.observer.note(sentence)))?;
     recorder.settle_profiler(&current, baseline.side.changed())?;
-    let sides = [baseline, current];
     let goal = Goal {
         precision: &|whole| request.precision_for(whole),
         is_explained: &mut is_explained,
         profiles: Wanted::WholeAndCases,
+        is_proven: request.proof != Some(false),
     };
-    Experiment::run(recorder, sides.each_ref(), results, goal)
+    let measurement = Experiment::run(recorder, [&baseline, &current], results, goal)?;
+    prove(recorder, &mut baseline, &current, &measurement)?;
+    Ok((measurement.results, measurement.profiles))
 }

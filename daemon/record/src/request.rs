@@ -43,6 +43,8 @@ pub struct Request {
     pub in_turns: bool,
     /// Of two sides, measure only the test or benchmark whose name holds this.
     pub case: Option<String>,
+    /// Whether to prove a rise by undoing hunks. When absent, that is done if half-undone code can reach no real data.
+    pub proof: Option<bool>,
 }
 
 impl Request {
@@ -62,6 +64,7 @@ impl Request {
             budget: None,
             in_turns: false,
             case: None,
+            proof: None,
         }
     }
 
@@ -91,6 +94,8 @@ pub trait Observer: Send + Sync {
     fn step(&self, done: usize, total: usize, message: &str);
     /// Something the user should know that is no failure.
     fn note(&self, message: &str);
+    /// The answer's headline as far as it is known, while its proof is still to come.
+    fn first_answer(&self, _headline: &str) {}
     /// One line that the command or the build wrote, with its line ending.
     fn output(&self, line: &[u8]);
     /// Whether to stop and keep nothing. Asked many times a second.

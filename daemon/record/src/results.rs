@@ -6,7 +6,9 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use flameline_model::Proofs;
 use flameline_store::atomic;
 use flameline_store::recording::{
     CASES, CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, is_first_release_run,
@@ -89,6 +91,14 @@ impl Results {
         }
         let path = folder.join(DESCRIPTION);
         fs::write(&path, serde_json::to_vec_pretty(description).at(&path)?).at(&path)
+    }
+
+    /// Adds to the current side's description, once that is written.
+    pub fn add_proofs(&self, proofs: Proofs) -> Result<(), Error> {
+        let folder = self.staged(CURRENT);
+        let Some(mut description) = Description::read(&folder).at(&folder)? else { return Ok(()) };
+        description.timed.iter_mut().for_each(|timed| Arc::make_mut(timed).proofs = Some(proofs.clone()));
+        self.describe(CURRENT, &mut description, &BTreeMap::new())
     }
 
     /// Replaces every side, or none. Gives the folder of what was set aside, if anything was.

@@ -55,6 +55,7 @@ pub(crate) struct Trial {
     pub work: Work,
     /// A native program that is not the user's counts for little.
     root: PathBuf,
+    own_program: PathBuf,
     last_look: Instant,
     is_cut_short: bool,
     has_seen_enough: bool,
@@ -65,6 +66,7 @@ impl Trial {
         Self {
             work: Work::default(),
             root: root.to_owned(),
+            own_program: std::env::current_exe().unwrap_or_default(),
             last_look: Instant::now(),
             is_cut_short,
             has_seen_enough: false,
@@ -73,6 +75,10 @@ impl Trial {
 
     fn look(&mut self, process: u32, time: Duration) -> Option<()> {
         let (program, words) = activity::program(process)?;
+        // The supervisor's child is a copy of this program until it has started the command.
+        if program == self.own_program {
+            return None;
+        }
         let is_own =
             program.starts_with(&self.root) && !program.iter().any(|folder| folder == "node_modules");
         let is_tool = |word: &String| is_scaffolding(word.split([' ', '.']).next().unwrap_or(word).as_ref());

@@ -8,6 +8,8 @@ use crate::{format, words};
 
 const LONGEST_NAME: usize = 80;
 const LONGEST_IN_HINT: usize = 32;
+/// What runners put between the parts of a name.
+const SEPARATORS: [&str; 4] = [" > ", "::", ": ", "#"];
 const NAMED: usize = 3;
 const LEFT_OUT: [(CaseStatus, &str); 4] = [
     (CaseStatus::Failed, "failing"),
@@ -79,7 +81,9 @@ pub(crate) fn rest(comparison: &Comparison) -> Option<String> {
 /// "“ParseShort” is 96% slower, from ids.go:10", with no full stop. `None` unless the case at this index changed.
 pub fn sentence(answer: &Answer, at: usize) -> Option<String> {
     let case = &answer.cases()[at];
-    let from = place_of_hunk(answer, at).map(|place| format!(", from {}", place.replace('`', "'")));
+    let likely =
+        if answer.hunk_of_case(at).is_some_and(|hunk| answer.is_certain(hunk)) { "" } else { "likely " };
+    let from = place_of_hunk(answer, at).map(|place| format!(", {likely}from {}", place.replace('`', "'")));
     Some(format!("{} is {}{}", quoted(&case.case.name), factor(&case.change()?), from.unwrap_or_default()))
 }
 
@@ -91,9 +95,8 @@ pub fn label(change: &Difference) -> String {
 
 /// The label on a definition whose line is `text`. It names the case if that line does not, as it does no parameters.
 pub fn hint(first: &CaseChange, text: &str, more: usize) -> Option<String> {
-    let own = [" > ", "::", ": ", "#"]
-        .iter()
-        .fold(&*first.case.name, |name, sign| name.rsplit(sign).next().unwrap_or(name));
+    let own =
+        SEPARATORS.iter().fold(&*first.case.name, |name, sign| name.rsplit(sign).next().unwrap_or(name));
     let name =
         (!text.contains(own)).then(|| format::printable(&format::shorten(own, LONGEST_IN_HINT)).into_owned());
     let parts = [Some(label(&first.change()?)), name, (more > 0).then(|| format!("and {more} more"))];
@@ -104,6 +107,17 @@ pub fn hint(first: &CaseChange, text: &str, more: usize) -> Option<String> {
 pub(crate) fn place_of_hunk(answer: &Answer, at: usize) -> Option<String> {
     let hunk = answer.hunk_of_case(at)?;
     Some(format::printable(&format!("{}:{}", hunk.path(), hunk.main_line())).into_owned())
+}
+
+/// The length of the parts with which all the names begin, such as their file. A table does without those.
+pub(crate) fn shared_start(cases: &[CaseChange]) -> usize {
+    let Some((first, others @ [_, ..])) = cases.split_first() else { return 0 };
+    let ends = SEPARATORS
+        .iter()
+        .flat_map(|sign| first.case.name.match_indices(sign))
+        .map(|(at, sign)| at + sign.len());
+    let is_shared = |&end: &usize| others.iter().all(|it| it.case.name.starts_with(&first.case.name[..end]));
+    ends.filter(is_shared).max().unwrap_or(0)
 }
 
 pub(crate) fn outside(comparison: &Comparison) -> Option<Difference> {
@@ -130,6 +144,7 @@ pub(crate) fn noun(cases: &[&CaseChange]) -> &'static str {
 
 fn factor(change: &Difference) -> String {
     match change.cost.percent {
+        percent @ 1000.0.. => format!("{:.0}× slower", 1.0 + percent / 100.0),
         percent @ 100.0.. => format!("{:.1}× slower", 1.0 + percent / 100.0),
         percent => format!("{:.0}% {}", percent.abs(), if percent > 0.0 { "slower" } else { "faster" }),
     }

@@ -4,6 +4,7 @@ use flameline_analysis::{Changes, Comparison, ConfidenceInterval, Culprit, Diffe
 use flameline_blame::{Answer, Explained};
 use flameline_model::Dimension;
 
+use crate::proof;
 use crate::words::{is_time, list, number, unsampled, value_type};
 use crate::{format, measured};
 
@@ -14,7 +15,7 @@ const SAME_PROGRAM: &str =
 /// A whole that does not stand out is still mentioned from this cost on.
 const NOTABLE_COST: f64 = 5.0;
 
-/// "42% slower (36 to 48%): `rank` takes 2.4× as long. One of 14 edits explains it." Empty without a baseline.
+/// "42% slower (36 to 48%): `rank` takes 2.4× as long. One of 14 edits likely explains it." Empty without a baseline.
 pub fn of(answer: &Answer) -> String {
     if let Some(sentence) = answer.blind_spot() {
         return format!("The runs may not show the change. {}.", format::printable(sentence));
@@ -36,6 +37,8 @@ pub fn of(answer: &Answer) -> String {
                     format!("That is for the same work: the current side did {work:.2}× as much")
                 }),
                 edits(answer, changes),
+                proof::of_files(answer),
+                proof::of_memory(answer),
                 is_estimate.then(|| "Estimated from profiles".to_owned()),
             ];
             Vec::from_iter(sentences.into_iter().flatten().chain(crate::cases::sentences(answer))).join(". ")
@@ -51,7 +54,7 @@ pub fn of(answer: &Answer) -> String {
 
 /// "One of 14 edits explains it". Nothing is said of the edits where nothing changed.
 fn edits(answer: &Answer, changes: &Changes) -> Option<String> {
-    let Explained { by, of_all, is_partly } = answer.explained()?;
+    let Explained { by, of_all, is_partly, is_certain, taken_back } = answer.explained()?;
     let has_changed = changes.whole.stands_out;
     let subject = match (by, of_all) {
         (_, 0)
@@ -60,7 +63,9 @@ fn edits(answer: &Answer, changes: &Changes) -> Option<String> {
         {
             return Some("Both sides have the same source".into());
         }
-        (0, _) if !has_changed => return None,
+        (0, _) if !has_changed || answer.blame.as_ref().is_ok_and(|it| !it.prices.files.is_empty()) => {
+            return None;
+        }
         (0, _) if changes.is_measured => return Some("The profiles point to no edit".into()),
         (0, ..=1) => "No edit".to_owned(),
         (0, _) => format!("None of {of_all} edits"),
@@ -70,10 +75,17 @@ fn edits(answer: &Answer, changes: &Changes) -> Option<String> {
     };
     let (verb, part) =
         (if by > 1 { "explain" } else { "explains" }, if by > 0 && is_partly { "part of " } else { "" });
-    Some(if has_changed {
-        format!("{subject} {verb} {part}it")
-    } else {
-        format!("{subject} changed what the code costs")
+    let likely = if by > 0 && !is_certain { "likely " } else { "" };
+    let undone = taken_back.filter(|_| of_all > 1).map(|part| {
+        format!(
+            ": undoing {} takes back {}",
+            if by > 1 { "them" } else { "it" },
+            proof::of_rise(answer, part)
+        )
+    });
+    Some(match has_changed {
+        true => format!("{subject} {likely}{verb} {part}it{}", undone.unwrap_or_default()),
+        false => format!("{subject} {likely}changed what the code costs{}", undone.unwrap_or_default()),
     })
 }
 

@@ -6,8 +6,8 @@ use flameline_blame::hints::{Hint, Site, Standing};
 use flameline_model::Identity;
 use flameline_symbols::names;
 
-use crate::report::blame::as_diff;
-use crate::{format, words};
+use crate::report::blame::{self, as_diff};
+use crate::{format, proof, words};
 
 /// A longer name is cut, in characters.
 const LONGEST_NAME: usize = 300;
@@ -38,6 +38,12 @@ pub fn of(answer: &Answer, hint: &Hint) -> String {
     paragraphs.into_iter().flatten().collect::<Vec<_>>().join("\n\n")
 }
 
+/// For a hunk's own line.
+pub fn of_hunk(answer: &Answer, hunk: &Hunk) -> String {
+    let diff = as_diff(answer, hunk).map(|diff| format!("\n\n{diff}")).unwrap_or_default();
+    with_names(&blame::sentence(answer, hunk)) + &diff
+}
+
 /// For the definition of the cases at these indices, which all changed.
 pub fn of_cases(answer: &Answer, cases: &[usize]) -> String {
     let of = |&at: &usize| {
@@ -50,13 +56,16 @@ pub fn of_cases(answer: &Answer, cases: &[usize]) -> String {
     Vec::from_iter(cases.iter().take(MOST_CASES).filter_map(of).chain(more).chain(hunk)).join("\n\n")
 }
 
-/// Names are the only part of the sentence that stands in backticks.
 fn change(answer: &Answer, site: &Site) -> Option<String> {
-    let sentence = words::of_change(answer, site.row(), site.change);
+    (site.has_delta() || site.change.own().is_some())
+        .then(|| with_names(&words::of_change(answer, site.row(), site.change)))
+}
+
+/// Names are the only part of the sentence that stands in backticks.
+fn with_names(sentence: &str) -> String {
     let part =
         |(at, part): (usize, &str)| if at % 2 == 1 { code(part) } else { escape(&format::printable(part)) };
-    (site.has_delta() || site.change.own().is_some())
-        .then(|| sentence.split('`').enumerate().map(part).collect())
+    sentence.split('`').enumerate().map(part).collect()
 }
 
 /// The hunk that is to blame for a function's own change.
@@ -69,7 +78,9 @@ fn edit(answer: &Answer, site: &Site) -> Option<String> {
 fn comes_from(answer: &Answer, hunk: &Hunk) -> String {
     let place = code(&format!("{}:{}", hunk.path(), hunk.main_line()));
     let diff = as_diff(answer, hunk).map(|diff| format!("\n\n{diff}")).unwrap_or_default();
-    format!("It comes from the edit at {place}.{diff}")
+    let likely = if answer.is_certain(hunk) { "" } else { "likely " };
+    let proof = hunk.proven().map(|it| format!(" {}", escape(&proof::sentence(answer, it))));
+    format!("It {likely}comes from the edit at {place}.{}{diff}", proof.unwrap_or_default())
 }
 
 fn weight(answer: &Answer, site: &Site) -> String {

@@ -18,6 +18,7 @@ pub mod label;
 pub mod listing;
 pub mod measured;
 pub mod palette;
+pub mod proof;
 pub mod report;
 pub mod svg;
 pub mod viewer;

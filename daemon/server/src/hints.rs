@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use flameline_engine::{self as engine, CaseHint, Hint, Kind, Outcome, blocking};
+use flameline_engine::{self as engine, Hint, Kind, Outcome, Remark, blocking};
 use flameline_render::{hover, label};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::json;
@@ -36,12 +36,13 @@ pub async fn inlay_hints(context: &Context, params: InlayHintParams) -> Fallible
             padding_right: None,
             data: None,
         };
-        let (mut hints, mut cases) = document.hints_and_cases()?;
+        let (mut hints, mut remarks) = document.hints_and_remarks()?;
         hints.retain(|hint| lines.contains(&hint.position.line));
-        cases.retain(|hint| lines.contains(&hint.position.line));
+        remarks.retain(|hint| lines.contains(&hint.position.line));
         let hints = hints.iter().map(|hint| (hint.position, document.label(hint), document.markup(hint)));
-        let cases = cases.into_iter().map(|hint| (hint.position, hint.label, document.in_markup(hint.hover)));
-        Some(hints.chain(cases).map(inlay).collect())
+        let remarks =
+            remarks.into_iter().map(|hint| (hint.position, hint.label, document.in_markup(hint.hover)));
+        Some(hints.chain(remarks).map(inlay).collect())
     });
     Ok(Some(hints.await?.unwrap_or_default()))
 }
@@ -101,11 +102,11 @@ impl Hinted {
         Some(self.outcome.hints().in_file(&self.path)).filter(|hints| !hints.is_empty())
     }
 
-    /// The same with the hints of the cases that changed. On its line, such a hint replaces any other.
-    pub fn hints_and_cases(&self) -> Option<(Vec<Hint>, Vec<CaseHint>)> {
-        let (mut hints, cases) = (self.hints().unwrap_or_default(), self.outcome.case_hints(&self.path));
-        hints.retain(|hint| cases.iter().all(|case| case.position.line != hint.position.line));
-        (hints.len() + cases.len() > 0).then_some((hints, cases))
+    /// The same with the remarks. On its line, a remark replaces any other hint.
+    pub fn hints_and_remarks(&self) -> Option<(Vec<Hint>, Vec<Remark>)> {
+        let (mut hints, remarks) = (self.hints().unwrap_or_default(), self.outcome.remarks(&self.path));
+        hints.retain(|hint| remarks.iter().all(|remark| remark.position.line != hint.position.line));
+        (hints.len() + remarks.len() > 0).then_some((hints, remarks))
     }
 
     pub fn label(&self, hint: &Hint) -> String {

@@ -73,7 +73,7 @@ fn capabilities(kind: ClientKind) -> ServerCapabilities {
         text_document_sync: Some(sync.into()),
         inlay_hint_provider: (!kind.draws_decorations).then_some(OneOf::Left(true)),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: Some(false) }),
-        code_action_provider: (!kind.is_editor).then_some(true.into()),
+        code_action_provider: Some(true.into()),
         execute_command_provider: (!kind.is_editor).then(|| ExecuteCommandOptions {
             commands: vec![OPEN_IN_BROWSER.to_owned()],
             ..ExecuteCommandOptions::default()

@@ -15,6 +15,7 @@ mod reporter;
 mod requests;
 mod server;
 mod transport;
+mod undo;
 
 use std::io;
 use std::process::ExitCode;

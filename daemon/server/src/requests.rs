@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use flameline_engine::{
-    CaseHint, Error, Export, Hint, Jump, Kind, ListedFunction, NewTab, Position, Which, Width, blocking,
+    Error, Export, Hint, Jump, Kind, ListedFunction, NewTab, Position, Remark, Which, Width, blocking,
 };
 use flameline_render::svg;
 use tower_lsp::lsp_types::Url;
@@ -120,7 +120,7 @@ impl Handle for AnnotationsParams {
                 stale: hint.stale,
                 strength: hint.strength,
             };
-            let of_case = |hint: CaseHint| DocumentHint {
+            let of_remark = |hint: Remark| DocumentHint {
                 hover: hint.hover,
                 line: hint.position.line,
                 kind: Kind::Function,
@@ -129,9 +129,9 @@ impl Handle for AnnotationsParams {
                 stale: false,
                 strength: 1.0,
             };
-            let (hints, cases) = document.hints_and_cases()?;
+            let (hints, remarks) = document.hints_and_remarks()?;
             let mut annotations =
-                Vec::from_iter(hints.into_iter().map(drawn).chain(cases.into_iter().map(of_case)));
+                Vec::from_iter(hints.into_iter().map(drawn).chain(remarks.into_iter().map(of_remark)));
             annotations.sort_by_key(|hint| hint.line);
             Some(AnnotationsResult { generation: document.outcome.generation, version, annotations })
         });

@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::documents::{self, folder_at, path_of};
 use crate::protocol::{Method, OPEN_IN_BROWSER, with_requests};
 use crate::requests::Handle;
-use crate::{browser, editor_process, hints, initialize, reporter};
+use crate::{browser, editor_process, hints, initialize, reporter, undo};
 
 pub fn service() -> (LspService<Server>, ClientSocket) {
     macro_rules! routed {
@@ -146,7 +146,11 @@ impl LanguageServer for Server {
     }
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        Ok(browser::code_actions(&self.context, params).await?)
+        let mut actions = undo::code_actions(&self.context, &params).await?;
+        if !self.context.client().is_editor {
+            actions.extend(browser::code_actions(&self.context, params).await?.unwrap_or_default());
+        }
+        Ok((!actions.is_empty()).then_some(actions))
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {

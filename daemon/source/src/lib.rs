@@ -35,7 +35,7 @@ pub mod source_map;
 mod sources;
 mod stamp;
 
-pub use diff::{ChangedFile, Diff, FileHunk, Version};
+pub use diff::{ChangedFile, Diff, FileHunk, Version, words};
 pub use edits::{Carried, Edits};
 pub use evidence::SampledLine;
 pub use file::{Position, Range, SourceFile};

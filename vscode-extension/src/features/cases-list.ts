@@ -69,7 +69,8 @@ class CasesList implements vscode.TreeDataProvider<Case> {
 
 /** The list's lines may be older than the last edit, so the daemon is asked where the case is now. */
 async function open({ daemon, tabs }: Services, { id, name }: Case): Promise<void> {
-  const { file, line } = (await daemon.request("flameline/cases", { id })).find((now) => now.name === name) ?? {};
+  const { file, line } =
+    (await daemon.request("flameline/cases", { id })).find((now) => now.name === name) ?? {};
   if (!file || !line) return notify("info", "Its definition was not found in this workspace.");
   const place = { uri: vscode.Uri.file(file).toString(), line: line - 1, character: 0 };
   await showPlace(place, tabs.showing(id)?.panel);

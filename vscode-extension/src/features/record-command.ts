@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import path from "node:path";
 import * as vscode from "vscode";
 import type { RecordParams } from "../../generated/RecordParams";
+import { plain } from "../../shared/wording";
 import { commands, notify } from "../notify";
 import type { Feature, Services } from "../services";
 import { setting } from "../settings";
@@ -111,14 +112,18 @@ async function recordWithProgress({ daemon, log }: Services, recording: RecordPa
   try {
     return await vscode.window.withProgress(options, async (progress, token) => {
       token.onCancellationRequested(() => daemon.request("flameline/cancelRecording", {}));
-      let shown = 0;
+      let [shown, answer] = [0, ""];
       const listener = daemon.onRecording((news) => {
         if (news.type === "output") {
           log.info(news.line);
           return;
         }
+        if (news.type === "answer") {
+          answer = `${plain(news.headline)} `;
+          return;
+        }
         const percent = (100 * news.done) / news.total;
-        progress.report({ message: inert(news.message), increment: percent - shown });
+        progress.report({ message: inert(answer + news.message), increment: percent - shown });
         shown = percent;
       });
       const status = await daemon

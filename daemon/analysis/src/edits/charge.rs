@@ -3,7 +3,7 @@
 use flameline_model::Identity;
 use rustc_hash::FxHashMap;
 
-use super::{EditMap, EditedFunction, OwnedPoint, Target};
+use super::{EditMap, EditedFunction, KeptCall, OwnedPoint, Target};
 use crate::{Changes, Numbers, Point, RowId, Series, Weights, Which};
 
 /// What a stack is charged to.
@@ -25,8 +25,12 @@ pub(super) struct Account<'m> {
     pub by_function: FxHashMap<Option<&'m str>, Weights>,
 }
 
-/// In the order of their targets' hunks.
-pub(super) fn accounts<'m>(numbers: &Numbers, changes: &Changes, map: &'m EditMap) -> Vec<Account<'m>> {
+/// Gives the accounts in the order of their targets' hunks, and each owner's weight in the stacks that touch no edit.
+pub(super) fn accounts<'m>(
+    numbers: &Numbers,
+    changes: &Changes,
+    map: &'m EditMap,
+) -> (Vec<Account<'m>>, FxHashMap<RowId, Series>) {
     let edited = map
         .functions
         .each_ref()
@@ -59,11 +63,17 @@ pub(super) fn accounts<'m>(numbers: &Numbers, changes: &Changes, map: &'m EditMa
             && all.delta() / call.delta() >= 0.5
             && all.baseline.min(all.current) > 0.0
     };
+    let mut untouched = FxHashMap::default();
     let mut accounts: FxHashMap<&Target, Account> = FxHashMap::default();
     for ((side, run), (charge, owner), weight) in entries() {
         let own = charge.target.map(|target| (target, charge.function));
-        let Some((target, function)) = charge.caller.filter(|_| is_callers(charge)).or(own) else { continue };
         let series = || numbers.series_of(|_, _| 0.0);
+        let Some((target, function)) = charge.caller.filter(|_| is_callers(charge)).or(own) else {
+            owner
+                .into_iter()
+                .for_each(|owner| untouched.entry(owner).or_insert_with(series).add(side, run, weight));
+            continue;
+        };
         let account = accounts.entry(target).or_insert_with(|| Account {
             target,
             series: series(),
@@ -81,7 +91,7 @@ pub(super) fn accounts<'m>(numbers: &Numbers, changes: &Changes, map: &'m EditMa
     }
     let mut accounts: Vec<_> = accounts.into_values().collect();
     accounts.sort_by_key(|account| (account.target.hunks(), matches!(account.target, Target::Near(_))));
-    accounts
+    (accounts, untouched)
 }
 
 /// An edited function's points, to be found by what a profile has.
@@ -133,7 +143,17 @@ fn in_run<'m>(
                     Some(target @ Target::Changed(_)) => Some((target, above.function)),
                     _ => above.caller,
                 };
-                let target = at_point.copied().or(lookup.function.otherwise.as_ref())?;
+                let mut target = at_point.copied().or(lookup.function.otherwise.as_ref())?;
+                if let (&Target::Changed(hunk), Some(callee)) = (target, visit.callee) {
+                    let name = run.profile.identity(run.tree.nodes[callee].function).name;
+                    let is_it = |it: &&KeptCall| it.hunk == hunk && is_called(name, &it.name);
+                    target = lookup
+                        .function
+                        .kept_calls
+                        .iter()
+                        .find(is_it)
+                        .map_or(Some(target), |it| it.target.as_ref())?;
+                }
                 if let Target::Constant(_) = target {
                     return Some(if matches!(above.target, Some(Target::Changed(_))) {
                         above
@@ -145,7 +165,7 @@ fn in_run<'m>(
             });
             match (here.unwrap_or(above), visit.callee) {
                 (charge, Some(callee)) => charges[callee] = charge,
-                (charge, None) if charge.target.is_some() && owners[visit.node].is_work() => {
+                (charge, None) if owners[visit.node].is_work() => {
                     *sums.entry((charge, owners[visit.node].row())).or_default() += visit.weight;
                 }
                 _ => {}
@@ -153,4 +173,11 @@ fn in_run<'m>(
         },
     );
     sums
+}
+
+/// Whether a recorded name, such as `shop::Cart::add(int)`, is that of a function which the source calls `own`.
+fn is_called(recorded: &str, own: &str) -> bool {
+    recorded
+        .split(|letter: char| !letter.is_alphanumeric() && letter != '_' && letter != '$')
+        .any(|word| word == own)
 }

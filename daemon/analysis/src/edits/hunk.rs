@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 use ts_rs::TS;
 
+use super::Proof;
 use crate::{Difference, RowId, Weights};
 
 /// One hunk, or the span of several in one function that the profile cannot tell apart. An array of two holds the
@@ -24,6 +25,9 @@ pub struct Hunk {
     pub difference: Difference,
     /// The cases whose change it explains, as indices into the comparison's.
     pub cases: Vec<usize>,
+    /// What undoing it did to the time, and to the peak memory.
+    pub proof: Option<Proof>,
+    pub memory_proof: Option<Proof>,
     /// Empty where the source is not at hand.
     pub excerpt: Vec<ExcerptLine>,
 }
@@ -55,6 +59,16 @@ impl Hunk {
     /// The current side's, unless the file was deleted.
     pub fn path(&self) -> &str {
         self.paths.iter().flatten().last().map_or("", String::as_str)
+    }
+
+    /// Its proof, if undoing it showed that it holds a cost.
+    pub fn proven(&self) -> Option<&Proof> {
+        self.proof.as_ref().filter(|proof| proof.holds)
+    }
+
+    /// The same for peak memory.
+    pub fn proven_in_memory(&self) -> Option<&Proof> {
+        self.memory_proof.as_ref().filter(|proof| proof.holds)
     }
 
     /// As `git diff -U0` numbers it: its first new line or, if it has none, the line before it.

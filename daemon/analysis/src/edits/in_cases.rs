@@ -1,8 +1,8 @@
 //! The hunks that the recordings of single cases found. One slow case among many is lost in the whole's profile.
 
-use flameline_model::{CaseHunk, Dimension};
+use flameline_model::CaseHunk;
 
-use super::{EditMap, HunkPlace};
+use super::EditMap;
 use crate::{Changes, Comparison, ConfidenceInterval, Cost, Difference, Weights};
 
 /// What some hunks did to one case.
@@ -15,19 +15,10 @@ pub(super) struct InCase {
     difference: Difference,
 }
 
-/// There are none under a filter, or for another weight than time, since those recordings knew neither.
 pub(super) fn find(comparison: &Comparison, changes: &Changes, map: &EditMap) -> Vec<InCase> {
-    let holds = changes.is_measured
-        && comparison.filter.is_empty()
-        && comparison.dimension() == Dimension::Milliseconds;
-    let changed = comparison.measured().filter(|_| holds).into_iter().flat_map(|measured| &measured.changed);
+    let changed = comparison.as_recorded().into_iter().flat_map(|measured| &measured.changed);
     let of = |(name, hunk): (&String, &CaseHunk)| {
-        // The map's paths start at the reader's root, which may lie within the repository.
-        let is_it = |place: &HunkPlace| {
-            hunk.lines.contains(&place.lines)
-                && hunk.path.ends_with(place.start().0.trim_start_matches("../"))
-        };
-        let hunks = Vec::from_iter((0..map.hunks.len()).filter(|&at| is_it(&map.hunks[at])));
+        let hunks = Vec::from_iter(hunk.places.iter().filter_map(|place| map.find(place)));
         let case =
             comparison.cases().iter().position(|it| it.case.name == *name).filter(|_| !hunks.is_empty())?;
         let Difference { cost, weights, .. } = comparison.cases()[case].change()?;

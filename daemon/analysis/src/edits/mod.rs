@@ -3,18 +3,21 @@
 //! A snapshot stores an [`EditMap`], so its serialized form is kept for ever. It holds no source text.
 
 mod charge;
+mod groups;
 mod hunk;
 mod in_cases;
 mod price;
+mod proofs;
 mod suspects;
 
 use std::ops::Range;
 
-use flameline_model::Identity;
+use flameline_model::{EditPlace, Identity};
 use serde::{Deserialize, Serialize};
 
 pub use hunk::{ExcerptLine, Hunk, Mark};
 pub use price::Prices;
+pub use proofs::{Proof, ProvenFile};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct EditMap {
@@ -58,6 +61,18 @@ pub struct EditedFunction {
     pub points: Vec<(OwnedPoint, Target)>,
     /// For every other point.
     pub otherwise: Option<Target>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kept_calls: Vec<KeptCall>,
+}
+
+/// A call on a changed line that the line made before too, as often and with the same arguments.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct KeptCall {
+    pub hunk: usize,
+    /// The callee's own name, without its module or its class.
+    pub name: String,
+    /// What is charged for it in that hunk's place.
+    pub target: Option<Target>,
 }
 
 /// A [`Point`](crate::Point) that needs no profile.
@@ -116,11 +131,27 @@ impl HunkPlace {
 
 impl EditedFunction {
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
-        self.points.iter().map(|(_, target)| target).chain(&self.otherwise)
+        self.points
+            .iter()
+            .map(|(_, target)| target)
+            .chain(&self.otherwise)
+            .chain(self.kept_calls.iter().flat_map(|it| &it.target))
     }
 }
 
 impl EditMap {
+    /// The hunk at a place that the recorder noted. The map's paths start at the reader's root, which may lie within the
+    /// repository.
+    pub(super) fn find(&self, place: &EditPlace) -> Option<usize> {
+        let is_it = |hunk: &HunkPlace| {
+            let rest = place.path.strip_suffix(hunk.start().0.trim_start_matches("../"));
+            place.lines.as_ref() == Some(&hunk.lines)
+                && rest.is_some_and(|it| it.is_empty() || it.ends_with('/'))
+        };
+        let fitting = (0..self.hunks.len()).filter(|&at| is_it(&self.hunks[at]));
+        fitting.max_by_key(|&at| self.hunks[at].start().0.trim_start_matches("../").len())
+    }
+
     /// Whether every index in it is a hunk's, which a damaged file's may not be.
     pub fn is_whole(&self) -> bool {
         let mut targets = self.functions.iter().flatten().flat_map(EditedFunction::targets);

@@ -3,11 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::charge::{Account, accounts};
-use super::in_cases::{self, InCase};
+use super::groups::{Charged, apart, group};
+use super::in_cases;
+use super::proofs::{Proven, ProvenFile};
 use super::suspects::suspects;
-use super::{EditMap, Hunk, Target};
+use super::{EditMap, Hunk};
 use crate::cost::Part;
-use crate::{Changes, Comparison, Culprit, Difference, RowId, Weights};
+use crate::{Changes, Comparison, Culprit, Difference, RowId, Series, Verdict, Weights};
 
 #[derive(Clone, Debug)]
 pub struct Prices {
@@ -19,6 +21,8 @@ pub struct Prices {
     pub unexplained: Vec<Culprit>,
     /// The hunks that may be behind `elsewhere`, the likeliest first.
     pub suspects: Vec<usize>,
+    /// The files with no hunks that were proven to hold a cost in time.
+    pub files: Vec<ProvenFile>,
 }
 
 /// An account while work that only moved is taken out of it.
@@ -33,10 +37,9 @@ impl Prices {
     /// `None` if the comparison has no [`Changes`].
     pub fn new(comparison: &Comparison, map: &EditMap) -> Option<Self> {
         let changes = comparison.changes()?;
-        let mut items: Vec<Item> = accounts(comparison, changes, map)
-            .into_iter()
-            .map(|it| Item::new(comparison, changes, it))
-            .collect();
+        let (accounts, untouched) = accounts(comparison, changes, map);
+        let mut items = Vec::from_iter(accounts.into_iter().map(|it| Item::new(comparison, changes, it)));
+        cancel_new_frames(changes, &untouched, &mut items);
         cancel_moved_code(changes, map, &mut items);
         cancel_within_owners(changes, &mut items);
 
@@ -60,9 +63,12 @@ impl Prices {
             part
         };
         let parts: Vec<Part> = (0..items.len()).map(|at| sum(&[at])).collect();
-        let standing: Vec<bool> = changes.judge_parts(&parts).iter().map(|it| it.stands_out).collect();
+        let charged = Vec::from_iter(items.iter().zip(changes.judge_parts(&parts)).map(|(item, it)| {
+            Charged { target: item.account.target, delta: item.part.delta(), stands_out: it.stands_out }
+        }));
         let in_cases = in_cases::find(comparison, changes, map);
-        let groups = group(map, &items, &standing, &in_cases);
+        let [proven, in_memory] = Proven::new(comparison, map);
+        let groups = apart(group(map, &charged, &in_cases), [&proven, &in_memory]);
         let mut differences =
             changes.judge_parts(&groups.iter().map(|(_, members)| sum(members)).collect::<Vec<_>>());
         changes.hold_to_clock(&mut Vec::from_iter(&mut differences));
@@ -76,7 +82,12 @@ impl Prices {
             });
             let difference =
                 in_cases::sum(in_cases.clone()).filter(|_| !difference.stands_out).unwrap_or(difference);
-            let cases = in_cases.map(|it| it.case).collect();
+            let difference = proven.correct(&of_group, difference);
+            let [proof, memory_proof] = [&proven, &in_memory].map(|it| it.by_hunk.get(&of_group[0]).cloned());
+            let mut cases = Vec::from_iter(in_cases.map(|it| it.case).filter(|_| difference.stands_out));
+            cases.extend(proof.iter().flat_map(|proof| &proof.cases));
+            cases.sort_unstable();
+            cases.dedup();
             let accounts = || members.iter().map(|&at| &items[at].account);
             for (&owner, &weights) in accounts().flat_map(|it| &it.by_owner).filter(|_| difference.stands_out)
             {
@@ -94,7 +105,18 @@ impl Prices {
             let (first, last) = (&map.hunks[of_group[0]], &map.hunks[of_group[of_group.len() - 1]]);
             let lines = [0, 1].map(|side| first.lines[side].start..last.lines[side].end);
             let (paths, excerpt) = (first.paths.clone(), Vec::new());
-            hunks.push(Hunk { parts: of_group, paths, lines, function, owners, difference, cases, excerpt });
+            hunks.push(Hunk {
+                parts: of_group,
+                paths,
+                lines,
+                function,
+                owners,
+                difference,
+                cases,
+                proof,
+                memory_proof,
+                excerpt,
+            });
         }
         let rank = |it: &Hunk| if it.difference.stands_out && it.difference.rose() { f64::MAX } else { 0.0 };
         hunks.sort_by(|a, b| {
@@ -105,17 +127,31 @@ impl Prices {
             let by_hunks = culprit.owner.and_then(|owner| explained.get(&owner));
             by_hunks.is_some_and(|delta| delta / culprit.difference.weights.delta() >= 0.5)
         };
-        let unexplained: Vec<Culprit> =
+        let mut unexplained: Vec<Culprit> =
             changes.in_order().filter(|culprit| !is_explained(culprit)).copied().collect();
-        let by_hunks =
-            hunks.iter().filter(|it| it.difference.stands_out).map(|it| it.difference.weights.delta()).sum();
-        let elsewhere = changes.remainder(by_hunks, &unexplained);
+        if proven.is_complete {
+            // A cause may lie far from where its cost is spent.
+            let risen = Vec::from_iter(unexplained.extract_if(.., |culprit| culprit.difference.rose()));
+            let mut causes = hunks.iter_mut().filter(|it| it.proven().is_some() && it.difference.rose());
+            if let (Some(only), None) = (causes.next(), causes.next()) {
+                only.owners.extend(risen.iter().filter_map(|culprit| culprit.owner));
+            }
+        }
+        let inferred = hunks.iter().filter(|it| it.difference.stands_out && it.proven().is_none());
+        let by_hunks = proven.delta + inferred.map(|it| it.difference.weights.delta()).sum::<f64>();
+        let mut elsewhere = changes.remainder(by_hunks, &unexplained);
+        // Causes that multiply each other take back more than all, between them.
+        if proven.is_complete
+            && (!elsewhere.rose() || hunks.iter().all(|it| it.proven().is_none_or(|it| !it.is_of_cases)))
+        {
+            (elsewhere.stands_out, elsewhere.cost.verdict) = (false, Verdict::Noise);
+        }
         let suspects = if elsewhere.stands_out {
             suspects(comparison, map, &hunks, (&elsewhere, &unexplained))
         } else {
             Vec::new()
         };
-        Some(Self { hunks, elsewhere, unexplained, suspects })
+        Some(Self { hunks, elsewhere, unexplained, suspects, files: proven.files })
     }
 
     /// The hunks whose cost is beyond noise: those that rose, the largest first, and then the largest gains.
@@ -140,6 +176,26 @@ impl<'m> Item<'m> {
 
     fn has(&self, hunk: usize) -> bool {
         self.account.target.hunks().contains(&hunk)
+    }
+}
+
+/// A frame that only one side shows, as after a tail call or inlining, brings the weight of its callees under a hunk.
+/// The same owner then has as much less, or more, in the stacks that touch no edit.
+fn cancel_new_frames(changes: &Changes, untouched: &FxHashMap<RowId, Series>, items: &mut [Item]) {
+    for item in items {
+        let mut owners = Vec::from_iter(item.account.by_owner.iter());
+        owners.sort_by_key(|(owner, _)| **owner);
+        for (&owner, &weights) in owners.into_iter().filter(|(_, it)| it.baseline.min(it.current) == 0.0) {
+            let Some(rest) = untouched.get(&owner).map(|series| changes.part(series, Some(owner))) else {
+                continue;
+            };
+            let own = changes.for_same_work(weights).delta();
+            let is_culprit = changes.culprits.iter().any(|culprit| culprit.owner == Some(owner));
+            if -rest.delta() / own >= 0.5 && (!is_culprit || changes.judge_parts(&[rest])[0].stands_out) {
+                let moved = if is_culprit { own.abs().min(rest.delta().abs()).copysign(own) } else { own };
+                item.part = item.part.with_moved(moved, &rest);
+            }
+        }
     }
 }
 
@@ -192,69 +248,4 @@ fn offset(items: &mut [Item], fell: usize, rose: usize) {
     if moved > 0.0 {
         (items[fell].part, items[rose].part) = (from.with_moved(-moved, &to), to.with_moved(moved, &from));
     }
-}
-
-/// Each hunk with the items that count towards it. The untouched lines near a hunk count only if they changed, or
-/// if its own lines have no weight, and hunks that share such a change become one group. So do those that a case's
-/// own profile could not tell apart.
-fn group(
-    map: &EditMap,
-    items: &[Item],
-    standing: &[bool],
-    in_cases: &[InCase],
-) -> Vec<(Vec<usize>, Vec<usize>)> {
-    let mut groups: Vec<(Vec<usize>, Vec<usize>)> =
-        (0..map.hunks.len()).map(|hunk| (vec![hunk], Vec::new())).collect();
-    let mut group_of: Vec<usize> = (0..map.hunks.len()).collect();
-    let mut direct = vec![None; map.hunks.len()];
-    for (at, item) in items.iter().enumerate() {
-        if let &Target::Changed(hunk) = item.account.target {
-            direct[hunk] = Some(at);
-            groups[hunk].1.push(at);
-        }
-    }
-    for (at, item) in items.iter().enumerate() {
-        let Target::Near(near) = item.account.target else { continue };
-        let agrees = |hunk: &usize| {
-            direct[*hunk]
-                .is_some_and(|own| standing[own] && items[own].part.delta() * item.part.delta() > 0.0)
-        };
-        let hunks: Vec<usize> = match (standing[at], &near[..]) {
-            (true, _) if near.iter().any(agrees) => near.iter().copied().filter(agrees).take(1).collect(),
-            (true, _) => {
-                // A function that moved has its old place in another file.
-                let is_current = |hunk: &&usize| !map.hunks[**hunk].lines[1].is_empty();
-                let file = &map.hunks[*near.iter().find(is_current).unwrap_or(&near[0])].paths;
-                near.iter().copied().filter(|&hunk| map.hunks[hunk].paths == *file).collect()
-            }
-            (false, &[only]) if direct[only].is_none_or(|own| !standing[own]) => vec![only],
-            _ => continue,
-        };
-        let first = join(&mut groups, &mut group_of, &hunks);
-        groups[first].1.push(at);
-    }
-    for found in in_cases {
-        // Where the whole's profile points to one of them, it has told them apart.
-        if !found.hunks.iter().any(|&hunk| direct[hunk].is_some_and(|own| standing[own])) {
-            join(&mut groups, &mut group_of, &found.hunks);
-        }
-    }
-    groups.retain(|(hunks, _)| !hunks.is_empty());
-    groups
-}
-
-/// Makes one group of those that the hunks are in, and gives its index.
-fn join(groups: &mut [(Vec<usize>, Vec<usize>)], group_of: &mut [usize], hunks: &[usize]) -> usize {
-    let first = group_of[hunks[0]];
-    for &hunk in hunks {
-        let other = group_of[hunk];
-        if other != first {
-            let (hunks, members) = std::mem::take(&mut groups[other]);
-            hunks.iter().for_each(|&hunk| group_of[hunk] = first);
-            groups[first].0.extend(hunks);
-            groups[first].1.extend(members);
-        }
-    }
-    groups[first].0.sort_unstable();
-    first
 }

@@ -16,18 +16,24 @@ pub(super) fn suspects(
     (elsewhere, unexplained): (&Difference, &[Culprit]),
 ) -> Vec<usize> {
     let part = |it: &&Hunk| it.difference.cost.percent / elsewhere.cost.percent;
-    let mut slight: Vec<_> =
-        priced.iter().filter(|it| !it.difference.stands_out && part(it) >= 0.1).collect();
+    let mut slight: Vec<_> = priced
+        .iter()
+        .filter(|it| !it.difference.stands_out && it.proof.is_none() && part(it) >= 0.1)
+        .collect();
     if unexplained.is_empty() && slight.iter().map(part).sum::<f64>() >= 0.5 {
         slight.sort_by(|a, b| part(b).total_cmp(&part(a)));
         return slight.iter().flat_map(|it| it.parts.iter().copied()).collect();
     }
-    let priced: FxHashSet<usize> =
-        priced.iter().filter(|it| it.difference.stands_out).flat_map(|it| it.parts.iter().copied()).collect();
+    let has_found = priced.iter().any(|it| it.difference.stands_out);
+    let priced: FxHashSet<usize> = priced
+        .iter()
+        .filter(|it| it.difference.stands_out || it.proof.is_some())
+        .flat_map(|it| it.parts.iter().copied())
+        .collect();
     let is_collector = |culprit: &Culprit| {
         culprit.function.is_some_and(|row| comparison.activity(row) == Some(Activity::GarbageCollection))
     };
-    if !priced.is_empty() && unexplained.iter().all(is_collector) {
+    if has_found && unexplained.iter().all(is_collector) {
         // The garbage is most likely that of the hunks which were found.
         return Vec::new();
     }

@@ -11,11 +11,10 @@ mod targets;
 mod versions;
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 use std::sync::Arc;
 
-use flameline_analysis::{Comparison, EditMap, EditedFunction, Hunk, Prices, Which};
-use flameline_model::{Identity, Warning};
+use flameline_analysis::{Comparison, EditMap, EditedFunction, Hunk, HunkPlace, Prices, Which};
+use flameline_model::{EditPlace, Identity, Warning};
 use flameline_source::{Diff, SourceFile};
 use flameline_store::snapshot::StoredEdits;
 use serde::Serialize;
@@ -94,9 +93,15 @@ impl Blame {
         path.strip_prefix(&self.prefix)
     }
 
-    /// The lines of each of a hunk's parts.
-    pub fn lines_of(&self, hunk: &Hunk) -> Vec<[Range<u32>; 2]> {
-        hunk.parts.iter().map(|&part| self.map.hunks[part].lines.clone()).collect()
+    /// Every hunk of the diff, by file and in order.
+    pub fn places(&self) -> &[HunkPlace] {
+        &self.map.hunks
+    }
+
+    /// One of those, as a recording notes it.
+    pub fn place_of(&self, part: usize) -> EditPlace {
+        let hunk = &self.map.hunks[part];
+        EditPlace { path: self.in_repository(hunk.start().0), lines: Some(hunk.lines.clone()) }
     }
 
     /// Whether a hunk's cost arose in this function of the current side.

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use flameline_analysis::{Comparison, Prices, RowId, Which};
 use flameline_model::Warning;
-use flameline_source::{DefinitionId, Diff, ExecutingLine, Spot, Version};
+use flameline_source::{DefinitionId, Diff, ExecutingLine, FileHunk, Spot, Step, Version};
+use flameline_symbols::Language;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Versions;
@@ -76,12 +77,45 @@ impl<'a> Survey<'a> {
         Some((self.file_of(function)?, id))
     }
 
+    /// The rows of compiled code for which the profiles have only a name. Their weight holds that of all that was inlined
+    /// into them. There are none unless an edited function is in no profile, and so may be among that.
+    pub fn hiding_edits(&self) -> FxHashSet<RowId> {
+        let is_compiled_name = |function: &&PlacedFunction| {
+            let language =
+                function.found().filter(|found| found.step == Step::Name).and_then(|it| it.file.language());
+            matches!(language, Some(Language::C | Language::Cpp | Language::Rust))
+        };
+        let mut rows =
+            FxHashSet::from_iter(self.placed.functions.iter().filter(is_compiled_name).map(|it| it.row));
+        let current = self.placed.functions.iter().filter(|it| it.member.side == Which::Current);
+        let seen = FxHashSet::from_iter(current.filter_map(|function| self.definition_of(function)));
+        let is_unseen = |hunk: &FileHunk| {
+            let edited = self.diff.definition_at(1, (hunk.file, hunk.lines[1].start));
+            !hunk.is_cosmetic && edited.is_some_and(|id| !seen.contains(&(hunk.file, id)))
+        };
+        if rows.is_empty() || !self.diff.hunks.iter().any(is_unseen) {
+            return FxHashSet::default();
+        }
+        for (side, at, run) in self.comparison.all_runs() {
+            let with_lines = run.profile.frames.iter().filter(|frame| frame.line.is_some());
+            for row in with_lines.filter_map(|frame| self.comparison.row_of(side, at, frame.function)) {
+                rows.remove(&row);
+            }
+        }
+        rows
+    }
+
     /// What puts the prices in doubt.
     pub fn warnings(&self, prices: &Prices) -> Vec<Warning> {
         let weight = |row: &RowId| self.comparison.row(*row).self_weight.combined();
         let heaviest = self.with_inlined_code.iter().copied().max_by(|a, b| weight(a).total_cmp(&weight(b)));
         let heaviest = heaviest.filter(|row| weight(row) >= 0.05 * self.comparison.totals.combined());
         let mut warnings = Vec::from_iter(heaviest.map(|row| inlined_warning(&self.comparison.name(row), 0)));
+        if self.hiding_edits().into_iter().any(|row| self.comparison.change(row).own().is_some()) {
+            let message = "the program has no line tables, so its profile cannot show the edits that were inlined; \
+                           build it with -g, or for Cargo with `debug = 1`";
+            warnings.push(Warning::new("no-line-tables", message));
+        }
         for side in Which::BOTH {
             let name = ["the baseline", "the current side"][side as usize];
             let functions = || self.placed.functions.iter().filter(|function| function.member.side == side);

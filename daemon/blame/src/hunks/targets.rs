@@ -1,7 +1,9 @@
 //! Which hunk each point of the profiles belongs to.
 
+use std::collections::BTreeSet;
+
 use flameline_analysis::{
-    EditMap, EditedFunction, HunkKind, HunkPlace, OwnedIdentity, OwnedPoint, Point, RowId, Target,
+    EditMap, EditedFunction, HunkKind, HunkPlace, KeptCall, OwnedIdentity, OwnedPoint, Point, RowId, Target,
 };
 use flameline_source::{Diff, FileHunk};
 use rustc_hash::FxHashMap;
@@ -14,8 +16,9 @@ const MOST_COMPARED: usize = 500;
 
 pub(super) fn edit_map(survey: &Survey) -> EditMap {
     let Survey { comparison, placed, diff, .. } = survey;
-    let mut whole: Vec<Option<Target>> =
-        placed.functions.iter().map(|function| of_function(survey, function)).collect();
+    let hiding = survey.hiding_edits();
+    let of_whole = |it: &PlacedFunction| of_function(survey, it).filter(|_| !hiding.contains(&it.row));
+    let mut whole: Vec<Option<Target>> = placed.functions.iter().map(of_whole).collect();
     // A function that was found on one side only must not seem to have come or gone.
     let by_row: FxHashMap<RowId, Target> = placed
         .functions
@@ -75,7 +78,9 @@ pub(super) fn edit_map(survey: &Survey) -> EditMap {
         let mut points: Vec<_> =
             points.into_iter().filter_map(|(point, line)| Some((point, of(line)?))).collect();
         points.sort_by(|a, b| a.0.cmp(&b.0));
-        let otherwise = of(own_line).or(whole);
+        let otherwise = of(own_line).or(whole.clone());
+        let kept_calls =
+            kept_calls(diff, points.iter().map(|(_, target)| target).chain(&otherwise), whole.as_ref());
         if points.is_empty() && otherwise.is_none() {
             continue;
         }
@@ -86,6 +91,7 @@ pub(super) fn edit_map(survey: &Survey) -> EditMap {
             is_paired: definition.is_none_or(|definition| diff.counterpart(side, definition).is_some()),
             points,
             otherwise,
+            kept_calls,
         });
     }
     let targets = map.functions.iter().flatten().flat_map(EditedFunction::targets);
@@ -94,6 +100,27 @@ pub(super) fn edit_map(survey: &Survey) -> EditMap {
     sampled.dedup();
     map.alike = diff.alike(&sampled[..sampled.len().min(MOST_COMPARED)]);
     map
+}
+
+/// Those of the changed lines among a function's `targets`. They count as its untouched lines do, which have `whole`.
+fn kept_calls<'a>(
+    diff: &Diff,
+    targets: impl Iterator<Item = &'a Target>,
+    whole: Option<&Target>,
+) -> Vec<KeptCall> {
+    let changed =
+        BTreeSet::from_iter(targets.filter(|it| matches!(it, Target::Changed(_))).map(|it| it.hunks()[0]));
+    let of = |hunk: usize| {
+        let others =
+            Vec::from_iter(whole.iter().flat_map(|it| it.hunks()).copied().filter(|&other| other != hunk));
+        let target = (!others.is_empty()).then_some(Target::Near(others));
+        diff.kept_calls(&diff.hunks[hunk]).into_iter().map(move |name| KeptCall {
+            hunk,
+            name,
+            target: target.clone(),
+        })
+    };
+    changed.into_iter().flat_map(of).collect()
 }
 
 /// For the weight at an untouched or unknown line.

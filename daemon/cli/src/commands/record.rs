@@ -80,6 +80,12 @@ pub struct Workload {
     /// Never run both sides at once
     #[arg(long)]
     in_turns: bool,
+    /// Undo hunks to prove a rise, even if the command uses a server or writes outside its tree
+    #[arg(long)]
+    proof: bool,
+    /// Undo no hunks
+    #[arg(long, conflicts_with = "proof")]
+    no_proof: bool,
 }
 
 impl Record {
@@ -128,6 +134,7 @@ impl Workload {
             precision: self.precision,
             budget: self.budget,
             in_turns: self.in_turns,
+            proof: (self.proof || self.no_proof).then_some(self.proof),
             ..record::Request::new(command.to_vec(), std::env::current_dir()?)
         })
     }

@@ -46,7 +46,7 @@ fn project(new_files: &[(&str, &str)], stacks: &str) -> Sandbox {
 }
 
 /// From `main:12 rank:8@other.py 1000`.
-fn folded(stack: &str) -> String {
+pub fn folded(stack: &str) -> String {
     let (frames, weight) = stack.rsplit_once(' ').unwrap();
     let frame = |text: &str| {
         let (text, file) = text.split_once('@').unwrap_or((text, "app.py"));
@@ -63,7 +63,7 @@ fn blame(sandbox: &Sandbox) -> Value {
 }
 
 /// `path:line cost` of each hunk that is beyond noise.
-fn priced(report: &Value) -> Vec<String> {
+pub fn priced(report: &Value) -> Vec<String> {
     let hunks = report["hunks"].as_array().unwrap().iter().filter(|hunk| hunk["cost"]["verdict"] != "noise");
     hunks
         .map(|it| {
@@ -104,12 +104,12 @@ fn the_text_leads_with_the_answer_and_shows_the_lines() {
     assert!(
         text[0].starts_with("30% slower (")
             && text[0].ends_with(
-                "): `rank` takes 4× as long. One of 2 edits explains it. Estimated from profiles."
+                "): `rank` takes 4× as long. One of 2 edits likely explains it. Estimated from profiles."
             ),
         "{text:?}"
     );
     let hunk = [
-        "new/app.py:11, in rank +30.0% +3,000",
+        "new/app.py:11, in rank +30.0% +3,000 likely",
         "10 weigh_carefully(item, items) 1,000 → 1,000",
         "+ 11 seen = sorted(items) 0 → 3,000",
     ];
@@ -232,9 +232,9 @@ fn a_revision_works_in_a_subfolder_with_a_renamed_and_untracked_file() {
     let outcome = sandbox.run("check a b --root repo/web --since HEAD --format github");
     assert_eq!(outcome.code, Some(1));
     assert!(
-        outcome
-            .stdout
-            .starts_with("::error file=web/shop.py,line=9,endLine=9,title=This edit costs 30.0%25::"),
+        outcome.stdout.starts_with(
+            "::warning file=web/shop.py,line=9,endLine=9,title=This edit likely costs 30.0%25::"
+        ),
         "{outcome:?}"
     );
     sandbox.run("delta a b --root repo/web --since absent").assert_refused("`absent` is not a commit");
@@ -249,7 +249,7 @@ fn a_comment_leads_with_the_hunk_whose_text_stays_text() {
         "main:13 rank:8 1000, main:13 rank:9 3000, main:13 rank:10 score:4 1000",
     );
     let comment = sandbox.run(&format!("check {SIDES} --format markdown")).stdout;
-    let [hunk, table] = ["▲ **app.py:9** This edit costs 30.0%", "| function |"]
+    let [hunk, table] = ["▲ **app.py:9** This edit likely costs 30.0%", "| function |"]
         .map(|text| comment.find(text).expect(&comment));
     assert!(hunk < table && comment.contains("````diff\n") && !comment.contains('\u{1b}'), "{comment}");
     assert!(!sandbox.run(&format!("blame {SIDES}")).text().contains('\u{1b}'));

@@ -11,6 +11,7 @@ mod delta;
 mod faults;
 mod field;
 mod filters;
+mod inference;
 mod json_reference;
 mod log;
 #[cfg(unix)]

@@ -17,6 +17,8 @@ use crate::recorder::Recorder;
 pub enum RecordingEvent {
     /// A step begins, after `done` of `total`. The total grows when runs are added.
     Step { done: usize, total: usize, message: String },
+    /// The headline as far as it is known. Its proof follows.
+    Answer { headline: String },
     /// What the command or its build printed, or a note of the recorder's.
     Output { line: String },
 }
@@ -73,6 +75,10 @@ impl Observer for Listener {
 
     fn note(&self, message: &str) {
         self.output(message.as_bytes());
+    }
+
+    fn first_answer(&self, headline: &str) {
+        _ = self.events.try_send(RecordingEvent::Answer { headline: headline.to_owned() });
     }
 
     fn output(&self, line: &[u8]) {

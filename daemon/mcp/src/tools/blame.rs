@@ -34,15 +34,18 @@ impl Question for Blame {
         let outcome = self.sides.open(root, &self.options, Baseline::Required)?;
         let (answer, priced) = (outcome.answer(), outcome.blame()?);
         let (mut reply, mut hunks) = (Reply::new(outcome.headline()), Vec::new());
-        for (at, hunk) in answer.hunks().take(self.options.limit()).enumerate() {
+        let shown = blame::shown(answer);
+        for (at, hunk) in shown.iter().take(self.options.limit()).enumerate() {
             let place = code(&format!("{}:{}", hunk.path(), hunk.main_line()));
             reply.say(format!("{place}: {}", printable(&blame::sentence(answer, hunk))));
             let diff = blame::as_diff(answer, hunk).filter(|_| at < MOST_SHOWN);
             diff.iter().for_each(|diff| reply.say(diff));
             let (cost, lines) = (cost_data(hunk.difference.cost), hunk.lines[1].len());
-            hunks.push(json!({ "path": hunk.path(), "line": hunk.line(), "lines": lines, "function": hunk.function, "cost": cost }));
+            let [proof, memory_proof] =
+                [&hunk.proof, &hunk.memory_proof].map(|it| Some(cost_data(it.as_ref()?.difference.cost)));
+            hunks.push(json!({ "path": hunk.path(), "line": hunk.line(), "lines": lines, "function": hunk.function, "cost": cost, "proof": proof, "memory_proof": memory_proof }));
         }
-        if let more @ 1.. = answer.hunks().count() - hunks.len() {
+        if let more @ 1.. = shown.len() - hunks.len() {
             reply.note(format!("{more} more; raise `limit` for them."));
         }
         reply.set("cost", answer.cost().map(cost_data));

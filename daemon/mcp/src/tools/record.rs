@@ -55,6 +55,9 @@ pub struct Record {
     budget: Option<NonZeroU64>,
     /// With `against`: measure only the test or benchmark whose name holds this.
     case: Option<String>,
+    /// Whether to prove a rise by undoing hunks. By default that is done unless the command uses a server that it did not
+    /// start or writes outside its tree; ask the user before you set it to true.
+    proof: Option<bool>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -121,6 +124,7 @@ impl Record {
         record::Request {
             profiler: self.profiler,
             case: self.case,
+            proof: self.proof,
             precision: self.precision.filter(|&percent| percent > 0.0),
             budget: self.budget.map(|seconds| Duration::from_secs(seconds.get())),
             build: self.build,

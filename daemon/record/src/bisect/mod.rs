@@ -18,6 +18,7 @@ use subject::Subject;
 
 use crate::experiment::{Experiment, Goal, Wanted};
 use crate::lease::Lease;
+use crate::proof::prove;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
 use crate::results::{Earlier, Results};
@@ -105,6 +106,13 @@ struct Search<'a> {
     is_timed: bool,
 }
 
+enum Purpose {
+    /// It only asks on which side of a threshold the cost lies.
+    Probe { threshold: f64 },
+    /// A proof rewrites the baseline's checkout, so it is for a commit and its parent, which come last.
+    Compare { is_proven: bool },
+}
+
 struct Measured {
     /// `None` if the function was not sampled.
     difference: Option<Difference>,
@@ -122,13 +130,15 @@ struct Measured {
 impl Search<'_> {
     fn run(&mut self, line: &[Commit], may_look_again: bool) -> Result<Bisected, Error> {
         let (last, limit) = (line.len() - 1, self.bisection.max_increase);
-        let (good, bad) = (self.check_out(&line[0])?, self.check_out(&line[last])?);
+        let (mut good, bad) = (self.check_out(&line[0])?, self.check_out(&line[last])?);
         if self.tested.is_empty() {
             self.recorder.settle_profiler(&bad, &[good.side.changed(), bad.side.changed()].concat())?;
         }
         let is_slower = |it: &Difference| it.stands_out && it.cost.percent > limit;
         let is_fast = |it: &Difference| it.cost.interval.is_some_and(|interval| interval.high < limit);
-        let ends = self.measure([&good, &bad], None, |it| is_slower(it) || is_fast(it))?;
+        let ends = self.measure((&mut good, &bad), Purpose::Compare { is_proven: last == 1 }, |it| {
+            is_slower(it) || is_fast(it)
+        })?;
         if ends.ran_same_program {
             return Err(Error::Refused("the command ran none of the repository's code; let it run what --build makes in each checkout".into()));
         }
@@ -160,7 +170,7 @@ impl Search<'_> {
         let (mut fast, mut slow, mut growth) = ((0, None), (last, bad), 1.0);
         let mut skipped = Vec::new();
         while let Some(at) = order::next(fast.0, slow.0, &skipped) {
-            match self.probe(&good, &line[at], half)? {
+            match self.probe(&mut good, &line[at], half)? {
                 Some((side, cost, _)) if cost > half => slow = (at, side),
                 Some((side, _, of_total)) => (fast, growth) = ((at, Some(side)), of_total),
                 None => skipped.push(at),
@@ -172,9 +182,11 @@ impl Search<'_> {
         let is_step = |it: &Difference| it.stands_out && it.cost.percent >= least;
         let step = match (fast.0, slow.0) {
             bounds if bounds == (0, last) => ends,
-            _ => self.measure([fast.1.as_ref().unwrap_or(&good), &slow.1], None, |it| {
-                is_step(it) || it.cost.interval.is_some_and(|interval| interval.high < least)
-            })?,
+            _ => self.measure(
+                (fast.1.as_mut().unwrap_or(&mut good), &slow.1),
+                Purpose::Compare { is_proven: slow.0 - fast.0 == 1 },
+                |it| is_step(it) || it.cost.interval.is_some_and(|interval| interval.high < least),
+            )?,
         };
         let finding = match step.difference {
             _ if slow.0 - fast.0 > 1 => Finding::Among(line[fast.0 + 1..=slow.0].to_vec()),
@@ -217,16 +229,16 @@ impl Search<'_> {
     /// The commit's checkout, its cost against `good`, and its growth. `None` if it cannot be measured.
     fn probe(
         &mut self,
-        good: &Ready,
+        good: &mut Ready,
         commit: &Commit,
         half: f64,
     ) -> Result<Option<(Ready, f64, f64)>, Error> {
         let is_clear = |it: &Difference| {
             it.cost.interval.is_some_and(|interval| interval.low > half || interval.high < half)
         };
-        let measured = self
-            .check_out(commit)
-            .and_then(|side| Ok((self.measure([good, &side], Some(half), is_clear)?, side)));
+        let measured = self.check_out(commit).and_then(|side| {
+            Ok((self.measure((good, &side), Purpose::Probe { threshold: half }, is_clear)?, side))
+        });
         let measured = match measured {
             Err(cause @ Error::NoCase(_)) => {
                 self.recorder.observer.note(&cause.to_string());
@@ -248,16 +260,19 @@ impl Search<'_> {
         self.recorder.prepare_checkout(self.recorder.check_out(commit.short(), &commit.hash)?, None)
     }
 
-    /// A probe only asks on which side of a `threshold` the cost lies.
     fn measure(
         &mut self,
-        sides: [&Ready; 2],
-        threshold: Option<f64>,
+        (baseline, current): (&mut Ready, &Ready),
+        purpose: Purpose,
         is_settled: impl Fn(&Difference) -> bool,
     ) -> Result<Measured, Error> {
         let Self { recorder, subject, .. } = self;
         let recording = Lease::scratch()?;
         let results = Results::prepare(recording.path(), Some(".".as_ref()), &[BASELINE, CURRENT])?;
+        let (threshold, is_proven) = match purpose {
+            Purpose::Probe { threshold } => (Some(threshold), false),
+            Purpose::Compare { is_proven } => (None, is_proven && recorder.request.proof != Some(false)),
+        };
         let is_probe = threshold.is_some();
         // A test's cost is in per cent of its own time, and the precision is that of the command.
         let threshold = threshold.filter(|_| self.is_timed && recorder.request.case.is_none());
@@ -271,12 +286,16 @@ impl Search<'_> {
             precision: &precision,
             is_explained: &mut is_explained,
             profiles: if is_probe && self.is_timed { Wanted::Nothing } else { Wanted::Whole },
+            is_proven,
         };
-        let (results, _) = Experiment::run(recorder, sides, results, goal)?;
+        let measurement = Experiment::run(recorder, [baseline, current], results, goal)?;
+        if is_proven {
+            prove(recorder, baseline, current, &measurement)?;
+        }
         if recorder.observer.is_interrupted() {
             return Err(Error::Cancelled);
         }
-        results.publish(Earlier::Removed)?;
+        measurement.results.publish(Earlier::Removed)?;
         let comparison = (recorder.compare)(recording.path()).map_err(Error::Compare)?;
         let changes = comparison.changes();
         Ok(Measured {

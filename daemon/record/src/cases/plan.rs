@@ -28,9 +28,9 @@ pub(crate) struct Plan {
     /// The cases to run unless they are left out, by group.
     #[serde(skip)]
     kept: BTreeMap<String, BTreeSet<String>>,
-    /// The one case that runs, if the plan was narrowed to it.
+    /// The cases that it was narrowed to. Empty if it was not.
     #[serde(skip)]
-    pub only: Option<String>,
+    pub only: BTreeSet<String>,
     /// The milliseconds of a round of each benchmark, in the first run of each side.
     #[serde(skip)]
     speeds: BTreeMap<String, [f64; 2]>,
@@ -64,14 +64,15 @@ impl Plan {
         plan.with_rounds()
     }
 
-    /// The same plan for one of the cases that it runs, and no other.
-    pub fn narrowed_to(&self, name: &str) -> Self {
-        let mut plan = Self { only: Some(name.to_owned()), ..self.clone() };
-        plan.left_out.extend(plan.cases.extract_if(.., |case| case.name != name).map(|case| case.name));
-        let others = plan.kept.extract_if(.., |_, names| !names.contains(name));
+    /// The same plan for some of the cases that it runs, and no others.
+    pub fn narrowed_to(&self, only: BTreeSet<String>) -> Self {
+        let mut plan = self.clone();
+        plan.left_out
+            .extend(plan.cases.extract_if(.., |case| !only.contains(&case.name)).map(|case| case.name));
+        let others = plan.kept.extract_if(.., |_, names| names.is_disjoint(&only));
         plan.left_out_groups.extend(others.map(|(group, _)| group));
-        plan.speeds.retain(|other, _| other == name);
-        plan.with_rounds()
+        plan.speeds.retain(|name, _| only.contains(name));
+        Self { only, ..plan }.with_rounds()
     }
 
     fn with_rounds(mut self) -> Self {
@@ -98,9 +99,9 @@ impl Plan {
         planned.map_or(FIRST_MS, |(speeds, &rounds)| (speeds[self.side] * rounds as f64).max(LEAST_MS)) / 1e3
     }
 
-    /// A program that has shown no case runs too, unless one case is to run alone.
+    /// A program that has shown no case runs too, unless the plan was narrowed.
     pub fn runs_group(&self, group: &str) -> bool {
-        !self.left_out_groups.contains(group) && (self.only.is_none() || self.kept.contains_key(group))
+        !self.left_out_groups.contains(group) && (self.only.is_empty() || self.kept.contains_key(group))
     }
 
     /// The cases that run, each with its group.
@@ -192,7 +193,8 @@ mod tests {
         let mut side = Reports::default();
         let cases = [("a", "one"), ("a", "two"), ("b", "three")];
         side.extend(cases.map(|(group, name)| Reported::new(CaseKind::Test, group, name.into())));
-        let plan = Plan::new([&side; 2], &mut Edits::new([".".as_ref(); 2], [])).narrowed_to("two");
+        let plan =
+            Plan::new([&side; 2], &mut Edits::new([".".as_ref(); 2], [])).narrowed_to(["two".into()].into());
         assert_eq!(Vec::from_iter(plan.running()), [("a", "two")]);
         assert_eq!(["a", "b", "with no cases"].map(|group| plan.runs_group(group)), [true, false, false]);
     }

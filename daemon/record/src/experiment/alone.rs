@@ -16,6 +16,8 @@ use crate::results::Results;
 
 /// Many cases that change together nearly always have one cause.
 const MOST_ALONE: usize = 3;
+/// No more are begun after this part of the budget, if a proof is still to come.
+const BEFORE_PROOF: f64 = 2.0 / 3.0;
 
 impl Experiment<'_> {
     /// Whether the cases that change will be recorded alone. Where there is only one, it is the whole.
@@ -43,7 +45,9 @@ impl Experiment<'_> {
         let count = if self.follows_cases() { changed.len().min(MOST_ALONE) } else { 0 };
         for (at, case) in changed.iter_mut().enumerate().take(count) {
             // A long suite may spend the default budget on its fewest pairs, and has the most to gain from this.
-            let left = budget.saturating_sub(self.start.elapsed());
+            let left = budget
+                .mul_f64(if self.goal.is_proven { BEFORE_PROOF } else { 1.0 })
+                .saturating_sub(self.start.elapsed());
             if left.is_zero() && (at > 0 || self.recorder.request.budget.is_some()) {
                 break;
             }
@@ -63,7 +67,12 @@ impl Experiment<'_> {
         let results = Results::prepare(whole.staging(), Some("alone".as_ref()), &[BASELINE, CURRENT])?;
         // The case's own figure is known, so these runs need only confirm a change for the profiles to explain.
         let precision = |it: &Difference| recorder.request.precision_for(it).max(it.cost.percent.abs() / 4.0);
-        let goal = Goal { precision: &precision, is_explained: &mut is_explained, profiles: Wanted::Whole };
+        let goal = Goal {
+            precision: &precision,
+            is_explained: &mut is_explained,
+            profiles: Wanted::Whole,
+            is_proven: false,
+        };
         let mut alone = Experiment::new(recorder, sides, agreement, results, goal)?;
         alone.may_run_at_once = self.may_run_at_once;
         let (timed, _) = alone.measure(Some(budget))?;
@@ -90,8 +99,7 @@ fn hunks_of(answer: &Answer) -> Option<Vec<CaseHunk>> {
         return None;
     }
     let of = |hunk: &Hunk| CaseHunk {
-        path: blame.in_repository(hunk.path()),
-        lines: blame.lines_of(hunk),
+        places: hunk.parts.iter().map(|&part| blame.place_of(part)).collect(),
         part: (hunk.difference.weights.delta() / whole.weights.delta()).min(1.0),
     };
     Some(answer.hunks().map(of).filter(|hunk| hunk.part > 0.0).collect())

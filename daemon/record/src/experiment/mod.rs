@@ -2,8 +2,6 @@
 
 mod alone;
 
-use std::hash::{BuildHasher, RandomState};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use flameline_analysis::{Comparison, Difference, Measured};
@@ -16,13 +14,13 @@ use crate::footprint::{Footprint, Shared};
 use crate::own_code::{Sampled, shows_the_change};
 use crate::process::Output;
 use crate::profiled::ProfiledRuns;
+use crate::proof::SteadyOutput;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
 use crate::results::Results;
-use crate::run::Companion;
 use crate::scheduler::{Executor, Profiles, Progress, Question, Scheduler, Task};
-use crate::timing::{self, InStep, Order, Pauses};
-use crate::{activity, ecosystems, ending};
+use crate::timing::{self, Order, Pauses};
+use crate::{activity, ecosystems, ending, pair};
 
 /// When the sides have run enough.
 pub(crate) struct Goal<'a> {
@@ -31,6 +29,21 @@ pub(crate) struct Goal<'a> {
     /// Whether a comparison needs no more profiles.
     pub is_explained: &'a mut dyn FnMut(&Comparison) -> bool,
     pub profiles: Wanted,
+    /// A rise will be proven, for which a part of the budget is kept.
+    pub is_proven: bool,
+}
+
+/// What an experiment leaves.
+pub(crate) struct Measurement {
+    pub results: Results,
+    /// Of each side.
+    pub profiles: usize,
+    pub timed: [Observations; 2],
+    pub agreement: Agreement,
+    pub output: SteadyOutput,
+    pub may_run_at_once: bool,
+    /// Of the budget.
+    pub time_left: Duration,
 }
 
 /// What is to be profiled.
@@ -54,20 +67,21 @@ pub(crate) struct Experiment<'a> {
     /// The pairs that were timed.
     pairs: usize,
     may_run_at_once: bool,
+    output: SteadyOutput,
 }
 
 impl<'a> Experiment<'a> {
     /// What progress expects, until the scheduler knows better.
     pub const USUAL_STEPS: usize = 10;
 
-    /// Measures the baseline and the current side. Gives the results, and the number of profiles a side. If the user
-    /// interrupts it, the results are those of the pairs that were finished.
+    /// Measures the baseline and the current side. If the user interrupts it, the results are those of the pairs that
+    /// were finished.
     pub fn run(
         recorder: &'a Recorder<'a>,
         sides: [&'a Ready; 2],
         results: Results,
         goal: Goal<'a>,
-    ) -> Result<(Results, usize), Error> {
+    ) -> Result<Measurement, Error> {
         let (request, mut agreement) = (recorder.request, Agreement::find(recorder, sides)?);
         if let Some(wanted) = &request.case {
             agreement = agreement.narrowed(recorder, sides, wanted)?;
@@ -80,8 +94,17 @@ impl<'a> Experiment<'a> {
             timed[1].changed = experiment.changed_cases(&timed, budget)?;
         }
         experiment.describe(&timed)?;
-        let runs = experiment.profiled.runs();
-        Ok((experiment.profiled.results, runs))
+        let Self { profiled, agreement, output, may_run_at_once, start, .. } = experiment;
+        let (profiles, time_left) = (profiled.runs(), budget.saturating_sub(start.elapsed()));
+        Ok(Measurement {
+            results: profiled.results,
+            profiles,
+            timed,
+            agreement,
+            output,
+            may_run_at_once,
+            time_left,
+        })
     }
 
     fn new(
@@ -99,7 +122,18 @@ impl<'a> Experiment<'a> {
         let mut profiled = ProfiledRuns::new([0, 1].map(runs).into(), results);
         read.iter().enumerate().for_each(|(side, read)| profiled.note_used(side, read));
         let start = Instant::now();
-        Ok(Self { recorder, sides, agreement, profiled, read, goal, start, pairs: 0, may_run_at_once: false })
+        Ok(Self {
+            recorder,
+            sides,
+            agreement,
+            profiled,
+            read,
+            goal,
+            start,
+            pairs: 0,
+            may_run_at_once: false,
+            output: SteadyOutput::default(),
+        })
     }
 
     /// Gives the timed runs, and the budget that they came to have.
@@ -124,6 +158,7 @@ impl<'a> Experiment<'a> {
             may_run_at_once: self.may_run_at_once,
             cases: &cases,
             follows_cases: self.follows_cases(),
+            is_proven: self.goal.is_proven,
             work: match () {
                 _ if hides_rounds(self.sides[1]) => Some(Work::Unknown),
                 _ => (!self.agreement.plan.rounds.is_empty()).then_some(Work::Fixed),
@@ -192,7 +227,7 @@ impl<'a> Experiment<'a> {
             unprofiled: unprofiled.clone(),
             blind_spot: blind_spot.clone(),
             exit_code,
-            is_narrowed: self.agreement.plan.only.is_some(),
+            is_narrowed: self.agreement.plan.only.len() == 1,
             ..side
         });
         self.profiled.describe(Some(&timed))
@@ -230,43 +265,18 @@ impl Executor for Experiment<'_> {
 
     fn time(&mut self, number: usize, cores: Option<usize>) -> Result<Option<[Observation; 2]>, Error> {
         self.pairs += 1;
-        // Each core has both orders before the next gets its turn.
-        let all = timing::cores();
-        let chosen = all.iter().copied().cycle().skip(number / 2).take(cores.unwrap_or(0).min(all.len()));
-        // Pairs in turns run just as the user would run them, since they are the check on the others.
-        let layout = cores.map(|_| RandomState::new().hash_one(number));
-        let (order, turn) = (Order { cores: chosen.collect(), layout, is_traced: false }, self.pairs);
-        let sides = [number % 2, 1 - number % 2].map(|side| (side, self.profiled.side(side)));
-        let (plan, at_once) = (&self.agreement.plan, cores.is_some());
-        let time = |at: usize, companion: &mut dyn Companion| {
-            let timed = sides[at].1.time(turn, &order, Output::Hidden, companion)?;
-            Ok(Observation { at_once, usage: timed.usage, cases: plan.times(&timed.cases) })
-        };
-        let mut usages = if !at_once {
-            let time = |at: usize| time(at, &mut ()).map_err(|cause| self.blamed(sides[at].0, cause));
-            [time(0)?, time(1)?]
-        } else {
-            let (first, second) = thread::scope(|scope| {
-                let [first, second] = InStep::pair();
-                let [first, second] = [(0, first), (1, second)]
-                    .map(|(at, mut in_step)| scope.spawn(move || time(at, &mut in_step)));
-                [first, second]
-                    .map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                    .into()
-            });
-            match first.and_then(|first| Ok([first, second?])) {
-                Err(Error::Failed { .. }) => {
-                    self.may_run_at_once = false;
-                    self.recorder
-                        .observer
-                        .note("the command failed while both sides ran at once, so they take turns");
-                    return Ok(None);
-                }
-                usages => usages?,
+        let timed = match pair::time([0, 1].map(|side| self.profiled.side(side)), number, self.pairs, cores) {
+            Err((_, Error::Failed { .. })) if cores.is_some() => {
+                self.may_run_at_once = false;
+                self.recorder
+                    .observer
+                    .note("the command failed while both sides ran at once, so they take turns");
+                return Ok(None);
             }
+            timed => timed.map_err(|(side, cause)| self.blamed(side, cause))?,
         };
-        usages.rotate_left(number % 2);
-        Ok(Some(usages))
+        timed.iter().for_each(|run| self.output.note(&run.output));
+        Ok(Some(timed.map(|run| run.observed(&self.agreement.plan, cores.is_some()))))
     }
 
     fn time_paused(&mut self, side: usize) -> Result<Option<Usage>, Error> {

@@ -9,7 +9,7 @@ mod tests;
 
 use std::time::Duration;
 
-use flameline_analysis::{Difference, Measured};
+use flameline_analysis::{DEFAULT_LIMIT, Difference, Measured};
 use flameline_model::{Case, Observation, Observations, Usage, Work};
 
 use crate::error::Error;
@@ -18,16 +18,17 @@ use crate::error::Error;
 const FEWEST_PAIRS: usize = 3;
 /// More would narrow no interval, and only make the recording large.
 const MOST_PAIRS: usize = 1000;
-/// No one benchmark has to be more precise than this, in points. That is enough for the default limit.
-const BENCHMARK_PRECISION: f64 = 4.0;
+/// No one benchmark has to be more precise than this, in points. The first is enough for the default limit. The second
+/// is enough once another is known to be over that limit, since the gate then fails whatever the others do.
+const BENCHMARK_PRECISION: [f64; 2] = [4.0, 15.0];
 /// Profiles a side, unless the user says: the fewest that show how runs differ, and the most that are worth their size.
 const PROFILES: [usize; 2] = [3, 12];
 /// Profiles a side where no clock can answer, so that they are all the evidence.
 const PROFILES_ALONE: usize = 5;
 /// The default budget is the time of this many plain runs, within these bounds.
 const BUDGET: (u32, Duration, Duration) = (40, Duration::from_secs(60), Duration::from_secs(600));
-/// The part of the budget that is kept for recording the changed cases alone.
-const FOR_CASES: f64 = 1.0 / 3.0;
+/// The part of the budget that is kept for the changed cases and the proof, once there is a change to follow.
+const KEPT: f64 = 0.5;
 /// A run that is slowed down and then uses less than this part of its CPU time has done less work. Speed alone does
 /// not vary so much.
 const LESS_WORK: f64 = 0.63;
@@ -65,6 +66,8 @@ pub(crate) struct Question<'a> {
     pub cases: &'a [Case],
     /// The cases that change will be recorded alone, for which a part of the budget is kept.
     pub follows_cases: bool,
+    /// A rise will be proven, for which a part of the budget is kept too.
+    pub is_proven: bool,
     /// Present if it is known without trying.
     pub work: Option<Work>,
     /// The runs are ended from outside, by a load or by the clock.
@@ -108,7 +111,7 @@ pub(crate) struct Scheduler<'a, E> {
     may_run_at_once: bool,
     profiles: usize,
     may_profile: bool,
-    /// With the part that is kept for cases. The default is known after the first pair.
+    /// With the part that is kept. The default is known after the first pair.
     whole_budget: Duration,
     /// How long the last pair and the last profiles took.
     pair_time: Duration,
@@ -220,9 +223,8 @@ impl<'a, E: Executor> Scheduler<'a, E> {
 
     fn add_pair(&mut self, at_once: bool) -> Result<(), Error> {
         self.announce(Task::Time(self.timed[0].runs.len() + 1))?;
-        // A pair gets as many cores as the command uses alone. With more, each side could have one to itself.
-        let used = self.timed.iter().filter_map(|side| side.runs.first()?.usage.cores()).fold(1.0, f64::max);
-        let (cores, start) = (at_once.then_some((used + 0.25) as usize), self.executor.elapsed());
+        let (cores, start) =
+            (at_once.then(|| Observations::cores_for_pair(&self.timed)), self.executor.elapsed());
         match self.executor.time(self.pairs(at_once), cores)? {
             Some(pair) => {
                 self.timed.iter_mut().zip(pair).for_each(|(side, run)| side.runs.push(run));
@@ -252,7 +254,12 @@ impl<'a, E: Executor> Scheduler<'a, E> {
             let reach = it.cost.interval.map_or(f64::MAX, |interval| interval.high - it.cost.percent);
             reach / (self.question.precision)(&it).max(least)
         };
-        let benchmarks = measured.benchmarks().map(|(_, it)| excess(it, BENCHMARK_PRECISION));
+        let is_over =
+            |it: Difference| it.stands_out && it.cost.interval.is_some_and(|it| it.low > DEFAULT_LIMIT);
+        let has_failed = measured.benchmarks().any(|(_, it)| is_over(it));
+        let benchmarks = measured
+            .benchmarks()
+            .map(|(_, it)| excess(it, BENCHMARK_PRECISION[usize::from(has_failed && !it.stands_out)]));
         // The total of a suite of benchmarks is no part of the answer.
         let of_total = measured.as_benchmarks().is_none();
         let too_wide = benchmarks.fold(if of_total { excess(measured.whole(), 0.0) } else { 0.0 }, f64::max);
@@ -282,7 +289,9 @@ impl<'a, E: Executor> Scheduler<'a, E> {
     }
 
     fn budget(&self) -> Duration {
-        self.whole_budget.mul_f64(if self.will_follow_cases() { 1.0 - FOR_CASES } else { 1.0 })
+        let will_prove =
+            self.question.is_proven && self.measured.as_ref().is_some_and(Measured::has_rise_to_prove);
+        self.whole_budget.mul_f64(if will_prove || self.will_follow_cases() { 1.0 - KEPT } else { 1.0 })
     }
 
     fn will_follow_cases(&self) -> bool {

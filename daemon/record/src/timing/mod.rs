@@ -11,17 +11,18 @@ mod trace;
 mod tree;
 
 use std::fs;
+use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
-use flameline_model::Usage;
+use flameline_model::{Observation, Usage};
 
 use meter::Meter;
 pub(crate) use order::{Order, cores};
 use supervisor::Report;
 pub(crate) use supervisor::act_as_supervisor;
 
-use crate::cases::Reports;
+use crate::cases::{Plan, Reports};
 use crate::collector::files_in;
 use crate::ecosystems;
 use crate::error::Error;
@@ -38,9 +39,16 @@ pub(crate) struct Timed {
     pub footprint: Option<Footprint>,
     /// How it ended, if not with 0.
     pub failure: Option<Exit>,
+    /// The end of what its last step wrote.
+    pub output: Arc<str>,
 }
 
 impl Timed {
+    /// With the times of the plan's cases.
+    pub fn observed(&self, plan: &Plan, at_once: bool) -> Observation {
+        Observation { at_once, usage: self.usage, cases: plan.times(&self.cases) }
+    }
+
     pub fn exit_code(&self) -> i32 {
         self.failure.as_ref().and_then(|exit| exit.status.code()).unwrap_or(0)
     }
@@ -70,13 +78,14 @@ pub(crate) fn time(run: &Run, order: &Order, companion: &mut dyn Companion) -> R
             "`{command}` ended with {usual} at first and now with 0, so its runs differ"
         )));
     }
-    let mut cases = Reports::default();
+    let (mut cases, output) =
+        (Reports::default(), steps.last().map(|step| step.output.clone()).unwrap_or_default());
     cases.extend(steps.iter_mut().flat_map(|step| std::mem::take(&mut step.cases.0).into_values()));
     let footprint = steps.into_iter().try_fold(Footprint::default(), |mut all, step| {
         all.extend(step.footprint?);
         Some(all)
     });
-    Ok(Timed { usage, cases, footprint, failure })
+    Ok(Timed { usage, cases, footprint, failure, output })
 }
 
 fn time_step(run: &Run, step: &Step, order: &Order, companion: &mut dyn Companion) -> Result<Timed, Error> {
@@ -114,13 +123,14 @@ fn time_step(run: &Run, step: &Step, order: &Order, companion: &mut dyn Companio
         times.waiting_ms.zip(working_ms).map(|(waiting, working)| waiting.min(wall_ms - working));
     let peak_bytes = peak_bytes.map(|largest| largest.max(meter.peak_bytes));
     let usage = Usage { wall_ms, cpu_ms, waiting_ms, working_ms, peak_bytes };
-    let (of_harness, to_planned) = step.cases(&finished.exit.output, &usage);
+    let output = finished.exit.output.clone();
+    let (of_harness, to_planned) = step.cases(&output, &usage);
     cases.extend(of_harness);
     // A test that fails prints a stack trace, as a crash does.
     if run.exit_code.is_some() || !cases.has_failure() {
         run.require_success(finished)?;
     }
-    Ok(Timed { usage: usage.times(to_planned), cases, footprint, failure })
+    Ok(Timed { usage: usage.times(to_planned), cases, footprint, failure, output })
 }
 
 /// Keeps the meter going beside another companion.

@@ -8,17 +8,20 @@ use std::collections::HashSet;
 use std::ffi::{OsStr, c_int, c_long};
 use std::fs::{self, File};
 use std::io;
+use std::net::{IpAddr, SocketAddr};
 use std::os::fd::{AsRawFd, FromRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
+use crate::activity;
 use crate::footprint::Footprint;
 use crate::scaffolding::is_build_tool;
 
 /// The kernel's number for this program's kind of system calls.
 const ARCHITECTURE: u32 = if cfg!(target_arch = "x86_64") { 0xc000_003e } else { 0xc000_00b7 };
+const NAME_SERVICE: u16 = 53;
 /// What is here belongs to each process alone, or keeps no state.
 const UNSHARED: [&str; 13] = [
     "/proc",
@@ -50,8 +53,10 @@ enum Call {
     Rename(Named, Named),
     MakeFolder(Named),
     Run(Named),
-    /// With the argument that points to the address. The next has its length.
-    Address(usize),
+    /// Its second argument points to the address, and the next has its length.
+    Bind,
+    /// The same, with the argument that points to the address.
+    Connect(usize),
     /// System V's shared memory, semaphores and queues.
     Key,
     /// Its requests bypass system calls. Programs are used to its absence, since containers forbid it.
@@ -71,9 +76,9 @@ const CALLS: &[(c_long, Call)] = &[
     (libc::SYS_mkdirat, Call::MakeFolder(Named(Some(0), 1))),
     (libc::SYS_execve, Call::Run(Named(None, 0))),
     (libc::SYS_execveat, Call::Run(Named(Some(0), 1))),
-    (libc::SYS_bind, Call::Address(1)),
-    (libc::SYS_connect, Call::Address(1)),
-    (libc::SYS_sendto, Call::Address(4)),
+    (libc::SYS_bind, Call::Bind),
+    (libc::SYS_connect, Call::Connect(1)),
+    (libc::SYS_sendto, Call::Connect(4)),
     (libc::SYS_shmget, Call::Key),
     (libc::SYS_semget, Call::Key),
     (libc::SYS_msgget, Call::Key),
@@ -238,7 +243,28 @@ impl Caller {
                 footprint.was_hindered |= program.as_ref().is_some_and(gains);
                 footprint.ran.extend(program);
             }
-            Call::Address(at) => footprint.endpoints.extend(self.endpoint(at)?),
+            Call::Bind => {
+                // A client may have tried the address until its own server was up.
+                let own = self.endpoint(1)?;
+                footprint.servers.retain(|server| Some(server) != own.as_ref());
+                footprint.bound.extend(own.clone());
+                footprint.endpoints.extend(own);
+            }
+            Call::Connect(at) => {
+                let Some(endpoint) = self.endpoint(at)? else { return Ok(()) };
+                let is_own = |port: u16| activity::is_listening_on(std::process::id(), Some(port));
+                match self.socket_address(at)? {
+                    // A name is looked up for many reasons, and that changes nothing.
+                    Some(address) if address.port() == NAME_SERVICE => {}
+                    Some(address) if !address.ip().is_loopback() && !address.ip().is_unspecified() => {
+                        footprint.servers.insert(address.to_string());
+                    }
+                    _ if footprint.bound.contains(&endpoint) || footprint.servers.contains(&endpoint) => {}
+                    Some(address) if is_own(address.port()) => _ = footprint.bound.insert(endpoint.clone()),
+                    _ => _ = footprint.servers.insert(endpoint.clone()),
+                }
+                footprint.endpoints.insert(endpoint);
+            }
             Call::Key if self.arguments[0] as c_int == libc::IPC_PRIVATE => {}
             Call::Key => footprint.endpoints.extend([format!("the IPC key {:#x}", self.arguments[0] as u32)]),
             Call::Ring => footprint.was_hindered = true,
@@ -283,6 +309,18 @@ impl Caller {
             }
             _ => None,
         })
+    }
+
+    /// `None` for any other family than the internet's.
+    fn socket_address(&self, at: usize) -> io::Result<Option<SocketAddr>> {
+        let address = self.bytes(at, (self.arguments[at + 1] as u32).min(128) as usize)?;
+        let Some((&[first, second, high, low], rest)) = address.split_first_chunk() else { return Ok(None) };
+        let host = match c_int::from(u16::from_ne_bytes([first, second])) {
+            libc::AF_INET => rest.first_chunk::<4>().copied().map(IpAddr::from),
+            libc::AF_INET6 => rest.get(4..).and_then(<[u8]>::first_chunk::<16>).copied().map(IpAddr::from),
+            _ => None,
+        };
+        Ok(host.map(|host| SocketAddr::new(host.to_canonical(), u16::from_be_bytes([high, low]))))
     }
 
     /// At most `length` bytes of the caller's memory, from where an argument points.

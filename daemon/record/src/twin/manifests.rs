@@ -52,6 +52,11 @@ pub(super) enum Kind {
     Composer,
 }
 
+/// Whether a file lists packages that are installed by hand, and other ones under the two roots.
+pub(crate) fn asks_for_other_packages(path: &Path, roots: [&Path; 2]) -> bool {
+    Manifest::changed(path, roots).is_some()
+}
+
 impl Manifest {
     /// `None` unless the checkout has such a list at `path`, and it asks for other packages than the working tree's.
     pub fn changed(path: &Path, roots: [&Path; 2]) -> Option<Self> {

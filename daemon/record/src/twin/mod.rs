@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 pub(crate) use built::{Change, stale_program};
 pub(crate) use loans::Loans;
+pub(crate) use manifests::asks_for_other_packages;
 pub(crate) use packages::Installation;
 pub(crate) use python::in_virtual_environment;
 

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use anstyle::Style;
-use flameline_analysis::{CaseChange, Comparison, Cost, Difference};
+use flameline_analysis::{CaseChange, Comparison, ConfidenceInterval, Cost, Difference};
 use flameline_blame::Answer;
 use flameline_model::{CaseKind, CaseStatus, Dimension};
 use serde::Serialize;
@@ -14,6 +14,10 @@ use super::page::{LESS, MORE, Page, QUIET};
 use super::table::{self, Cell, Column, Kind};
 use crate::{cases, format, words};
 
+/// With no terminal, a longer name is cut.
+const WIDEST: usize = 160;
+/// From this many per cent on, a change is given as a factor.
+const LARGE: f64 = 1000.0;
 const HEADINGS: [&str; 4] = ["baseline", "current", "change", "95% interval"];
 
 #[derive(Serialize)]
@@ -82,7 +86,7 @@ pub(super) fn text(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::
     };
     let from = has_hunks.then(|| Column::new("from", Kind::Name, 1));
     let columns = Vec::from_iter([Column::new(noun, Kind::Name, 0)].into_iter().chain(numbers).chain(from));
-    table::write(out, &columns, &Vec::from_iter(rows.iter().map(cells)), page.width)?;
+    table::write(out, &columns, &Vec::from_iter(rows.iter().map(cells)), page.width.or(Some(WIDEST)))?;
     page.rest(out, changed)?;
     cases::rest(answer).iter().try_for_each(|rest| page.paragraph(out, rest, QUIET))?;
     if answer.cases().is_empty() { Ok(()) } else { writeln!(out) }
@@ -114,9 +118,10 @@ pub(super) fn markdown(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> 
 impl Table {
     fn new(answer: &Answer, page: Page<'_>) -> Self {
         let changed = Vec::from_iter(answer.cases().iter().take_while(|case| case.change().is_some()));
+        let shared = cases::shared_start(answer.cases());
         let row = |(at, it): (usize, &&CaseChange)| {
             Some(Row {
-                name: cases::shown(&it.case.name),
+                name: cases::shown(&it.case.name[shared..]),
                 change: it.change()?,
                 from: cases::place_of_hunk(answer, at),
             })
@@ -133,6 +138,12 @@ impl Table {
 fn figures(change: &Difference) -> [String; 4] {
     let [baseline, current] = [change.weights.baseline, change.weights.current]
         .map(|it| format::weight(it, Dimension::Milliseconds));
+    if let Some(ConfidenceInterval { low, high }) =
+        change.cost.interval.filter(|_| change.cost.percent >= LARGE)
+    {
+        let [low, factor, high] = [low, change.cost.percent, high].map(|percent| 1.0 + percent / 100.0);
+        return [baseline, current, format!("{factor:.0}×"), format!("{low:.0} to {high:.0}×")];
+    }
     let cost = if change.stands_out { words::cost(change.cost) } else { "~".into() };
     [baseline, current, cost, words::interval(change.cost)]
 }

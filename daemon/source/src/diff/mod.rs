@@ -14,6 +14,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+pub use words::words;
+
 use crate::{DefinitionId, Hunk, LineMap, SourceFile};
 
 /// An index into [`Diff::files`], and a line of one of that file's versions.
@@ -202,6 +204,11 @@ impl Diff {
     /// Whether a hunk adds or removes a word for waiting.
     pub fn changes_a_wait(&self, hunk: &FileHunk) -> bool {
         words::changes_a_wait(self, hunk)
+    }
+
+    /// The names of the functions that a hunk calls just as it did before.
+    pub fn kept_calls(&self, hunk: &FileHunk) -> Vec<String> {
+        words::kept_calls(self, hunk)
     }
 
     /// The hunk that gave a new value to a constant which `text` uses.

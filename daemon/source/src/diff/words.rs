@@ -11,7 +11,7 @@ const ALIKE: f64 = 0.6;
 const FEWEST_WORDS: usize = 4;
 
 /// Identifiers, keywords and numbers.
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|letter| !is_in_word(letter)).filter(|word| !word.is_empty())
 }
 
@@ -68,6 +68,45 @@ pub(super) fn is_cosmetic(diff: &Diff, hunk: &FileHunk, renamed: &FxHashMap<&str
     let (old, new): (Vec<&str>, Vec<&str>) = (old.collect(), new.collect());
     old.len() == new.len()
         && old.iter().zip(&new).all(|(old, new)| old == new || renamed.get(old) == Some(new))
+}
+
+/// The functions that a hunk of one line calls as it did before: on the same receiver, with the same arguments. A line
+/// that decides whether or how often to call has none, since the edit may lie in that.
+pub(super) fn kept_calls(diff: &Diff, hunk: &FileHunk) -> Vec<String> {
+    const DECIDING: &str =
+        "for while if else ? & | > lambda function func map forEach times repeat await async go ;";
+    let [old, new] = [0, 1].map(|version| {
+        let (source, lines) = (diff.source(version, hunk.file)?, &hunk.lines[version]);
+        let mut code = Vec::from_iter(source.code_in(lines.start).into_iter().flat_map(tokens));
+        code.pop_if(|last| *last == ";");
+        let decides = code.iter().any(|token| DECIDING.split(' ').any(|it| it == *token));
+        (lines.len() == 1 && !decides).then(|| calls_in(&code))
+    });
+    let (old, new) = old.zip(new).unwrap_or_default();
+    let named = |calls: &[(&str, String)], name: &str| {
+        Vec::from_iter(calls.iter().filter(|(own, _)| *own == name).map(|(_, text)| text.clone()))
+    };
+    new.iter()
+        .filter(|(name, _)| named(&old, name) == named(&new, name))
+        .map(|(name, _)| name.to_string())
+        .collect()
+}
+
+/// Each call's name, and its text from its receiver to its closing bracket.
+fn calls_in<'a>(code: &[&'a str]) -> Vec<(&'a str, String)> {
+    let call = |at: usize| {
+        let name =
+            Some(code[at]).filter(|it| it.starts_with(is_in_word) && code.get(at + 1) == Some(&"("))?;
+        let mut depth = 0;
+        let length = code[at + 1..].iter().position(|token| {
+            depth += i32::from(*token == "(") - i32::from(*token == ")");
+            depth == 0
+        })?;
+        // A receiver may be any expression, so all that stands before it counts.
+        let start = if at > 0 && [".", ":"].contains(&code[at - 1]) { 0 } else { at };
+        Some((name, code[start..at + length + 2].join(" ")))
+    };
+    (0..code.len()).filter_map(call).collect()
 }
 
 pub(super) fn changes_a_wait(diff: &Diff, hunk: &FileHunk) -> bool {

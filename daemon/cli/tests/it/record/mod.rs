@@ -10,6 +10,7 @@ mod dependencies;
 mod ecosystems;
 mod exit_codes;
 mod failures;
+mod proof;
 mod results;
 mod secrets;
 mod servers;

@@ -81,9 +81,11 @@ impl Harness for Tests {
         let own =
             plan.left_out.iter().filter_map(|name| name.strip_prefix(&prefix)).filter(|it| !it.contains(' '));
         let mut skipped = Vec::from_iter(own.map(exactly));
-        if let Some(only) = plan.only.as_ref().and_then(|name| name.strip_prefix(&prefix)) {
+        let only =
+            Vec::from_iter(plan.only.iter().filter_map(|name| name.strip_prefix(&prefix)).map(exactly));
+        if !only.is_empty() {
             take_option(&mut command.words, "-test.run");
-            command.words.insert(1, format!("-test.run={}", exactly(only)));
+            command.words.insert(1, format!("-test.run={}", only.join("|")));
         } else if !skipped.is_empty() {
             skipped.extend(take_option(&mut command.words, "-test.skip"));
             command.words.insert(1, format!("-test.skip={}", skipped.join("|")));

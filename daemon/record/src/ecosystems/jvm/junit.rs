@@ -21,8 +21,9 @@ impl<'a> Choice<'a> {
     /// `None` if the plan leaves nothing out.
     pub fn of(plan: &'a Plan) -> Option<Self> {
         let parts = |name: &'a String| name.split_once('#').map(|(class, test)| (class, method(test)));
-        if let Some((class, method)) = plan.only.as_ref().and_then(parts) {
-            return Some(Self { included: [(class, Some(method))].into(), excluded: BTreeSet::new() });
+        if !plan.only.is_empty() {
+            let included = plan.only.iter().filter_map(parts).map(|(class, method)| (class, Some(method)));
+            return Some(Self { included: included.collect(), excluded: BTreeSet::new() });
         }
         plan.left_out.first()?;
         let included = plan.running().map(|(class, _)| (class, None)).collect();

@@ -44,7 +44,7 @@ impl Harness for Tests {
             let excluded =
                 excluded.iter().map(|(class, method)| format!("!{}", with_parameters(class, method)));
             // What the user's own list left out of a class stays out.
-            let typed = take_option(&mut command.words, "-Dtest").filter(|_| plan.only.is_none());
+            let typed = take_option(&mut command.words, "-Dtest").filter(|_| plan.only.is_empty());
             let included = typed.map_or_else(|| Vec::from_iter(included), |typed| vec![typed]);
             command
                 .words

@@ -42,9 +42,11 @@ pub(super) fn building(
         None => target_folder(&side.typed, value_of(side.typed.arguments(), "--manifest-path").as_deref())
             .unwrap_or_else(|| side.scratch().to_owned()),
     };
-    side.build_folder = None;
+    // A side that is built again keeps its folder, so that only what changed is compiled.
     let checked_out = side.twin.as_ref().map(|_| side.created);
-    let folder = side.build_folder.insert(BuildFolder::take(&target, &side.root, checked_out)?).path.clone();
+    let taken =
+        side.build_folder.take().map_or_else(|| BuildFolder::take(&target, &side.root, checked_out), Ok)?;
+    let folder = side.build_folder.insert(taken).path.clone();
 
     let mut cargo = side.command.launch()?;
     cargo.args(first).env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);

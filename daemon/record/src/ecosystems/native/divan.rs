@@ -53,7 +53,8 @@ impl Harness for Benchmark {
 
     fn cases(&self, output: &str, usage: &Usage) -> Vec<Reported> {
         // A name goes on past its function with the types and arguments. A part that is no function finds nothing.
-        let is_function = |part: &&str| part.starts_with(char::is_lowercase) && !part.contains(['.', ' ', '-']);
+        let is_function =
+            |part: &&str| part.starts_with(char::is_lowercase) && !part.contains(['.', ' ', '-']);
         let function = self.name.rsplit("::").find(is_function).unwrap_or_default();
         vec![Reported {
             ms: output.lines().find_map(mean_ms).map(|ms| as_if_alone(ms, usage)),

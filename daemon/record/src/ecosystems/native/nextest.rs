@@ -101,12 +101,12 @@ impl Harness for Tests {
             Some(format!("(binary_id(={binary}) & test(={}))", test.replace(')', r"\)").replace(',', r"\,")))
         };
         let mut sets = Vec::from_iter((!self.chosen.is_empty()).then(|| any_of(self.chosen.clone())));
-        match &plan.only {
-            Some(only) => sets.extend(set(only)),
-            None => {
-                let left_out = Vec::from_iter(plan.left_out.iter().filter_map(set));
-                sets.extend((!left_out.is_empty()).then(|| format!("not {}", any_of(left_out))));
-            }
+        let [only, left_out] =
+            [&plan.only, &plan.left_out].map(|names| Vec::from_iter(names.iter().filter_map(set)));
+        match (only.is_empty(), left_out.is_empty()) {
+            (false, _) => sets.push(any_of(only)),
+            (_, false) => sets.push(format!("not {}", any_of(left_out))),
+            _ => {}
         }
         command.words.extend((!sets.is_empty()).then(|| format!("--filterset={}", sets.join(" & "))));
         if plan.is_first()

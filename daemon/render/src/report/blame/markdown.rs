@@ -21,13 +21,13 @@ pub fn markdown(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Res
 /// The hunks whose cost is beyond noise, and what they leave unexplained.
 pub(in crate::report) fn hunks(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
     let Ok(blame) = &answer.blame else { return Ok(()) };
-    let standing: Vec<_> = answer.hunks().collect();
+    let standing = super::shown(answer);
     for hunk in page.first(&standing) {
         let place = escaped(&format!("{}:{}", blame.in_repository(hunk.path()), hunk.main_line()));
         writeln!(
             out,
             "{} **{place}** {}\n",
-            words::arrow(hunk.difference.rose()),
+            words::arrow(super::change(hunk).rose()),
             sentence(&super::sentence(answer, hunk))
         )?;
         super::as_diff(answer, hunk).iter().try_for_each(|diff| writeln!(out, "{diff}\n"))?;

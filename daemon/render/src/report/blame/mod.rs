@@ -5,7 +5,7 @@ pub(super) mod text;
 
 use std::io::{self, Write};
 
-use flameline_analysis::{Cost, Culprit, ExcerptLine, Hunk, Mark};
+use flameline_analysis::{Cost, Culprit, Difference, ExcerptLine, Hunk, Mark};
 use flameline_blame::{Answer, Blame, Suspect};
 use flameline_model::Warning;
 use serde::Serialize;
@@ -13,12 +13,17 @@ use serde::Serialize;
 pub use markdown::markdown;
 pub use text::text;
 
-use crate::{format, headline, words};
+use crate::{format, headline, proof, words};
 
 const MOST_SUSPECTS: usize = 5;
 
-/// What no hunk explains, and its suspects. `None` if that is within noise.
+/// What no hunk explains, its suspects, and why there is no proof. `None` if there is nothing to say of those.
 pub fn rest(answer: &Answer) -> Option<String> {
+    let sentences = Vec::from_iter([elsewhere(answer), proof::obstacle(answer)].into_iter().flatten());
+    (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+fn elsewhere(answer: &Answer) -> Option<String> {
     let blame = answer.blame.as_ref().ok()?;
     let (prices, suspects) = (&blame.prices, blame.suspects());
     let culprits: Vec<&Culprit> =
@@ -48,13 +53,40 @@ pub fn rest(answer: &Answer) -> Option<String> {
         .then(|| format!("{} {place}{reason}.{suspects}", words::cost(prices.elsewhere.cost)))
 }
 
-/// `+30.2% · +212 ms`
-pub fn price(answer: &Answer, hunk: &Hunk) -> [String; 2] {
-    [words::cost(hunk.difference.cost), format::delta(hunk.difference.weights.delta(), answer.dimension())]
+/// `+30.2%`, `+212 ms`, `+45 MiB` and `proven`, as far as the hunk has them.
+pub fn price(answer: &Answer, hunk: &Hunk) -> Vec<String> {
+    let Difference { cost, weights, stands_out } = hunk.difference;
+    let of_time = [words::cost(cost), format::delta(weights.delta(), answer.dimension())];
+    let standing = if stands_out { proof::standing(answer, hunk) } else { Some("proven") };
+    let of_time = of_time.into_iter().filter(|_| stands_out);
+    of_time.chain(hunk.proven_in_memory().map(proof::memory)).chain(standing.map(String::from)).collect()
+}
+
+/// What a hunk costs, and what undoing it showed.
+pub fn sentence(answer: &Answer, hunk: &Hunk) -> String {
+    let of_time = hunk.difference.stands_out.then(|| cost_sentence(answer, hunk));
+    let proofs = [
+        hunk.proven().map(|it| proof::sentence(answer, it)),
+        hunk.proven_in_memory().map(proof::memory_sentence),
+    ];
+    Vec::from_iter([of_time].into_iter().chain(proofs).flatten()).join(" ")
+}
+
+/// The hunks that changed the time, and then those that changed only the peak memory.
+pub fn shown(answer: &Answer) -> Vec<&Hunk> {
+    let of_memory = answer.memory_hunks().into_iter().map(|(hunk, _)| hunk);
+    answer.hunks().chain(of_memory.filter(|hunk| !hunk.difference.stands_out)).collect()
+}
+
+/// What a [shown](shown) hunk changed: the time, or else the peak memory.
+pub fn change(hunk: &Hunk) -> Difference {
+    hunk.proven_in_memory()
+        .filter(|_| !hunk.difference.stands_out)
+        .map_or(hunk.difference, |it| it.difference)
 }
 
 /// "This edit costs 30.2% of the baseline's total (+27.0 to +33.4%): +212 ms in `countStops`."
-pub fn sentence(answer: &Answer, hunk: &Hunk) -> String {
+fn cost_sentence(answer: &Answer, hunk: &Hunk) -> String {
     let cost = hunk.difference.cost;
     let (subject, verb) = match (hunk.parts.len(), hunk.difference.rose()) {
         (1, rose) => ("This edit".to_owned(), if rose { "costs" } else { "saves" }),
@@ -65,10 +97,11 @@ pub fn sentence(answer: &Answer, hunk: &Hunk) -> String {
         .filter(|_| !answer.evidence().is_exact)
         .map(|_| format!(" ({})", words::interval(cost)));
     let function = hunk.function.as_ref().map(|name| format!(" in `{}`", name.replace('`', "'")));
-    let [_, delta] = price(answer, hunk);
+    let delta = format::delta(hunk.difference.weights.delta(), answer.dimension());
+    let likely = if answer.is_certain(hunk) || hunk.proven().is_some() { "" } else { "likely " };
     let size = format::share(cost.percent.abs());
     format!(
-        "{subject} {verb} {size} of the baseline's total{}: {delta}{}.",
+        "{subject} {likely}{verb} {size} of the baseline's total{}: {delta}{}.",
         interval.unwrap_or_default(),
         function.unwrap_or_default()
     )
@@ -122,6 +155,8 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         hunks: Vec<Entry<'a>>,
         elsewhere: Cost,
         suspects: Vec<Suspect>,
+        experiments: Option<usize>,
+        unproven: Option<String>,
         warnings: Vec<&'a Warning>,
     }
     #[derive(Serialize)]
@@ -135,6 +170,9 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         function: Option<&'a str>,
         cost: Cost,
         cases: Vec<&'a str>,
+        proof: Option<Cost>,
+        memory_proof: Option<Cost>,
+        group: Option<usize>,
     }
     let hunk = |it: &'a Hunk| Entry {
         path: it.path(),
@@ -146,6 +184,9 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         function: it.function.as_deref(),
         cost: it.difference.cost,
         cases: it.cases.iter().map(|&at| &*answer.cases()[at].case.name).collect(),
+        proof: it.proof.as_ref().map(|proof| proof.difference.cost),
+        memory_proof: it.memory_proof.as_ref().map(|proof| proof.difference.cost),
+        group: [&it.proof, &it.memory_proof].into_iter().flatten().find_map(|proof| proof.group),
     };
     Data {
         cost: answer.cost(),
@@ -155,6 +196,8 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         hunks: blame.prices.hunks.iter().map(hunk).collect(),
         elsewhere: blame.prices.elsewhere.cost,
         suspects: blame.suspects(),
+        experiments: answer.as_recorded().and_then(|it| Some(it.proofs.as_ref()?.experiments)),
+        unproven: proof::obstacle(answer),
         warnings: answer.warnings.iter().chain(&blame.warnings).collect(),
     }
 }

@@ -7,8 +7,9 @@ use flameline_analysis::{Hunk, Mark};
 use flameline_blame::Answer;
 use unicode_width::UnicodeWidthStr;
 
-use super::{figures, price, rest, sign, unindented};
+use super::{change, figures, price, rest, shown, sign, unindented};
 use crate::format::{self, printable};
+use crate::proof;
 use crate::report::cases;
 use crate::report::text::{self as tables, LESS, MORE, Page, QUIET, STRONG};
 
@@ -26,10 +27,14 @@ pub fn text(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<
 
 /// Those hunks and what they leave unexplained, each followed by an empty line.
 pub(in crate::report) fn hunks(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
-    let standing: Vec<_> = answer.hunks().collect();
+    let standing = shown(answer);
     for (at, hunk) in page.first(&standing).iter().enumerate() {
         let path = page.root.join(hunk.path());
         write_hunk(out, answer, hunk, &path.to_string_lossy(), page.width.unwrap_or(WIDEST).min(WIDEST))?;
+        // The headline has told of a lone edit's proof.
+        if let Some(it) = hunk.proven().filter(|it| it.group.is_some() || !it.difference.rose()) {
+            page.paragraph(out, &proof::sentence(answer, it), QUIET)?;
+        }
         if at + 1 == page.top {
             page.rest(out, standing.len())?;
         }
@@ -43,7 +48,7 @@ pub(in crate::report) fn hunks(out: &mut dyn Write, answer: &Answer, page: Page<
 }
 
 fn write_hunk(out: &mut dyn Write, answer: &Answer, hunk: &Hunk, path: &str, width: usize) -> io::Result<()> {
-    let highlighted = if hunk.difference.rose() { MORE } else { LESS }.bold();
+    let highlighted = if change(hunk).rose() { MORE } else { LESS }.bold();
     let function = hunk
         .function
         .as_ref()

@@ -34,7 +34,14 @@ pub fn github(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page
         let file = in_repository(hunk.path());
         let place =
             [("file", file), ("line", first.to_string()), ("endLine", (first + count - 1).to_string())];
-        let title = format!("This edit costs {}", format::share(hunk.difference.cost.percent));
+        let is_certain = answer.is_certain(hunk);
+        let (likely, cost) =
+            (if is_certain { "" } else { "likely " }, format::share(hunk.difference.cost.percent));
+        // An error accuses the line, which a guess must not do.
+        let (title, level) = (
+            format!("This edit {likely}costs {cost}"),
+            if !is_certain && level == "error" { "warning" } else { level },
+        );
         command(out, level, &place, &title, &blame::sentence(answer, hunk))?;
     }
     for excess in page.first(&gate.functions).iter().filter(|it| guilty.is_empty() && it.finding.fails()) {
