@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use flameline_model::{CaseKind, Usage};
 
-use super::libtest::{definition, listed_benchmarks};
+use super::libtest::definition;
 use crate::Error;
 use crate::cases::{Plan, Reported};
 use crate::command::{CommandLine, take_option};
-use crate::steps::{Harness, Step, as_if_alone};
+use crate::steps::{Harness, Step, as_if_alone, printed_by};
 
 /// A program that has the harness holds this text.
 pub(super) const SIGN: &str = "DIVAN_SAMPLE_COUNT";
@@ -23,11 +23,11 @@ struct Benchmark {
 }
 
 pub(super) fn steps(command: &CommandLine) -> Result<Vec<Step>, Error> {
-    // Divan lists one name a line only for nextest.
-    let listed =
-        listed_benchmarks(command.whole()?.args(["--list", "--format", "terse"]).env("NEXTEST", "1"))?;
     let mut bare = command.clone();
     LENGTH_OPTIONS.iter().for_each(|option| drop(take_option(&mut bare.words, option)));
+    take_option(&mut bare.words, "--color");
+    // `--list` leaves out the arguments. A test with no time to run names them all, and makes no round.
+    let listed = names(&printed_by(bare.whole()?.args(["--test", "--max-time=0", "--color=never"]))?);
     bare.words.retain(|word| word != "--exact");
     let step = |name: &str| {
         let mut command = bare.clone();
@@ -35,6 +35,30 @@ pub(super) fn steps(command: &CommandLine) -> Result<Vec<Step>, Error> {
         Step::with(command, Benchmark { name: name.to_owned(), folder: bare.folder.clone() })
     };
     Ok(listed.iter().map(|name| step(name)).collect())
+}
+
+/// The paths to the leaves of the tree that Divan prints. A count of threads is no part of a name.
+fn names(tree: &str) -> Vec<String> {
+    const INDENT: usize = 3;
+    let (mut path, mut names) = (Vec::new(), Vec::new());
+    let mut is_leaf = false;
+    for line in tree.lines().filter(|line| !line.is_empty()) {
+        let (depth, name) = match line.split_once("─ ") {
+            Some((before, name)) => (before.chars().count() / INDENT + 1, name),
+            None => (0, line),
+        };
+        if name.strip_prefix("t=").is_some_and(|count| count.parse::<usize>().is_ok()) {
+            continue;
+        }
+        if is_leaf && depth == path.len() {
+            names.pop();
+        }
+        path.truncate(depth);
+        path.push(name);
+        is_leaf = depth > 0 && !name.ends_with("(ignored)");
+        names.extend(is_leaf.then(|| path.join("::")));
+    }
+    names
 }
 
 impl Harness for Benchmark {
@@ -74,6 +98,13 @@ fn mean_ms(row: &str) -> Option<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn names_are_the_paths_to_the_leaves() {
+        let tree =
+            "speed\n├─ parse\n│  ├─ 1\n│  ╰─ a b\n├─ old  (ignored)\n╰─ lock\n   ├─ t=1\n   ╰─ t=2\n\n";
+        assert_eq!(names(tree), ["speed::parse::1", "speed::parse::a b", "speed::lock"]);
+    }
 
     #[test]
     fn the_mean_is_read_from_a_row() {

@@ -40,7 +40,7 @@ pub(super) fn benchmarks(command: &CommandLine, scope: &str) -> Result<Vec<Step>
         .collect())
 }
 
-/// The names that a harness prints for `--list`. Divan and Criterion follow this one's format.
+/// The names that a harness prints for `--list`. Criterion follows this one's format.
 pub(super) fn listed_benchmarks(list: &mut Command) -> Result<Vec<String>, Error> {
     let name =
         |line: &str| Some(line.strip_suffix(": benchmark").or(line.strip_suffix(": bench"))?.to_owned());
