@@ -60,6 +60,7 @@ describeInEditor("a proof in the editor", () => {
 
   test("the proven hunk has a hint, and a quick fix that undoes it alone", async () => {
     const { editor } = window;
+    await editor.command("View: Show Explorer");
     await editor.open("shapes.js");
     await editor.expectHint("const SIDES", /^▲ \+[\d.]+% · \+[\d.]+ ms · proven$/);
     await editor.page.locator(".view-line", { hasText: "const SIDES" }).click({ position: { x: 5, y: 5 } });

@@ -93,7 +93,7 @@ export class Graph {
   }
 
   async chooseCase(label: string): Promise<void> {
-    await this.root.locator("header").getByRole("combobox", { name: "Case" }).selectOption({ label });
+    await this.root.locator("footer").getByRole("combobox", { name: "Case" }).selectOption({ label });
   }
 
   /** Sets one of the options behind the menu. */

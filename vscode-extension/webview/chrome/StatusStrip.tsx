@@ -6,7 +6,7 @@ import * as format from "../format";
 import { currentPage, currentScene, currentView } from "../state/scene";
 import { CommandButton } from "./controls";
 import { Scale } from "./Legend";
-import { Threads, ValueTypes, type Role } from "./Options";
+import { Cases, Threads, ValueTypes, type Role } from "./Options";
 
 export function StatusStrip({ summary }: { summary: ViewSummary }): JSX.Element {
   const { baseline, current } = summary;
@@ -14,6 +14,7 @@ export function StatusStrip({ summary }: { summary: ViewSummary }): JSX.Element 
     <footer class="strip" aria-label="Status">
       <ViewState summary={summary} />
       <ValueTypes summary={summary} />
+      <Cases summary={summary} />
       {baseline && <Side side={baseline} role="Baseline" summary={summary} />}
       <CommandButton id="swap" icon="swap" />
       <Side side={current} role="Current" summary={summary} />

@@ -4,7 +4,6 @@ import { pages } from "../host";
 import { VIEWS } from "../views";
 import { openMainMenu } from "./commands";
 import { CommandButton, IconButton } from "./controls";
-import { Cases } from "./Options";
 
 export function Toolbar({ summary }: { summary: ViewSummary }): JSX.Element {
   return (
@@ -19,7 +18,6 @@ export function Toolbar({ summary }: { summary: ViewSummary }): JSX.Element {
       <div class="options">
         <CommandButton id="bottomUp" />
         <CommandButton id="onlyMyCode" />
-        <Cases summary={summary} />
       </div>
       <div class="tools">
         {summary.baseline === null && <CommandButton id="pickBaseline">Compare…</CommandButton>}
