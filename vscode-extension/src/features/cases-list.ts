@@ -71,7 +71,10 @@ class CasesList implements vscode.TreeDataProvider<Case> {
 async function open({ daemon, tabs }: Services, { id, name }: Case): Promise<void> {
   const { file, line } =
     (await daemon.request("flameline/cases", { id })).find((now) => now.name === name) ?? {};
-  if (!file || !line) return notify("info", "Its definition was not found in this workspace.");
+  if (!file || !line) {
+    notify("info", "Its definition was not found in this workspace.");
+    return;
+  }
   const place = { uri: vscode.Uri.file(file).toString(), line: line - 1, character: 0 };
   await showPlace(place, tabs.showing(id)?.panel);
 }

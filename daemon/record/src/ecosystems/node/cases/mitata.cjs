@@ -1,5 +1,4 @@
 // The benchmarks of mitata. It is an ES module, so a line is added to two of its files as they are loaded.
-/* global globalThis */
 "use strict";
 
 const { register, registerHooks } = require("node:module");
