@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::LineDelta;
 
-/// A longer hunk shows its heaviest lines.
+/// A longer hunk shows its heaviest lines, and then those nearest to them.
 const MOST_LINES: usize = 12;
 /// Where no single line changed beyond noise, the untouched ones with this much of a hunk's cost are shown.
 const LEAST_PART: f64 = 0.1;
@@ -73,10 +73,12 @@ fn excerpt(diff: &Diff, deltas: &Deltas, blamed: &Hunk, least_part: f64) -> Vec<
     lines.sort_by_key(order);
     lines.dedup_by_key(|it| order(it));
     let weight = |it: &ExcerptLine| it.weights.map_or(0.0, |it| it.delta().abs());
-    lines.sort_by(|a, b| {
-        weight(&b.1)
-            .total_cmp(&weight(&a.1))
-            .then((a.1.mark == Mark::Removed).cmp(&(b.1.mark == Mark::Removed)))
+    lines.sort_by(|a, b| weight(&b.1).total_cmp(&weight(&a.1)));
+    let least = lines.first().map_or(0.0, |(_, it)| LEAST_PART * weight(it));
+    let heavy = lines.iter().take(MOST_LINES).take_while(|(_, it)| weight(it) > least);
+    let heavy = Vec::from_iter(heavy.map(|&((line, _), _)| line));
+    lines[heavy.len()..].sort_by_key(|((line, _), it)| {
+        (it.mark == Mark::Removed, heavy.iter().map(|other| other.abs_diff(*line)).min())
     });
     lines.truncate(MOST_LINES);
     lines.sort_by_key(order);

@@ -5,8 +5,10 @@ use serde_json::Value;
 use crate::blame::{folded, priced};
 use crate::support::Sandbox;
 
+const BLAME: &str = "blame a b --root new --baseline-root old";
+
 /// Each side is its source and its folded stacks. The rest of the program is steady.
-fn blame(file: &str, sides: [(&str, String); 2]) -> Value {
+fn with_sides(file: &str, sides: [(&str, String); 2]) -> Sandbox {
     let sandbox = Sandbox::with(&[]);
     for ((source, stacks), [root, runs]) in sides.into_iter().zip([["old", "a"], ["new", "b"]]) {
         sandbox.write(&format!("{root}/{file}"), source);
@@ -16,7 +18,11 @@ fn blame(file: &str, sides: [(&str, String); 2]) -> Value {
             sandbox.write(&format!("{runs}/{run}"), stacks.clone() + &rest.collect::<String>());
         }
     }
-    sandbox.run("blame a b --root new --baseline-root old --json").json()
+    sandbox
+}
+
+fn blame(file: &str, sides: [(&str, String); 2]) -> Value {
+    with_sides(file, sides).run(&format!("{BLAME} --json")).json()
 }
 
 fn with_lines(stacks: &str) -> String {
@@ -57,5 +63,22 @@ fn without_line_tables_no_hunk_is_named_for_code_that_may_be_inlined() {
     assert!(
         warnings.iter().any(|it| it["code"] == "no-line-tables" && it["message"].to_string().contains("-g")),
         "{report:#}"
+    );
+}
+
+#[test]
+fn a_long_new_hunk_is_shown_around_its_heavy_line() {
+    let old = "def main():\n    pass\n";
+    let steps = String::from_iter((1..=60).map(|at| format!("    step{at}()\n")));
+    let new = old.replace("    pass\n", &steps);
+    let sides = [
+        (old, with_lines("main:2 10")),
+        (&new, with_lines("main:40 step39:1@steps.py 10, main:41 step40:1@steps.py 4000")),
+    ];
+    let shown = with_sides("app.py", sides).run(BLAME).text();
+    assert_eq!(
+        ["step1()", "step37()", "step40()", "step43()"].map(|it| shown.contains(it)),
+        [false, true, true, true],
+        "{shown}"
     );
 }
