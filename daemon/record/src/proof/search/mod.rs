@@ -4,6 +4,7 @@
 //! and more, the likeliest edits first, and halves each step in which the measurement moves. A step that cannot be
 //! halved is a cause. It is then undone alone, which is its proof.
 
+mod confirm;
 #[cfg(test)]
 mod tests;
 
@@ -98,8 +99,13 @@ pub(super) fn run(lab: &mut impl Lab, candidates: &[Candidate]) -> (Found, Resul
     let mut search = Search { lab, candidates, need: Need::Rough, floor, found, was_misled: false };
     let outcome = search.run();
     let taken: f64 = search.found.causes.iter().map(|cause| cause.taken.estimate).sum();
-    search.found.is_complete = taken >= 1.0 - 2.0 * LEAST_PART;
+    search.found.is_complete = is_all(taken);
     (search.found, outcome)
+}
+
+/// Whether causes that take back this part of a rise leave nothing of it.
+pub(super) fn is_all(part: f64) -> bool {
+    part >= 1.0 - 2.0 * LEAST_PART
 }
 
 impl Need {
@@ -150,7 +156,7 @@ impl<L: Lab> Search<'_, L> {
             let undone = Set::from_iter(stuck.iter().copied());
             let effect = self.undo(&undone, Need::Careful)?.ok_or(Stop::Tangled)?;
             if is_notable(effect) {
-                self.confirm(&Set::new(), &stuck)?;
+                self.confirm(&Set::new(), &stuck, effect)?;
             }
             self.floor = (undone, effect);
         }
@@ -185,7 +191,7 @@ impl<L: Lab> Search<'_, L> {
             self.locate(context, &part, [effects[0], between])?;
             return self.locate(&undone, &rest, [between, effects[1]]);
         }
-        self.confirm(context, edits)
+        self.confirm(context, edits, step)
     }
 
     /// The parts of some edits to try, the most telling first. None is all of them.
@@ -224,67 +230,6 @@ impl<L: Lab> Search<'_, L> {
             open.extend(self.candidates[at].links.iter().filter(|&&other| seen.insert(other)));
         }
         among.iter().copied().filter(|at| seen.contains(at)).collect()
-    }
-
-    /// Undoes a group of edits with as little of its `context` as it needs, and keeps it as a cause if that has an effect.
-    fn confirm(&mut self, context: &Set, group: &[usize]) -> Result<(), Stop> {
-        let (floor, below) = self.floor.clone();
-        let mut needed = self.needed(group, &Vec::from_iter(context.difference(&floor).copied()))?;
-        let mut group = group.to_vec();
-        // A new function cannot be undone without the call of it, which can. The cost is the function's all the same.
-        let price = |at: &usize| self.candidates[*at].price;
-        let is_callee = |at: &&usize| {
-            price(at) >= 0.5 && !group.contains(at) && group.iter().all(|own| price(own) < price(at))
-        };
-        if let Some(&callee) = group.iter().flat_map(|&at| &self.candidates[at].links).find(is_callee)
-            && !self.lab.works(&with(&floor, &[callee]))?
-        {
-            let more = Vec::from_iter(self.linked(&[callee], &Vec::from_iter(0..self.candidates.len())));
-            let together = [&[callee], &group[..]].concat();
-            let others =
-                Vec::from_iter(more.into_iter().filter(|at| !together.contains(at) && !floor.contains(at)));
-            if self.lab.works(&with(&with(&floor, &together), &others))? {
-                (needed, group) = (self.needed(&together, &others)?, together);
-            }
-        }
-        let undone = with(&with(&floor, &group), &needed);
-        let Some(effect) = self.undo(&undone, Need::Proof)? else { return Ok(()) };
-        let of_others = self.found.causes.iter().filter(|it| it.holders.iter().all(|at| needed.contains(at)));
-        let taken = of_others.fold(effect - below, |effect, other| effect - other.taken);
-        if taken.estimate.abs() < LEAST_PART / 2.0 || taken.estimate.abs() <= taken.variance.stopping_margin()
-        {
-            self.was_misled = true;
-            return Ok(());
-        }
-        let is_priced = |at: &usize| self.candidates[*at].price * taken.estimate > 0.0;
-        let major = Vec::from_iter(group.iter().copied().filter(|&at| !self.candidates[at].is_minor));
-        let holder = group.iter().copied().find(is_priced).or(major.first().copied()).unwrap_or(group[0]);
-        let is_guess = !is_priced(&holder) && major.len() != 1 && group.len() > 1;
-        let along = group.into_iter().chain(needed).filter(|&at| at != holder).collect();
-        self.found.causes.push(Cause { holders: vec![holder], along, is_guess, taken, undone });
-        Ok(())
-    }
-
-    /// Few of the `others` without which the group cannot be undone. It can be with all of them.
-    fn needed(&mut self, group: &[usize], others: &[usize]) -> Result<Vec<usize>, Stop> {
-        let own = with(&self.floor.0, group);
-        let mut needed = others.to_vec();
-        for few in [Vec::new(), self.linked(group, others)] {
-            if self.lab.works(&with(&own, &few))? {
-                return Ok(few);
-            }
-        }
-        let mut size = needed.len().div_ceil(2);
-        while size > 0 {
-            for chunk in needed.clone().chunks(size) {
-                let rest = Vec::from_iter(needed.iter().copied().filter(|at| !chunk.contains(at)));
-                if self.lab.works(&with(&own, &rest))? {
-                    needed = rest;
-                }
-            }
-            size /= 2;
-        }
-        Ok(needed)
     }
 
     /// If one cause is all of the rise but costs nothing alone, other edits are slow only together with it.

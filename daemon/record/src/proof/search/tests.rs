@@ -95,6 +95,16 @@ fn edits_that_are_slow_only_together_are_one_cause() {
 }
 
 #[test]
+fn edits_that_each_bring_the_same_cost_back_are_undone_together() {
+    let time = |has: &dyn Fn(usize) -> bool| Some(100.0 + cost(has(2) || has(9), 50.0));
+    assert_eq!(search(&unknown(12), time).0, ["{9}/{2}: 100"]);
+    assert_eq!(search(&priced(12, &[(2, 1.0)]), time).0, ["{2}/{9}: 100"]);
+    // Beside a cause of its own, which keeps its price.
+    let more = |has: &dyn Fn(usize) -> bool| Some(time(has)? + cost(has(0), 75.0));
+    assert_eq!(search(&unknown(12), more).0, ["{0}/{}: 60", "{9}/{2}: 40"]);
+}
+
+#[test]
 fn a_gain_that_hides_a_loss_is_found_with_it() {
     // The rise is 40 ms.
     let time = |has: &dyn Fn(usize) -> bool| Some(100.0 + cost(has(1), 80.0) - cost(has(6), 40.0));
