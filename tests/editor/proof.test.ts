@@ -52,7 +52,9 @@ describeInEditor("a proof in the editor", () => {
     const { editor } = window;
     await editor.command("Flameline: Show Flame Graph");
     await editor.graph.chooseCase("shapes.test.js > a circle");
-    await expect.poll(() => editor.graph.headline()).toMatch(/^Only “shapes.test.js > a circle” ran/);
+    await expect
+      .poll(() => editor.graph.headline())
+      .toMatch(/^Only “shapes.test.js > a circle” ran.*undoing it takes back/);
     await editor.graph.chooseCase("all cases");
     await expect.poll(() => editor.graph.headline()).toMatch(/undoing it takes back/);
     await editor.command("View: Close Editor");

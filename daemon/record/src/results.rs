@@ -11,7 +11,8 @@ use std::sync::Arc;
 use flameline_model::Proofs;
 use flameline_store::atomic;
 use flameline_store::recording::{
-    CASES, CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, is_first_release_run,
+    CASES, CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, case_folder,
+    is_first_release_run,
 };
 
 use crate::Error;
@@ -89,16 +90,16 @@ impl Results {
             let path = folder.join(SOURCES).join(name);
             fs::create_dir_all(folder.join(SOURCES)).and_then(|()| fs::write(&path, bytes)).at(&path)?;
         }
-        let path = folder.join(DESCRIPTION);
-        fs::write(&path, serde_json::to_vec_pretty(description).at(&path)?).at(&path)
+        write_description(&folder, description)
     }
 
-    /// Adds to the current side's description, once that is written.
-    pub fn add_proofs(&self, proofs: Proofs) -> Result<(), Error> {
-        let folder = self.staged(CURRENT);
+    /// Adds to the current side's description, once that is written, or to that of a case that was recorded `alone`.
+    pub fn add_proofs(&self, alone: Option<usize>, proofs: Proofs) -> Result<(), Error> {
+        let side = self.staged(CURRENT);
+        let folder = alone.map(|number| case_folder(&side, number)).unwrap_or(side);
         let Some(mut description) = Description::read(&folder).at(&folder)? else { return Ok(()) };
         description.timed.iter_mut().for_each(|timed| Arc::make_mut(timed).proofs = Some(proofs.clone()));
-        self.describe(CURRENT, &mut description, &BTreeMap::new())
+        write_description(&folder, &description)
     }
 
     /// Replaces every side, or none. Gives the folder of what was set aside, if anything was.
@@ -229,4 +230,9 @@ impl Contents {
         folders.extend([side.join(SOURCES), side.join(CASES), side.to_owned()]);
         Ok(Self { recorded, folders, others })
     }
+}
+
+fn write_description(folder: &Path, description: &Description) -> Result<(), Error> {
+    let path = folder.join(DESCRIPTION);
+    fs::write(&path, serde_json::to_vec_pretty(description).at(&path)?).at(&path)
 }

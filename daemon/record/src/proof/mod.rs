@@ -11,7 +11,7 @@ mod rank;
 mod safety;
 mod search;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use flameline_analysis::{Cost, Measured, Quantity};
 use flameline_model::{Cause, Findings, Proofs, Taken};
@@ -31,6 +31,9 @@ use search::{Candidate, Found, Stop};
 /// The cases that got slower are run alone if they are this much of the whole's rise, and no more than this many.
 const OF_CASES: (f64, usize) = (0.75, 100);
 
+/// By the name of the case.
+type InCases = BTreeMap<String, Findings>;
+
 /// Adds the proofs to the measurement's results, if it shows a rise. Afterwards the `baseline` is no longer itself.
 pub(crate) fn prove(
     recorder: &Recorder,
@@ -49,12 +52,15 @@ pub(crate) fn prove(
     let (Some(measured), Ok(blame)) = (answer.as_recorded(), &answer.blame) else { return Ok(()) };
     let edits = Edits::new(blame, [baseline, current])?;
     let candidates = rank::candidates(&edits, &answer, [baseline, current]);
-    let mut proofs = Proofs::default();
+    let (mut proofs, mut in_cases) = (Proofs::default(), InCases::new());
     let mut relevant = (0..edits.len()).filter(|&at| !candidates[at].is_inert);
     match (relevant.next(), relevant.next()) {
         (None, _) => return Ok(()),
         // Undoing the only edit gives the baseline, which has been measured.
-        (Some(only), None) if answer.blind_spot().is_none() => proofs = of_only_edit(&edits, only, measured),
+        (Some(only), None) if answer.blind_spot().is_none() => {
+            proofs = of_only_edit(&edits, only, measured);
+            in_cases = within_cases(proofs.time.as_ref(), measured, |_, _| Some(1.0));
+        }
         _ => match safety::obstacle([baseline, current]).filter(|_| recorder.request.proof.is_none()) {
             Some(obstacle) => proofs.obstacle = Some(obstacle),
             None if measurement.time_left.is_zero() && recorder.request.budget.is_some() => {
@@ -63,25 +69,34 @@ pub(crate) fn prove(
             None => {
                 recorder.observer.first_answer(&headline::of(&answer));
                 let lab = Laboratory::new(recorder, baseline, current, &edits, measurement);
-                proofs = experiment(lab, (&edits, candidates), measured)?;
+                (proofs, in_cases) = experiment(lab, (&edits, candidates), measured)?;
             }
         },
     }
-    measurement.results.add_proofs(proofs)
+    for case in &measurement.timed[1].changed {
+        if let (Some(number), Some(findings)) = (case.alone, in_cases.remove(&case.name)) {
+            let own = Proofs { time: Some(findings), experiments: proofs.experiments, ..Proofs::default() };
+            measurement.results.add_proofs(Some(number), own)?;
+        }
+    }
+    measurement.results.add_proofs(None, proofs)
 }
 
 fn experiment(
     mut lab: Laboratory,
     (edits, mut candidates): (&Edits, Vec<Candidate>),
     measured: &Measured,
-) -> Result<Proofs, Error> {
-    let (mut proofs, [time, memory]) = (Proofs::default(), measured.rises());
+) -> Result<(Proofs, InCases), Error> {
+    let (mut proofs, mut in_cases) = (Proofs::default(), InCases::new());
+    let [time, memory] = measured.rises();
     let mut prove_both = || {
         let (cases, (quantity, at_once)) = (cases_to_run(measured), Quantity::of_time(measured));
         let is_narrowed = !cases.is_empty() && lab.aim_at_cases(measured, &cases)?;
         if is_narrowed || (time.is_some() && lab.aim_at(quantity, Some(at_once))?) {
             let (found, outcome) = search::run(&mut lab, &candidates);
             let findings = findings(&lab, edits, measured, &found);
+            let part = |cause: usize, name: &str| lab.part_in_case(&found.causes[cause].undone, name);
+            in_cases = within_cases(Some(&findings), measured, part);
             proofs.time = Some(Findings {
                 cases: if is_narrowed { cases.into_iter().collect() } else { Vec::new() },
                 ..findings
@@ -112,7 +127,26 @@ fn experiment(
             is_unproven.then(|| "Undoing the edits found none that holds the cost by itself".to_owned())
         }
     };
-    Ok(proofs)
+    Ok((proofs, in_cases))
+}
+
+/// What the same experiments show of each slower case. `part` is how much of a case's rise a cause took back.
+fn within_cases(
+    findings: Option<&Findings>,
+    measured: &Measured,
+    part: impl Fn(usize, &str) -> Option<f64>,
+) -> InCases {
+    let of_case = |name: &String| {
+        let own = findings?.causes.iter().enumerate().filter(|(_, cause)| cause.cases.contains(name));
+        let causes = Vec::from_iter(own.filter_map(|(at, cause)| {
+            let taken = Taken { part: part(at, name)?, ..cause.taken };
+            Some(Cause { taken, cases: vec![name.clone()], ..cause.clone() })
+        }));
+        causes.first()?;
+        let is_complete = search::is_all(causes.iter().map(|cause| cause.taken.part).sum());
+        Some((name.clone(), Findings { cases: vec![name.clone()], causes, cleared: Vec::new(), is_complete }))
+    };
+    measured.risen_cases().filter_map(|(it, _)| of_case(&it.case.name)).collect()
 }
 
 /// Empty if the whole command must run.

@@ -27,6 +27,8 @@ fn a_slower_case_gets_its_hunk_and_its_own_samples() {
     let functions = |options: &str| project.run(&format!("flameline delta --top 0 {options}")).text();
     let [whole, alone] = ["", "--case CIRCLE"].map(functions);
     assert!(whole.contains("square") && alone.contains("circle") && !alone.contains("square"), "{alone}");
+    let own = project.run("flameline blame --case circle --json").json();
+    assert!(own["hunks"][0]["line"] == 9 && !own["hunks"][0]["proof"].is_null(), "{own:#}");
     let refused = project.run("flameline delta --case square");
     assert!(refused.code == Some(2) && refused.stderr.contains("not recorded alone"), "{refused:?}");
 
