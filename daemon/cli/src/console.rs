@@ -18,6 +18,8 @@ use crate::{Result, terminal};
 const CANCELLED: u8 = 130;
 /// A launcher such as npm passes on a Ctrl-C that has reached us already.
 const ECHO: Duration = Duration::from_secs(1);
+/// A brief command makes hundreds of steps. A log gets each of the first so many, and then one in each such time.
+const IN_LOG: (usize, Duration) = (30, Duration::from_secs(5));
 
 #[derive(Args)]
 pub struct ConsoleOptions {
@@ -42,6 +44,8 @@ struct Console {
     interrupted: OnceLock<Instant>,
     /// The length of the line of progress that is on the terminal.
     shown: Mutex<usize>,
+    /// When a step was last written to a log.
+    logged: Mutex<Instant>,
 }
 
 impl ConsoleOptions {
@@ -57,6 +61,7 @@ impl ConsoleOptions {
             is_cancelled: false.into(),
             interrupted: OnceLock::new(),
             shown: Mutex::default(),
+            logged: Instant::now().into(),
         });
         hear_signals(console.clone())?;
         if self.cancel_on_stdin_close {
@@ -143,7 +148,13 @@ impl Observer for Console {
                 // On a terminal each step takes the place of the last. A line that wraps could not be erased.
                 match terminal_size::terminal_size_of(io::stderr()) {
                     Some((width, _)) => self.show(&shorten(&line, usize::from(width.0).saturating_sub(1))),
-                    None => tell(line),
+                    None => {
+                        let mut logged = self.logged.lock().unwrap_or_else(PoisonError::into_inner);
+                        if done < IN_LOG.0 || logged.elapsed() >= IN_LOG.1 {
+                            *logged = Instant::now();
+                            tell(line);
+                        }
+                    }
                 }
             }
             Steps::Json => {
