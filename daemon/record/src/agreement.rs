@@ -1,7 +1,7 @@
 //! Finds the plan under which both sides do the same work, by trying it out.
 
 use flameline_model::{Case, CaseStatus};
-use flameline_render::cases::quoted;
+use flameline_render::cases::{left_out, quoted};
 
 use crate::cases::{Edits, Plan, Reports};
 use crate::error::Error;
@@ -12,6 +12,8 @@ use crate::timing::{Order, Timed};
 
 /// A runner that stops at its first failure shows one more with each try.
 const MOST_TRIES: usize = 6;
+const NOTHING_COMPARED: &str =
+    "test or benchmark is the same on both sides and passes there, so nothing is compared";
 
 pub(crate) struct Agreement {
     pub plan: Plan,
@@ -33,7 +35,7 @@ impl Agreement {
             // Tests with a new name in every run would never let the plan settle. Both sides go on running those.
             if !has_failure && (was_tried || is_whole) {
                 plan.note_missing(tried.each_ref().map(cases).each_ref(), known.each_ref());
-                return Self { plan, tried }.ending_alike(recorder, sides);
+                return Self { plan, tried }.with_work(sides)?.ending_alike(recorder, sides);
             }
             followed = if has_failure { followed.without_failures(known.each_ref()) } else { plan };
             is_whole = !has_failure;
@@ -67,6 +69,17 @@ impl Agreement {
         Self { plan, tried }.ending_alike(recorder, sides)
     }
 
+    /// Where each case is a program of its own, leaving them all out leaves nothing to time.
+    fn with_work(self, sides: [&Ready; 2]) -> Result<Self, Error> {
+        let has_work =
+            |ready: &Ready| ready.side.steps.iter().any(|step| step.following(&self.plan).is_some());
+        if sides.into_iter().all(has_work) {
+            return Ok(self);
+        }
+        let cases = left_out(self.plan.cases.iter()).join(" ");
+        Err(Error::Refused(format!("no {NOTHING_COMPARED}. {cases}")))
+    }
+
     fn ending_alike(self, recorder: &Recorder, sides: [&Ready; 2]) -> Result<Self, Error> {
         if self.exit_code(0) == self.exit_code(1) {
             return Ok(self);
@@ -92,9 +105,8 @@ impl Agreement {
     /// A sentence if the command has cases, but none to compare.
     pub fn blind_spot(&self) -> Option<String> {
         let cases = &self.plan.cases;
-        (!cases.is_empty() && cases.iter().all(|case| case.status != CaseStatus::Both)).then(|| {
-            "No test or benchmark is the same on both sides and passes there, so nothing is compared".into()
-        })
+        (!cases.is_empty() && cases.iter().all(|case| case.status != CaseStatus::Both))
+            .then(|| format!("No {NOTHING_COMPARED}"))
     }
 }
 

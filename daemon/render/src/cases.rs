@@ -2,7 +2,7 @@
 
 use flameline_analysis::{CaseChange, Comparison, Difference};
 use flameline_blame::Answer;
-use flameline_model::{CaseKind, CaseStatus, Dimension};
+use flameline_model::{Case, CaseKind, CaseStatus, Dimension};
 
 use crate::{format, words};
 
@@ -69,13 +69,19 @@ pub(crate) fn rest(comparison: &Comparison) -> Option<String> {
     if let Some(mean) = beside_tests.and_then(|measured| measured.mean_of_benchmarks) {
         sentences.push(format!("The benchmarks' geometric mean is {}.", words::cost(mean.cost)));
     }
-    for (status, word) in LEFT_OUT {
-        let all = Vec::from_iter(cases.iter().filter(|it| it.case.status == status));
-        let mut names = Vec::from_iter(all.iter().take(NAMED).map(|it| quoted(&it.case.name)));
-        names.extend((all.len() > NAMED).then(|| format!("and {} more", all.len() - NAMED)));
-        sentences.extend((!all.is_empty()).then(|| format!("Left out as {word}: {}.", names.join(", "))));
-    }
+    sentences.extend(left_out(cases.iter().map(|it| &it.case)));
     (!sentences.is_empty()).then(|| sentences.join(" "))
+}
+
+/// "Left out as added: “a”, “b”.", for each status that some of the cases have.
+pub fn left_out<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> Vec<String> {
+    let sentence = |(status, word): (CaseStatus, &str)| {
+        let all = Vec::from_iter(cases.clone().filter(|it| it.status == status));
+        let mut names = Vec::from_iter(all.iter().take(NAMED).map(|it| quoted(&it.name)));
+        names.extend((all.len() > NAMED).then(|| format!("and {} more", all.len() - NAMED)));
+        (!all.is_empty()).then(|| format!("Left out as {word}: {}.", names.join(", ")))
+    };
+    LEFT_OUT.into_iter().filter_map(sentence).collect()
 }
 
 /// "“ParseShort” is 96% slower, from ids.go:10", with no full stop. `None` unless the case at this index changed.
