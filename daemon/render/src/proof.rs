@@ -9,18 +9,26 @@ use crate::{format, words};
 /// "46 of the 48%", for a part of the rise that was to be explained.
 pub(crate) fn of_rise(answer: &Answer, part: f64) -> String {
     let is_of_cases = answer.hunks().filter_map(Hunk::proven).any(|proof| proof.is_of_cases);
-    match answer.whole().filter(|_| !is_of_cases).map(|whole| whole.cost.percent) {
-        // The two figures come from different runs, and more than all would puzzle.
-        Some(whole) if (1.0..1.3).contains(&part) => format!("all of the {}%", words::number(whole)),
-        Some(whole) if part < 1.0 => {
-            format!("{} of the {}%", words::number(part * whole), words::number(whole))
-        }
-        Some(whole) => {
-            format!("{}%, more than the whole {}%", words::number(part * whole), words::number(whole))
-        }
-        None if part >= 0.995 => "all of the slowdown".into(),
-        None => format!("{:.0}% of the slowdown", 100.0 * part),
+    match answer.whole().filter(|_| !is_of_cases) {
+        Some(whole) => of_percent(whole.cost.percent, part),
+        None => of_slowdown(part),
     }
+}
+
+fn of_percent(whole: f64, part: f64) -> String {
+    let [taken, whole] = [part * whole, whole].map(words::number);
+    // The two figures come from different runs, and a little more than all would puzzle.
+    if taken == whole || (1.0..1.3).contains(&part) {
+        format!("all of the {whole}%")
+    } else if part < 1.0 {
+        format!("{taken} of the {whole}%")
+    } else {
+        format!("{taken}%, more than the whole {whole}%")
+    }
+}
+
+fn of_slowdown(part: f64) -> String {
+    if part >= 0.995 { "all of the slowdown".into() } else { format!("{:.0}% of the slowdown", 100.0 * part) }
 }
 
 /// "Undoing this edit takes back 46 of the 48%."
@@ -65,11 +73,8 @@ pub fn standing(answer: &Answer, hunk: &Hunk) -> Option<&'static str> {
 /// The headline's sentence for files with no hunks.
 pub(crate) fn of_files(answer: &Answer) -> Option<String> {
     let file = answer.blame.as_ref().ok()?.prices.files.iter().find(|file| file.proof.difference.rose())?;
-    let part = if file.proof.is_of_cases {
-        format!("{:.0}% of the slowdown", 100.0 * file.proof.part.min(1.0))
-    } else {
-        of_rise(answer, file.proof.part)
-    };
+    let part =
+        if file.proof.is_of_cases { of_slowdown(file.proof.part) } else { of_rise(answer, file.proof.part) };
     Some(format!("Undoing the change to {} takes back {part}", plain(&file.path)))
 }
 
@@ -104,4 +109,17 @@ fn remarks(proof: &Proof) -> String {
 /// Backticks would make a function of it.
 fn plain(text: &str) -> String {
     format::printable(text).replace('`', "'")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_part_that_rounds_to_the_whole_is_all_of_it() {
+        assert_eq!(
+            [0.5, 0.999, 1.1, 1.5].map(|part| of_percent(48.0, part)),
+            ["24 of the 48%", "all of the 48%", "all of the 48%", "72%, more than the whole 48%"]
+        );
+    }
 }
