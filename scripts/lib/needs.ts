@@ -8,7 +8,7 @@ export interface IgnoredTest {
   needs: string[];
 }
 
-/** Needs that are no program. A container may forbid the first three, and the last is not in the repository. */
+/** Needs that are no program. A container may forbid the first three, and the last two are not in the repository. */
 const CIRCUMSTANCES: Record<string, () => boolean> = {
   "user namespaces": () =>
     succeeds(
@@ -25,6 +25,7 @@ const CIRCUMSTANCES: Record<string, () => boolean> = {
     existsSync("/usr/share/maven-repo/org/apache/maven/plugins/maven-surefire-plugin"),
   "Debian's JUnit 5": () => existsSync("/usr/share/java/junit-jupiter-engine.jar"),
   "Debian's Google Benchmark": () => existsSync("/usr/include/benchmark/benchmark.h"),
+  "JMH's jars": () => Boolean(process.env.FLAMELINE_JMH),
   "the corpus": () => Boolean(process.env.FLAMELINE_CORPUS),
 };
 

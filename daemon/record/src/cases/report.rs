@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use flameline_model::CaseKind;
 use serde::Deserialize;
@@ -44,6 +44,16 @@ pub(crate) enum Definition {
     /// string that is found counts.
     #[serde(skip)]
     Labelled { labels: Vec<String>, folder: PathBuf, harness: String },
+}
+
+impl Definition {
+    /// A method of `shop.Cart`. An inner class, `shop.Cart$Line` or `shop.Cart.Line`, is in its outer class's file.
+    pub fn of_java(root: &Path, class: &str, method: &str) -> Self {
+        let parts = Vec::from_iter(class.split('$').next().unwrap_or(class).split('.'));
+        let outer = parts.iter().position(|part| part.starts_with(char::is_uppercase));
+        let file = parts[..outer.map_or(parts.len(), |at| at + 1)].join(MAIN_SEPARATOR_STR);
+        Self::Named { function: method.to_owned(), folder: root.to_owned(), ending: format!("{file}.java") }
+    }
 }
 
 /// The cases of a run, by name. Several of one name are taken together.

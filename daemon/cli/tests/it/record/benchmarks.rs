@@ -156,3 +156,29 @@ fn google_benchmark_behind_a_script_does_not_pass_as_unchanged() {
     let checked = project.run("flameline check");
     assert!(checked.code == Some(2) && checked.stderr.contains("fixed time"), "{checked:?}");
 }
+
+#[test]
+#[ignore = "needs c++, Debian's Google Benchmark"]
+fn an_edit_of_every_benchmark_leaves_nothing_to_record() {
+    let project = with_google_benchmark();
+    project.run("sed -i 's/spin(/spin(2 * /' all.cc").text();
+    let refused = project.record(&format!("{BUILD} -- ./all"));
+    let names = "nothing is compared. Left out as edited: “same”, “slower”";
+    assert!(refused.code == Some(2) && refused.stderr.contains(names), "{refused:?}");
+}
+
+#[test]
+#[ignore = "needs javac, JMH's jars"]
+fn jmh() {
+    let library = "package shop;\nclass Shop {\n  static int slower(int n) { return spin(FACTOR * n); }\n  \
+                   static int spin(int n) { int h = 1; while (n-- > 0) h = h * 31 + (h >> 3) + n; return h; }\n}\n";
+    let main = "package shop;\nimport org.openjdk.jmh.annotations.*;\n@State(Scope.Thread)\npublic class All {\n  \
+                @Param({\"10\", \"20\"}) int size;\n  @Benchmark public int slower() { return Shop.slower(size); }\n  \
+                @Benchmark @BenchmarkMode(Mode.AverageTime) public int same() { return Shop.spin(size); }\n}\n";
+    let project =
+        slowed(("shop/Shop.java", library), &[("shop/All.java", main), (".gitignore", "classes\n")]);
+    project.compares_by_the_round_with(
+        "--build 'javac -cp $FLAMELINE_JMH -d classes shop/*.java'",
+        "java -cp classes:$FLAMELINE_JMH org.openjdk.jmh.Main -f 3 -p size=9000",
+    );
+}

@@ -82,7 +82,7 @@ impl Project {
 
 #[track_caller]
 pub(super) fn case<'a>(report: &'a Value, name: &str) -> &'a Value {
-    let is_meant = |case: &&Value| case["name"].as_str().unwrap().ends_with(name);
+    let is_meant = |case: &&Value| case["name"].as_str().unwrap().split(" (").next().unwrap().ends_with(name);
     report["cases"]
         .as_array()
         .unwrap()

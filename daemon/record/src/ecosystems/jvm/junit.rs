@@ -32,13 +32,11 @@ impl<'a> Choice<'a> {
 }
 
 pub(super) fn case(root: &Path, class: &str, test: &str, passed: bool, ms: f64) -> Reported {
-    let file = class.split('$').next().unwrap_or(class).replace('.', std::path::MAIN_SEPARATOR_STR);
-    let (function, folder) = (method(test).to_owned(), root.to_owned());
     Reported {
         passed,
         ms: Some(ms),
         resolution_ms: RESOLUTION_MS,
-        definition: Some(Definition::Named { function, folder, ending: format!("{file}.java") }),
+        definition: Some(Definition::of_java(root, class, method(test))),
         ..Reported::new(CaseKind::Test, class, format!("{class}#{}", test.trim_end_matches("()")))
     }
 }

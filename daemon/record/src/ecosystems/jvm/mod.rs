@@ -1,7 +1,8 @@
-//! Java and the other languages of its virtual machine, with Maven and Gradle.
+//! Java and the other languages of its virtual machine, with Maven, Gradle and JMH.
 
 mod gradle;
 mod jfr;
+mod jmh;
 mod junit;
 mod maven;
 
@@ -31,6 +32,10 @@ impl Ecosystem for Jvm {
         is_compared: bool,
         _: &Arc<dyn Observer>,
     ) -> Result<Option<Vec<Step>>, Error> {
+        let benchmarks = is_compared.then(|| jmh::steps(side)).transpose()?;
+        if let Some(steps) = benchmarks.filter(|steps| !steps.is_empty()) {
+            return Ok(Some(steps));
+        }
         let of_maven = || is_compared.then(|| maven::step(side)).flatten();
         Ok(gradle::step(side, is_compared)?.or_else(of_maven).map(|step| vec![step]))
     }
