@@ -95,16 +95,8 @@ impl Plan {
 
     /// For how many seconds a harness that takes no number of rounds should run a benchmark, to make about those.
     pub fn seconds(&self, name: &str) -> f64 {
-        self.seconds_on(self.side, name)
-    }
-
-    pub fn seconds_of_slower_side(&self, name: &str) -> f64 {
-        self.seconds_on(0, name).max(self.seconds_on(1, name))
-    }
-
-    fn seconds_on(&self, side: usize, name: &str) -> f64 {
         let planned = self.speeds.get(name).zip(self.rounds.get(name));
-        planned.map_or(FIRST_MS, |(speeds, &rounds)| (speeds[side] * rounds as f64).max(LEAST_MS)) / 1e3
+        planned.map_or(FIRST_MS, |(speeds, &rounds)| (speeds[self.side] * rounds as f64).max(LEAST_MS)) / 1e3
     }
 
     /// A program that has shown no case runs too, unless the plan was narrowed.

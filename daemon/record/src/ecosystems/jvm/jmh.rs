@@ -1,5 +1,6 @@
 //! The benchmarks of JMH. Each one, with each set of its parameters, is a step of its own.
 
+use std::ffi::OsString;
 use std::fs;
 use std::path::PathBuf;
 
@@ -17,9 +18,13 @@ const MAIN_CLASS: &str = "org.openjdk.jmh.Main";
 const SIGN: &str = "META-INF/BenchmarkList";
 /// JMH refuses an option that is given twice, so the user's values for these are removed.
 const REPLACED: [&str; 12] = ["-f", "-wf", "-i", "-r", "-wi", "-w", "-tu", "-foe", "-rf", "-rff", "-o", "-p"];
-const ITERATIONS: f64 = 5.0;
-/// For the compiler to finish, on the slower side. The other side warms up for as many rounds.
-const WARM_UP_SECONDS: f64 = 2.0;
+/// Both sides get the same time, since the compiler and a growing heap need time more than rounds.
+const WARM_UPS: u32 = 15;
+const ITERATIONS: u32 = 5;
+const ITERATION_MS: u32 = 100;
+/// The system maps a new page when it is first used. Without this, a heap that has just grown slows every round for
+/// seconds. With it, the pause falls into one iteration.
+const PRE_TOUCH: &str = "-XX:+AlwaysPreTouch ";
 
 struct Benchmark {
     /// With its package and class.
@@ -39,8 +44,6 @@ struct Fork {
 #[serde(rename_all = "camelCase")]
 struct Outcome {
     mode: String,
-    /// Of one iteration, as `100 ms`.
-    measurement_time: String,
     primary_metric: Metric,
 }
 
@@ -60,6 +63,14 @@ pub(super) fn steps(side: &Side) -> Result<Vec<Step>, Error> {
     REPLACED.iter().for_each(|flag| while take_option(&mut options, flag).is_some() {});
     let results = side.scratch().join("jmh.json");
     options.extend(["-f", "1", "-wf", "0", "-tu", "ms", "-foe", "false", "-rf", "json"].map(String::from));
+    let counts =
+        [("-wi", WARM_UPS), ("-i", ITERATIONS)].map(|(flag, count)| [flag.into(), count.to_string()]);
+    let times = ["-w", "-r"].map(|flag| [flag.into(), format!("{ITERATION_MS}ms")]);
+    options.extend([counts, times].into_iter().flatten().flatten());
+    // JMH's own options for this would replace those of the benchmark's `@Fork`.
+    let mut for_forks = OsString::from(PRE_TOUCH);
+    for_forks.extend(command.variable("JAVA_TOOL_OPTIONS"));
+    command.env.insert("JAVA_TOOL_OPTIONS".into(), for_forks);
     command.words.extend(options.into_iter().chain(["-rff".into(), results.display().to_string()]));
     let step = |Benchmark { method, parameters }| {
         let mut command = command.clone();
@@ -111,13 +122,7 @@ fn benchmarks(listed: &str) -> Vec<Benchmark> {
 }
 
 impl Harness for Fork {
-    fn following(&self, mut command: CommandLine, plan: &Plan) -> Option<CommandLine> {
-        let seconds = plan.seconds(&self.name);
-        let warm_up = WARM_UP_SECONDS * seconds / plan.seconds_of_slower_side(&self.name);
-        for (count, time, seconds) in [("-i", "-r", seconds), ("-wi", "-w", warm_up)] {
-            let each = format!("{:.0}ms", 1e3 * seconds / ITERATIONS);
-            command.words.extend([count.into(), ITERATIONS.to_string(), time.into(), each]);
-        }
+    fn following(&self, command: CommandLine, plan: &Plan) -> Option<CommandLine> {
         (!plan.left_out.contains(&self.name)).then_some(command)
     }
 
@@ -151,9 +156,9 @@ impl Outcome {
 
     /// `None` for a single shot, which does the same work whatever time it is given.
     fn rounds(&self) -> Option<f64> {
-        let each: f64 = self.measurement_time.strip_suffix(" ms")?.parse().ok()?;
         // An iteration finishes the round that it has begun.
-        (self.mode != "ss").then(|| ITERATIONS * (each / self.ms()).max(1.0))
+        (self.mode != "ss")
+            .then(|| f64::from(WARM_UPS + ITERATIONS) * (f64::from(ITERATION_MS) / self.ms()).max(1.0))
     }
 }
 
@@ -174,15 +179,14 @@ mod tests {
     #[test]
     fn every_mode_gives_the_time_of_a_round() {
         let read = |mode: &str| {
-            let text =
-                format!(r#"{{"mode":"{mode}","measurementTime":"100 ms","primaryMetric":{{"score":4.0}}}}"#);
+            let text = format!(r#"{{"mode":"{mode}","primaryMetric":{{"score":4.0}}}}"#);
             let outcome: Outcome = serde_json::from_str(&text).unwrap();
             (outcome.ms(), outcome.rounds())
         };
-        // Five iterations of 100 ms.
+        // Twenty iterations of 100 ms, with the warm-up.
         assert_eq!(
             ["thrpt", "avgt", "ss"].map(read),
-            [(0.25, Some(2000.0)), (4.0, Some(125.0)), (4.0, None)]
+            [(0.25, Some(8000.0)), (4.0, Some(500.0)), (4.0, None)]
         );
     }
 }
