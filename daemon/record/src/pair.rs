@@ -30,7 +30,7 @@ pub(crate) fn time(
     let mut timed = match cores {
         None => [time(first, &mut ())?, time(second, &mut ())?],
         Some(_) => thread::scope(|scope| {
-            let [own, other] = InStep::pair();
+            let [own, other] = InStep::pair(if sides[0].has_benchmarks { &order.cores } else { &[] });
             let threads = [(first, own), (second, other)]
                 .map(|(side, mut in_step)| scope.spawn(move || time(side, &mut in_step)));
             let [first, second] =

@@ -50,6 +50,7 @@ pub(crate) struct Runs<'a> {
     steps: Vec<Step>,
     /// As JSON.
     plan: String,
+    pub has_benchmarks: bool,
     /// What whoever opens the recording should know.
     pub warnings: Mutex<BTreeSet<String>>,
     exit_code: Option<i32>,
@@ -146,6 +147,7 @@ impl<'a> Recorder<'a> {
             side,
             steps: side.steps.iter().filter_map(|step| step.following(plan)).collect(),
             plan: serde_json::json!(plan).to_string(),
+            has_benchmarks: !plan.rounds.is_empty(),
             warnings: Mutex::default(),
             exit_code,
             request: self.request,

@@ -51,8 +51,8 @@ pub(crate) trait Companion {
         Ok(false)
     }
 
-    /// The next of the run's steps is about to start.
-    fn before_step(&mut self) {}
+    /// Called before the first step of a timed run, and after each one.
+    fn between_steps(&mut self) {}
 
     /// A server's load has been started as this process.
     fn load_started(&mut self, _process: u32) {}

@@ -1,5 +1,6 @@
 //! One run with no profiler: its CPU time, wall time and peak memory, over the whole tree of processes.
 
+mod in_step;
 #[cfg(target_os = "linux")]
 mod layout;
 mod meter;
@@ -12,11 +13,11 @@ mod tree;
 
 use std::fs;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use flameline_model::{Observation, Usage};
 
+pub(crate) use in_step::InStep;
 use meter::Meter;
 pub(crate) use order::{Order, cores};
 use supervisor::Report;
@@ -60,15 +61,13 @@ pub(crate) struct Pauses {
     is_paused: bool,
 }
 
-/// Keeps a side from starting a step before the other does, so that each step shares its core with its counterpart.
-pub(crate) struct InStep(Sender<()>, Receiver<()>);
-
 /// Runs each of the side's steps to its usual end.
 pub(crate) fn time(run: &Run, order: &Order, companion: &mut dyn Companion) -> Result<Timed, Error> {
     let mut steps = Vec::new();
+    companion.between_steps();
     for step in run.steps {
-        companion.before_step();
         steps.push(time_step(run, step, order, companion)?);
+        companion.between_steps();
     }
     let usage = steps.iter().map(|step| step.usage).reduce(Usage::then).unwrap_or_default();
     let failure = steps.iter().find_map(|step| step.failure.clone());
@@ -175,19 +174,5 @@ impl Companion for Pauses {
         }
         // The clock of `--duration` goes on, as the command's own does.
         Ok(false)
-    }
-}
-
-impl InStep {
-    pub fn pair() -> [Self; 2] {
-        let ((to_first, first), (to_second, second)) = (channel(), channel());
-        [Self(to_second, first), Self(to_first, second)]
-    }
-}
-
-impl Companion for InStep {
-    /// Neither call waits once the other side has ended.
-    fn before_step(&mut self) {
-        let _ = (self.0.send(()), self.1.recv());
     }
 }

@@ -1,5 +1,7 @@
 //! How a timed command is to be run.
 
+use std::io;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -24,4 +26,17 @@ pub(crate) fn cores() -> Vec<usize> {
 #[cfg(not(target_os = "linux"))]
 pub(crate) fn cores() -> Vec<usize> {
     Vec::new()
+}
+
+/// Keeps this thread, and whatever it starts, on these cores.
+#[cfg(target_os = "linux")]
+pub(super) fn pin(cores: &[usize]) -> io::Result<()> {
+    let mut set = rustix::thread::CpuSet::new();
+    cores.iter().for_each(|&core| set.set(core));
+    Ok(rustix::thread::sched_setaffinity(None, &set)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn pin(_: &[usize]) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
 }

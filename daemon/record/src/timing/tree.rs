@@ -25,9 +25,7 @@ impl Tree {
             let _ = rustix::process::set_child_subreaper(Some(getpid()));
             order.layout.into_iter().for_each(super::layout::choose);
             if !order.cores.is_empty() {
-                let mut cores = rustix::thread::CpuSet::new();
-                order.cores.iter().for_each(|&core| cores.set(core));
-                rustix::thread::sched_setaffinity(None, &cores)?;
+                super::order::pin(&order.cores)?;
             }
         }
         let footprint = if order.is_traced { trace() } else { None };

@@ -60,6 +60,24 @@ fn pyperf() {
     slowed(PYTHON, &[("bench.py", main)]).compares_by_the_round(&format!("{} bench.py", python.display()));
 }
 
+#[test]
+#[ignore = "needs pyperf"]
+fn a_long_warm_up_does_not_shrink_the_change() {
+    let main = "import functools, pyperf, shop\nset_up = functools.cache(lambda: sum(range(10 ** 8)))\n\
+                def rounds(count):\n    set_up()\n    start = pyperf.perf_counter()\n    \
+                for _ in range(count): shop.slower()\n    return pyperf.perf_counter() - start\n\
+                pyperf.Runner().bench_time_func('slower', rounds)\n";
+    let python = tool("pyperf").unwrap().with_file_name("python");
+    let line =
+        format!("flameline record --against HEAD --profiler none --json -- {} bench.py", python.display());
+    let report = slowed(PYTHON, &[("bench.py", main)]).run(&line).json();
+    // Four times the work. If the slower side had the core alone for its last rounds, this would be under 200.
+    assert!(
+        (235.0..400.0).contains(&case(&report, "slower")["cost"]["percent"].as_f64().unwrap()),
+        "{report:#}"
+    );
+}
+
 fn in_node(file: (&str, &str), command: &str) {
     let library = "const spin = (n) => { let h = 1; while (n--) h = Math.imul(h, 31) ^ n; return h; };\n\
                    export const slower = async () => spin(await FACTOR * 2e5);\nexport const same = () => spin(2e5);\n";
