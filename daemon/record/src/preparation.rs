@@ -43,7 +43,9 @@ impl Recorder<'_> {
     pub fn prepare_checkout(&self, mut side: Side, model: Option<&Ready>) -> Result<Ready, Error> {
         let (root, changed) = (side.sources.state.root.clone(), side.changed().to_vec());
         let unknown = Used::new(&root, &side.typed, None);
-        let used = model.map_or_else(|| unknown.clone(), Ready::used);
+        let mut used = model.map_or_else(|| unknown.clone(), Ready::used);
+        // Cargo builds these for the checkout too. They are old if it found them fresh, but they are never stale.
+        used.read.retain(|file| !model.is_some_and(|model| model.side.has_built(file)));
         let started = model.map_or_else(SystemTime::now, |model| model.side.created);
         let change = Change::new(&root, &changed, &used.read);
         let lend_lacking = |side: &mut Side, used: &Used, has_failed: bool| {

@@ -117,15 +117,18 @@ impl Side {
 
     /// Whether a path is in its tree, or was built for it alone.
     pub fn holds(&self, path: &Path) -> bool {
-        let is_built = self.build_folder.as_ref().is_some_and(|folder| path.starts_with(&folder.path));
-        is_built || path.starts_with(&self.root) || path.starts_with(self.scratch())
+        self.has_built(path) || path.starts_with(&self.root) || path.starts_with(self.scratch())
     }
 
     /// Whether a path from its root is no dependency's, and not in the folder that Cargo builds it in.
     pub fn is_own(&self, path: &Path) -> bool {
         let path = self.root.join(path);
-        is_source_under(&self.root, &path)
-            && self.build_folder.as_ref().is_none_or(|it| !path.starts_with(&it.path))
+        is_source_under(&self.root, &path) && !self.has_built(&path)
+    }
+
+    /// Whether a path, whole or from its root, is in the folder that Cargo builds this side in.
+    pub fn has_built(&self, path: &Path) -> bool {
+        self.build_folder.as_ref().is_some_and(|folder| self.root.join(path).starts_with(&folder.path))
     }
 
     /// What a build generates is ignored by git, and does not count.

@@ -195,7 +195,10 @@ const RUST: Suite = Suite {
 #[test]
 #[ignore = "needs cargo"]
 fn cargo_test() {
-    RUST.project().compares_like_with_like("cargo test -q");
+    let project = RUST.project();
+    project.compares_like_with_like("cargo test -q");
+    // This time Cargo finds the working tree's programs fresh.
+    project.compares_like_with_like("cargo test -q");
 }
 
 #[test]
