@@ -55,7 +55,8 @@ pub fn of(answer: &Answer) -> String {
 /// "One of 14 edits explains it". Nothing is said of the edits where nothing changed.
 fn edits(answer: &Answer, changes: &Changes) -> Option<String> {
     let Explained { by, of_all, is_partly, is_certain, taken_back } = answer.explained()?;
-    let has_changed = changes.whole.stands_out;
+    let of_benchmarks = answer.measured().and_then(|measured| measured.as_benchmarks());
+    let has_changed = of_benchmarks.unwrap_or(changes.whole).stands_out;
     let subject = match (by, of_all) {
         (_, 0)
             if answer.blame.as_ref().is_ok_and(|it| it.unread.is_empty())
