@@ -225,6 +225,10 @@ impl<'a> Recorder<'a> {
 }
 
 impl Runs<'_> {
+    pub fn needs_own_core(&self) -> bool {
+        self.steps.iter().filter_map(|step| step.harness.as_ref()).any(|it| it.needs_own_core())
+    }
+
     /// Runs the side with no profiler. Both runs of a pair have the same `turn`.
     pub fn time(
         &self,

@@ -32,6 +32,11 @@ pub(crate) trait Harness: Send + Sync {
     fn chooses_rounds_of(&self) -> Option<&str> {
         None
     }
+
+    /// Whether the time that it reports is wrong on a shared core, in a way that [`as_if_alone`] cannot correct.
+    fn needs_own_core(&self) -> bool {
+        false
+    }
 }
 
 impl Step {

@@ -181,6 +181,9 @@ impl<'a> Experiment<'a> {
         if timing::cores().is_empty() {
             return Ok(false);
         }
+        if self.profiled.side(1).needs_own_core() {
+            return Ok(self.take_turns("this benchmark harness measures wrongly on a shared core"));
+        }
         let needed: Option<f64> = sides.iter().map(|ready| ready.first_run.as_ref()?.usage.peak_bytes).sum();
         if needed.zip(activity::free_memory()).is_some_and(|(needed, free)| needed > free / 2.0) {
             return Ok(self.take_turns("together they would need much of the free memory"));

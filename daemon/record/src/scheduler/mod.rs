@@ -159,10 +159,12 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         (self.measured, self.is_work_known) = (Measured::new(self.timed.each_ref()), true);
         while let Some(measured) = &self.measured {
             let has_interval = self.pairs(self.may_run_at_once) >= FEWEST_PAIRS;
-            if has_interval && self.pairs_left(measured) == 0 {
+            let has_stretched_benchmark = measured.benchmarks().any(|(case, _)| case.needs_turns);
+            // Even if the budget is spent, since the gate cannot judge a benchmark that has no interval.
+            let lacks_turns = has_stretched_benchmark && self.pairs(false) < FEWEST_PAIRS;
+            if has_interval && !lacks_turns && self.pairs_left(measured) == 0 {
                 break;
             }
-            let has_stretched_benchmark = measured.benchmarks().any(|(case, _)| case.needs_turns);
             let of_total = match measured.as_benchmarks() {
                 Some(_) => self.pairs(false) < FEWEST_PAIRS || (measured.needs_turns && !measured.at_once),
                 None => measured.needs_turns,

@@ -1,6 +1,7 @@
 //! The scheduler on simulated programs and machines. Each true value is in the simulation's own settings.
 
 use flameline_analysis::Verdict;
+use flameline_model::{CaseKind, CaseStatus};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
@@ -109,7 +110,10 @@ impl Executor for Fake {
         });
         let [first, second] = pair.map(|usage| usage.wall_ms / 1e3);
         self.now += Duration::from_secs_f64(if cores.is_some() { first.max(second) } else { first + second });
-        let pair = pair.map(|usage| Observation { at_once: cores.is_some(), usage, cases: Vec::new() });
+        // If the question has a case, its harness reads the clock, which also runs while the other side has the core.
+        let observed =
+            |usage: Usage| Observation { at_once: cores.is_some(), usage, cases: vec![Some(usage.wall_ms)] };
+        let pair = pair.map(observed);
         Ok(Some(pair).filter(|_| cores.is_none() || !self.fails_at_once))
     }
 
@@ -223,6 +227,16 @@ fn the_budget_ends_it_but_three_pairs_and_the_profiles_asked_for_are_made() {
         Question { budget: Some(Duration::from_millis(1)), profiles: Profiles::Exactly(4), ..exact };
     assert!(fake.ask(&hurried).wall.cost.interval.is_some());
     assert_eq!((fake.pairs.len(), fake.profiles), (4, 4));
+}
+
+#[test]
+fn a_benchmark_that_sharing_a_core_stretches_gets_its_pairs_in_turns_when_the_budget_is_spent() {
+    let (kind, status) = (CaseKind::Benchmark, CaseStatus::Both);
+    let cases = [Case { name: "parse".into(), kind, status, resolution_ms: 0.0, rounds: Some(1) }];
+    let hurried = Question { budget: Some(Duration::from_millis(1)), cases: &cases, ..USUAL };
+    let measured = Fake { noise: [0.01, 0.002], ..Fake::new(1, slower(200.0)) }.ask(&hurried);
+    let interval = measured.as_benchmarks().unwrap().cost.interval.unwrap();
+    assert!(100.0 < interval.low && (interval.low..interval.high).contains(&200.0), "{interval:?}");
 }
 
 #[test]

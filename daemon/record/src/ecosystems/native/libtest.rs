@@ -101,8 +101,7 @@ impl Harness for Benchmark {
         (!plan.left_out.contains(&self.name)).then_some(command)
     }
 
-    /// The harness gives the median of samples of a millisecond, most of which no other program interrupts. It does not
-    /// say how many rounds it made, but it does nothing else.
+    /// The harness does not say how many rounds it made, but it does nothing else.
     fn cases(&self, output: &str, usage: &Usage) -> Vec<Reported> {
         let ms = output.lines().find_map(median_ms);
         vec![Reported {
@@ -116,6 +115,12 @@ impl Harness for Benchmark {
 
     fn chooses_rounds_of(&self) -> Option<&str> {
         Some(&self.name)
+    }
+
+    /// It reports the median of samples whose length it chooses. Sharing a core stretches the long ones, and not most of
+    /// the short ones.
+    fn needs_own_core(&self) -> bool {
+        true
     }
 }
 
