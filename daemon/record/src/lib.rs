@@ -16,6 +16,7 @@ mod build_folder;
 mod cases;
 mod collector;
 mod command;
+mod debug_build;
 mod ecosystems;
 mod ending;
 mod error;

@@ -122,6 +122,15 @@ impl Recorder<'_> {
         Ok(())
     }
 
+    /// Makes the side's debug build now, if it needs one, so that the budget does not pay for it.
+    pub fn build_for_profiler(&self, side: &Side) -> Result<(), Error> {
+        if let Some(build) = side.debug_build.as_ref().filter(|it| !it.is_made()) {
+            self.begin(&format!("Building {} for the profiler", side.title()))?;
+            build.steps(side, &self.observer).map_err(|cause| side.blamed(cause))?;
+        }
+        Ok(())
+    }
+
     /// A first run fills a tool's caches, and shows what the command starts and touches.
     fn try_out(&self, side: &Side) -> Result<(Option<Timed>, Work), Error> {
         if !self.needs_first_run() {

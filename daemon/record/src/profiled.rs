@@ -127,7 +127,7 @@ impl ProfiledSide<'_> {
         let (side, turn) = (self.runs.side, self.description.runs.len());
         let file = format!("run-{}.{}", turn + 1, profiler.extension());
         let kept = results.staged(self.folder).join(&file);
-        let (times, is_interrupted, sampled) = self.runs.with_run(turn, output, |run| {
+        let (times, is_interrupted, sampled) = self.runs.profile(turn, output, |run| {
             let (times, mut sampled) = (profiler.record(run)?, Sampled::default());
             sampled.add(&collector::read(profiler, run.profile)?);
             sampled.require_none_of_others(side, sides)?;

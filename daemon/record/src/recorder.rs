@@ -48,8 +48,7 @@ enum Profiling {
 pub(crate) struct Runs<'a> {
     pub side: &'a Side,
     steps: Vec<Step>,
-    /// As JSON.
-    plan: String,
+    plan: Plan,
     pub has_benchmarks: bool,
     /// What whoever opens the recording should know.
     pub warnings: Mutex<BTreeSet<String>>,
@@ -146,7 +145,7 @@ impl<'a> Recorder<'a> {
         Runs {
             side,
             steps: side.steps.iter().filter_map(|step| step.following(plan)).collect(),
-            plan: serde_json::json!(plan).to_string(),
+            plan: plan.clone(),
             has_benchmarks: !plan.rounds.is_empty(),
             warnings: Mutex::default(),
             exit_code,
@@ -237,26 +236,30 @@ impl Runs<'_> {
         output: Output,
         companion: &mut dyn Companion,
     ) -> Result<Timed, Error> {
-        self.with_run(turn, output, |run| timing::time(run, order, companion))
+        self.with_run(&self.steps, turn, output, |run| timing::time(run, order, companion))
     }
 
-    pub fn with_run<T>(
+    pub fn profile<T>(
         &self,
         turn: usize,
         output: Output,
         work: impl FnOnce(&Run) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let Self {
-            side,
-            ref steps,
-            ref warnings,
-            exit_code,
-            request,
-            observer,
-            is_compared,
-            is_launched,
-            ..
-        } = *self;
+        let Some(build) = &self.side.debug_build else {
+            return self.with_run(&self.steps, turn, output, work);
+        };
+        let steps = build.steps(self.side, self.observer)?.iter().filter_map(|it| it.following(&self.plan));
+        self.with_run(&Vec::from_iter(steps), turn, output, work)
+    }
+
+    fn with_run<T>(
+        &self,
+        steps: &[Step],
+        turn: usize,
+        output: Output,
+        work: impl FnOnce(&Run) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let Self { side, ref warnings, exit_code, request, observer, is_compared, is_launched, .. } = *self;
         let folder = tempfile::tempdir_in(side.scratch()).at(side.scratch())?;
         let (scratch, profile) = (folder.path(), &folder.path().join("profile"));
         let run = Run {
@@ -274,7 +277,8 @@ impl Runs<'_> {
             observer,
         };
         let cases = run.cases_folder();
-        fs::create_dir(&cases).and_then(|()| fs::write(cases.join("plan.json"), &self.plan)).at(&cases)?;
+        let plan = serde_json::json!(self.plan).to_string();
+        fs::create_dir(&cases).and_then(|()| fs::write(cases.join("plan.json"), plan)).at(&cases)?;
         work(&run)
     }
 }

@@ -7,6 +7,7 @@ use std::time::SystemTime;
 
 use crate::build_folder::BuildFolder;
 use crate::command::CommandLine;
+use crate::debug_build::DebugBuild;
 use crate::file_kinds::is_source_under;
 use crate::lease::Lease;
 use crate::sources::Sources;
@@ -25,6 +26,8 @@ pub(crate) struct Side {
     pub build: Option<String>,
     /// What a run consists of, once the side is built.
     pub steps: Vec<Step>,
+    /// Present if `steps` lack what a profiler needs.
+    pub debug_build: Option<DebugBuild>,
     pub build_folder: Option<BuildFolder>,
     /// Before its files were read or checked out.
     pub created: SystemTime,
@@ -55,6 +58,7 @@ impl Side {
             command,
             build,
             steps: Vec::new(),
+            debug_build: None,
             build_folder: None,
             created,
             files: OnceLock::new(),
@@ -83,6 +87,7 @@ impl Side {
             command,
             build,
             steps: Vec::new(),
+            debug_build: None,
             build_folder: None,
             created,
             files: OnceLock::new(),

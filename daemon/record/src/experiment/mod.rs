@@ -86,6 +86,9 @@ impl<'a> Experiment<'a> {
         if let Some(wanted) = &request.case {
             agreement = agreement.narrowed(recorder, sides, wanted)?;
         }
+        if goal.profiles != Wanted::Nothing && recorder.profiler().is_ok() {
+            sides.iter().rev().try_for_each(|ready| recorder.build_for_profiler(&ready.side))?;
+        }
         let mut experiment = Self::new(recorder, sides, agreement, results, goal)?;
         experiment.may_run_at_once =
             !request.in_turns && !request.is_server() && experiment.may_run_at_once()?;

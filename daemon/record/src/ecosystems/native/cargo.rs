@@ -29,38 +29,72 @@ pub(super) fn action(command: &CommandLine) -> Option<usize> {
     subcommand(command).filter(|&at| ["run", "r", "test", "t", "bench"].contains(&&*command.arguments()[at]))
 }
 
-/// Cargo with its `first` arguments, set to build with debug information into a folder of the side's own. The caller
-/// adds its `own` options, which name a profile with `profile_option`.
+/// How the programs are compiled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Settings {
+    AsTyped,
+    WithDebugInformation,
+}
+
+/// The arguments that are not for the program.
+fn own_arguments(command: &CommandLine) -> &[String] {
+    command.arguments().split(|word| word == "--").next().unwrap_or_default()
+}
+
+/// Whether the command asks for another profile than Cargo's unoptimised default.
+pub(super) fn is_optimised(command: &CommandLine) -> bool {
+    let own = own_arguments(command);
+    let profile = value_of(own, "--profile").or_else(|| value_of(own, "--cargo-profile"));
+    action(command).is_some_and(|at| own[at] == "bench")
+        || own.iter().any(|word| word == "--release" || word == "-r")
+        || profile.is_some_and(|name| name != "dev" && name != "test")
+}
+
+/// A side that is built again keeps its folder, so that only what changed is compiled.
+pub(super) fn take_build_folder(side: &mut Side) -> Result<(), Error> {
+    if side.build_folder.is_none() {
+        let target = match value_of(own_arguments(&side.command), "--target-dir") {
+            Some(given) => side.typed.folder.join(given),
+            None => {
+                target_folder(&side.typed, value_of(side.typed.arguments(), "--manifest-path").as_deref())
+                    .unwrap_or_else(|| side.scratch().to_owned())
+            }
+        };
+        let checked_out = side.twin.as_ref().map(|_| side.created);
+        side.build_folder = Some(BuildFolder::take(&target, &side.root, checked_out)?);
+    }
+    Ok(())
+}
+
+/// Cargo with its `first` arguments, set to build into the side's folder. The caller adds its `own` options, which name
+/// a profile with `profile_option`.
 pub(super) fn building(
-    side: &mut Side,
+    side: &Side,
+    settings: Settings,
     first: &[String],
     own: &mut Vec<String>,
     profile_option: &str,
 ) -> Result<Command, Error> {
-    let target = match take_option(own, "--target-dir") {
-        Some(given) => side.typed.folder.join(given),
-        None => target_folder(&side.typed, value_of(side.typed.arguments(), "--manifest-path").as_deref())
-            .unwrap_or_else(|| side.scratch().to_owned()),
-    };
-    // A side that is built again keeps its folder, so that only what changed is compiled.
-    let checked_out = side.twin.as_ref().map(|_| side.created);
-    let taken =
-        side.build_folder.take().map_or_else(|| BuildFolder::take(&target, &side.root, checked_out), Ok)?;
-    let folder = side.build_folder.insert(taken).path.clone();
-
+    take_option(own, "--target-dir");
+    let mut folder = side.build_folder.as_ref().expect("the side has taken a folder").path.clone();
     let mut cargo = side.command.launch()?;
-    cargo.args(first).env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
-    // Line tables alone would leave an inlined function without its module's name.
-    for profile in
-        ["dev", "release", "test", "bench"].map(String::from).into_iter().chain(value_of(own, profile_option))
-    {
-        cargo.args(["debug=1", "strip=false"].map(|setting| format!("--config=profile.{profile}.{setting}")));
+    cargo.args(first);
+    if settings == Settings::AsTyped {
+        folder.push("as-typed");
+    } else {
+        // Line tables alone would leave an inlined function without its module's name.
+        let usual = ["dev", "release", "test", "bench"].map(String::from);
+        for profile in usual.into_iter().chain(value_of(own, profile_option)) {
+            cargo.args(["debug=1", "strip=false"].map(|it| format!("--config=profile.{profile}.{it}")));
+        }
     }
+    cargo.env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
     Ok(cargo)
 }
 
 pub(super) fn programs(
-    side: &mut Side,
+    side: &Side,
+    settings: Settings,
     at: usize,
     observer: &Arc<dyn Observer>,
 ) -> Result<Vec<CommandLine>, Error> {
@@ -69,7 +103,7 @@ pub(super) fn programs(
     let (own, for_program) =
         after.split_at(after.iter().position(|word| word == "--").unwrap_or(after.len()));
     let mut own = own.to_vec();
-    let mut cargo = building(side, before, &mut own, "--profile")?;
+    let mut cargo = building(side, settings, before, &mut own, "--profile")?;
     let configured = Configured::new(&command, value_of(&own, "--target"))?;
     configured.replace_runner(&mut cargo, &runner.words()?);
     let chooses = |word: &String| TARGET_FLAGS.split(' ').any(|flag| word.split('=').next() == Some(flag));

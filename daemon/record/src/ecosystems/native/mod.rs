@@ -18,10 +18,12 @@ use flameline_symbols::Language;
 use super::ecosystem::{Ecosystem, Program};
 use crate::collector::Profiler;
 use crate::command::CommandLine;
+use crate::debug_build::DebugBuild;
 use crate::error::{At, Error};
 use crate::request::Observer;
 use crate::side::Side;
 use crate::steps::Step;
+use cargo::Settings;
 
 pub(crate) const PERF: Profiler = &perf::Perf;
 
@@ -46,28 +48,45 @@ impl Ecosystem for Native {
         is_compared: bool,
         observer: &Arc<dyn Observer>,
     ) -> Result<Option<Vec<Step>>, Error> {
-        if let Some(at) = nextest::action(&side.command) {
-            return Ok(Some(vec![nextest::step(side, at, observer)?]));
-        }
-        let Some(at) = cargo::action(&side.command) else {
+        if self.builds(&side.command).is_none() {
             let program = side.command.program().ok().and_then(|it| dunce::canonicalize(it).ok());
             let is_harness = is_compared && program.is_some_and(|it| has_google_benchmark(side, &it));
             let steps = is_harness.then(|| google_benchmark::steps(side)).transpose()?;
             return Ok(steps.filter(|steps| !steps.is_empty()));
-        };
-        let action = side.command.arguments()[at].clone();
-        let programs = cargo::programs(side, at, observer)?;
-        let mut steps = Vec::new();
-        for program in programs.iter().filter(|_| is_compared) {
-            steps.extend(with_cases(program.clone(), &action, side.scratch())?);
         }
-        Ok(Some(if steps.is_empty() { programs.into_iter().map(Step::plain).collect() } else { steps }))
+        cargo::take_build_folder(side)?;
+        side.debug_build = (is_compared && cargo::is_optimised(&side.command)).then(|| {
+            DebugBuild::new(|side, observer| {
+                built_by_cargo(side, Settings::WithDebugInformation, true, observer)
+            })
+        });
+        let settings =
+            if side.debug_build.is_some() { Settings::AsTyped } else { Settings::WithDebugInformation };
+        built_by_cargo(side, settings, is_compared, observer).map(Some)
     }
 
     /// Google Benchmark counts CPU time, so it does no less when it is slowed down.
     fn hides_its_rounds(&self, side: &Side, program: &Path) -> bool {
         has_google_benchmark(side, program)
     }
+}
+
+fn built_by_cargo(
+    side: &Side,
+    settings: Settings,
+    is_compared: bool,
+    observer: &Arc<dyn Observer>,
+) -> Result<Vec<Step>, Error> {
+    if let Some(at) = nextest::action(&side.command) {
+        return Ok(vec![nextest::step(side, settings, at, observer)?]);
+    }
+    let at = cargo::action(&side.command).expect("Cargo builds the command");
+    let programs = cargo::programs(side, settings, at, observer)?;
+    let mut steps = Vec::new();
+    for program in programs.iter().filter(|_| is_compared) {
+        steps.extend(with_cases(program.clone(), &side.command.arguments()[at], side.scratch())?);
+    }
+    Ok(if steps.is_empty() { programs.into_iter().map(Step::plain).collect() } else { steps })
 }
 
 /// A program of Cargo's may have any harness, or none. Its file tells which.

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use flameline_model::{CaseKind, Usage};
 use serde_json::Value;
 
-use super::{cargo, libtest};
+use super::cargo::{self, Settings};
+use super::libtest;
 use crate::cases::{Plan, Reported};
 use crate::command::{CommandLine, take_option};
 use crate::error::At;
@@ -43,7 +44,12 @@ pub(super) fn action(command: &CommandLine) -> Option<usize> {
     (is_run && !command.words.iter().any(|it| it.starts_with("--archive-file"))).then_some(at)
 }
 
-pub(super) fn step(side: &mut Side, at: usize, observer: &Arc<dyn Observer>) -> Result<Step, Error> {
+pub(super) fn step(
+    side: &Side,
+    settings: Settings,
+    at: usize,
+    observer: &Arc<dyn Observer>,
+) -> Result<Step, Error> {
     let mut command = side.command.clone();
     let mut options = command.words.split_off(at + 3);
     let last = options.split_off(options.iter().position(|word| word == "--").unwrap_or(options.len()));
@@ -55,16 +61,17 @@ pub(super) fn step(side: &mut Side, at: usize, observer: &Arc<dyn Observer>) -> 
 
     let before = &command.arguments()[..at];
     let list = [before, &["nextest".into(), "list".into()]].concat();
-    let mut list = cargo::building(side, &list, &mut build, "--cargo-profile")?;
+    let mut list = cargo::building(side, settings, &list, &mut build, "--cargo-profile")?;
     list.args(&build).args(["--list-type=binaries-only", "--message-format=json"]);
     let mut metadata = command.launch()?;
     metadata.args(before).args(["metadata", "--format-version=1", "--no-deps"]);
     metadata.args(take_option(&mut build, "--manifest-path").map(|path| format!("--manifest-path={path}")));
+    let saved = |option: &str| side.scratch().join(format!("{option}-{}", settings as u8));
     for (option, tool) in [("binaries-metadata", list), ("cargo-metadata", metadata)] {
-        let path = save_output(tool, side.scratch().join(option), side, observer)?;
+        let path = save_output(tool, saved(option), side, observer)?;
         command.words.push(format!("--{option}={}", path.display()));
     }
-    let listed = side.scratch().join("binaries-metadata");
+    let listed = saved("binaries-metadata");
     let listed: Value = serde_json::from_slice(&fs::read(&listed).at(&listed)?).at(&listed)?;
     let binaries =
         listed["rust-binaries"].as_object().into_iter().flat_map(|it| it.keys().cloned()).collect();

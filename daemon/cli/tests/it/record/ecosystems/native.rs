@@ -45,6 +45,24 @@ fn a_cargo_example_that_is_not_committed() {
 }
 
 #[test]
+#[ignore = "needs cargo, perf events"]
+fn an_optimised_program_is_timed_as_typed_and_profiled_with_debug_information() {
+    let project = with_cargo();
+    let script = r#"fn main() { println!("cargo:rustc-env=HAS_DEBUG={}", std::env::var("DEBUG").unwrap()) }"#;
+    // Only the timed runs show peak memory, and only debug information names the inlined `parse`.
+    let main = r#"fn main() {
+        let _held = std::hint::black_box(vec![1_u8; if env!("HAS_DEBUG") == "true" { 0 } else { 64 << 20 }]);
+        shop::work()
+    }"#;
+    project.write("build.rs", script);
+    project.write("src/main.rs", main);
+    project.run("git add build.rs src/main.rs && git commit -qm script").text();
+    project.finds("parse", "-- cargo run --release");
+    let memory = &project.run("flameline delta --json").json()["measured"]["peak_memory"];
+    assert!(["baseline", "current"].iter().all(|side| memory[side].as_f64().unwrap() > 64e6), "{memory}");
+}
+
+#[test]
 #[ignore = "needs make, cc, perf events"]
 fn make_that_builds_and_runs() {
     let project = slowed(("app.c", C), &[("Makefile", "bench:\n\tcc -O2 -g app.c -o app\n\t./app\n")]);
