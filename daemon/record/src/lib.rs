@@ -16,7 +16,6 @@ mod build_folder;
 mod cases;
 mod collector;
 mod command;
-mod debug_build;
 mod ecosystems;
 mod ending;
 mod error;

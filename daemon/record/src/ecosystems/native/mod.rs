@@ -18,10 +18,9 @@ use flameline_symbols::Language;
 use super::ecosystem::{Ecosystem, Program};
 use crate::collector::Profiler;
 use crate::command::CommandLine;
-use crate::debug_build::DebugBuild;
 use crate::error::{At, Error};
 use crate::request::Observer;
-use crate::side::Side;
+use crate::side::{DebugBuild, Side};
 use crate::steps::Step;
 use cargo::Settings;
 
