@@ -91,7 +91,7 @@ describeInEditor("Compare with HEAD", () => {
     await editor.expectStatus("HEAD → working tree");
     await expect
       .poll(() => editor.sideBar.textContent())
-      .toMatch(/\d+% slower.*suspect.*main\.js.*A profile would show/);
+      .toMatch(/\d+% slower.*The one edit explains it.*main\.js:3.*proven/);
     await editor.command("Flameline: Show Flame Graph");
     await editor.webview.getByText("would show which functions and edits hold the cost").waitFor();
   });

@@ -192,7 +192,7 @@ fn the_time_of_a_helper_program_lands_on_no_function_that_did_not_change() {
     );
     let project = Project::commit(&[("main.js", &main), ("helper.pl", &helper.replace("ROUNDS", "1"))]);
     project.write("helper.pl", &helper.replace("ROUNDS", "4"));
-    let (code, report) = project.checked("-- node main.js");
+    let (code, report) = project.checked("--no-proof -- node main.js");
     assert_eq!((code, &report["culprits"]), (Some(1), &json!([])), "{report:#}");
     assert_has(&report, "printed", "work that the profiler does not see");
     assert_has(&report, "printed", "The suspect is `helper.pl:1`");
@@ -312,6 +312,9 @@ fn with_no_profile_an_edit_in_a_function_is_as_much_a_suspect_as_any() {
     };
     let project = Project::commit(&[("main.js", &main("a", 1))]);
     project.write("main.js", &main("b", 9));
-    let (_, report) = project.checked("--profiler none -- node main.js");
+    let (_, report) = project.checked("--profiler none --no-proof -- node main.js");
     assert_has(&report, "printed", "The suspects are `main.js:1`, `main.js:4`.");
+    let (_, proven) = project.checked("--profiler none -- node main.js");
+    assert_has(&proven, "headline", "One of 2 edits explains it");
+    assert_has(&proven, "printed", "\nmain.js:4, in spin");
 }
