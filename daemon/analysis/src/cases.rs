@@ -1,7 +1,7 @@
 //! Each test and benchmark of a recording, compared with itself.
 
 use flameline_model::{Case, CaseKind, CaseStatus, Observation, Observations};
-use flameline_stats::{Effect, Test, discoveries, mean};
+use flameline_stats::{ERROR_RATE, Effect, Test, discoveries, mean};
 use rustc_hash::FxHashSet;
 
 use crate::ratio::{centred, pairs};
@@ -27,6 +27,8 @@ pub struct CaseChange {
     pub difference: Option<Difference>,
     /// Only pairs in turns can tell its time.
     pub needs_turns: bool,
+    /// Tested alone it would have changed, but that is not confirmed among all the cases.
+    pub is_in_doubt: bool,
 }
 
 /// One case's pairs that count.
@@ -64,9 +66,9 @@ pub(crate) fn compare(sides: [&Observations; 2]) -> Vec<CaseChange> {
     // A few benchmarks are not made harder to confirm by a thousand tests beside them.
     for kind in [CaseKind::Test, CaseKind::Benchmark] {
         let test = |(case, timed): (&Case, &Option<Timed>)| match timed {
-            Some(Timed { effect, levels, least_margin, .. }) if case.kind == kind => Test {
-                p_value: effect.variance.p_value((effect.estimate.abs() - least_margin).max(0.0)),
-                weight: if kind == CaseKind::Test { levels.combined().sqrt() } else { 1.0 },
+            Some(timed) if case.kind == kind => Test {
+                p_value: timed.p_value(),
+                weight: if kind == CaseKind::Test { timed.levels.combined().sqrt() } else { 1.0 },
             },
             _ => Test { p_value: 1.0, weight: 0.0 },
         };
@@ -76,6 +78,7 @@ pub(crate) fn compare(sides: [&Observations; 2]) -> Vec<CaseChange> {
     let change = |((case, timed), is_found): ((&Case, Option<Timed>), bool)| CaseChange {
         case: case.clone(),
         needs_turns: timed.as_ref().is_some_and(|it| it.needs_turns),
+        is_in_doubt: !is_found && timed.as_ref().is_some_and(|it| it.p_value() < ERROR_RATE),
         difference: timed.map(|it| it.difference(is_found)),
     };
     let mut changes = Vec::from_iter(cases.iter().zip(timed).zip(is_found).map(change));
@@ -154,6 +157,11 @@ impl Timed {
             }
         };
         Some(Self { levels, effect, least_margin, pairs: counted.len(), needs_turns })
+    }
+
+    /// Of a change beyond the least margin.
+    fn p_value(&self) -> f64 {
+        self.effect.variance.p_value((self.effect.estimate.abs() - self.least_margin).max(0.0))
     }
 
     /// An interval is for this case alone, while the verdict allows for all that were tested.

@@ -16,6 +16,9 @@ use crate::error::Error;
 
 /// The fewest pairs of one kind that give an interval.
 const FEWEST_PAIRS: usize = 3;
+/// Three pairs show so little of the scatter that even a large change of one case among many is not confirmed. A case
+/// that is in doubt gets up to this many.
+const PAIRS_TO_SETTLE: usize = 6;
 /// More would narrow no interval, and only make the recording large.
 const MOST_PAIRS: usize = 1000;
 /// No one benchmark has to be more precise than this, in points. The first is enough for the default limit. The second
@@ -163,7 +166,9 @@ impl<'a, E: Executor> Scheduler<'a, E> {
             // Even if the budget is spent, since the gate cannot judge a benchmark that has no interval.
             let lacks_turns = has_stretched_benchmark && self.pairs(false) < FEWEST_PAIRS;
             if has_interval && !lacks_turns && self.pairs_left(measured) == 0 {
-                break;
+                let Some(at_once) = self.pair_to_settle(measured) else { break };
+                self.add_pair(at_once)?;
+                continue;
             }
             let of_total = match measured.as_benchmarks() {
                 Some(_) => self.pairs(false) < FEWEST_PAIRS || (measured.needs_turns && !measured.at_once),
@@ -276,6 +281,15 @@ impl<'a, E: Executor> Scheduler<'a, E> {
         let for_profiles = (self.profile_time * self.profiles_left() as u32).min(self.budget() / 2);
         let time = self.budget().saturating_sub(self.executor.elapsed() + for_profiles);
         needed.min(time.div_duration_f64(self.pair_time)) as usize
+    }
+
+    /// The kind of pair that a case in doubt needs, if any. A verdict matters more than its explanation, so this may use
+    /// the time that is kept for the profiles and the proof.
+    fn pair_to_settle(&self, measured: &Measured) -> Option<bool> {
+        let fits = self.executor.elapsed() + self.pair_time <= self.whole_budget;
+        let in_doubt = measured.cases.iter().filter(|case| case.is_in_doubt && fits);
+        let mut kinds = in_doubt.map(|case| self.may_run_at_once && !case.needs_turns);
+        kinds.find(|&at_once| self.pairs(at_once) < PAIRS_TO_SETTLE)
     }
 
     /// The profiles a side that are sure to be wanted still.

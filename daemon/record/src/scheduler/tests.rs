@@ -39,6 +39,8 @@ struct Fake {
     /// The profiles a side that explain the change, or `None` if the profiler fails.
     profiles_needed: Option<usize>,
     fails_at_once: bool,
+    /// Each case's time in a run. By default there is one, and its harness reads the clock.
+    cases: fn(&mut Fake, usize, Usage) -> Vec<Option<f64>>,
     /// The user interrupts it in place of this step.
     last_step: usize,
     steps: usize,
@@ -58,6 +60,7 @@ impl Fake {
             profiles: 0,
             profiles_needed: Some(0),
             fails_at_once: false,
+            cases: |_, _, usage| vec![Some(usage.wall_ms)],
             last_step: usize::MAX,
             steps: 0,
         }
@@ -110,10 +113,11 @@ impl Executor for Fake {
         });
         let [first, second] = pair.map(|usage| usage.wall_ms / 1e3);
         self.now += Duration::from_secs_f64(if cores.is_some() { first.max(second) } else { first + second });
-        // If the question has a case, its harness reads the clock, which also runs while the other side has the core.
-        let observed =
-            |usage: Usage| Observation { at_once: cores.is_some(), usage, cases: vec![Some(usage.wall_ms)] };
-        let pair = pair.map(observed);
+        let pair = [0, 1].map(|side| Observation {
+            at_once: cores.is_some(),
+            usage: pair[side],
+            cases: (self.cases)(self, side, pair[side]),
+        });
         Ok(Some(pair).filter(|_| cores.is_none() || !self.fails_at_once))
     }
 
@@ -237,6 +241,23 @@ fn a_benchmark_that_sharing_a_core_stretches_gets_its_pairs_in_turns_when_the_bu
     let measured = Fake { noise: [0.01, 0.002], ..Fake::new(1, slower(200.0)) }.ask(&hurried);
     let interval = measured.as_benchmarks().unwrap().cost.interval.unwrap();
     assert!(100.0 < interval.low && (interval.low..interval.high).contains(&200.0), "{interval:?}");
+}
+
+#[test]
+fn one_slow_test_among_a_thousand_is_confirmed_though_three_pairs_settle_the_whole() {
+    let (kind, status) = (CaseKind::Test, CaseStatus::Both);
+    let test = |at: usize| Case { name: at.to_string(), kind, status, resolution_ms: 0.0, rounds: None };
+    let tests = Vec::from_iter((0..1000).map(test));
+    // Each takes 10 ms and varies by 3%. The first one takes twice as long on the current side.
+    let cases = |fake: &mut Fake, side: usize, _| {
+        let ms = |at: usize| if (at, side) == (0, 1) { 20.0 } else { 10.0 };
+        Vec::from_iter((0..1000).map(|at| Some(ms(at) * fake.factor(0.03))))
+    };
+    for seed in 0..5 {
+        let question = Question { cases: &tests, precision: &|_| 50.0, ..USUAL };
+        let measured = Fake { cases, ..Fake::new(seed, slower(1.0)) }.ask(&question);
+        assert_eq!(Vec::from_iter(measured.risen_cases().map(|(it, _)| &*it.case.name)), ["0"], "{seed}");
+    }
 }
 
 #[test]
