@@ -70,11 +70,16 @@ impl Speedscope {
         let interval =
             self.threads.iter().find_map(|thread| thread.weights.first().copied()).unwrap_or(interval);
         let (running, on_top) = (self.by_leaf(), all.by_leaf());
-        // A thread that waits for a core counts as running, so on a busy machine the samples outweigh the CPU time.
-        let scale = cpu_seconds.map_or(1.0, |cpu| (cpu / running.values().sum::<f64>()).clamp(0.01, 1.0));
+        let is_wait = |leaf: &Frame| {
+            on_top.get(leaf).is_some_and(|all| running.get(leaf).unwrap_or(&0.0) < &(MOSTLY_IDLE * all))
+        };
+        // py-spy wakes a sleeping thread to read it, and may find it still running at the next sample.
+        let excess = cpu_seconds.map_or(0.0, |cpu| self.seconds() - cpu);
+        self.thin_out(excess.min(seconds), is_wait);
+        // A thread that waits for a core counts as running too, so on a busy machine all samples outweigh the CPU time.
+        let scale = cpu_seconds.map_or(1.0, |cpu| (cpu / self.seconds()).clamp(0.01, 1.0));
         let interval = interval * scale;
         self.threads.iter_mut().flat_map(|thread| &mut thread.weights).for_each(|weight| *weight *= scale);
-        let is_wait = |leaf: &Frame| running.get(leaf).unwrap_or(&0.0) < &(MOSTLY_IDLE * on_top[leaf]);
         let mut by_rank: [Vec<_>; 3] = Default::default();
         for thread in &all.threads {
             for (stack, &weight) in thread.samples.iter().zip(&thread.weights) {
@@ -175,6 +180,28 @@ impl Speedscope {
         &mut self.threads[at]
     }
 
+    fn seconds(&self) -> f64 {
+        self.threads.iter().flat_map(|thread| &thread.weights).sum()
+    }
+
+    /// Removes up to so many `seconds` of samples, evenly from those whose top frame is chosen.
+    fn thin_out(&mut self, seconds: f64, is_chosen: impl Fn(&Frame) -> bool) {
+        let chosen: f64 = self.by_leaf().iter().filter(|(leaf, _)| is_chosen(leaf)).map(|(_, it)| it).sum();
+        let (part, mut owed) = ((seconds / chosen).clamp(0.0, 1.0), 0.0);
+        let mut is_kept = |(stack, weight): &(Vec<usize>, f64)| {
+            if !stack.last().is_some_and(|&leaf| is_chosen(&self.frames[leaf])) {
+                return true;
+            }
+            owed += part * weight;
+            let is_removed = owed >= weight / 2.0;
+            owed -= if is_removed { *weight } else { 0.0 };
+            !is_removed
+        };
+        for Thread { samples, weights, .. } in &mut self.threads {
+            (*samples, *weights) = samples.drain(..).zip(weights.drain(..)).filter(&mut is_kept).unzip();
+        }
+    }
+
     fn by_leaf(&self) -> HashMap<Frame, f64> {
         let mut weights = vec![0.0; self.frames.len()];
         for (stack, weight) in
@@ -213,5 +240,16 @@ mod tests {
         };
         let stacks: Vec<_> = running.threads.iter().flat_map(|thread| &thread.samples).map(names).collect();
         assert_eq!(stacks, ["work", "nap;(waiting)", "nap;(waiting)"]);
+    }
+
+    #[test]
+    fn a_sleep_that_seems_to_run_takes_no_time_from_the_work() {
+        // The process worked for 2 s and slept for 10 s. Two samples of the sleep were taken for running.
+        let (work, nap): (&[usize], &[usize]) = (&[0, 1], &[0, 2]);
+        let mut running = profile(&[("MainThread", &[work, nap, work, nap])]);
+        let all = profile(&[("MainThread", &[&[work; 2][..], &[nap; 10]].concat())]);
+        running.add_waiting(&all, 10.0, Some(2.0), 1.0);
+        let seconds = |name: &str| running.by_leaf()[&Frame { name: name.into(), ..Frame::default() }];
+        assert_eq!(["work", "nap", "(waiting)"].map(seconds), [2.0, 0.0, 10.0]);
     }
 }
