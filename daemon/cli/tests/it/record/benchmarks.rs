@@ -78,11 +78,15 @@ fn a_long_warm_up_does_not_shrink_the_change() {
     );
 }
 
+const NODE: (&str, &str) = (
+    "shop.mjs",
+    "const spin = (n) => { let h = 1; while (n--) h = Math.imul(h, 31) ^ n; return h; };\n\
+     export const slower = async () => spin(await FACTOR * 2e5);\nexport const same = () => spin(2e5);\n",
+);
+
 fn in_node(file: (&str, &str), command: &str) {
-    let library = "const spin = (n) => { let h = 1; while (n--) h = Math.imul(h, 31) ^ n; return h; };\n\
-                   export const slower = async () => spin(await FACTOR * 2e5);\nexport const same = () => spin(2e5);\n";
     let main = format!("import {{ slower, same }} from './shop.mjs';\n{}", file.1);
-    let project = slowed(("shop.mjs", library), &[(file.0, &main), ("package.json", "{}")]);
+    let project = slowed(NODE, &[(file.0, &main), ("package.json", "{}")]);
     project.borrow(&own_packages());
     project.compares_by_the_round(command);
 }
@@ -92,6 +96,20 @@ fn in_node(file: (&str, &str), command: &str) {
 fn tinybench() {
     let main = "import { Bench } from 'tinybench';\nawait new Bench({ time: 100 }).add('slower', slower).add('same', same).run();\n";
     in_node(("bench.mjs", main), "node bench.mjs");
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_harness_that_only_a_subfolder_installs() {
+    let main = "import { Bench } from 'tinybench';\nimport { slower, same } from '../shop.mjs';\n\
+                await new Bench({ time: 100 }).add('slower', slower).add('same', same).run();\n";
+    let others = [("bench/all.mjs", main), ("bench/package.json", "{}"), (".gitignore", "node_modules\n")];
+    let project = slowed(NODE, &others);
+    let harness = own_packages().join("tinybench");
+    project
+        .run(&format!("mkdir bench/node_modules && cp -R '{}' bench/node_modules", harness.display()))
+        .text();
+    project.compares_by_the_round("node bench/all.mjs");
 }
 
 #[test]

@@ -2,12 +2,14 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use crate::Error;
 use crate::ecosystems::v8::CASES_FOLDER;
 use crate::error::At;
 use crate::run::Run;
+use crate::side::Side;
 
 const SCRIPTS: [(&str, &str); 7] = [
     ("index.cjs", include_str!("index.cjs")),
@@ -30,12 +32,19 @@ pub(super) fn load(command: &mut Command, run: &Run, mut options: OsString) -> R
             SCRIPTS.iter().try_for_each(|(name, text)| fs::write(folder.join(name), text)).at(&folder)?;
         }
         options.push(format!(" --require {}", super::quoted(&folder.join(SCRIPTS[0].0))));
-        let folders = || run.side.command.folder.ancestors().map(|folder| folder.join("node_modules"));
-        let installed = HARNESSES.into_iter().filter(|name| folders().any(|it| it.join(name).exists()));
-        command.env("FLAMELINE_HARNESSES", Vec::from_iter(installed).join(" "));
+        command.env("FLAMELINE_HARNESSES", installed_harnesses(run.side).join(" "));
     }
     if !options.is_empty() {
         command.env("NODE_OPTIONS", options);
     }
     Ok(())
+}
+
+/// Benchmarks are often a package of their own, below the folder that the command runs in.
+fn installed_harnesses(side: &Side) -> Vec<&'static str> {
+    let packages = side.files().iter().filter_map(|file| file.strip_suffix("package.json"));
+    let above = side.command.folder.ancestors().map(Path::to_owned);
+    let folders = Vec::from_iter(above.chain(packages.map(|folder| side.root.join(folder))));
+    let is_installed = |name: &&str| folders.iter().any(|it| it.join("node_modules").join(name).exists());
+    HARNESSES.into_iter().filter(is_installed).collect()
 }
