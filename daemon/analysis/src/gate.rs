@@ -1,9 +1,10 @@
 //! The gate: whether the change cost more than the user allows.
 
+use flameline_model::Work;
 use serde::Serialize;
 
 use crate::cost::Rise;
-use crate::{CaseChange, Comparison, Culprit, Difference, Evidence, Normalize, Verdict};
+use crate::{CaseChange, Comparison, Culprit, Difference, Evidence, Measured, Normalize, Verdict};
 
 /// In per cent of the baseline's total.
 pub const DEFAULT_LIMIT: f64 = 5.0;
@@ -159,8 +160,10 @@ impl Gate {
         };
         let benchmarks = comparison.cases().iter().enumerate().filter_map(of_benchmark).collect();
         let gate = Self { limits, functions, benchmarks, whole, memory };
-        match comparison.measured().and_then(|measured| measured.blind_spot.clone()) {
-            Some(sentence) if gate.decision() != Decision::Failed => Err(GateError::BlindSpot(sentence)),
+        match comparison.measured().filter(|_| gate.decision() != Decision::Failed) {
+            // The profiles of a fixed time may show only a part of the rise.
+            Some(Measured { work: Work::Unknown, .. }) => Err(GateError::UnknownWork),
+            Some(Measured { blind_spot: Some(sentence), .. }) => Err(GateError::BlindSpot(sentence.clone())),
             _ => Ok(gate),
         }
     }

@@ -40,8 +40,9 @@ impl Changes {
         let widespread = widespread::find(numbers, &first.charged, &first.judge);
         let mut changes =
             Self::find(numbers, if widespread.is_empty() { first } else { charge(widespread) }, None);
-        // If everything got slower alike, a run of fixed length has the same profile.
-        changes.is_work_unknown |= is_timed && !changes.whole.stands_out;
+        // If all the benchmark's code got slower alike, a run of fixed length has the same profile, but for less time in
+        // the harness. That looks like a gain, so only a rise is believed.
+        changes.is_work_unknown |= is_timed && !(changes.whole.stands_out && changes.whole.rose());
         if changes.is_work_unknown {
             changes.whole.cost.verdict = Verdict::Unknown;
         }

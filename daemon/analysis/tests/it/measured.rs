@@ -166,6 +166,13 @@ fn a_fixed_time_passes_no_gate_but_can_fail_it() {
     assert_eq!(Gate::new(&compare(timed(even), timed(even)), Limits::default()), Err(GateError::UnknownWork));
     // Half the rounds, so `f` would have 6,000 samples for the baseline's 1,000.
     assert_eq!(answer(&compare(timed(even), timed(slower))), "f +100, all +100");
+    let gate =
+        |current, limit| Gate::new(&compare(timed(even), timed(current)), Limits::new(Some(limit), None));
+    assert_eq!(gate(slower, 5.0).map(|it| it.decision()), Ok(Decision::Failed));
+    assert_eq!(gate(slower, 1000.0), Err(GateError::UnknownWork));
+    // `f` is the harness. All else takes twice as long, so there are fewer rounds and `f` seems to have got faster.
+    let fewer_rounds = "^f|a.js|1 556\n^w|a.js|9 1111\n^x|a.js|19 1111\n^y|a.js|29 1111\n^z|a.js|39 1111";
+    assert!(compare(timed(even), timed(fewer_rounds)).is_work_unknown());
 }
 
 #[test]
