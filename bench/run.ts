@@ -9,6 +9,7 @@ import { main } from "../scripts/lib/run";
 import { CACHE, generateInputs } from "./inputs";
 import { ENOUGH_MS } from "./measure";
 import { type Bench, type Section, writeIntoDocs } from "./report";
+import { causes } from "./sections/causes";
 import { frames } from "./sections/frames";
 import { lifetime } from "./sections/lifetime";
 import { opening } from "./sections/opening";
@@ -28,6 +29,7 @@ const SECTIONS: Record<string, Section> = {
   recordings,
   sources,
   recorder,
+  causes,
   scaling,
   streaming,
   opening,

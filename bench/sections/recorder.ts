@@ -5,6 +5,7 @@ import { ROOT } from "../../scripts/lib/paths";
 import { withScratch } from "../../scripts/lib/scratch";
 import { output, time } from "../measure";
 import { type Bench, duration, judged, percent, table } from "../report";
+import { commitAll } from "../repository";
 
 interface Runs {
   runs: { wall_ms: number }[];
@@ -49,8 +50,7 @@ async function writeRepository(root: string): Promise<void> {
   for (const name of ["main.js", "package.json", "src"])
     await cp(path.join(ROOT, "fixtures", "demo", name), path.join(root, name), { recursive: true });
   await writeFile(path.join(root, ".gitignore"), "node_modules\n");
-  const git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@localhost"];
-  for (const step of ["init", "add .", "commit -m demo"]) await output([...git, ...step.split(" ")], root);
+  await commitAll(root);
 }
 
 async function writePackages(folder: string): Promise<void> {
