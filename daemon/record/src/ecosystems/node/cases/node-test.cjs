@@ -42,7 +42,7 @@ if (process.env.NODE_TEST_CONTEXT) {
 } else if (process.platform !== "win32") {
   const { spawn } = ChildProcess.prototype;
   ChildProcess.prototype.spawn = function (options) {
-    const nothing = isFileLeftOut(options.args.at(-1)) && { file: "true", args: ["true"] };
+    const nothing = isFileLeftOut(options.args.at(-1)) && { file: "/bin/sh", args: ["sh", "-c", ":"] };
     return spawn.call(this, { ...options, ...nothing });
   };
 }
