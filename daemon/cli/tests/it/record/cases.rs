@@ -146,6 +146,33 @@ fn jest() {
     JAVASCRIPT.project().compares_like_with_like(&tool("jest").unwrap().display().to_string());
 }
 
+/// The script is the one that Jest's manual gives for ES modules.
+fn with_own_node_options() -> Project {
+    let script = format!("NODE_OPTIONS=--experimental-vm-modules {}", tool("jest").unwrap().display());
+    let package = json!({ "private": true, "scripts": { "test": script } }).to_string();
+    JAVASCRIPT.with(&[("package.json", &package)])
+}
+
+#[test]
+#[ignore = "needs jest, npm"]
+fn an_npm_script_that_sets_node_options() {
+    with_own_node_options().compares_like_with_like("npm test");
+}
+
+#[test]
+#[ignore = "needs jest, yarn"]
+fn a_yarn_script_that_sets_node_options() {
+    with_own_node_options().compares_like_with_like("yarn test");
+}
+
+#[test]
+#[ignore = "needs node"]
+fn a_shell_script_that_sets_node_options_and_another_path() {
+    let heading = "const { describe, it } = require('node:test');\nconst { work } = require('./shop.cjs');\n";
+    let script = "node=$(command -v node)\nPATH=/nowhere NODE_OPTIONS=--no-warnings \"$node\" --test\n";
+    Suite { heading, ..JAVASCRIPT }.with(&[("check.sh", script)]).compares_like_with_like("sh check.sh");
+}
+
 #[test]
 #[ignore = "needs node"]
 fn vitest() {

@@ -2,6 +2,8 @@
 
 mod cases;
 mod source_maps;
+#[cfg(unix)]
+mod stand_in;
 
 use std::collections::HashMap;
 use std::fs;
@@ -86,11 +88,9 @@ fn record(run: &Run) -> Result<Times, Error> {
     let preload = format!("--require {}", quoted(&run.scratch.join(PRELOAD)));
     let mut options = std::ffi::OsString::from(format!("{preload} "));
     options.extend(run.side.command.variable("NODE_OPTIONS"));
-    let mut line = run.side.command.clone();
+    let mut command = run.side.command.whole()?;
     #[cfg(unix)]
-    line.search_first(&stand_in(run, &preload).map_err(|cause| Error::unreadable(NAME, cause))?);
-    let mut command = line.beside(run.side.command.program()?);
-    command.args(line.arguments());
+    stand_in::install(&mut command, run.scratch, &preload).at(run.scratch)?;
     // What tsx has cached is all on one line: see the preload.
     command.env("TSX_DISABLE_CACHE", "1");
     cases::load(&mut command, run, options)?;
@@ -114,20 +114,6 @@ fn record(run: &Run) -> Result<Times, Error> {
         run.warn("a Node process was killed before it could save its profile, so its work is missing");
     }
     v8::write(NAME, run, profiles, Times { profiled_cpu_ms: Some(cpu_ms), ..times })
-}
-
-/// A script may set NODE_OPTIONS anew. This gives a folder with a `node` that adds the preload again, and then starts
-/// the next `node` on the PATH.
-#[cfg(unix)]
-fn stand_in(run: &Run, preload: &str) -> std::io::Result<PathBuf> {
-    use std::os::unix::fs::PermissionsExt;
-
-    let folder = run.scratch.join("bin");
-    let preload = shlex::try_quote(preload).map_err(std::io::Error::other)?;
-    fs::create_dir(&folder)?;
-    fs::write(folder.join("node"), include_str!("stand-in.sh").replace("PRELOAD", &preload))?;
-    fs::set_permissions(folder.join("node"), fs::Permissions::from_mode(0o700))?;
-    Ok(folder)
 }
 
 /// The profiled threads, by the folder in which they meet.

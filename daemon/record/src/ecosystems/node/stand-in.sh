@@ -1,9 +1,8 @@
-#!/bin/sh
-# Stands in for `node` during a profiled run. The recorder fills in the option that loads its preload.
-preload=PRELOAD
+# Stands in for `node` during a run. The recorder puts two variables above this: the `option` that loads its script,
+# and the `usual_node` that the PATH led to before.
 case "${NODE_OPTIONS-}" in
-  *"$preload"*) ;;
-  *) export NODE_OPTIONS="$preload ${NODE_OPTIONS-}" ;;
+  *"$option"*) ;;
+  *) export NODE_OPTIONS="$option ${NODE_OPTIONS-}" ;;
 esac
 set -f
 IFS=:
@@ -15,5 +14,7 @@ for folder in $PATH; do
     exec "$folder/node" "$@"
   fi
 done
+# A script may remember where `node` is, and start it with another PATH.
+[ -n "${is_past-}" ] || exec "$usual_node" "$@"
 echo "node: not found" >&2
 exit 127

@@ -12,6 +12,7 @@ if (!versions.deno && !versions.bun && env.FLAMELINE_CASES && env.FLAMELINE_IN_T
   if (execArgv.includes("--test") || env.NODE_TEST_CONTEXT) require("./node-test.cjs");
   else if (env.VITEST || /vitest(\.mjs)?$/.test(program)) require("./vitest.cjs");
   else if (env.JEST_WORKER_ID || /jest(\.js)?$/.test(program)) require("./jest.cjs");
+  else if (/[\\/]yarn(pkg|-[\d.]+)?(\.c?js)?$/.test(program)) require("./yarn.cjs");
   else {
     const harnesses = env.FLAMELINE_HARNESSES?.split(" ") ?? [];
     if (harnesses.includes("tinybench")) require("./tinybench.cjs").watchAll();
