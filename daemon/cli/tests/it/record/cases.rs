@@ -120,6 +120,11 @@ const JAVASCRIPT: Suite = Suite {
     others: &[("package.json", "{}")],
 };
 
+const NODE_TEST: Suite = Suite {
+    heading: "const { describe, it } = require('node:test');\nconst { work } = require('./shop.cjs');\n",
+    ..JAVASCRIPT
+};
+
 #[test]
 #[ignore = "needs pytest"]
 fn pytest() {
@@ -136,8 +141,7 @@ fn pytest_with_workers_and_pytest_that_stops_at_a_failure() {
 #[test]
 #[ignore = "needs node"]
 fn nodes_own_runner() {
-    let heading = "const { describe, it } = require('node:test');\nconst { work } = require('./shop.cjs');\n";
-    Suite { heading, ..JAVASCRIPT }.project().compares_like_with_like("node --test");
+    NODE_TEST.project().compares_like_with_like("node --test");
 }
 
 #[test]
@@ -146,7 +150,7 @@ fn jest() {
     JAVASCRIPT.project().compares_like_with_like(&tool("jest").unwrap().display().to_string());
 }
 
-/// The script is the one that Jest's manual gives for ES modules.
+/// Jest needs this option for ES modules.
 fn with_own_node_options() -> Project {
     let script = format!("NODE_OPTIONS=--experimental-vm-modules {}", tool("jest").unwrap().display());
     let package = json!({ "private": true, "scripts": { "test": script } }).to_string();
@@ -168,9 +172,8 @@ fn a_yarn_script_that_sets_node_options() {
 #[test]
 #[ignore = "needs node"]
 fn a_shell_script_that_sets_node_options_and_another_path() {
-    let heading = "const { describe, it } = require('node:test');\nconst { work } = require('./shop.cjs');\n";
     let script = "node=$(command -v node)\nPATH=/nowhere NODE_OPTIONS=--no-warnings \"$node\" --test\n";
-    Suite { heading, ..JAVASCRIPT }.with(&[("check.sh", script)]).compares_like_with_like("sh check.sh");
+    NODE_TEST.with(&[("check.sh", script)]).compares_like_with_like("sh check.sh");
 }
 
 #[test]
