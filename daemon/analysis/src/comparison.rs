@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Deref;
 
-use flameline_model::{Warning, Work};
+use flameline_model::{CountPair, Reasons, Warning, Work};
 use flameline_symbols::names;
 use rustc_hash::FxHashMap;
 
@@ -11,8 +11,8 @@ use crate::cost::{Change, Changes, Clock, ConfidenceInterval, Difference, Eviden
 use crate::pairing::Pairing;
 use crate::side::Sides;
 use crate::{
-    Basis, CaseChange, Error, Filter, Measured, Metric, Numbers, Options, OwnedIdentity, RowId, Side,
-    SourceFacts, Which, warnings,
+    Basis, CaseChange, Error, Filter, Measured, Metric, Numbers, Options, OwnedIdentity, Reason, RowId, Side,
+    SourceFacts, Which, reasons, warnings,
 };
 
 /// Immutable once made. It derefs to its [`Numbers`].
@@ -23,6 +23,7 @@ pub struct Comparison {
     pub facts: SourceFacts,
     /// The names of `facts`, by row.
     source_names: FxHashMap<RowId, String>,
+    calls: FxHashMap<RowId, CountPair>,
     measured: Option<Measured>,
     numbers: Numbers,
     changes: Option<Changes>,
@@ -52,7 +53,17 @@ impl Comparison {
         let is_strict = options.matching.is_some_and(|matching| matching != crate::Matching::Follow);
         let warnings = warnings::about(&numbers, changes.as_ref(), measured.as_ref(), is_strict);
         let source_names = by_row(&numbers, &facts);
-        Ok(Self { warnings, filter: Filter::default(), facts, source_names, measured, numbers, changes })
+        let calls = reasons::calls_by_row(&numbers, measured.as_ref().and_then(|it| it.reasons.as_deref()));
+        Ok(Self {
+            warnings,
+            filter: Filter::default(),
+            facts,
+            source_names,
+            calls,
+            measured,
+            numbers,
+            changes,
+        })
     }
 
     /// The comparison of what `filter` keeps. Shares and costs stay parts of the whole.
@@ -68,6 +79,10 @@ impl Comparison {
             warnings: [self.warnings, warnings].concat(),
             filter: filter.clone(),
             source_names: by_row(&numbers, &self.facts),
+            calls: reasons::calls_by_row(
+                &numbers,
+                self.measured.as_ref().and_then(|it| it.reasons.as_deref()),
+            ),
             facts: self.facts,
             measured: self.measured,
             numbers,
@@ -94,6 +109,27 @@ impl Comparison {
     /// The same if this compares the time of the whole command. What the recorder found out holds for nothing else.
     pub fn as_recorded(&self) -> Option<&Measured> {
         self.measured().filter(|_| self.filter.is_empty() && self.changes().is_some_and(|it| it.is_measured))
+    }
+
+    /// What the recorder counted, beside the timed runs.
+    pub fn reasons(&self) -> Option<&Reasons> {
+        self.measured.as_ref()?.reasons.as_deref()
+    }
+
+    /// How often the whole command calls a function, if that was counted.
+    pub fn calls(&self, row: RowId) -> Option<CountPair> {
+        self.calls.get(&row).copied()
+    }
+
+    /// What the calls say of a change in a function's own time.
+    pub fn reason(&self, row: RowId, change: &Difference) -> Option<Reason> {
+        Reason::of(self.as_recorded().and(self.calls(row))?, change.weights)
+    }
+
+    /// The change in all the bytes that a run allocates, if they were counted.
+    pub fn allocated(&self) -> Option<Difference> {
+        let whole = self.reasons()?.allocations.as_ref()?.whole;
+        Some(reasons::allocated(whole, whole))
     }
 
     /// The whole change: that of the total or, for a suite of benchmarks, of their geometric mean.

@@ -27,6 +27,7 @@ mod options;
 mod pairing;
 mod points;
 mod ratio;
+mod reasons;
 mod run;
 mod selection;
 mod series;
@@ -47,11 +48,12 @@ pub use cost::{
     Verdict, Via,
 };
 pub use edits::{
-    Correction, EditMap, EditedFunction, ExcerptLine, Hunk, HunkKind, HunkPlace, KeptCall, Mark,
-    OwnedIdentity, OwnedPoint, Prices, Proof, ProvenFile, SourceFacts, Target,
+    Correction, EditMap, EditedFunction, ExcerptLine, Hunk, HunkKind, HunkPlace, KeptCall, Mark, OwnedPoint,
+    Prices, Proof, ProvenFile, Reach, SourceFacts, Target,
 };
 pub use error::Error;
 pub use filter::Filter;
+pub use flameline_model::OwnedIdentity;
 pub use gate::{DEFAULT_LIMIT, Decision, Excess, Finding, Gate, GateError, Limits};
 pub use gauge::{Gauge, Pair, Quantity};
 pub use measured::Measured;
@@ -61,6 +63,7 @@ pub use offers::Offer;
 pub use options::{Basis, Matching, Metric, Normalize, Options};
 pub use pairing::{Member, RowId};
 pub use points::{Point, Visit};
+pub use reasons::Reason;
 pub use run::Run;
 pub use selection::{Selection, ThreadChoice};
 pub use series::Series;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use flameline_model::{Activity, Dimension, FunctionId, Identity, Profile};
+use flameline_model::{ALLOCATED, Activity, Dimension, FunctionId, Identity, Profile};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -123,6 +123,12 @@ impl Numbers {
     }
 
     /// Indexed by [`RowId`], in no particular order.
+    /// Whether the weights are the bytes that the two sides of one recording allocated.
+    pub fn are_recorded_allocations(&self) -> bool {
+        self.current().runs()[0].value_type == ALLOCATED
+            && self.baseline().is_some_and(|baseline| baseline.took_turns_with(self.current()))
+    }
+
     pub fn rows(&self) -> &[Row] {
         &self.rows
     }

@@ -4,8 +4,11 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use flameline_analysis::{
-    Comparison, Cost, Culprit, Gate, GateError, Hunk, HunkKind, Limits, Proof, RowId, Weights,
+    Comparison, Cost, Culprit, Difference, Gate, GateError, Hunk, HunkKind, HunkPlace, Limits, Proof, Reach,
+    Reason, RowId, Weights,
 };
+use flameline_model::CountPair;
+use flameline_symbols::Language;
 
 use crate::{Blame, NoDiff};
 
@@ -56,6 +59,43 @@ impl Answer {
         let mut proven = Vec::from_iter(hunks.filter_map(|hunk| Some((hunk, hunk.proven_in_memory()?))));
         proven.sort_by(|(_, a), (_, b)| b.part.total_cmp(&a.part));
         proven
+    }
+
+    /// The hunks that changed how much is allocated, the largest change first.
+    pub fn allocating_hunks(&self) -> Vec<(&Hunk, Difference)> {
+        let hunks = self.blame.iter().flat_map(|blame| &blame.prices.hunks);
+        let mut changed = Vec::from_iter(hunks.filter_map(|hunk| Some((hunk, hunk.allocation_change()?))));
+        changed.sort_by(|(_, a), (_, b)| b.cost.percent.abs().total_cmp(&a.cost.percent.abs()));
+        changed
+    }
+
+    /// Which edits of code the command ran. `None` if none was counted.
+    pub fn reach(&self) -> Option<&Reach> {
+        self.blame.as_ref().ok()?.prices.reach.as_ref()
+    }
+
+    /// Whether the command ran no edit, and every other hunk is a document, data or a setting.
+    pub fn ran_no_edit(&self) -> bool {
+        let is_code =
+            |it: &&HunkPlace| it.kind != HunkKind::Cosmetic && Language::of(it.start().0.as_ref()).is_some();
+        let left_out = self.reasons().map_or(0, |it| it.left_out.len());
+        self.reach().zip(self.blame.as_ref().ok()).is_some_and(|(reach, blame)| {
+            reach.reached == 0
+                && blame.places().iter().filter(is_code).count() <= reach.unreached.len() + left_out
+        })
+    }
+
+    /// The culprit whose number of calls explains a hunk's cost, with those calls.
+    pub fn called_by(&self, hunk: &Hunk) -> Option<(RowId, CountPair)> {
+        let is_its = |culprit: &&Culprit| {
+            culprit.difference.rose() == hunk.difference.rose()
+                && culprit.owner.is_some_and(|it| hunk.owners.contains(&it))
+        };
+        let largest = self.culprits().find(is_its).filter(|_| hunk.difference.stands_out)?;
+        match self.reason(largest.function?, &largest.difference)? {
+            Reason::Calls(calls) => Some((largest.function?, calls)),
+            _ => None,
+        }
     }
 
     /// Whether it is certain that a hunk holds its cost: by an experiment, or since the change was measured and has

@@ -15,5 +15,5 @@ mod provenance;
 pub use answer::{Answer, Explained};
 pub use checkout::Checkout;
 pub use hints::Hints;
-pub use hunks::{Blame, NoDiff, Suspect, Versions, compare};
+pub use hunks::{Blame, Defined, InFile, NoDiff, Suspect, Versions, compare};
 pub use provenance::Provenance;

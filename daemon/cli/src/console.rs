@@ -171,7 +171,7 @@ impl Observer for Console {
     fn first_answer(&self, headline: &str) {
         self.show("");
         match self.steps {
-            Steps::Text => tell(format!("So far: {} Now proving it.", printable(headline))),
+            Steps::Text => tell(format!("So far: {}", printable(headline))),
             Steps::Json => tell(json!({ "event": "answer", "message": headline })),
         }
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use flameline_analysis::{ExcerptLine, Hunk, Mark, Which};
 use flameline_blame::hints::Tone;
 use flameline_render::report::blame;
-use flameline_render::words;
+use flameline_render::{reasons, words};
 use flameline_source::LineMap;
 use serde::Serialize;
 use ts_rs::TS;
@@ -19,7 +19,7 @@ pub struct PricedDiff {
     pub headline: String,
     /// The hunks whose cost is beyond noise: those that rose, the largest first, and then the largest gains.
     pub edits: Vec<PricedEdit>,
-    /// What no hunk explains, its suspects, and what would help to find it.
+    /// What no hunk explains, its suspects, what would help to find it, and the edits that never ran.
     pub rest: Option<String>,
 }
 
@@ -89,24 +89,24 @@ impl Outcome {
                 recorded_line: hunk.main_line(),
                 side_in_file: (!is_stale).then_some(side),
                 function: hunk.function.clone(),
-                label: format!(
-                    "{} {}",
-                    words::arrow(blame::change(hunk).rose()),
-                    blame::price(answer, hunk).join(" · ")
-                ),
+                label: blame::label(answer, hunk),
                 tone: Tone::of(&blame::change(hunk)),
                 sentence: blame::sentence(answer, hunk),
                 proven: hunk.proven().or(hunk.proven_in_memory()).is_some(),
                 lines: blame::unindented(hunk).map(line).collect(),
             }
         };
+        let rest = blame::rest(answer).map(|rest| match words::caveat(answer) {
+            Some(caveat) => format!("{rest} {caveat}"),
+            None => rest,
+        });
         Ok(PricedDiff {
             headline: self.headline().to_owned(),
             edits: blame::shown(answer).into_iter().map(edit).collect(),
-            rest: blame::rest(answer).map(|rest| match words::caveat(answer) {
-                Some(caveat) => format!("{rest} {caveat}"),
-                None => rest,
-            }),
+            rest: [rest, reasons::reach(answer)]
+                .into_iter()
+                .flatten()
+                .reduce(|first, second| format!("{first} {second}")),
         })
     }
 }

@@ -141,7 +141,8 @@ impl Outcome {
             let in_source = self.in_source.clone();
             let in_workspace = Box::new(move |row| in_source.hints().in_workspace(row));
             let (metric, cases) = (self.ranking().metric, self.sides.cases.clone());
-            let context = Context { basis: self.choices.basis, metric, cases, in_workspace };
+            let (basis, has_allocations) = (self.choices.basis, self.sides.has_allocations);
+            let context = Context { basis, metric, cases, has_allocations, in_workspace };
             Viewer::new(self.in_source.answer().clone(), context)
         })
     }

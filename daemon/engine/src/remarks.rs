@@ -1,4 +1,5 @@
-//! The hints that come from a measurement and not from a profile: on a case that changed, and on a proven hunk.
+//! The hints that come from a measurement and not from a profile: on a case that changed, on a hunk that was proven or
+//! allocates differently, and on one that never ran.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -6,7 +7,7 @@ use std::path::{Path, PathBuf};
 use flameline_analysis::{Hunk, Proof, Which};
 use flameline_blame::hints::Tone;
 use flameline_render::report::blame;
-use flameline_render::{hover, words};
+use flameline_render::{hover, reasons};
 use flameline_source::{LineMap, Position};
 
 use crate::outcome::Outcome;
@@ -31,17 +32,22 @@ impl Outcome {
     /// At most one a line.
     pub fn remarks(&self, path: &Path) -> Vec<Remark> {
         let (answer, mut remarks) = (self.answer(), self.remarks_on_cases(path));
-        for (hunk, lines) in self.proven_in(path) {
-            let Some(file) = self.in_source.sources.current(&self.in_source.sources.spelling(path)) else {
+        let file = || self.in_source.sources.current(&self.in_source.sources.spelling(path));
+        for (_, lines) in self.hunks_in(path, self.never_run()) {
+            let ([label, hover], Some(file)) = (reasons::NEVER_RAN.map(String::from), file()) else {
                 continue;
             };
+            let line = lines.clone().find(|&line| file.has_code(line)).unwrap_or(lines.start);
+            remarks.push(Remark { position: file.end_of_line(line), label, tone: Tone::Quiet, hover });
+        }
+        for (hunk, lines) in self.measured_in(path) {
+            let Some(file) = file() else { continue };
             let line = (hunk.main_line() - 1 + lines.start).saturating_sub(hunk.lines[1].start);
-            let (change, price) = (blame::change(hunk), blame::price(answer, hunk).join(" · "));
             remarks.retain(|other| other.position.line != line);
             remarks.push(Remark {
                 position: file.end_of_line(line),
-                label: format!("{} {price}", words::arrow(change.rose())),
-                tone: Tone::of(&change),
+                label: blame::label(answer, hunk),
+                tone: Tone::of(&blame::change(hunk)),
                 hover: hover::of_hunk(answer, hunk),
             });
         }
@@ -90,21 +96,47 @@ impl Outcome {
                 && touched.start < lines.end.max(1)
         };
         let proven = self
-            .proven_in(path)
+            .measured_in(path)
             .into_iter()
             .filter(|(hunk, lines)| blame::change(hunk).rose() && touches(lines));
         proven.filter_map(|(hunk, _)| undoing(hunk)).collect()
     }
 
-    /// The proven hunks that a file still has, each with its lines now.
-    fn proven_in(&self, path: &Path) -> Vec<(&Hunk, Range<u32>)> {
-        if self.comparison.as_recorded().is_none_or(|measured| measured.proofs.is_none()) {
+    /// The hunks of a file that were proven, or that change the allocations.
+    fn measured_in(&self, path: &Path) -> Vec<(&Hunk, Range<u32>)> {
+        if self.comparison.as_recorded().is_none() {
             return Vec::new();
         }
-        let (sources, shown) = (&self.in_source.sources, blame::shown(self.answer()).into_iter());
-        let proven = shown.filter(|hunk| hunk.proven().or(hunk.proven_in_memory()).is_some());
+        let is_measured =
+            |it: &&Hunk| it.proven().or(it.proven_in_memory()).is_some() || it.allocation_change().is_some();
+        self.hunks_in(path, blame::shown(self.answer()).into_iter().filter(is_measured))
+    }
+
+    /// Those that only delete lines have no place for a hint.
+    fn never_run(&self) -> impl Iterator<Item = &Hunk> {
+        let hunks = self
+            .comparison
+            .reasons()
+            .and_then(|_| self.blame().ok())
+            .into_iter()
+            .flat_map(|it| &it.prices.hunks);
+        hunks.filter(|hunk| hunk.reached == Some(false) && !hunk.lines[1].is_empty())
+    }
+
+    /// Those of the hunks that a file still has, each with its lines now.
+    fn hunks_in<'a>(
+        &self,
+        path: &Path,
+        hunks: impl Iterator<Item = &'a Hunk>,
+    ) -> Vec<(&'a Hunk, Range<u32>)> {
+        let sources = &self.in_source.sources;
         let is_here = |(file, _): &(PathBuf, _)| sources.spelling(file) == sources.spelling(path);
-        proven.filter_map(|hunk| Some((hunk, self.lines_now(hunk).filter(is_here)?.1))).collect()
+        let may_be_here =
+            |hunk: &&Hunk| Path::new(hunk.path()).file_name() == sources.spelling(path).file_name();
+        hunks
+            .filter(may_be_here)
+            .filter_map(|hunk| Some((hunk, self.lines_now(hunk).filter(is_here)?.1)))
+            .collect()
     }
 
     /// `None` if the hunk was edited after the recording.

@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use flameline_analysis::Choices;
 use flameline_blame::Answer;
 use flameline_load::settings::{self, FILE_NAME, Problem};
 use flameline_load::{Argument, Keep, Settings};
-use flameline_record::{self as record, Bisected, Bisection, Observer, Recorded};
+use flameline_model::ALLOCATED;
+use flameline_record::{self as record, Bisected, Bisection, Compared, Observer, Recorded};
 use flameline_store::recording::{BASELINE, CURRENT, DEFAULT_FOLDER};
 
 use crate::error::{Error, Result};
-use crate::spec::{Baseline, Spec};
+use crate::spec::{Baseline, Spec, keys_of};
 
 type Recording<T> = std::result::Result<T, record::Error>;
 
@@ -84,7 +86,7 @@ impl Request {
 
     /// Records for as many runs as this request's comparison of them needs.
     pub fn record(&self, what: &record::Request, observer: Arc<dyn Observer>) -> Recording<Recorded> {
-        record::record(what, observer, &|folder| self.compare_recording(folder))
+        record::record(what, observer, &|folder, compared| self.compare_recording(folder, compared))
     }
 
     /// Finds the commit by this request's comparison of each with the good one.
@@ -94,15 +96,25 @@ impl Request {
         range: &Bisection,
         observer: Arc<dyn Observer>,
     ) -> Recording<Bisected> {
-        record::bisect(what, range, observer, &|folder| self.compare_recording(folder))
+        record::bisect(what, range, observer, &|folder, compared| self.compare_recording(folder, compared))
     }
 
-    fn compare_recording(&self, folder: &Path) -> std::result::Result<Arc<Answer>, String> {
+    fn compare_recording(
+        &self,
+        folder: &Path,
+        compared: Compared,
+    ) -> std::result::Result<Arc<Answer>, String> {
         let arguments =
             [BASELINE, CURRENT].map(|side| folder.join(side).to_string_lossy().into_owned()).into();
         let outcome = Self { arguments, ..self.clone() }.resolve().and_then(|(mut spec, _)| {
             // The recorder has chosen the case itself.
             spec.chosen.insert("case".into(), Default::default());
+            if compared == Compared::Allocations {
+                spec.chosen = keys_of(&Choices { weight: Some(ALLOCATED.into()), ..Choices::default() });
+            } else if spec.choices(None).weight.is_some_and(|it| it.eq_ignore_ascii_case(ALLOCATED)) {
+                // They are recorded last.
+                spec.chosen.insert("weight".into(), Default::default());
+            }
             spec.open(&Arc::default())
         });
         outcome.map(|it| it.in_source.answer().clone()).map_err(|error| error.to_string())

@@ -11,12 +11,12 @@
 //! ```
 
 mod argument;
-pub mod cases;
 mod compare;
 mod error;
 mod http;
 mod input;
 mod loader;
+pub mod nested;
 mod original;
 pub mod overwrite;
 mod parallel;

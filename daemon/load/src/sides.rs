@@ -30,6 +30,8 @@ pub struct Sides {
     pub edits: Option<Arc<StoredEdits>>,
     /// The names of the cases that have a recording of their own beside this one.
     pub cases: Vec<String>,
+    /// Whether the allocations have one.
+    pub has_allocations: bool,
 }
 
 /// The profiles of one side. There is at least one.
@@ -87,7 +89,7 @@ pub struct InputHash {
 
 impl Sides {
     pub fn new(baseline: Option<Runs>, current: Runs) -> Self {
-        Self { baseline, current, saved: None, edits: None, cases: Vec::new() }
+        Self { baseline, current, saved: None, edits: None, cases: Vec::new(), has_allocations: false }
     }
 
     /// Those of the baseline and of the current side. `None` without a baseline.

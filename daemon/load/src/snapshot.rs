@@ -116,7 +116,7 @@ pub(crate) fn open(bytes: impl Read + Send, loader: &Loader) -> Result<Sides, Ca
     }
     let baseline = header.baseline.map(|side| restored_side(side, &inputs)).transpose()?;
     let (saved, edits) = (Some(header.choices), header.edits.map(Arc::new));
-    Ok(Sides { cases: Vec::new(), baseline, current: restored_side(header.current, &inputs)?, saved, edits })
+    Ok(Sides { saved, edits, ..Sides::new(baseline, restored_side(header.current, &inputs)?) })
 }
 
 fn restored_side(side: StoredSide, inputs: &[Parts]) -> Result<Runs, Cause> {

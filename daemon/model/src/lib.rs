@@ -25,6 +25,7 @@ mod observation;
 mod profile;
 mod progress;
 mod proof;
+mod reasons;
 mod strings;
 mod thread;
 mod unit;
@@ -41,6 +42,9 @@ pub use observation::{Observation, Observations, Usage, Work};
 pub use profile::{EdgeTotal, ExactTotals, FunctionTotal, LineTicks, Metric, Profile, Stack};
 pub use progress::Progress;
 pub use proof::{Cause, EditPlace, Findings, Proofs, Taken};
+pub use reasons::{
+    ALLOCATED, AllocatedBytes, Allocations, CountPair, Executions, FunctionCalls, OwnedIdentity, Reasons,
+};
 pub use strings::Strings;
 pub use thread::{Column, Counts, Recording, Thread, Timing};
 pub use unit::{Dimension, MAX_WEIGHT, Unit, nearly_equal};

@@ -2,9 +2,11 @@
 //!
 //! Recordings and snapshots store these types, so their serialized form is kept for ever.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Case, ChangedCase, Proofs};
+use crate::{Case, ChangedCase, Proofs, Reasons};
 
 /// All the timed runs of one side.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -33,6 +35,9 @@ pub struct Observations {
     /// Only the current side has these too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub proofs: Option<Proofs>,
+    /// And these.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reasons: Option<Arc<Reasons>>,
     /// The other side's run at the same index belongs to the same pair.
     pub runs: Vec<Observation>,
 }
@@ -87,6 +92,7 @@ impl Observations {
             is_narrowed: false,
             changed: Vec::new(),
             proofs: None,
+            reasons: None,
             runs,
         }
     }

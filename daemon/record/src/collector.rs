@@ -72,10 +72,13 @@ pub(crate) fn keep(
     if from == to {
         return fs::copy(written, kept).map(drop).at(kept);
     }
-    let (from, to) = (spellings(from), spellings(to));
-    let moved =
-        |text: &str| from.iter().zip(&to).fold(text.to_owned(), |text, (from, to)| text.replace(from, to));
-    profiler.keep(written, kept, &moved)
+    profiler.keep(written, kept, &mover([from, to]))
+}
+
+/// Changes the paths in a text that start in the first folder, so that they start in the second.
+pub(crate) fn mover(folders: [&Path; 2]) -> impl Fn(&str) -> String {
+    let [from, to] = folders.map(spellings);
+    move |text| from.iter().zip(&to).fold(text.to_owned(), |text, (from, to)| text.replace(from, to))
 }
 
 /// A path as a profile may spell it: as it is, in JSON, and in a `file:` URL.

@@ -170,7 +170,7 @@ pub(crate) fn shows_the_change(sides: [(&Side, [&Sampled; 2]); 2]) -> bool {
 }
 
 /// Python reads a module's bytecode, and only looks at the date of its source.
-fn source_of(path: &Path) -> PathBuf {
+pub(crate) fn source_of(path: &Path) -> PathBuf {
     let module = path.file_name().and_then(|name| name.to_str()?.split('.').next());
     match path.parent().filter(|folder| folder.ends_with("__pycache__")).zip(module) {
         Some((cache, module)) => cache.with_file_name(format!("{module}.py")),

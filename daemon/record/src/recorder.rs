@@ -29,6 +29,8 @@ pub(crate) struct Recorder<'a> {
     program: Program,
     pub is_compared: bool,
     profiling: RefCell<Profiling>,
+    /// The profiler for what the command runs, even if it is missing or has failed.
+    pub suited: Cell<Option<Profiler>>,
     /// The error says what is missing.
     pub repository: Result<Repository, String>,
     steps: Cell<usize>,
@@ -48,6 +50,7 @@ enum Profiling {
 pub(crate) struct Runs<'a> {
     pub side: &'a Side,
     steps: Vec<Step>,
+    changed: &'a [String],
     plan: Plan,
     pub has_benchmarks: bool,
     /// What whoever opens the recording should know.
@@ -78,6 +81,7 @@ impl<'a> Recorder<'a> {
             command,
             is_compared,
             profiling: Profiling::Undecided.into(),
+            suited: None.into(),
             repository: Repository::find(&request.folder).map_err(|cause| cause.to_string()),
             steps: 0.into(),
             done: 0.into(),
@@ -145,6 +149,7 @@ impl<'a> Recorder<'a> {
         Runs {
             side,
             steps: side.steps.iter().filter_map(|step| step.following(plan)).collect(),
+            changed: &[],
             plan: plan.clone(),
             has_benchmarks: !plan.rounds.is_empty(),
             warnings: Mutex::default(),
@@ -163,6 +168,11 @@ impl<'a> Recorder<'a> {
             Profiling::Without(reason) => Err(reason),
             Profiling::Undecided => unreachable!("the profiler is settled before it is asked for"),
         }
+    }
+
+    /// Whether the user asked for no instrument at all.
+    pub fn only_times(&self) -> bool {
+        self.request.profiler.as_ref().is_some_and(|name| name.eq_ignore_ascii_case(NO_PROFILER))
     }
 
     /// Goes on with timing alone, unless there is nothing to time or the user asked for the profiler that failed.
@@ -206,6 +216,7 @@ impl<'a> Recorder<'a> {
                 "no profiler suits what `{program}` runs{advice}"
             )));
         };
+        self.suited.set(Some(profiler));
         self.profiling.replace(Profiling::With(profiler));
         profiler.check(&self.command).or_else(|cause| self.give_up_profiling(cause))
     }
@@ -223,7 +234,27 @@ impl<'a> Recorder<'a> {
     }
 }
 
-impl Runs<'_> {
+impl<'a> Runs<'a> {
+    /// The same runs for an instrument, which may have `built` other programs.
+    pub fn instrumented(
+        self,
+        built: Option<&[Step]>,
+        changed: &'a [String],
+        observer: &'a Arc<dyn Observer>,
+    ) -> Self {
+        let steps = built.map(|steps| steps.iter().filter_map(|step| step.following(&self.plan)).collect());
+        Self { steps: steps.unwrap_or(self.steps), changed, observer, ..self }
+    }
+
+    /// Whether a harness decides by the clock how much work to do.
+    pub fn chooses_rounds(&self) -> bool {
+        self.steps.iter().any(Step::chooses_rounds)
+    }
+
+    pub fn run<T>(&self, turn: usize, work: impl FnOnce(&Run) -> Result<T, Error>) -> Result<T, Error> {
+        self.with_run(&self.steps, turn, Output::Hidden, work)
+    }
+
     pub fn needs_own_core(&self) -> bool {
         self.steps.iter().filter_map(|step| step.harness.as_ref()).any(|it| it.needs_own_core())
     }
@@ -266,6 +297,7 @@ impl Runs<'_> {
             request,
             side,
             steps,
+            changed: self.changed,
             turn,
             exit_code,
             is_compared,

@@ -12,6 +12,7 @@ use crate::experiment::{Experiment, Goal, Wanted, is_explained};
 use crate::process::Output;
 use crate::profiled::ProfiledRuns;
 use crate::proof::prove;
+use crate::reasons;
 use crate::recorder::Recorder;
 use crate::request::{Compare, Observer, Recorded, Request};
 use crate::results::{Earlier, Results};
@@ -94,8 +95,10 @@ fn both_sides(recorder: &Recorder, revision: &str, out: &Path) -> Result<(Result
         is_explained: &mut is_explained,
         profiles: Wanted::WholeAndCases,
         is_proven: request.proof != Some(false),
+        is_counted: !recorder.only_times(),
     };
-    let measurement = Experiment::run(recorder, [&baseline, &current], results, goal)?;
+    let mut measurement = Experiment::run(recorder, [&baseline, &current], results, goal)?;
+    reasons::find(recorder, [&baseline, &current], &mut measurement)?;
     prove(recorder, &mut baseline, &current, &measurement)?;
     Ok((measurement.results, measurement.profiles))
 }

@@ -3,13 +3,21 @@
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use flameline_analysis::Difference;
 use flameline_blame::Answer;
 
 /// Compares the two sides in a recording's folder as the user's report will, to tell whether the runs are enough.
-pub type Compare<'a> = dyn Fn(&Path) -> Result<Arc<Answer>, String> + 'a;
+pub type Compare<'a> = dyn Fn(&Path, Compared) -> Result<Arc<Answer>, String> + 'a;
+
+/// Which runs of a recording are compared.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Compared {
+    Profiles,
+    /// Whole, whatever the user's report leaves out.
+    Allocations,
+}
 
 /// What to record. Start from [`Request::new`] and change what differs.
 #[derive(Clone, Debug)]
@@ -94,7 +102,7 @@ pub trait Observer: Send + Sync {
     fn step(&self, done: usize, total: usize, message: &str);
     /// Something the user should know that is no failure.
     fn note(&self, message: &str);
-    /// The answer's headline as far as it is known, while its proof is still to come.
+    /// The answer's headline as far as it is known, while its counts or its proof are still to come.
     fn first_answer(&self, _headline: &str) {}
     /// One line that the command or the build wrote, with its line ending.
     fn output(&self, line: &[u8]);
@@ -103,5 +111,33 @@ pub trait Observer: Send + Sync {
     /// Whether to stop and keep what there is: the run of a single side, or the finished pairs of two.
     fn is_interrupted(&self) -> bool {
         false
+    }
+}
+
+/// Keeps back what a build or a run prints, and cancels it at a deadline.
+pub(crate) struct Quiet {
+    observer: Arc<dyn Observer>,
+    deadline: Option<Instant>,
+}
+
+impl Quiet {
+    pub fn of(observer: &Arc<dyn Observer>, deadline: Option<Instant>) -> Arc<dyn Observer> {
+        Arc::new(Self { observer: observer.clone(), deadline })
+    }
+}
+
+impl Observer for Quiet {
+    fn step(&self, _: usize, _: usize, _: &str) {}
+
+    fn note(&self, _: &str) {}
+
+    fn output(&self, _: &[u8]) {}
+
+    fn is_cancelled(&self) -> bool {
+        self.observer.is_cancelled() || self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.observer.is_interrupted()
     }
 }

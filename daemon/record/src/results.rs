@@ -8,11 +8,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_model::Proofs;
+use flameline_model::{Observations, Proofs, Reasons};
 use flameline_store::atomic;
 use flameline_store::recording::{
-    CASES, CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, SOURCES, case_folder,
-    is_first_release_run,
+    ALLOCATIONS, CASES, CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, RecordedRun, SOURCES,
+    case_folder, is_first_release_run,
 };
 
 use crate::Error;
@@ -97,8 +97,31 @@ impl Results {
     pub fn add_proofs(&self, alone: Option<usize>, proofs: Proofs) -> Result<(), Error> {
         let side = self.staged(CURRENT);
         let folder = alone.map(|number| case_folder(&side, number)).unwrap_or(side);
-        let Some(mut description) = Description::read(&folder).at(&folder)? else { return Ok(()) };
-        description.timed.iter_mut().for_each(|timed| Arc::make_mut(timed).proofs = Some(proofs.clone()));
+        amend(&folder, |timed| timed.proofs = Some(proofs))
+    }
+
+    /// Adds to the current side's description, once that is written.
+    pub fn add_reasons(&self, reasons: Reasons) -> Result<(), Error> {
+        amend(&self.staged(CURRENT), |timed| timed.reasons = Some(Arc::new(reasons)))
+    }
+
+    /// Adds a profile of a side's allocations. They are a recording of their own, of the same source.
+    pub fn add_allocations(&self, side: &str, pprof: &[u8], mut run: RecordedRun) -> Result<(), Error> {
+        let (outer, folder) = (self.staged(side), self.staged(side).join(ALLOCATIONS));
+        let mut description = match Description::read(&folder).at(&folder)? {
+            Some(description) => description,
+            None => {
+                fs::create_dir_all(folder.join(SOURCES)).at(&folder)?;
+                for copy in fs::read_dir(outer.join(SOURCES)).into_iter().flatten().flatten() {
+                    fs::copy(copy.path(), folder.join(SOURCES).join(copy.file_name())).at(copy.path())?;
+                }
+                let outer = Description::read(&outer).at(&outer)?.expect("the side has been described");
+                Description { runs: Vec::new(), timed: None, warnings: Vec::new(), ..outer }
+            }
+        };
+        (run.file, run.bytes) = (format!("run-{}.pb.gz", run.turn + 1), pprof.len() as u64);
+        fs::write(folder.join(&run.file), pprof).at(&folder)?;
+        description.runs.push(run);
         write_description(&folder, &description)
     }
 
@@ -224,12 +247,25 @@ impl Contents {
                         folders.extend(inner.folders);
                     }
                 }
+                Some(_) if kind.is_dir() && name == ALLOCATIONS => {
+                    let inner = Self::of(&path)?;
+                    recorded.extend(inner.recorded);
+                    folders.extend(inner.folders);
+                }
                 _ => others.push(name),
             }
         }
         folders.extend([side.join(SOURCES), side.join(CASES), side.to_owned()]);
         Ok(Self { recorded, folders, others })
     }
+}
+
+fn amend(folder: &Path, change: impl FnOnce(&mut Observations)) -> Result<(), Error> {
+    let Some(mut description) = Description::read(folder).at(folder)? else { return Ok(()) };
+    if let Some(timed) = &mut description.timed {
+        change(Arc::make_mut(timed));
+    }
+    write_description(folder, &description)
 }
 
 fn write_description(folder: &Path, description: &Description) -> Result<(), Error> {

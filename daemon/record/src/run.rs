@@ -27,6 +27,8 @@ pub(crate) struct Run<'a> {
     pub side: &'a Side,
     /// The programs to run, one after the other.
     pub steps: &'a [Step],
+    /// The files that differ between the sides, from the root. Only an instrument's run has them.
+    pub changed: &'a [String],
     /// From 0.
     pub turn: usize,
     /// What it may end with, beside 0. `None` takes any code, but no crash.
@@ -95,6 +97,11 @@ impl Run<'_> {
     /// Where plug-ins find the plan, and report their cases.
     pub fn cases_folder(&self) -> PathBuf {
         self.scratch.join("cases")
+    }
+
+    /// The side's own copies of the [changed](Self::changed) files, by their real paths.
+    pub fn changed_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.changed.iter().filter_map(|path| dunce::canonicalize(self.side.root.join(path)).ok())
     }
 
     /// Something that whoever opens the recording should know.

@@ -199,7 +199,7 @@ fn two_decimals(magnitude: f64) -> usize {
 }
 
 /// With thousands separators, and without trailing zeros.
-fn grouped(number: f64, decimals: usize) -> String {
+pub(crate) fn grouped(number: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", number.abs());
     let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
     let mut text = String::from(if number < 0.0 && !is_zero(&digits) { "-" } else { "" });

@@ -2,11 +2,10 @@
 
 use flameline_analysis::{Changes, Comparison, ConfidenceInterval, Culprit, Difference, Side, Verdict};
 use flameline_blame::{Answer, Explained};
-use flameline_model::Dimension;
+use flameline_model::{ALLOCATED, Dimension};
 
-use crate::proof;
 use crate::words::{is_time, list, number, unsampled, value_type};
-use crate::{format, measured};
+use crate::{format, measured, proof, reasons};
 
 const FIXED_TIME: &str = "The command runs for a fixed time, which hides the cost";
 const SAME_PROGRAM: &str =
@@ -30,7 +29,8 @@ pub fn of(answer: &Answer) -> String {
             });
             let alone =
                 answer.alone().map(|it| format!("Only {} ran. ", crate::cases::quoted(&it.case.name)));
-            let is_estimate = !changes.is_measured && !changes.evidence().is_exact;
+            let is_estimate =
+                !changes.is_measured && !changes.evidence().is_exact && !answer.are_recorded_allocations();
             let sentences = [
                 Some(alone.unwrap_or_default() + &whole(answer, changes) + &reason.unwrap_or_default()),
                 answer.hiding_work().map(|work| {
@@ -39,6 +39,7 @@ pub fn of(answer: &Answer) -> String {
                 edits(answer, changes),
                 proof::of_files(answer),
                 proof::of_memory(answer),
+                reasons::of_allocations(answer),
                 is_estimate.then(|| "Estimated from profiles".to_owned()),
             ];
             Vec::from_iter(sentences.into_iter().flatten().chain(crate::cases::sentences(answer))).join(". ")
@@ -91,9 +92,9 @@ fn edits(answer: &Answer, changes: &Changes) -> Option<String> {
 }
 
 /// The first half of the headline: "42% slower (36 to 48%)".
-fn whole(comparison: &Comparison, changes: &Changes) -> String {
+fn whole(comparison: &Answer, changes: &Changes) -> String {
     if let Some(measured) = comparison.measured().filter(|_| changes.is_measured) {
-        return measured::whole(measured, changes);
+        return measured::whole(comparison, measured, changes);
     }
     let Difference { cost, stands_out, .. } = changes.whole;
     let size = format!("{}% {}", number(cost.percent.abs()), whole_word(comparison, cost.percent > 0.0));
@@ -172,6 +173,9 @@ fn capitalized(text: &str) -> String {
 fn whole_word(comparison: &Comparison, rose: bool) -> String {
     match (is_time(comparison), comparison.dimension()) {
         (true, _) => if rose { "slower" } else { "faster" }.into(),
+        _ if value_type(comparison) == ALLOCATED => {
+            if rose { "more allocated" } else { "less allocated" }.into()
+        }
         (_, Dimension::Bytes) => if rose { "more memory" } else { "less memory" }.into(),
         _ => format!("{} {}", if rose { "more" } else { "fewer" }, value_type(comparison)),
     }

@@ -4,7 +4,7 @@ use flameline_analysis::{Basis, Change, Comparison, Difference, Metric, Observed
 use flameline_blame::Hints;
 use flameline_blame::hints::{Hint, HotLine, Site, Standing, Tone};
 
-use crate::{format, words};
+use crate::{format, reasons, words};
 
 const SEPARATOR: &str = " · ";
 /// A longer name is cut, in characters.
@@ -17,7 +17,13 @@ pub fn of(hints: &Hints, hint: &Hint) -> String {
         (_, Change::Own(difference)) if matches!(hint.tone, Tone::More | Tone::Less) => {
             let within = site.stands_for.map(|row| format!("in {}", shortened(&comparison.name(row))));
             let more = [Some(share_delta(comparison, hint.basis, site)), within];
-            of_change(comparison, &difference, site.standing == Standing::Compared, more)
+            let lead = lead(
+                comparison,
+                site.stands_for.unwrap_or(site.row()),
+                &difference,
+                site.standing == Standing::Compared,
+            );
+            of_change(comparison, &difference, lead, more)
         }
         _ if site.has_delta() => of_delta(comparison, hints.options.metric, hint),
         _ => of_weight(comparison, hint),
@@ -27,7 +33,8 @@ pub fn of(hints: &Hints, hint: &Hint) -> String {
 
 /// For a function that changed, and has no definition to stand by.
 pub fn of_unplaced(comparison: &Comparison, row: RowId, difference: &Difference) -> String {
-    of_change(comparison, difference, comparison.row(row).observed == Observed::Both, [None, None])
+    let lead = lead(comparison, row, difference, comparison.row(row).observed == Observed::Both);
+    of_change(comparison, difference, lead, [None, None])
 }
 
 /// For code that was edited after it was profiled.
@@ -45,23 +52,28 @@ fn of_line(comparison: &Comparison, line: &HotLine) -> String {
         true => of_change(
             comparison,
             &difference,
-            false,
+            None,
             [(difference.weights.baseline > 0.0).then_some(both), None],
         ),
         false => format!("~ {both}"),
     }
 }
 
+/// The reason for a function's change or else, if both sides' profiles have the function, its factor.
+fn lead(comparison: &Comparison, row: RowId, change: &Difference, is_compared: bool) -> Option<String> {
+    reasons::label(comparison, row, change)
+        .or_else(|| words::factor(comparison, change.weights).filter(|_| is_compared))
+}
+
 /// `▲ 2.4× slower · +310 ms`, and `more`.
 fn of_change(
     comparison: &Comparison,
     difference: &Difference,
-    with_factor: bool,
+    lead: Option<String>,
     more: [Option<String>; 2],
 ) -> String {
-    let factor = words::factor(comparison, difference).filter(|_| with_factor);
     let delta = format::delta(difference.weights.delta(), comparison.dimension());
-    marked(words::arrow(difference.rose()), [factor, Some(delta)].into_iter().chain(more))
+    marked(words::arrow(difference.rose()), [lead, Some(delta)].into_iter().chain(more))
 }
 
 /// `~ -15.2 pp · 8.2%`

@@ -19,6 +19,7 @@ pub mod listing;
 pub mod measured;
 pub mod palette;
 pub mod proof;
+pub mod reasons;
 pub mod report;
 pub mod svg;
 pub mod viewer;

@@ -107,7 +107,7 @@ fn remarks(proof: &Proof) -> String {
 }
 
 /// Backticks would make a function of it.
-fn plain(text: &str) -> String {
+pub(crate) fn plain(text: &str) -> String {
     format::printable(text).replace('`', "'")
 }
 

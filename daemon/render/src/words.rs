@@ -2,10 +2,10 @@
 
 use flameline_analysis::{Basis, Change, Comparison, Cost, Culprit, Difference, RowId, Weights};
 use flameline_blame::Answer;
-use flameline_model::{Activity, Dimension, MeasureKind};
+use flameline_model::{ALLOCATED, Activity, Dimension, MeasureKind};
 use flameline_symbols::{NameKey, Style};
 
-use crate::{format, measured};
+use crate::{format, measured, reasons};
 
 /// What stands for the time in which nothing ran, where a function's name would.
 pub const WAITING: &str = "(waiting)";
@@ -22,14 +22,14 @@ pub(crate) fn sides(comparison: &Comparison) -> String {
 }
 
 /// The first words of a hint: `2.4× slower`, `38% faster`. `None` where one side has next to nothing.
-pub fn factor(comparison: &Comparison, difference: &Difference) -> Option<String> {
-    let word = match (is_time(comparison), difference.rose()) {
+pub fn factor(comparison: &Comparison, weights: Weights) -> Option<String> {
+    let word = match (is_time(comparison), weights.delta() > 0.0) {
         (true, true) => "slower",
         (true, false) => "faster",
         (false, true) => "more",
         (false, false) => "less",
     };
-    Some(format!("{} {word}", size(difference.weights)?))
+    Some(format!("{} {word}", size(weights)?))
 }
 
 /// `+42.0%`
@@ -71,9 +71,15 @@ pub fn of_change(answer: &Answer, row: RowId, change: Change) -> String {
         (Change::Own(difference), _) => {
             let interval = difference.cost.interval.map(|_| format!(" ({})", interval(difference.cost)));
             let (verb, of) = (if difference.rose() { "costs" } else { "saves" }, "of the baseline's total");
+            let change = match reasons::predicate(answer, row, &difference) {
+                Some(reason) => format!("It {reason}"),
+                None => format!(
+                    "Its own work, with the libraries that it calls, {}",
+                    predicate(answer, &difference)
+                ),
+            };
             format!(
-                "Its own work, with the libraries that it calls, {}. That {verb} {} {of}{}.",
-                predicate(answer, &difference),
+                "{change}. That {verb} {} {of}{}.",
                 format::share(difference.cost.percent.abs()),
                 interval.filter(|_| !answer.evidence().is_exact).unwrap_or_default()
             )
@@ -145,7 +151,8 @@ pub fn caveat(comparison: &Comparison) -> Option<&str> {
         _ if measured.is_some_and(|whole| whole.stands_out) && evidence.has_few_samples() => {
             "The profiles have too few samples to show where the time went. Give the command more work."
         }
-        _ if measured.is_some() => return None,
+        // The recorder repeats these runs if they seem to differ.
+        _ if measured.is_some() || comparison.are_recorded_allocations() => return None,
         _ if evidence.has_few_samples() => {
             "Under 100 samples a side are too few for a verdict. Record for longer, or more runs."
         }
@@ -182,8 +189,10 @@ pub(crate) fn list(comparison: &Comparison, culprits: &[&Culprit], most: usize) 
             let by = format::weight(culprit.difference.weights.delta().abs(), comparison.dimension());
             format!("it waits {by} {}", if culprit.difference.rose() { "longer" } else { "less" })
         }
-        function => {
-            format!("{} {}", subject(comparison, function), predicate(comparison, &culprit.difference))
+        Some(row) => {
+            let reason = reasons::predicate(comparison, row, &culprit.difference);
+            let change = reason.unwrap_or_else(|| predicate(comparison, &culprit.difference));
+            format!("{} {change}", subject(comparison, Some(row)))
         }
     };
     let mut items: Vec<String> = culprits.iter().take(most).filter(matters).map(clause).collect();
@@ -199,25 +208,38 @@ pub(crate) fn list(comparison: &Comparison, culprits: &[&Culprit], most: usize) 
 fn predicate(comparison: &Comparison, difference: &Difference) -> String {
     let by = format::weight(difference.weights.delta().abs(), comparison.dimension());
     let unit = if comparison.dimension() == Dimension::Unitless { value_type(comparison) } else { "" };
-    let Weights { baseline, current } = difference.weights;
+    if let Some(words) = longer(difference.weights).filter(|_| is_time(comparison)) {
+        return words;
+    }
     let Some(size) = size(difference.weights) else {
         return format!("{} {by} {unit}", if difference.rose() { "adds" } else { "drops" })
             .trim_end()
             .to_owned();
     };
-    let less = format!("{}%", number(100.0 * (1.0 - current / baseline)));
+    let less = fall(difference.weights);
     let is_count = kind(comparison) == MeasureKind::Count;
-    match (is_time(comparison), difference.rose(), size.ends_with('×')) {
-        (true, true, true) => format!("takes {size} as long"),
-        (true, true, false) => format!("takes {size} longer"),
-        (true, false, _) => format!("takes {less} less time"),
-        (false, true, true) if is_count => format!("has {size} as many {unit}"),
-        (false, true, false) if is_count => format!("has {size} more {unit}"),
-        (false, false, _) if is_count => format!("has {less} fewer {unit}"),
-        (false, true, true) => format!("uses {size} as much"),
-        (false, true, false) => format!("uses {size} more"),
-        (false, false, _) => format!("uses {less} less"),
+    let verb = if value_type(comparison) == ALLOCATED { "allocates" } else { "uses" };
+    match (difference.rose(), size.ends_with('×')) {
+        (true, true) if is_count => format!("has {size} as many {unit}"),
+        (true, false) if is_count => format!("has {size} more {unit}"),
+        (false, _) if is_count => format!("has {less} fewer {unit}"),
+        (true, true) => format!("{verb} {size} as much"),
+        (true, false) => format!("{verb} {size} more"),
+        (false, _) => format!("{verb} {less} less"),
     }
+}
+
+/// The same for a time. `None` where one side has next to nothing.
+pub(crate) fn longer(weights: Weights) -> Option<String> {
+    Some(match size(weights)? {
+        _ if weights.delta() < 0.0 => format!("takes {} less time", fall(weights)),
+        size if size.ends_with('×') => format!("takes {size} as long"),
+        size => format!("takes {size} longer"),
+    })
+}
+
+fn fall(Weights { baseline, current }: Weights) -> String {
+    format!("{}%", number(100.0 * (1.0 - current / baseline)))
 }
 
 /// `42%` of the baseline, or `2.4×` from a doubling or a halving on.

@@ -19,6 +19,7 @@
 //! ```
 
 mod call_site;
+mod counted;
 mod diff;
 mod edits;
 mod evidence;

@@ -103,20 +103,23 @@ impl Difference {
     pub fn rose(&self) -> bool {
         self.cost.percent > 0.0
     }
+
+    /// The change of two parts together. The larger one gives the verdict.
+    pub(crate) fn plus(self, other: Self) -> Self {
+        let (a, b) = (self.cost, other.cost);
+        let interval = a.interval.zip(b.interval);
+        let interval =
+            interval.map(|(a, b)| ConfidenceInterval { low: a.low + b.low, high: a.high + b.high });
+        let larger = if a.percent.abs() >= b.percent.abs() { self } else { other };
+        let cost = Cost { percent: a.percent + b.percent, interval, ..larger.cost };
+        Self { cost, weights: self.weights + other.weights, ..larger }
+    }
 }
 
 impl Change {
     /// Of several rows that are one function in the source, the heaviest first.
     pub fn of_several(changes: impl Iterator<Item = Self> + Clone) -> Self {
-        let sum = |a: Difference, b: Difference| {
-            let interval = a.cost.interval.zip(b.cost.interval);
-            let interval =
-                interval.map(|(a, b)| ConfidenceInterval { low: a.low + b.low, high: a.high + b.high });
-            let larger = if a.cost.percent.abs() >= b.cost.percent.abs() { a } else { b };
-            let cost = Cost { percent: a.cost.percent + b.cost.percent, interval, ..larger.cost };
-            Difference { cost, weights: a.weights + b.weights, stands_out: true }
-        };
-        let own = changes.clone().filter_map(Self::own).reduce(sum).map(Self::Own);
+        let own = changes.clone().filter_map(Self::own).reduce(Difference::plus).map(Self::Own);
         let via = || changes.clone().find(|change| matches!(change, Self::Via(_)));
         own.or_else(via).or_else(|| changes.clone().next()).unwrap_or(Self::Unknown)
     }

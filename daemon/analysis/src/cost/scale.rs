@@ -58,7 +58,9 @@ impl Scale {
         is_timed: bool,
     ) -> Self {
         let is_window = is_timed || numbers.normalize == Some(Normalize::Total);
-        if noise.evidence.is_exact && numbers.normalize.is_none() && !is_window {
+        // The recorder counts allocations only where both sides do the same work, and no machine changes those.
+        let is_same_work = noise.evidence.is_exact || numbers.are_recorded_allocations();
+        if is_same_work && numbers.normalize.is_none() && !is_window {
             return Self::known(Variance::default());
         }
         let totals = noise.total_ratio(&charged.busy);

@@ -1,6 +1,6 @@
 //! Which hunks are priced together, and which accounts count towards them.
 
-use super::in_cases::InCase;
+use super::counted::Counted;
 use super::proofs::Proven;
 use super::{EditMap, Target};
 
@@ -15,9 +15,14 @@ pub(super) struct Charged<'m> {
 }
 
 /// Each hunk with the accounts that count towards it. The untouched lines near a hunk count only if they changed, or
-/// if its own lines have no weight, and hunks that share such a change become one group. So do those that a case's
-/// own profile could not tell apart.
-pub(super) fn group(map: &EditMap, items: &[Charged], in_cases: &[InCase]) -> Vec<Group> {
+/// if its own lines have no weight, and hunks that share such a change become one group. So do the sets of hunks that
+/// another profile, of a case or of the allocations, could not tell apart. A hunk that never ran is near nothing.
+pub(super) fn group(
+    map: &EditMap,
+    items: &[Charged],
+    together: &[Vec<usize>],
+    counted: &Counted,
+) -> Vec<Group> {
     let mut groups: Vec<Group> = (0..map.hunks.len()).map(|hunk| (vec![hunk], Vec::new())).collect();
     let mut group_of: Vec<usize> = (0..map.hunks.len()).collect();
     let mut direct = vec![None; map.hunks.len()];
@@ -29,10 +34,12 @@ pub(super) fn group(map: &EditMap, items: &[Charged], in_cases: &[InCase]) -> Ve
     }
     for (at, item) in items.iter().enumerate() {
         let Target::Near(near) = item.target else { continue };
+        let near = Vec::from_iter(near.iter().copied().filter(|&hunk| !counted.never_ran(hunk)));
         let agrees = |hunk: &usize| {
             direct[*hunk].is_some_and(|own| items[own].stands_out && items[own].delta * item.delta > 0.0)
         };
         let hunks: Vec<usize> = match (items[at].stands_out, &near[..]) {
+            (_, []) => continue,
             (true, _) if near.iter().any(agrees) => near.iter().copied().filter(agrees).take(1).collect(),
             (true, _) => {
                 // A function that moved has its old place in another file.
@@ -46,10 +53,10 @@ pub(super) fn group(map: &EditMap, items: &[Charged], in_cases: &[InCase]) -> Ve
         let first = join(&mut groups, &mut group_of, &hunks);
         groups[first].1.push(at);
     }
-    for found in in_cases {
+    for hunks in together {
         // Where the whole's profile points to one of them, it has told them apart.
-        if !found.hunks.iter().any(|&hunk| direct[hunk].is_some_and(|own| items[own].stands_out)) {
-            join(&mut groups, &mut group_of, &found.hunks);
+        if !hunks.iter().any(|&hunk| direct[hunk].is_some_and(|own| items[own].stands_out)) {
+            join(&mut groups, &mut group_of, hunks);
         }
     }
     groups.retain(|(hunks, _)| !hunks.is_empty());

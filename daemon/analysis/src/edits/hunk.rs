@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use flameline_model::CountPair;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -28,6 +29,12 @@ pub struct Hunk {
     /// What undoing it did to the time, and to the peak memory.
     pub proof: Option<Proof>,
     pub memory_proof: Option<Proof>,
+    /// Whether either side ran it. `None` if it is no code, or that was not counted.
+    pub reached: Option<bool>,
+    /// How often its busiest line ran.
+    pub executions: Option<CountPair>,
+    /// The bytes that it allocates, with all that it calls.
+    pub allocated: Option<Difference>,
     /// Empty where the source is not at hand.
     pub excerpt: Vec<ExcerptLine>,
 }
@@ -69,6 +76,11 @@ impl Hunk {
     /// The same for peak memory.
     pub fn proven_in_memory(&self) -> Option<&Proof> {
         self.memory_proof.as_ref().filter(|proof| proof.holds)
+    }
+
+    /// The change in what it allocates, if that is beyond noise.
+    pub fn allocation_change(&self) -> Option<Difference> {
+        self.allocated.filter(|it| it.stands_out)
     }
 
     /// As `git diff -U0` numbers it: its first new line or, if it has none, the line before it.

@@ -17,8 +17,9 @@ pub(super) struct InCase {
 
 pub(super) fn find(comparison: &Comparison, changes: &Changes, map: &EditMap) -> Vec<InCase> {
     let changed = comparison.as_recorded().into_iter().flat_map(|measured| &measured.changed);
+    let find = map.finder();
     let of = |(name, hunk): (&String, &CaseHunk)| {
-        let hunks = Vec::from_iter(hunk.places.iter().filter_map(|place| map.find(place)));
+        let hunks = Vec::from_iter(hunk.places.iter().filter_map(&find));
         let case =
             comparison.cases().iter().position(|it| it.case.name == *name).filter(|_| !hunks.is_empty())?;
         let Difference { cost, weights, .. } = comparison.cases()[case].change()?;
@@ -38,15 +39,5 @@ pub(super) fn find(comparison: &Comparison, changes: &Changes, map: &EditMap) ->
 pub(super) fn sum<'a>(found: impl Iterator<Item = &'a InCase>) -> Option<Difference> {
     let mut differences = found.map(|it| it.difference);
     let first = differences.next()?;
-    differences.try_fold(first, |sum, Difference { cost, weights, .. }| {
-        let intervals = sum.cost.interval.zip(cost.interval);
-        let interval =
-            intervals.map(|(a, b)| ConfidenceInterval { low: a.low + b.low, high: a.high + b.high });
-        let both = Cost { percent: sum.cost.percent + cost.percent, interval, ..cost };
-        (cost.verdict == sum.cost.verdict).then_some(Difference {
-            cost: both,
-            weights: sum.weights + weights,
-            ..sum
-        })
-    })
+    differences.try_fold(first, |sum, next| (next.cost.verdict == sum.cost.verdict).then(|| sum.plus(next)))
 }

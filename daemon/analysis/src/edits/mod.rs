@@ -3,6 +3,7 @@
 //! A snapshot stores an [`EditMap`], so its serialized form is kept for ever. It holds no source text.
 
 mod charge;
+mod counted;
 mod groups;
 mod hunk;
 mod in_cases;
@@ -12,9 +13,11 @@ mod suspects;
 
 use std::ops::Range;
 
-use flameline_model::{EditPlace, Identity};
+use flameline_model::{EditPlace, OwnedIdentity};
+use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+pub use counted::Reach;
 pub use hunk::{ExcerptLine, Hunk, Mark};
 pub use price::Prices;
 pub use proofs::{Proof, ProvenFile};
@@ -95,9 +98,6 @@ pub enum Target {
     Constant(usize),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct OwnedIdentity(String, Option<String>, Option<u64>, Option<u64>);
-
 /// What the source shows of a baseline function and a current one, where the profiles suggest otherwise.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Correction {
@@ -140,16 +140,16 @@ impl EditedFunction {
 }
 
 impl EditMap {
-    /// The hunk at a place that the recorder noted. The map's paths start at the reader's root, which may lie within the
-    /// repository.
-    pub(super) fn find(&self, place: &EditPlace) -> Option<usize> {
-        let is_it = |hunk: &HunkPlace| {
-            let rest = place.path.strip_suffix(hunk.start().0.trim_start_matches("../"));
-            place.lines.as_ref() == Some(&hunk.lines)
-                && rest.is_some_and(|it| it.is_empty() || it.ends_with('/'))
-        };
-        let fitting = (0..self.hunks.len()).filter(|&at| is_it(&self.hunks[at]));
-        fitting.max_by_key(|&at| self.hunks[at].start().0.trim_start_matches("../").len())
+    /// Finds the hunk at a place that the recorder noted. The map's paths start at the reader's root, which may lie within
+    /// the repository.
+    pub(super) fn finder(&self) -> impl Fn(&EditPlace) -> Option<usize> {
+        let path_of = |at: usize| self.hunks[at].start().0.trim_start_matches("../");
+        let known =
+            FxHashMap::from_iter((0..self.hunks.len()).map(|at| ((path_of(at), &self.hunks[at].lines), at)));
+        move |EditPlace { path, lines }| {
+            let mut endings = [0].into_iter().chain(path.match_indices('/').map(|(at, _)| at + 1));
+            endings.find_map(|start| known.get(&(&path[start..], lines.as_ref()?)).copied())
+        }
     }
 
     /// Whether every index in it is a hunk's, which a damaged file's may not be.
@@ -177,15 +177,5 @@ impl Target {
             Self::Changed(hunk) | Self::Constant(hunk) => std::slice::from_ref(hunk),
             Self::Near(hunks) => hunks,
         }
-    }
-}
-
-impl OwnedIdentity {
-    pub fn new(Identity { name, file, line, col }: Identity<'_>) -> Self {
-        Self(name.into(), file.map(String::from), line, col)
-    }
-
-    pub fn get(&self) -> Identity<'_> {
-        Identity { name: &self.0, file: self.1.as_deref(), line: self.2, col: self.3 }
     }
 }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::charge::{Account, accounts};
+use super::counted::{Counted, Reach, shares_of_collection};
 use super::groups::{Charged, apart, group};
 use super::in_cases;
 use super::proofs::{Proven, ProvenFile};
@@ -23,6 +24,8 @@ pub struct Prices {
     pub suspects: Vec<usize>,
     /// The files with no hunks that were proven to hold a cost in time.
     pub files: Vec<ProvenFile>,
+    /// `None` if no edit of code was counted.
+    pub reach: Option<Reach>,
 }
 
 /// An account while work that only moved is taken out of it.
@@ -68,21 +71,40 @@ impl Prices {
         }));
         let in_cases = in_cases::find(comparison, changes, map);
         let [proven, in_memory] = Proven::new(comparison, map);
-        let groups = apart(group(map, &charged, &in_cases), [&proven, &in_memory]);
+        let counted = Counted::new(comparison, map);
+        let together =
+            Vec::from_iter(in_cases.iter().map(|it| it.hunks.clone()).chain(counted.allocating_together()));
+        let groups = apart(group(map, &charged, &together, &counted), [&proven, &in_memory]);
         let mut differences =
             changes.judge_parts(&groups.iter().map(|(_, members)| sum(members)).collect::<Vec<_>>());
         changes.hold_to_clock(&mut Vec::from_iter(&mut differences));
 
+        let is_proven = |at: usize| [&proven, &in_memory].iter().any(|it| it.holds(groups[at].0[0]));
+        let allocated = counted
+            .allocated(&groups, |at| 2 * u8::from(is_proven(at)) + u8::from(differences[at].stands_out));
+        let collection = shares_of_collection(comparison, changes, &allocated);
+
         let mut explained: FxHashMap<RowId, f64> = FxHashMap::default();
         let mut hunks = Vec::new();
-        for ((of_group, members), difference) in groups.into_iter().zip(differences) {
+        for (at, ((of_group, members), difference)) in groups.into_iter().zip(differences).enumerate() {
             let in_cases = in_cases.iter().filter(|it| match difference.stands_out {
                 true => it.hunks.iter().any(|hunk| of_group.contains(hunk)),
                 false => it.hunks.iter().all(|hunk| of_group.contains(hunk)),
             });
             let difference =
                 in_cases::sum(in_cases.clone()).filter(|_| !difference.stands_out).unwrap_or(difference);
+            let collection =
+                collection.as_ref().and_then(|(collector, shares)| Some((collector.owner?, shares[at]?)));
+            let difference = match collection {
+                Some((_, share)) if difference.stands_out => difference.plus(share),
+                Some((_, share)) => share,
+                None => difference,
+            };
             let difference = proven.correct(&of_group, difference);
+            let collection = collection.filter(|_| difference.stands_out);
+            if let Some((collector, share)) = collection {
+                *explained.entry(collector).or_default() += share.weights.delta();
+            }
             let [proof, memory_proof] = [&proven, &in_memory].map(|it| it.by_hunk.get(&of_group[0]).cloned());
             let mut cases = Vec::from_iter(in_cases.map(|it| it.case).filter(|_| difference.stands_out));
             cases.extend(proof.iter().flat_map(|proof| &proof.cases));
@@ -100,12 +122,15 @@ impl Prices {
             let function = largest
                 .and_then(|(name, _)| name.map(String::from))
                 .or_else(|| map.hunks[of_group[0]].function.clone());
-            let owners =
-                members.iter().filter_map(|&at| items[at].owner).filter(|_| difference.stands_out).collect();
+            let owners = members.iter().filter_map(|&at| items[at].owner).filter(|_| difference.stands_out);
+            let owners = owners.chain(collection.map(|(collector, _)| collector)).collect();
             let (first, last) = (&map.hunks[of_group[0]], &map.hunks[of_group[of_group.len() - 1]]);
             let lines = [0, 1].map(|side| first.lines[side].start..last.lines[side].end);
             let (paths, excerpt) = (first.paths.clone(), Vec::new());
             hunks.push(Hunk {
+                reached: counted.reached(&of_group),
+                executions: counted.executions(&of_group),
+                allocated: allocated[at],
                 parts: of_group,
                 paths,
                 lines,
@@ -147,11 +172,11 @@ impl Prices {
             (elsewhere.stands_out, elsewhere.cost.verdict) = (false, Verdict::Noise);
         }
         let suspects = if elsewhere.stands_out {
-            suspects(comparison, map, &hunks, (&elsewhere, &unexplained))
+            suspects(comparison, (map, &counted), &hunks, (&elsewhere, &unexplained))
         } else {
             Vec::new()
         };
-        Some(Self { hunks, elsewhere, unexplained, suspects, files: proven.files })
+        Some(Self { hunks, elsewhere, unexplained, suspects, files: proven.files, reach: counted.reach() })
     }
 
     /// The hunks whose cost is beyond noise: those that rose, the largest first, and then the largest gains.

@@ -100,8 +100,9 @@ impl Proven {
                 cases: Vec::new(),
             }
         };
+        let find = map.finder();
         let mut proven = Self { is_complete: findings.is_complete, ..Self::default() };
-        findings.cleared.iter().for_each(|(place, taken)| proven.add(map, place, cleared(*taken)));
+        findings.cleared.iter().for_each(|(place, taken)| proven.add(find(place), place, cleared(*taken)));
         for (at, cause) in findings.causes.iter().enumerate() {
             let mut proof = cleared(cause.taken);
             (proof.difference.stands_out, proof.difference.cost.verdict) =
@@ -110,18 +111,18 @@ impl Proven {
             (proof.group, proof.is_guess) =
                 ((proof.partners + proof.along > 0).then_some(others + at + 1), cause.is_guess);
             proven.delta += proof.difference.weights.delta();
-            cause.along.iter().for_each(|place| proven.add(map, place, proof.clone()));
+            cause.along.iter().for_each(|place| proven.add(find(place), place, proof.clone()));
             let cases =
                 comparison.cases().iter().enumerate().filter(|(_, it)| cause.cases.contains(&it.case.name));
             let held = Proof { holds: true, cases: cases.map(|(at, _)| at).collect(), ..proof };
-            cause.holders.iter().for_each(|place| proven.add(map, place, held.clone()));
+            cause.holders.iter().for_each(|place| proven.add(find(place), place, held.clone()));
         }
         proven
     }
 
     /// A hunk that holds one cost may have been undone along with another.
-    fn add(&mut self, map: &EditMap, place: &EditPlace, proof: Proof) {
-        match map.find(place) {
+    fn add(&mut self, hunk: Option<usize>, place: &EditPlace, proof: Proof) {
+        match hunk {
             Some(hunk) if self.holds(hunk) => {}
             Some(hunk) => drop(self.by_hunk.insert(hunk, proof)),
             None => self.files.extend(proof.holds.then(|| ProvenFile { path: place.path.clone(), proof })),

@@ -3,15 +3,16 @@
 use flameline_model::Activity;
 use rustc_hash::FxHashSet;
 
+use super::counted::Counted;
 use super::{EditMap, EditedFunction, Hunk, HunkKind, Target};
 use crate::{Comparison, Culprit, Difference, Which};
 
 /// Hunks that are too slight to stand out alone come first, if together they hold most of what lies `elsewhere`. Next
 /// is a constant that a culprit uses, or a new wait. Then come the edits outside functions, and last all others.
-/// With no profile, nothing clears any edit.
+/// With no profile, only the counts clear an edit.
 pub(super) fn suspects(
     comparison: &Comparison,
-    map: &EditMap,
+    (map, counted): (&EditMap, &Counted),
     priced: &[Hunk],
     (elsewhere, unexplained): (&Difference, &[Culprit]),
 ) -> Vec<usize> {
@@ -53,8 +54,9 @@ pub(super) fn suspects(
         hunk if hunk.function.is_none() => 1,
         _ => 2,
     };
-    let candidates =
-        (0..map.hunks.len()).filter(|at| map.hunks[*at].kind != HunkKind::Cosmetic && !priced.contains(at));
+    let candidates = (0..map.hunks.len()).filter(|at| {
+        map.hunks[*at].kind != HunkKind::Cosmetic && !priced.contains(at) && !counted.never_ran(*at)
+    });
     let best = candidates.clone().map(|at| rank(&at)).min();
     candidates.filter(|at| Some(rank(at)) == best).collect()
 }

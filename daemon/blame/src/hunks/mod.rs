@@ -3,6 +3,7 @@
 //! [`Versions`] finds both sides' source. A [`Survey`] places the profiled functions in it, and tells the analysis
 //! which pairs the diff proves and which hunk each point of a profile belongs to.
 
+mod defined;
 mod excerpt;
 mod lines;
 mod pairs;
@@ -21,6 +22,7 @@ use serde::Serialize;
 
 use survey::Survey;
 
+pub use defined::{Defined, InFile};
 pub(crate) use lines::LineDelta;
 pub use pairs::compare;
 pub use versions::{NoDiff, Versions};
@@ -30,6 +32,8 @@ pub struct Blame {
     /// The changed files that have no hunks.
     pub unread: Vec<String>,
     pub warnings: Vec<Warning>,
+    /// Only for a recording whose calls have not been counted yet.
+    pub defined: Vec<Defined>,
     pub(crate) lines: Vec<LineDelta>,
     /// The root's path within its repository.
     prefix: String,
@@ -59,14 +63,17 @@ impl Blame {
         };
         let prices = Prices::new(comparison, &map).ok_or(NoDiff::NoSamples)?;
         let prefix = versions.map(|it| it.prefix.clone()).unwrap_or_default();
-        let (warnings, lines, diff) = Default::default();
-        let mut blame = Self { prices, unread, warnings, lines, prefix, map, diff };
+        let (warnings, defined, lines, diff) = Default::default();
+        let mut blame = Self { prices, unread, warnings, defined, lines, prefix, map, diff };
         // Only the diff that was priced can illustrate the prices.
         let is_priced = |survey: &Survey| {
             survey.diff.hunks.iter().map(|it| &it.lines).eq(blame.map.hunks.iter().map(|it| &it.lines))
         };
         if let Some(survey) = survey.filter(is_priced) {
             blame.lines = lines::deltas(&survey, &blame.prices);
+            if comparison.measured().is_some_and(|measured| measured.reasons.is_none()) {
+                blame.defined = defined::all(&survey);
+            }
             excerpt::fill(&survey.diff, &blame.lines, &mut blame.prices);
             (blame.warnings, blame.diff) = (survey.warnings(&blame.prices), survey.diff);
         }

@@ -2,8 +2,8 @@
 
 use std::process::ExitCode;
 
-use clap::Args;
-use flameline_engine::record::{self, Bisected, Bisection, Finding};
+use clap::{Args, ValueEnum};
+use flameline_engine::record::{self, Bisected, Bisection, Finding, Quantity};
 use flameline_render::format;
 use flameline_render::report::text::{STRONG, USUAL_TOP};
 use flameline_render::report::{blame, json};
@@ -16,7 +16,7 @@ use crate::load::{Baseline, Request};
 use crate::options::ComparisonOptions;
 use crate::{Result, terminal};
 
-/// Find the commit that made a command slower, and its edit that did it
+/// Find the commit that made a command slower or use more memory, and its edit that did it
 #[derive(Args)]
 #[command(after_help = "\
 It exits with 0 when it names a commit, and with 1 when BAD is no slower or no one commit is to blame.
@@ -24,6 +24,7 @@ It exits with 0 when it names a commit, and with 1 when BAD is no slower or no o
 Examples:
   flameline bisect v1.4 -- node bench.js
   flameline bisect main~20 main --function parse -- go test -run '^$' -bench .
+  flameline bisect v1.4 --weight peak-memory -- ./import.sh
   flameline bisect v1.4 --case test_large_cart -- pytest")]
 pub struct Bisect {
     /// A revision that is fast
@@ -37,6 +38,9 @@ pub struct Bisect {
     /// Run only this test or benchmark, and follow its own time; a part of its name will do
     #[arg(long, value_name = "NAME")]
     case: Option<String>,
+    /// What to find the rise in
+    #[arg(long, value_enum, default_value_t = Weight::Time, ignore_case = true)]
+    weight: Weight,
     /// BAD counts as slower if it costs more than this, in per cent of GOOD's total
     #[arg(long, value_name = "N", default_value_t = 5.0, value_parser = parse_limit, allow_negative_numbers = true)]
     max_increase: f64,
@@ -52,10 +56,28 @@ pub struct Bisect {
     command: Vec<String>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Weight {
+    Time,
+    PeakMemory,
+    Allocated,
+}
+
 impl Bisect {
     pub fn run(self) -> Result {
         let Self { good, bad, function, max_increase, .. } = &self;
-        let bisection = Bisection { good, bad, function: function.as_deref(), max_increase: *max_increase };
+        let quantity = match self.weight {
+            Weight::PeakMemory if function.is_some() => {
+                let refusal =
+                    "peak memory is that of the whole command; follow a function with --weight allocated";
+                return Err(record::Error::Refused(refusal.into()).into());
+            }
+            Weight::Time => Quantity::Time,
+            Weight::PeakMemory => Quantity::PeakMemory,
+            Weight::Allocated => Quantity::Allocated,
+        };
+        let bisection =
+            Bisection { good, bad, function: function.as_deref(), quantity, max_increase: *max_increase };
         let request = record::Request { case: self.case.clone(), ..self.workload.request(&self.command)? };
         let Request(asked) = Request::new(Vec::new(), ComparisonOptions::default(), Baseline::Required);
         self.console
@@ -95,16 +117,21 @@ impl Bisect {
         let named = |commit: &record::Commit| format!("{} ({})", commit.short(), commit.subject);
         let intervals = found.cost.interval.zip(found.whole.interval);
         let is_surely_less = intervals.is_none_or(|(step, whole)| step.high < whole.low);
+        let (slower, get_slower) = match self.weight {
+            Weight::Time => ("slower", "get slower"),
+            Weight::PeakMemory => ("use more memory", "raise its peak memory"),
+            Weight::Allocated => ("allocate more", "raise its allocations"),
+        };
         match &found.finding {
             Finding::Commit(commit) if found.part < 0.7 && is_surely_less => {
                 format!(
-                    "{} made {subject} slower, by {step}. That is only part of the {whole} from {good} to {bad}.",
+                    "{} made {subject} {slower}, by {step}. That is only part of the {whole} from {good} to {bad}.",
                     named(commit)
                 )
             }
-            Finding::Commit(commit) => format!("{} made {subject} slower.", named(commit)),
+            Finding::Commit(commit) => format!("{} made {subject} {slower}.", named(commit)),
             Finding::NotSlower => {
-                format!("From {good} to {bad}, {subject} did not get slower by more than {max_increase}%.")
+                format!("From {good} to {bad}, {subject} did not {get_slower} by more than {max_increase}%.")
             }
             Finding::Undecided => format!(
                 "From {good} to {bad}, {subject} may cost {whole}, but the runs cannot confirm it. Give it more work."

@@ -4,7 +4,9 @@ use std::path::Path;
 
 use flameline_engine::Baseline;
 use flameline_render::format::printable;
+use flameline_render::reasons;
 use flameline_render::report::blame;
+use flameline_render::report::json::{CountData, MeasuredChange};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::json;
@@ -43,7 +45,7 @@ impl Question for Blame {
             let (cost, lines) = (cost_data(hunk.difference.cost), hunk.lines[1].len());
             let [proof, memory_proof] =
                 [&hunk.proof, &hunk.memory_proof].map(|it| Some(cost_data(it.as_ref()?.difference.cost)));
-            hunks.push(json!({ "path": hunk.path(), "line": hunk.line(), "lines": lines, "function": hunk.function, "cost": cost, "proof": proof, "memory_proof": memory_proof }));
+            hunks.push(json!({ "path": hunk.path(), "line": hunk.line(), "lines": lines, "function": hunk.function, "cost": cost, "proof": proof, "memory_proof": memory_proof, "executions": hunk.executions.map(CountData::from), "allocated": hunk.allocated.map(MeasuredChange::from) }));
         }
         if let more @ 1.. = shown.len() - hunks.len() {
             reply.note(format!("{more} more; raise `limit` for them."));
@@ -51,7 +53,7 @@ impl Question for Blame {
         reply.set("cost", answer.cost().map(cost_data));
         reply.set("hunks", hunks);
         reply.set("elsewhere", cost_data(priced.prices.elsewhere.cost));
-        blame::rest(answer).iter().for_each(|rest| reply.note(rest));
+        blame::rest(answer).iter().chain(&reasons::reach(answer)).for_each(|rest| reply.note(rest));
         priced.warnings.iter().for_each(|warning| reply.note(format!("Warning: {}", warning.message)));
         Ok(reply.grounded(&outcome))
     }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use flameline_engine::{Baseline, Cost, Culprit, Difference, Dimension, Outcome, Verdict};
 use flameline_render::report::{self, text::timed_totals};
-use flameline_render::{format, measured, words};
+use flameline_render::{format, measured, reasons, words};
 use rmcp::schemars::{self, JsonSchema};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -75,9 +75,11 @@ pub fn of(outcome: &Outcome, limit: usize) -> Reply {
                 change,
                 named.markdown(),
             ];
-            (cells, named.with(json!({ "cost": cost_data(difference.cost) })))
+            let calls = function.and_then(|row| answer.calls(row)).map(report::json::CountData::from);
+            (cells, named.with(json!({ "cost": cost_data(difference.cost), "calls": calls })))
         });
     }
+    reasons::reach(answer).iter().for_each(|reach| reply.note(reach));
     reply.grounded(outcome)
 }
 

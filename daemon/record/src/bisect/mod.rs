@@ -22,7 +22,7 @@ use crate::proof::prove;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
 use crate::results::{Earlier, Results};
-use crate::{Compare, Error, Observer, Request};
+use crate::{Compare, Compared, Error, Observer, Request, reasons};
 
 /// A commit whose own step is less than this part of the whole rise is not named.
 const LEAST_PART: f64 = 1.0 / 3.0;
@@ -33,8 +33,17 @@ pub struct Bisection<'a> {
     pub bad: &'a str,
     /// Followed with all that it calls, in place of the whole program.
     pub function: Option<&'a str>,
+    pub quantity: Quantity,
     /// `bad` must cost more than this, in per cent of `good`'s total.
     pub max_increase: f64,
+}
+
+/// What a bisection looks for a rise in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantity {
+    Time,
+    PeakMemory,
+    Allocated,
 }
 
 pub struct Bisected {
@@ -86,7 +95,7 @@ pub fn bisect(
             bisection.bad, bisection.good
         ))
     })?;
-    let subject = Subject::new(bisection.function);
+    let subject = Subject::new(bisection.function, bisection.quantity);
     Search { recorder, bisection, subject, tested: Vec::new(), is_timed: false }.run(&line, true)
 }
 
@@ -109,8 +118,8 @@ struct Search<'a> {
 enum Purpose {
     /// It only asks on which side of a threshold the cost lies.
     Probe { threshold: f64 },
-    /// A proof rewrites the baseline's checkout, so it is for a commit and its parent, which come last.
-    Compare { is_proven: bool },
+    /// Only a commit and its parent get counts and a proof. A proof rewrites the baseline's checkout, so they come last.
+    Compare { is_last: bool },
 }
 
 struct Measured {
@@ -136,7 +145,7 @@ impl Search<'_> {
         }
         let is_slower = |it: &Difference| it.stands_out && it.cost.percent > limit;
         let is_fast = |it: &Difference| it.cost.interval.is_some_and(|interval| interval.high < limit);
-        let ends = self.measure((&mut good, &bad), Purpose::Compare { is_proven: last == 1 }, |it| {
+        let ends = self.measure((&mut good, &bad), Purpose::Compare { is_last: last == 1 }, |it| {
             is_slower(it) || is_fast(it)
         })?;
         if ends.ran_same_program {
@@ -149,7 +158,10 @@ impl Search<'_> {
         self.note(&line[last], ends.difference);
         let Some(whole) = ends.difference else {
             let Some(name) = self.bisection.function else {
-                return Err(Error::Refused("the command runs for a fixed time, which hides the cost".into()));
+                return Err(Error::Refused(match self.bisection.quantity {
+                    Quantity::PeakMemory => "this system does not tell a command's peak memory".into(),
+                    _ => "the command runs for a fixed time, which hides the cost".into(),
+                }));
             };
             return Err(Error::Refused(format!(
                 "no function named `{name}` was sampled at {}",
@@ -184,7 +196,7 @@ impl Search<'_> {
             bounds if bounds == (0, last) => ends,
             _ => self.measure(
                 (fast.1.as_mut().unwrap_or(&mut good), &slow.1),
-                Purpose::Compare { is_proven: slow.0 - fast.0 == 1 },
+                Purpose::Compare { is_last: slow.0 - fast.0 == 1 },
                 |it| is_step(it) || it.cost.interval.is_some_and(|interval| interval.high < least),
             )?,
         };
@@ -269,26 +281,43 @@ impl Search<'_> {
         let Self { recorder, subject, .. } = self;
         let recording = Lease::scratch()?;
         let results = Results::prepare(recording.path(), Some(".".as_ref()), &[BASELINE, CURRENT])?;
-        let (threshold, is_proven) = match purpose {
+        let (threshold, is_last) = match purpose {
             Purpose::Probe { threshold } => (Some(threshold), false),
-            Purpose::Compare { is_proven } => (None, is_proven && recorder.request.proof != Some(false)),
+            Purpose::Compare { is_last } => (None, is_last),
         };
+        let is_proven = is_last && recorder.request.proof != Some(false);
         let is_probe = threshold.is_some();
         // A test's cost is in per cent of its own time, and the precision is that of the command.
         let threshold = threshold.filter(|_| self.is_timed && recorder.request.case.is_none());
+        let quantity = self.bisection.quantity;
         let precision = |whole: &Difference| {
+            // Memory varies far less than time, so the fewest pairs show it.
+            if quantity != Quantity::Time && is_probe {
+                return f64::INFINITY;
+            }
             let distance = threshold.map_or(0.0, |threshold| (whole.cost.percent - threshold).abs());
             recorder.request.precision_for(whole).max(distance)
         };
-        let mut is_explained =
-            |comparison: &Comparison| subject.difference(comparison).is_none_or(|it| is_settled(&it));
+        let mut is_explained = |comparison: &Comparison| {
+            quantity != Quantity::Time || subject.difference(comparison).is_none_or(|it| is_settled(&it))
+        };
         let goal = Goal {
             precision: &precision,
             is_explained: &mut is_explained,
-            profiles: if is_probe && self.is_timed { Wanted::Nothing } else { Wanted::Whole },
+            profiles: if is_probe && (self.is_timed || quantity != Quantity::Time) {
+                Wanted::Nothing
+            } else {
+                Wanted::Whole
+            },
             is_proven,
+            is_counted: is_last || quantity == Quantity::Allocated,
         };
-        let measurement = Experiment::run(recorder, [baseline, current], results, goal)?;
+        let mut measurement = Experiment::run(recorder, [baseline, current], results, goal)?;
+        if is_last {
+            reasons::find(recorder, [baseline, current], &mut measurement)?;
+        } else if quantity == Quantity::Allocated {
+            reasons::find_allocations(recorder, [baseline, current], &mut measurement)?;
+        }
         if is_proven {
             prove(recorder, baseline, current, &measurement)?;
         }
@@ -296,11 +325,13 @@ impl Search<'_> {
             return Err(Error::Cancelled);
         }
         measurement.results.publish(Earlier::Removed)?;
-        let comparison = (recorder.compare)(recording.path()).map_err(Error::Compare)?;
+        let compared =
+            if quantity == Quantity::Allocated { Compared::Allocations } else { Compared::Profiles };
+        let comparison = (recorder.compare)(recording.path(), compared).map_err(Error::Compare)?;
         let changes = comparison.changes();
         Ok(Measured {
             difference: subject.difference(&comparison),
-            growth: subject::whole(&comparison).map_or(1.0, |whole| 1.0 + whole.cost.percent / 100.0),
+            growth: subject.whole(&comparison).map_or(1.0, |whole| 1.0 + whole.cost.percent / 100.0),
             is_timed: self.bisection.function.is_none() && changes.is_some_and(|changes| changes.is_measured),
             ran_same_program: comparison.ran_same_program(),
             blind_spot: comparison.blind_spot().map(str::to_owned),

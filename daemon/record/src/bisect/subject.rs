@@ -3,21 +3,24 @@
 use flameline_analysis::{Basis, Comparison, Difference, Observed, RowId};
 use flameline_symbols::names;
 
+use super::Quantity;
+
 pub(super) struct Subject {
     /// Empty for the whole program.
     names: Vec<String>,
+    quantity: Quantity,
 }
 
 impl Subject {
-    pub fn new(function: Option<&str>) -> Self {
-        Self { names: function.into_iter().map(str::to_owned).collect() }
+    pub fn new(function: Option<&str>, quantity: Quantity) -> Self {
+        Self { names: function.into_iter().map(str::to_owned).collect(), quantity }
     }
 
     /// `None` if the current side has no samples of it, so that it may have a name which could not be followed.
     pub fn difference(&mut self, comparison: &Comparison) -> Option<Difference> {
         let changes = comparison.changes()?;
         if self.names.is_empty() {
-            return whole(comparison);
+            return self.whole(comparison);
         }
         let names_of = |row: RowId| {
             comparison
@@ -48,9 +51,12 @@ impl Subject {
         self.names.extend(names_of(row).map(|name| name.into_owned()));
         changes.judge_parts(&[changes.part(&comparison.series(row, Basis::Inclusive), Some(row))]).pop()
     }
-}
 
-/// The change of all that ran or, if one case was to run alone, of that case.
-pub(super) fn whole(comparison: &Comparison) -> Option<Difference> {
-    comparison.alone().map_or(comparison.whole(), |case| case.difference)
+    /// The change of all that ran or, if one case was to run alone, of that case.
+    pub fn whole(&self, comparison: &Comparison) -> Option<Difference> {
+        match self.quantity {
+            Quantity::PeakMemory => comparison.measured()?.peak_memory,
+            _ => comparison.alone().map_or(comparison.whole(), |case| case.difference),
+        }
+    }
 }

@@ -49,14 +49,24 @@ impl<'a> Edits<'a> {
         found.pop().filter(|_| found.is_empty())
     }
 
+    /// Where it is among a side's changed files: each one's path from the root, and the lines there.
+    pub fn changed_places(&mut self, side: usize, definition: &Definition) -> Vec<(&'a Path, Range<u32>)> {
+        let (root, mut places) = (self.roots[side], Vec::new());
+        for path in
+            Vec::from_iter(self.changed.iter().copied().filter(|it| may_be_in(definition, &root.join(it))))
+        {
+            let lines = self.file(root.join(path)).map(|file| lines_in(file, definition));
+            places.extend(lines.into_iter().flatten().map(|lines| (path, lines)));
+        }
+        places
+    }
+
     /// Empty in a file that did not change.
     fn code(&mut self, side: usize, definition: &Definition) -> Vec<String> {
-        let paths = self.changed.iter().map(|path| self.roots[side].join(path));
-        let mut code = Vec::new();
-        for path in Vec::from_iter(paths.filter(|path| may_be_in(definition, path))) {
-            let Some(file) = self.file(path) else { continue };
-            code.extend(lines_in(file, definition).into_iter().map(|lines| file.bare_code(lines)));
-        }
+        let places = self.changed_places(side, definition).into_iter();
+        let mut code = Vec::from_iter(
+            places.filter_map(|(path, lines)| Some(self.file(self.roots[side].join(path))?.bare_code(lines))),
+        );
         code.sort();
         code
     }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use crate::collector::Profiler;
 use crate::command::CommandLine;
 use crate::error::Error;
+use crate::reasons::{Allocations, Instrument, Tally};
 use crate::request::Observer;
 use crate::run::Run;
 use crate::side::Side;
@@ -36,6 +37,20 @@ pub(crate) trait Ecosystem: Sync {
     /// Whether a program that a script of the side starts runs for a fixed time, in a way that no paused run shows.
     fn hides_its_rounds(&self, _side: &Side, _program: &Path) -> bool {
         false
+    }
+
+    /// What counts the calls and lines of a command that this profiler suits.
+    fn counter(&self, _command: &CommandLine, _: Profiler) -> Option<&'static dyn Instrument<Tally>> {
+        None
+    }
+
+    /// What samples its allocations.
+    fn allocation_sampler(
+        &self,
+        _command: &CommandLine,
+        _: Profiler,
+    ) -> Option<&'static dyn Instrument<Allocations>> {
+        None
     }
 
     /// Sets what keeps a checkout's `--build` from changing anything of the user's.

@@ -5,6 +5,7 @@ mod deno;
 mod ecosystem;
 mod go;
 mod jvm;
+mod malloc;
 mod native;
 mod node;
 mod python;
@@ -17,12 +18,13 @@ use std::sync::Arc;
 
 use ecosystem::Ecosystem;
 pub(crate) use ecosystem::Program;
-pub(crate) use native::PERF;
+pub(crate) use native::{PERF, act_as_rustc};
 pub(crate) use runner::act_as_runner;
 
 use crate::collector::Profiler;
 use crate::command::{CommandLine, interpreter_of, without_version};
 use crate::error::Error;
+use crate::reasons::{Allocations, Instrument, Tally};
 use crate::request::Observer;
 use crate::run::Run;
 use crate::scaffolding::{is_among, is_launcher};
@@ -91,6 +93,17 @@ pub(crate) fn steps(
 pub(crate) fn hides_its_rounds(side: &Side, ran: &BTreeSet<String>) -> bool {
     let hides = |program: &String| ALL.iter().any(|it| it.hides_its_rounds(side, program.as_ref()));
     side.steps.iter().all(|step| step.harness.is_none()) && ran.iter().any(hides)
+}
+
+pub(crate) fn counter(command: &CommandLine, profiler: Profiler) -> Option<&'static dyn Instrument<Tally>> {
+    ALL.iter().find_map(|ecosystem| ecosystem.counter(command, profiler))
+}
+
+pub(crate) fn allocation_sampler(
+    command: &CommandLine,
+    profiler: Profiler,
+) -> Option<&'static dyn Instrument<Allocations>> {
+    ALL.iter().find_map(|ecosystem| ecosystem.allocation_sampler(command, profiler))
 }
 
 /// The side's `--build`, which in a checkout must change nothing of the user's.

@@ -51,8 +51,9 @@ pub(super) struct Runner {
 }
 
 impl Runner {
-    pub fn new(side: &Side) -> Result<Self, Error> {
-        let folder = side.scratch().join("programs");
+    /// Each build of a side has another `name`.
+    pub fn new(side: &Side, name: &str) -> Result<Self, Error> {
+        let folder = side.scratch().join(name);
         // A build that failed may have noted some.
         let _ = fs::remove_dir_all(&folder);
         fs::create_dir_all(&folder).at(&folder)?;

@@ -12,6 +12,7 @@ use flameline_store::recording::{BASELINE, CASES, CURRENT, case_folder};
 use super::{Experiment, Goal, Wanted, is_explained};
 use crate::agreement::edits_of;
 use crate::error::{At, Error};
+use crate::request::Compared;
 use crate::results::Results;
 
 /// Many cases that change together nearly always have one cause.
@@ -72,6 +73,7 @@ impl Experiment<'_> {
             is_explained: &mut is_explained,
             profiles: Wanted::Whole,
             is_proven: false,
+            is_counted: false,
         };
         let mut alone = Experiment::new(recorder, sides, agreement, results, goal)?;
         alone.may_run_at_once = self.may_run_at_once;
@@ -79,7 +81,7 @@ impl Experiment<'_> {
         alone.describe(&timed)?;
 
         let results = &alone.profiled.results;
-        let answer = (recorder.compare)(results.staging()).map_err(Error::Compare)?;
+        let answer = (recorder.compare)(results.staging(), Compared::Profiles).map_err(Error::Compare)?;
         for side in [BASELINE, CURRENT] {
             let folder = whole.staged(side);
             fs::create_dir_all(folder.join(CASES)).at(&folder)?;

@@ -2,10 +2,13 @@
 
 mod alone;
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use flameline_analysis::{Comparison, Difference, Measured};
+use flameline_blame::Answer;
 use flameline_model::{Observation, Observations, Usage, Work};
+use flameline_render::headline;
 use flameline_render::measured::so_far;
 
 use crate::agreement::Agreement;
@@ -17,6 +20,7 @@ use crate::profiled::ProfiledRuns;
 use crate::proof::SteadyOutput;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
+use crate::request::Compared;
 use crate::results::Results;
 use crate::scheduler::{Executor, Profiles, Progress, Question, Scheduler, Task};
 use crate::timing::{self, Order, Pauses};
@@ -31,6 +35,8 @@ pub(crate) struct Goal<'a> {
     pub profiles: Wanted,
     /// A rise will be proven, for which a part of the budget is kept.
     pub is_proven: bool,
+    /// The same for counting calls and allocations.
+    pub is_counted: bool,
 }
 
 /// What an experiment leaves.
@@ -42,8 +48,24 @@ pub(crate) struct Measurement {
     pub agreement: Agreement,
     pub output: SteadyOutput,
     pub may_run_at_once: bool,
-    /// Of the budget.
-    pub time_left: Duration,
+    pub budget: Duration,
+    /// When the budget is spent.
+    pub deadline: Instant,
+    /// The observer has been told the answer so far.
+    has_answered: Cell<bool>,
+}
+
+impl Measurement {
+    pub fn time_left(&self) -> Duration {
+        self.deadline.saturating_duration_since(Instant::now())
+    }
+
+    /// Tells the answer so far, once, before any run that only explains it.
+    pub fn give_first_answer(&self, recorder: &Recorder, answer: &Answer) {
+        if !self.has_answered.replace(true) {
+            recorder.observer.first_answer(&headline::of(answer));
+        }
+    }
 }
 
 /// What is to be profiled.
@@ -98,7 +120,7 @@ impl<'a> Experiment<'a> {
         }
         experiment.describe(&timed)?;
         let Self { profiled, agreement, output, may_run_at_once, start, .. } = experiment;
-        let (profiles, time_left) = (profiled.runs(), budget.saturating_sub(start.elapsed()));
+        let profiles = profiled.runs();
         Ok(Measurement {
             results: profiled.results,
             profiles,
@@ -106,7 +128,9 @@ impl<'a> Experiment<'a> {
             agreement,
             output,
             may_run_at_once,
-            time_left,
+            budget,
+            deadline: start + budget,
+            has_answered: false.into(),
         })
     }
 
@@ -162,6 +186,7 @@ impl<'a> Experiment<'a> {
             cases: &cases,
             follows_cases: self.follows_cases(),
             is_proven: self.goal.is_proven,
+            is_counted: self.goal.is_counted,
             work: match () {
                 _ if hides_rounds(self.sides[1]) => Some(Work::Unknown),
                 _ => (!self.agreement.plan.rounds.is_empty()).then_some(Work::Fixed),
@@ -318,7 +343,7 @@ impl Executor for Experiment<'_> {
     fn has_enough_profiles(&mut self, timed: &[Observations; 2]) -> Result<bool, Error> {
         self.describe(timed)?;
         // The runs are good even if an option is not. They are kept, and the report says what is wrong.
-        let answer = (self.recorder.compare)(self.profiled.results.staging());
+        let answer = (self.recorder.compare)(self.profiled.results.staging(), Compared::Profiles);
         Ok(answer.ok().is_none_or(|answer| (self.goal.is_explained)(&answer)))
     }
 

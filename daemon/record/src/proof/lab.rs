@@ -1,7 +1,6 @@
 //! Builds a version with some edits undone, checks that it does the sides' work, and times it against the current side.
 
 use std::collections::{BTreeSet, HashMap};
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use flameline_analysis::{Gauge, Measured, Pair, Quantity};
@@ -18,7 +17,7 @@ use crate::pair;
 use crate::process::Output;
 use crate::ready::Ready;
 use crate::recorder::{Recorder, Runs};
-use crate::request::Observer;
+use crate::request::Quiet;
 use crate::run::Companion;
 use crate::timing::{Order, Timed};
 
@@ -65,7 +64,7 @@ impl<'a> Laboratory<'a> {
             current,
             edits,
             measurement,
-            deadline: Instant::now() + measurement.time_left,
+            deadline: measurement.deadline,
             plan: measurement.agreement.plan.clone(),
             reference: Vec::new(),
             gauge: None,
@@ -179,7 +178,8 @@ impl<'a> Laboratory<'a> {
 
     fn build(&mut self, undone: &Set) -> Result<(), Error> {
         self.edits.write(&self.checkout.side.root, undone)?;
-        let quiet: Arc<dyn Observer> = Arc::new(Quiet(self.recorder.observer.clone()));
+        // The errors of a half-undone version are nothing that the user could mend.
+        let quiet = Quiet::of(&self.recorder.observer, None);
         self.recorder.build_with(&mut self.checkout.side, &quiet)
     }
 
@@ -281,24 +281,5 @@ struct Timeout(Instant);
 impl Companion for Timeout {
     fn has_seen_enough(&self) -> bool {
         Instant::now() > self.0
-    }
-}
-
-/// Keeps back what a build prints. The errors of a half-undone version are nothing that the user could mend.
-struct Quiet(Arc<dyn Observer>);
-
-impl Observer for Quiet {
-    fn step(&self, _: usize, _: usize, _: &str) {}
-
-    fn note(&self, _: &str) {}
-
-    fn output(&self, _: &[u8]) {}
-
-    fn is_cancelled(&self) -> bool {
-        self.0.is_cancelled()
-    }
-
-    fn is_interrupted(&self) -> bool {
-        self.0.is_interrupted()
     }
 }

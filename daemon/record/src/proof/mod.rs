@@ -15,7 +15,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use flameline_analysis::{Cost, Measured, Quantity};
 use flameline_model::{Cause, Findings, Proofs, Taken};
-use flameline_render::headline;
 use flameline_stats::Effect;
 
 pub(crate) use output::SteadyOutput;
@@ -24,6 +23,7 @@ use crate::error::Error;
 use crate::experiment::Measurement;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
+use crate::request::Compared;
 use edits::Edits;
 use lab::Laboratory;
 use search::{Candidate, Found, Stop};
@@ -48,26 +48,29 @@ pub(crate) fn prove(
         return Ok(());
     }
     // If the runs cannot be compared, the report will say why.
-    let Ok(answer) = (recorder.compare)(measurement.results.staging()) else { return Ok(()) };
+    let Ok(answer) = (recorder.compare)(measurement.results.staging(), Compared::Profiles) else {
+        return Ok(());
+    };
     let (Some(measured), Ok(blame)) = (answer.as_recorded(), &answer.blame) else { return Ok(()) };
     let edits = Edits::new(blame, [baseline, current])?;
     let candidates = rank::candidates(&edits, &answer, [baseline, current]);
     let (mut proofs, mut in_cases) = (Proofs::default(), InCases::new());
-    let mut relevant = (0..edits.len()).filter(|&at| !candidates[at].is_inert);
+    let mut relevant = (0..edits.len()).filter(|&at| !candidates[at].is_inert || candidates[at].never_ran);
     match (relevant.next(), relevant.next()) {
         (None, _) => return Ok(()),
-        // Undoing the only edit gives the baseline, which has been measured.
+        // Undoing the only edit gives the baseline, which has been measured. Code that never ran may still have changed
+        // how the rest is compiled, so it counts here.
         (Some(only), None) if answer.blind_spot().is_none() => {
             proofs = of_only_edit(&edits, only, measured);
             in_cases = within_cases(proofs.time.as_ref(), measured, |_, _| Some(1.0));
         }
         _ => match safety::obstacle([baseline, current]).filter(|_| recorder.request.proof.is_none()) {
             Some(obstacle) => proofs.obstacle = Some(obstacle),
-            None if measurement.time_left.is_zero() && recorder.request.budget.is_some() => {
+            None if measurement.time_left().is_zero() && recorder.request.budget.is_some() => {
                 proofs.obstacle = Some(Stop::Budget.sentence());
             }
             None => {
-                recorder.observer.first_answer(&headline::of(&answer));
+                measurement.give_first_answer(recorder, &answer);
                 let lab = Laboratory::new(recorder, baseline, current, &edits, measurement);
                 (proofs, in_cases) = experiment(lab, (&edits, candidates), measured)?;
             }

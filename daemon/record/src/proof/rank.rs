@@ -1,6 +1,6 @@
 //! What is known of each edit before any experiment.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use flameline_analysis::HunkKind;
@@ -22,6 +22,7 @@ enum Tier {
     /// A lock file follows its list of packages.
     WithoutHunks,
     Cosmetic,
+    NeverRan,
 }
 
 /// In the order of the edits.
@@ -42,13 +43,22 @@ pub(super) fn candidates(edits: &Edits, answer: &Answer, sides: [&Ready; 2]) -> 
                 .map(|&part| (part, hunk.difference.weights.delta() / rise / hunk.parts.len() as f64)),
         );
     }
+    let hunks = || blame.iter().flat_map(|it| &it.prices.hunks);
+    let unreached =
+        HashSet::<&usize>::from_iter(hunks().filter(|it| it.reached == Some(false)).flat_map(|it| &it.parts));
+    let allocating =
+        hunks().filter(|it| it.allocation_change().is_some_and(|it| it.rose())).flat_map(|it| &it.parts);
+    let suspects =
+        HashSet::<&usize>::from_iter(blame.iter().flat_map(|it| &it.prices.suspects).chain(allocating));
     let candidate = |((at, edit), links): ((usize, &Edit), _)| {
         let path = Path::new(&edits.places(at)[0].path);
         let is_read = used.iter().any(|it| it.read.contains(path));
         let is_cosmetic =
             |&hunk: &usize| blame.is_some_and(|it| it.places()[hunk].kind == HunkKind::Cosmetic);
-        let is_suspect = |hunk: &usize| blame.is_some_and(|it| it.prices.suspects.contains(hunk));
+        let is_suspect = |hunk: &usize| suspects.contains(hunk);
+        let never_ran = !edit.hunks.is_empty() && edit.hunks.iter().all(|hunk| unreached.contains(hunk));
         let tier = match () {
+            _ if never_ran => Tier::NeverRan,
             _ if edit.hunks.is_empty() || path.to_string_lossy().contains("lock") && edit.is_stuck => {
                 Tier::WithoutHunks
             }
@@ -61,7 +71,8 @@ pub(super) fn candidates(edits: &Edits, answer: &Answer, sides: [&Ready; 2]) -> 
             price: edit.hunks.iter().filter_map(|hunk| prices.get(hunk)).sum(),
             tier: tier as usize,
             is_minor: tier >= Tier::WithoutHunks,
-            is_inert: is_document(path) && !is_read,
+            is_inert: never_ran || (is_document(path) && !is_read),
+            never_ran,
             is_stuck: edit.is_stuck,
             links,
         }

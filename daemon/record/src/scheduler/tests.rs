@@ -155,6 +155,7 @@ const USUAL: Question = Question {
     may_run_at_once: true,
     cases: &[],
     follows_cases: false,
+    is_counted: false,
     is_proven: false,
     work: None,
     is_server: false,

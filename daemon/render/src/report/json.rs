@@ -8,7 +8,7 @@ use flameline_analysis::{
 };
 use flameline_blame::Answer;
 use flameline_load::{Hashes, InputHash};
-use flameline_model::{Dimension, Identity, Warning};
+use flameline_model::{CountPair, Dimension, Identity, Warning};
 use serde::Serialize;
 
 use super::cases::{self, CaseRow};
@@ -58,17 +58,14 @@ pub(super) fn delta_report<'a>(ranking: Ranking<'a>, hashes: [&'a Hashes; 2]) ->
 /// `None` for plain profiles.
 pub fn measured(answer: &Answer) -> Option<Timed> {
     let measured = answer.measured()?;
-    let change = |Difference { cost, weights, .. }| MeasuredChange {
-        baseline: Number(weights.baseline),
-        current: Number(weights.current),
-        cost,
-    };
+    let change = MeasuredChange::from;
     Some(Timed {
         pairs: measured.pairs,
         at_once: measured.at_once,
         cpu: measured.cpu.map(change),
         wall: change(measured.wall),
         peak_memory: measured.peak_memory.map(change),
+        allocated: answer.allocated().map(change),
         outside_cases: measured.outside_cases.map(change),
     })
 }
@@ -78,6 +75,7 @@ pub fn culprits(answer: &Answer) -> Vec<CulpritRow<'_>> {
     let culprit = |culprit: &Culprit| CulpritRow {
         identity: culprit.function.map_or(Identity::named(words::WAITING), |row| answer.identity(row)),
         cost: culprit.difference.cost,
+        calls: culprit.function.and_then(|row| answer.calls(row)).map(CountData::from),
     };
     answer.changes().into_iter().flat_map(|changes| changes.risen()).map(culprit).collect()
 }
@@ -157,14 +155,34 @@ pub struct Timed {
     cpu: Option<MeasuredChange>,
     wall: MeasuredChange,
     peak_memory: Option<MeasuredChange>,
+    allocated: Option<MeasuredChange>,
     outside_cases: Option<MeasuredChange>,
 }
 
 #[derive(Serialize)]
-struct MeasuredChange {
+pub struct MeasuredChange {
     baseline: Number,
     current: Number,
     cost: Cost,
+}
+
+impl From<Difference> for MeasuredChange {
+    fn from(Difference { cost, weights, .. }: Difference) -> Self {
+        Self { baseline: Number(weights.baseline), current: Number(weights.current), cost }
+    }
+}
+
+#[derive(Serialize)]
+pub struct CountData {
+    baseline: u64,
+    current: u64,
+    approximate: bool,
+}
+
+impl From<CountPair> for CountData {
+    fn from(counts: CountPair) -> Self {
+        Self { baseline: counts.baseline, current: counts.current, approximate: counts.is_approximate() }
+    }
 }
 
 #[derive(Serialize)]
@@ -172,6 +190,7 @@ pub struct CulpritRow<'a> {
     #[serde(flatten)]
     identity: Identity<'a>,
     cost: Cost,
+    calls: Option<CountData>,
 }
 
 #[derive(Serialize)]

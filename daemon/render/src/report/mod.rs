@@ -68,7 +68,7 @@ impl<'a> Neighbours<'a> {
 /// What a recording ends with: its hunks or, where none is to blame, the functions that changed.
 pub fn recorded(out: &mut dyn Write, ranking: Ranking<'_>, page: text::Page<'_>) -> io::Result<()> {
     let answer = ranking.answer;
-    match answer.hunks().next().is_some()
+    match !blame::shown(answer).is_empty()
         || (blame::rest(answer).is_some() && answer.culprits().next().is_none())
     {
         true => blame::text(out, answer, page),

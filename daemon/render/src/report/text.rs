@@ -32,6 +32,7 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
         page.headline(out, answer, STRONG)?;
         writeln!(out)?;
         cases::text(out, answer, page)?;
+        reach(out, answer, page)?;
         return footer(out, answer, page);
     }
     sides(out, answer, page)?;
@@ -39,6 +40,7 @@ pub fn delta(out: &mut dyn Write, ranking: Ranking<'_>, page: Page<'_>) -> io::R
     page.headline(out, answer, STRONG)?;
     writeln!(out)?;
     cases::text(out, answer, page)?;
+    reach(out, answer, page)?;
     let absolute = format!("Δ {basis}");
     let [first, second] =
         if metric == Metric::Share { ["Δ share", &absolute] } else { [&absolute, "Δ share"] };
@@ -181,6 +183,14 @@ pub(super) fn footer(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io
     let pairs = answer.measured().map(|timed| format!("From {}.", measured::evidence(timed)));
     let notes: Vec<&str> = [pairs.as_deref(), words::caveat(answer)].into_iter().flatten().collect();
     if notes.is_empty() { Ok(()) } else { page.paragraph(out, &notes.join(" "), QUIET) }
+}
+
+/// Which edits the command ran, and an empty line.
+pub(super) fn reach(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
+    let Some(text) = crate::reasons::reach(answer) else { return Ok(()) };
+    let has_unreached = answer.reach().is_some_and(|reach| !reach.unreached.is_empty());
+    page.paragraph(out, &text, if has_unreached { Style::new() } else { QUIET })?;
+    writeln!(out)
 }
 
 /// What the timed runs show, if the sides' totals are that or there are no profiles.

@@ -45,6 +45,8 @@ pub struct Context {
     pub metric: Metric,
     /// The cases that can be chosen.
     pub cases: Vec<String>,
+    /// Whether a recording's allocations can be chosen.
+    pub has_allocations: bool,
     /// Called only once "Only my code" is on.
     pub in_workspace: Box<dyn Fn(RowId) -> bool + Send + Sync>,
 }

@@ -1,9 +1,10 @@
 //! What is compared.
 
-use flameline_analysis::{Offer, RowId, Side, Which};
+use flameline_analysis::{Comparison, Offer, RowId, Side, Which};
+use flameline_model::ALLOCATED;
 
 use super::functions::{FULL_COST, brief};
-use super::{Named, SideSummary, Summary, Viewer};
+use super::{Context, Named, SideSummary, Summary, Viewer};
 use crate::palette::FILLS;
 use crate::{cases, headline, words};
 
@@ -18,7 +19,7 @@ impl Viewer {
             current: describe(Which::Current, comparison.current()),
             dimension: comparison.dimension(),
             value_type: run.value_type.clone(),
-            value_types: comparison.value_type_offers(),
+            value_types: value_type_offers(comparison, context),
             case: comparison.alone().map(|it| it.case.name.clone()),
             cases: case_offers(&context.cases),
             matching: comparison.matching(),
@@ -63,6 +64,22 @@ fn describe(side: &Side, threads: Vec<Offer>) -> SideSummary {
         threads: threads.into_iter().map(|offer| Offer { name: brief(&offer.name), ..offer }).collect(),
         selected_threads: run.threads.clone(),
     }
+}
+
+/// A recording's allocations are runs of their own, with other threads.
+fn value_type_offers(comparison: &Comparison, context: &Context) -> Vec<Offer> {
+    let offer = |name: &str, weight: Option<&str>| Offer {
+        key: name.to_owned(),
+        name: name.to_owned(),
+        choices: [("weight", weight.map(String::from)), ("thread", None), ("baseline_thread", None)].into(),
+    };
+    let mut offers = comparison.value_type_offers();
+    match (context.has_allocations, comparison.current().runs()[0].value_type == ALLOCATED) {
+        (true, true) => offers.insert(0, offer("time", None)),
+        (true, false) => offers.push(offer(ALLOCATED, Some(ALLOCATED))),
+        _ => {}
+    }
+    offers
 }
 
 fn case_offers(names: &[String]) -> Vec<Offer> {

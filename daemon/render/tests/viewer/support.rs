@@ -42,7 +42,8 @@ impl Page {
         let in_workspace = Box::new(move |row| {
             !["lib", "("].iter().any(|start| names.identity(row).name.starts_with(start))
         });
-        let context = Context { cases: Vec::new(), basis: None, metric, in_workspace };
+        let context =
+            Context { cases: Vec::new(), has_allocations: false, basis: None, metric, in_workspace };
         Self {
             viewer: Viewer::new(Arc::new(Answer::without_diff(comparison)), context),
             scene: Scene { view, ..Scene::default() },

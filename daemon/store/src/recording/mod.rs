@@ -5,10 +5,12 @@
 //!   baseline/  run-1.cpuprofile …  .recording.json  .sources/
 //!   current/   run-1.cpuprofile …  .recording.json  .sources/
 //!     .cases/1/  run-1.cpuprofile …  .recording.json  .sources/
+//!     .allocated/  run-1.pb.gz …  .recording.json  .sources/
 //! ```
 //!
 //! The additions are hidden, so a side is still a plain folder of runs. The first release wrote none of them. Each folder
-//! in `.cases` is the same side of a recording in which one test or benchmark ran alone.
+//! in `.cases` is the same side of a recording in which one test or benchmark ran alone. Each side's `.allocated` holds its
+//! allocations.
 
 mod source;
 
@@ -27,6 +29,7 @@ pub const DESCRIPTION: &str = ".recording.json";
 /// Where `record` writes when it is told no folder.
 pub const DEFAULT_FOLDER: &str = ".flameline/runs";
 pub const CASES: &str = ".cases";
+pub const ALLOCATIONS: &str = ".allocated";
 pub const VERSION: u32 = 1;
 
 /// One side of a recording.

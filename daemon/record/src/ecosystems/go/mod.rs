@@ -1,5 +1,6 @@
 //! `go run` and `go test`.
 
+mod instruments;
 mod pprof;
 mod testing;
 
@@ -10,6 +11,7 @@ use super::native::PERF;
 use super::runner::{COPY_PROGRAMS, Runner};
 use crate::collector::Profiler;
 use crate::command::{CommandLine, take_option};
+use crate::reasons::{Allocations, Instrument, Tally};
 use crate::side::Side;
 use crate::steps::Step;
 use crate::{Error, Observer};
@@ -33,18 +35,41 @@ impl Ecosystem for Go {
         action(command).map(|_| if is_test(command) { PPROF } else { PERF })
     }
 
+    fn counter(&self, command: &CommandLine, _: Profiler) -> Option<&'static dyn Instrument<Tally>> {
+        (action(command).is_some()).then_some(&instruments::Counter)
+    }
+
+    fn allocation_sampler(
+        &self,
+        command: &CommandLine,
+        _: Profiler,
+    ) -> Option<&'static dyn Instrument<Allocations>> {
+        (action(command).is_some()).then_some(&instruments::Sampler)
+    }
+
     fn steps(
         &self,
         side: &mut Side,
         is_compared: bool,
         observer: &Arc<dyn Observer>,
     ) -> Result<Option<Vec<Step>>, Error> {
-        let Some(at) = action(&side.command) else { return Ok(None) };
-        let programs = programs(side, at, observer)?;
-        match is_compared && is_test(&side.command) {
-            true => testing::steps(programs, side, observer).map(Some),
-            false => Ok(Some(programs.into_iter().map(Step::plain).collect())),
-        }
+        let build = |_| build_steps(side, &side.command, ("programs", &[]), is_compared, observer);
+        action(&side.command).map(build).transpose()
+    }
+}
+
+/// Builds what the `command` would run. The `build` has a name of its own, and may add flags.
+fn build_steps(
+    side: &Side,
+    command: &CommandLine,
+    build: (&str, &[String]),
+    is_compared: bool,
+    observer: &Arc<dyn Observer>,
+) -> Result<Vec<Step>, Error> {
+    let programs = programs(side, command, build, observer)?;
+    match is_compared && is_test(command) {
+        true => testing::steps(programs, side, observer),
+        false => Ok(programs.into_iter().map(Step::plain).collect()),
     }
 }
 
@@ -59,8 +84,14 @@ fn is_test(command: &CommandLine) -> bool {
     action(command).is_some_and(|at| command.arguments()[at] == "test")
 }
 
-fn programs(side: &Side, at: usize, observer: &Arc<dyn Observer>) -> Result<Vec<CommandLine>, Error> {
-    let (words, runner) = (side.command.arguments(), Runner::new(side)?);
+fn programs(
+    side: &Side,
+    command: &CommandLine,
+    (name, flags): (&str, &[String]),
+    observer: &Arc<dyn Observer>,
+) -> Result<Vec<CommandLine>, Error> {
+    let (words, runner) = (command.arguments(), Runner::new(side, name)?);
+    let at = action(command).expect("Go builds the command");
     let (before, after) = words.split_at(after_folder(words, at + 1));
     let mut after = after.to_vec();
     // No test runs here, so Go would write an empty file over the user's.
@@ -75,7 +106,7 @@ fn programs(side: &Side, at: usize, observer: &Arc<dyn Observer>) -> Result<Vec<
     let debug = [("-ldflags", "-s=false -w=false"), ("-gcflags", "-dwarf=true")]
         .map(|(flag, ours)| format!("{flag}={} {ours}", take_option(&mut after, flag).unwrap_or_default()));
     let mut go = side.command.launch()?;
-    go.args(before).args(["-exec", &quoted.join(" ")]).args(debug).args(after);
+    go.args(before).args(["-exec", &quoted.join(" ")]).args(debug).args(flags).args(after);
     go.env(COPY_PROGRAMS, "1");
     let mut programs = runner.programs(go, side, observer)?;
     programs.sort_by(|a, b| a.folder.cmp(&b.folder));

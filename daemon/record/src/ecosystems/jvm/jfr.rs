@@ -13,6 +13,7 @@ use crate::Error;
 use crate::collector::{self, Collector, files_in};
 use crate::error::At;
 use crate::own_code::Sampled;
+use crate::reasons::{Allocations, Instrument};
 use crate::run::Run;
 
 const NAME: &str = "jfr";
@@ -45,6 +46,16 @@ impl Collector for Jfr {
 
     fn record(&self, run: &Run) -> Result<Times, Error> {
         record(run)
+    }
+}
+
+/// Each sample stands for all that its thread allocated since the last one.
+impl Instrument<Allocations> for Jfr {
+    fn measure(&self, run: &Run) -> Result<Allocations, Error> {
+        let mut allocations = Allocations::default();
+        allocations.times = record(run)?;
+        allocations.add_profile(&collector::read(self, run.profile)?, "alloc_space");
+        Ok(allocations)
     }
 }
 

@@ -10,7 +10,9 @@ use std::sync::Arc;
 
 use super::ecosystem::{Ecosystem, Program};
 use crate::collector::Profiler;
+use crate::command::CommandLine;
 use crate::error::Error;
+use crate::reasons::{Allocations, Instrument};
 use crate::request::Observer;
 use crate::side::Side;
 use crate::steps::Step;
@@ -24,6 +26,14 @@ impl Ecosystem for Jvm {
 
     fn named(&self, name: &str) -> Option<Program> {
         ["java", "mvn", "mvnw", "gradle", "gradlew"].contains(&name).then_some(Program::Known(&jfr::Jfr))
+    }
+
+    fn allocation_sampler(
+        &self,
+        _: &CommandLine,
+        profiler: Profiler,
+    ) -> Option<&'static dyn Instrument<Allocations>> {
+        self.profilers().contains(&profiler).then_some(&jfr::Jfr)
     }
 
     fn steps(

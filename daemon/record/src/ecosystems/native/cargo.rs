@@ -1,15 +1,18 @@
 //! `cargo run`, `cargo test` and `cargo bench`.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
 use cargo_config2::{Config, ResolveOptions};
 use serde_json::json;
 
+use super::coverage::IS_WRAPPER;
 use crate::build_folder::{BuildFolder, target_folder};
 use crate::command::{CommandLine, take_option};
 use crate::ecosystems::runner::Runner;
+use crate::error::At;
 use crate::side::Side;
 use crate::{Error, Observer};
 
@@ -34,6 +37,8 @@ pub(super) fn action(command: &CommandLine) -> Option<usize> {
 pub(super) enum Settings {
     AsTyped,
     WithDebugInformation,
+    /// The same, and the workspace's own crates count their calls and lines.
+    Counted,
 }
 
 /// The arguments that are not for the program.
@@ -89,7 +94,19 @@ pub(super) fn building(
         }
     }
     cargo.env("CARGO_TARGET_DIR", &folder).env("CARGO_BUILD_BUILD_DIR", &folder);
+    if settings == Settings::Counted {
+        // Cargo keeps what a wrapper compiled apart from the rest, so the dependencies are shared. Only the finished
+        // programs would replace those that are timed.
+        cargo.env("CARGO_TARGET_DIR", counted_folder(side));
+        cargo.env("RUSTC_WORKSPACE_WRAPPER", std::env::current_exe().at("flameline")?).env(IS_WRAPPER, "1");
+        cargo.env("LLVM_PROFILE_FILE", side.scratch().join("build-%m.profraw"));
+    }
     Ok(cargo)
+}
+
+/// Where the programs that count are put.
+pub(super) fn counted_folder(side: &Side) -> PathBuf {
+    side.build_folder.as_ref().expect("the side has taken a folder").path.join("counted")
 }
 
 pub(super) fn programs(
@@ -98,7 +115,7 @@ pub(super) fn programs(
     at: usize,
     observer: &Arc<dyn Observer>,
 ) -> Result<Vec<CommandLine>, Error> {
-    let (command, runner) = (side.command.clone(), Runner::new(side)?);
+    let (command, runner) = (side.command.clone(), Runner::new(side, "programs")?);
     let (before, after) = command.arguments().split_at(at + 1);
     let (own, for_program) =
         after.split_at(after.iter().position(|word| word == "--").unwrap_or(after.len()));
@@ -113,7 +130,13 @@ pub(super) fn programs(
     }
     cargo.args(own).args(for_program);
     let mut programs = runner.programs(cargo, side, observer)?;
-    programs.iter_mut().for_each(|program| drop(program.words.splice(..0, configured.runner.clone())));
+    for program in &mut programs {
+        program.words.splice(..0, configured.runner.clone());
+        // A test may start a Cargo of its own.
+        if program.env.remove(IS_WRAPPER).is_some() {
+            program.env.remove("RUSTC_WORKSPACE_WRAPPER");
+        }
+    }
     Ok(programs)
 }
 

@@ -1,7 +1,9 @@
 //! Compiled programs: those that Cargo builds, and any other that runs by itself.
 
+mod allocations;
 mod callgrind;
 mod cargo;
+mod coverage;
 mod criterion;
 mod divan;
 mod google_benchmark;
@@ -19,10 +21,12 @@ use super::ecosystem::{Ecosystem, Program};
 use crate::collector::Profiler;
 use crate::command::CommandLine;
 use crate::error::{At, Error};
+use crate::reasons::{Allocations, Instrument, Tally};
 use crate::request::Observer;
 use crate::side::{DebugBuild, Side};
 use crate::steps::Step;
 use cargo::Settings;
+pub(crate) use coverage::act_as_rustc;
 
 pub(crate) const PERF: Profiler = &perf::Perf;
 
@@ -62,6 +66,18 @@ impl Ecosystem for Native {
         let settings =
             if side.debug_build.is_some() { Settings::AsTyped } else { Settings::WithDebugInformation };
         built_by_cargo(side, settings, is_compared, observer).map(Some)
+    }
+
+    fn counter(&self, command: &CommandLine, _: Profiler) -> Option<&'static dyn Instrument<Tally>> {
+        (self.builds(command).is_some()).then_some(&coverage::Coverage)
+    }
+
+    fn allocation_sampler(
+        &self,
+        _: &CommandLine,
+        profiler: Profiler,
+    ) -> Option<&'static dyn Instrument<Allocations>> {
+        (self.profilers().contains(&profiler)).then_some(&allocations::Sampler)
     }
 
     /// Google Benchmark counts CPU time, so it does no less when it is slowed down.

@@ -85,6 +85,14 @@ pub(super) fn step(
     Ok(Step::with(command, Tests { root: side.root.clone(), binaries, chosen, last }))
 }
 
+/// The programs that a step's nextest starts.
+pub(super) fn test_programs(step: &Step) -> Vec<PathBuf> {
+    let list = step.words.iter().find_map(|word| fs::read(word.strip_prefix("--binaries-metadata=")?).ok());
+    let listed: Value = list.and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
+    let binaries = listed["rust-binaries"].as_object().into_iter().flat_map(|it| it.values());
+    binaries.filter_map(|it| Some(it["binary-path"].as_str()?.into())).collect()
+}
+
 fn take_all(words: &mut Vec<String>, flag: &str) -> Vec<String> {
     std::iter::from_fn(|| take_option(words, flag)).collect()
 }

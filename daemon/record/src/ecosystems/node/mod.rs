@@ -1,6 +1,8 @@
 //! Node and its package managers. V8's own profiler runs in every Node process and worker that a command starts.
 
+mod allocations;
 mod cases;
+mod counts;
 mod source_maps;
 #[cfg(unix)]
 mod stand_in;
@@ -14,12 +16,15 @@ use std::time::Duration;
 use flameline_store::recording::Times;
 use flameline_symbols::Language;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::ecosystem::{Ecosystem, Program};
-use super::v8::{self, CpuProfile, PRELOAD};
+use super::v8::{self, CpuProfile, INSTRUMENTS, PRELOAD};
 use crate::collector::{Collector, Profiler, files_in};
+use crate::command::CommandLine;
 use crate::error::At;
 use crate::process::wait_at_most;
+use crate::reasons::{Allocations, Instrument, Tally};
 use crate::run::{Companion, Run};
 use crate::{Error, activity};
 
@@ -37,6 +42,25 @@ struct Saved {
     scripts: HashMap<String, source_maps::Script>,
 }
 
+/// What the preload does in each thread. It is the name of a function in `instruments.cjs`.
+#[derive(Clone, Copy, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+enum Mode {
+    Time,
+    Counts,
+    Allocations,
+    AllocationsByCallee,
+}
+
+/// What the threads of a run saved.
+struct Saves<T> {
+    /// There is at least one.
+    saved: Vec<T>,
+    times: Times,
+    /// A thread was killed before it could save anything.
+    is_partial: bool,
+}
+
 pub(super) struct Node;
 
 impl Ecosystem for Node {
@@ -50,6 +74,18 @@ impl Ecosystem for Node {
             "npm" | "npx" | "yarn" | "pnpm" => Some(Program::Launcher(Some(&Node))),
             _ => None,
         }
+    }
+
+    fn counter(&self, _: &CommandLine, profiler: Profiler) -> Option<&'static dyn Instrument<Tally>> {
+        (profiler.name() == NAME).then_some(&counts::Counter)
+    }
+
+    fn allocation_sampler(
+        &self,
+        _: &CommandLine,
+        profiler: Profiler,
+    ) -> Option<&'static dyn Instrument<Allocations>> {
+        (profiler.name() == NAME).then_some(&allocations::Sampler)
     }
 
     fn prepare(&self, command: &mut Command, run: &Run) -> Result<(), Error> {
@@ -77,43 +113,54 @@ impl Collector for Node {
 
 fn record(run: &Run) -> Result<Times, Error> {
     let interval = run.interval(INTERVAL).as_micros().to_string();
-    let files = [
-        (PRELOAD, include_str!("preload.cjs")),
-        ("watcher.cjs", include_str!("watcher.cjs")),
-        ("interval", &interval),
-    ];
-    for (name, text) in files {
-        fs::write(run.scratch.join(name), text).map_err(|cause| Error::unreadable(NAME, cause))?;
-    }
-    let preload = format!("--require {}", quoted(&run.scratch.join(PRELOAD)));
-    let mut options = std::ffi::OsString::from(format!("{preload} "));
-    options.extend(run.side.command.variable("NODE_OPTIONS"));
-    let mut command = run.side.command.whole()?;
-    #[cfg(unix)]
-    stand_in::install(&mut command, run.scratch, &preload).at(run.scratch)?;
-    // What tsx has cached is all on one line: see the preload.
-    command.env("TSX_DISABLE_CACHE", "1");
-    cases::load(&mut command, run, options)?;
-    let times = run.finish(command, &mut Threads(run.scratch))?;
-
+    let Saves { saved, times, is_partial } = run_in::<Saved>(run, Mode::Time, &interval)?;
     let (mut profiles, mut cpu_ms, mut maps) = (Vec::new(), 0.0, source_maps::Cache::default());
-    for path in files_in(run.scratch, "json") {
-        let mut saved: Saved = serde_json::from_slice(&fs::read(&path).at(&path)?)
-            .map_err(|cause| Error::unreadable(NAME, cause))?;
+    for mut saved in saved {
         maps.apply(&mut saved.profile, &saved.scripts);
         cpu_ms += saved.cpu_ms;
         profiles.push(saved.profile);
     }
-    if profiles.is_empty() {
+    if is_partial {
+        run.warn("a Node process was killed before it could save its profile, so its work is missing");
+    }
+    v8::write(NAME, run, profiles, Times { profiled_cpu_ms: Some(cpu_ms), ..times })
+}
+
+/// Runs the side once, with the preload in every thread of Node. The `mode` gets the `argument`.
+fn run_in<T: DeserializeOwned>(run: &Run, mode: Mode, argument: &str) -> Result<Saves<T>, Error> {
+    let folder = tempfile::tempdir_in(run.scratch).at(run.scratch)?;
+    let (folder, task) = (folder.path(), serde_json::json!([mode, argument]).to_string());
+    let files = [
+        (PRELOAD, include_str!("preload.cjs")),
+        (INSTRUMENTS, include_str!("instruments.cjs")),
+        ("watcher.cjs", include_str!("watcher.cjs")),
+        ("task", &task),
+    ];
+    for (name, text) in files {
+        fs::write(folder.join(name), text).map_err(|cause| Error::unreadable(NAME, cause))?;
+    }
+    let preload = format!("--require {}", quoted(&folder.join(PRELOAD)));
+    let mut options = std::ffi::OsString::from(format!("{preload} "));
+    options.extend(run.side.command.variable("NODE_OPTIONS"));
+    let mut command = run.side.command.whole()?;
+    #[cfg(unix)]
+    stand_in::install(&mut command, folder, &preload).at(folder)?;
+    // What tsx has cached is all on one line: see the preload.
+    command.env("TSX_DISABLE_CACHE", "1");
+    cases::load(&mut command, run, options)?;
+    let times = run.finish(command, &mut Threads(folder))?;
+
+    let read = |path: &PathBuf| {
+        serde_json::from_slice(&fs::read(path).at(path)?).map_err(|cause| Error::unreadable(NAME, cause))
+    };
+    let saved: Vec<T> = files_in(folder, "json").iter().map(read).collect::<Result<_, _>>()?;
+    if saved.is_empty() {
         return Err(Error::Profiler(
             "the command left no Node profile; it must start Node, and that must not be ended by SIGKILL"
                 .into(),
         ));
     }
-    if !files_in(run.scratch, "started").is_empty() {
-        run.warn("a Node process was killed before it could save its profile, so its work is missing");
-    }
-    v8::write(NAME, run, profiles, Times { profiled_cpu_ms: Some(cpu_ms), ..times })
+    Ok(Saves { saved, times, is_partial: !files_in(folder, "started").is_empty() })
 }
 
 /// The profiled threads, by the folder in which they meet.

@@ -1,5 +1,5 @@
-// Profiles every Node process and worker of a command. Node refuses --cpu-prof in NODE_OPTIONS, and it would
-// lose the threads that are ended from outside, as test runners end theirs.
+// Runs one of the instruments in every Node process and worker of a command. Node refuses --cpu-prof in NODE_OPTIONS,
+// and it would lose the threads that are ended from outside, as test runners end theirs.
 //
 // This file's folder is the meeting place. A thread makes `PID.THREAD.started`, and renames it to `.json` once its
 // profile is in it. Whoever is about to end a thread first makes `PID.THREAD.wanted`, and waits.
@@ -12,8 +12,8 @@ const { Session } = require("node:inspector");
 const Module = require("node:module");
 const { SIGINT, SIGKILL, SIGTERM } = require("node:os").constants.signals;
 const { basename, join } = require("node:path");
-const { setFlagsFromString } = require("node:v8");
 const threads = require("node:worker_threads");
+const instruments = require("./flameline-instruments.cjs");
 
 const PACKAGE_MANAGER = /^(npm|npx|pnpm|pnpx|yarn|corepack)(-cli|-prefix|-[\d.]+)?(\.[cm]?js)?$/;
 const ENDING_SIGNALS = ["SIGTERM", "SIGINT", "SIGKILL", SIGTERM, SIGINT, SIGKILL];
@@ -22,48 +22,28 @@ const PRELOAD = `--require ${JSON.stringify(__filename)}`;
 // Test runners replace these.
 const { ChildProcess } = children;
 const { Worker } = threads;
-const { kill, cpuUsage } = process;
+const { kill } = process;
 const { now } = Date;
 const own = `${process.pid}.${threads.threadId}`;
 const place = (name) => join(__dirname, name);
 const isDeaf = new Int32Array(new SharedArrayBuffer(4));
 const lastHeard = {};
-let session, watcher, cpuAtStart;
-
-/** Only Linux tells a thread's own CPU time. Elsewhere the main thread stands for its process. */
-function cpuMs() {
-  try {
-    return parseInt(readFileSync("/proc/thread-self/schedstat", "utf8")) / 1e6;
-  } catch {
-    const { user, system } = cpuUsage();
-    return threads.isMainThread ? (user + system) / 1e3 : 0;
-  }
-}
+let session, watcher, stop;
 
 function start() {
-  const interval = Number(readFileSync(place("interval"), "utf8"));
+  const [instrument, argument] = JSON.parse(readFileSync(place("task"), "utf8"));
   writeFileSync(place(`${own}.started`), "");
   session = new Session();
   session.connect();
-  session.post("Profiler.enable");
-  session.post("Profiler.setSamplingInterval", { interval });
-  cpuAtStart = cpuMs();
-  session.post("Profiler.start");
+  stop = instruments[instrument](session, argument);
 }
 
 function save() {
   if (!session) return;
-  const [ending, saved] = [session, { cpuMs: cpuMs() - cpuAtStart, scripts: {} }];
+  const ending = session;
   session = undefined;
   try {
-    ending.post("Profiler.stop", (_, result) => (saved.profile = result.profile));
-    // Code that was compiled in memory, by Jest or tsx, has its source map nowhere else.
-    const sampled = new Set(saved.profile.nodes.map((node) => node.callFrame.scriptId));
-    ending.on("Debugger.scriptParsed", ({ params: { scriptId, url, sourceMapURL, startLine } }) => {
-      const isWanted = sourceMapURL && sampled.has(scriptId) && !url.includes("node_modules");
-      if (isWanted) saved.scripts[scriptId] = { sourceMap: sourceMapURL, startLine };
-    });
-    ending.post("Debugger.enable");
+    const saved = stop();
     ending.disconnect();
     writeFileSync(place(`${own}.started`), JSON.stringify(saved));
   } catch {
@@ -192,12 +172,7 @@ function isProfiled() {
 followChildrenAndWorkers();
 keepLinesApart();
 if (isProfiled()) {
-  if (threads.isMainThread) {
-    startWatcher();
-    // V8 charges the time of an inlined function to its caller.
-    setFlagsFromString("--no-turbo-inlining");
-    if (parseInt(process.versions.node) >= 20) setFlagsFromString("--no-maglev-inlining");
-  }
+  if (threads.isMainThread) startWatcher();
   const saveIf = (name) => name === own && save();
   Object.defineProperty(globalThis, Symbol.for("flameline"), { value: { saveIf, signalled } });
   // The program's own listeners for `exit` run first, and are profiled.

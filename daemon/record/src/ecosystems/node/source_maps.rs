@@ -30,7 +30,7 @@ pub(super) struct Script {
 #[derive(Default)]
 pub(super) struct Cache(HashMap<(String, String), Option<Map>>);
 
-struct Map {
+pub(super) struct Map {
     /// The URL of each source that is a file here.
     sources: Vec<Option<Url>>,
     map: SourceMap,
@@ -61,13 +61,22 @@ impl Cache {
 }
 
 impl Map {
-    fn load(script: &str, reference: &str) -> Option<Self> {
-        let script = Url::from_file_path(script).ok().or_else(|| Url::parse(script).ok())?;
+    pub fn load(script: &str, reference: &str) -> Option<Self> {
+        let script = url_of(script)?;
         if reference.starts_with("data:") {
             return Some(Self::new(source_map::inline(reference)?, &script));
         }
         let place = script.join(reference).ok()?;
         Some(Self::new(source_map::decode(&fs::read(local(&place)?).ok()?)?, &place))
+    }
+
+    pub fn tokens(&self) -> impl Iterator<Item = Token<'_>> {
+        self.map.tokens()
+    }
+
+    /// The file of each source, if there is one.
+    pub fn files(&self) -> Vec<Option<PathBuf>> {
+        self.sources.iter().map(|url| local(url.as_ref()?)).collect()
     }
 
     fn new(map: SourceMap, base: &Url) -> Self {
@@ -131,6 +140,15 @@ impl Map {
         });
         Some(())
     }
+}
+
+/// V8 names a script by its path or by its URL.
+fn url_of(script: &str) -> Option<Url> {
+    Url::from_file_path(script).ok().or_else(|| Url::parse(script).ok())
+}
+
+pub(super) fn file_of(script: &str) -> Option<PathBuf> {
+    local(&url_of(script)?)
 }
 
 fn local(url: &Url) -> Option<PathBuf> {

@@ -4,6 +4,7 @@
 //! command, and `sitecustomize.py` holds each Python until py-spy has attached. py-spy's own search for subprocesses
 //! would miss the short ones.
 
+mod instruments;
 mod speedscope;
 mod spies;
 
@@ -20,6 +21,7 @@ use crate::Error;
 use crate::collector::{Collector, Profiler, files_in, find_tool};
 use crate::command::CommandLine;
 use crate::error::At;
+use crate::reasons::{Allocations, Instrument, Tally};
 use crate::run::Run;
 use crate::side::Side;
 use speedscope::Speedscope;
@@ -44,13 +46,24 @@ impl Ecosystem for Python {
         }
     }
 
+    fn counter(&self, _: &CommandLine, profiler: Profiler) -> Option<&'static dyn Instrument<Tally>> {
+        (profiler.name() == NAME).then_some(&instruments::Counter)
+    }
+
+    fn allocation_sampler(
+        &self,
+        _: &CommandLine,
+        profiler: Profiler,
+    ) -> Option<&'static dyn Instrument<Allocations>> {
+        (profiler.name() == NAME).then_some(&instruments::Sampler)
+    }
+
     fn confine_build(&self, build: &mut Command, side: &Side) -> Result<(), Error> {
-        hook(build, side, &side.scratch().join("python"), false)
+        hook(build, side, &hook_folder(side), false)
     }
 
     fn prepare(&self, command: &mut Command, run: &Run) -> Result<(), Error> {
-        let folder = run.side.scratch().join("python");
-        hook(command, run.side, &folder, run.is_compared)?;
+        hook(command, run.side, &hook_folder(run.side), run.is_compared)?;
         // pytest keeps a link to its newest temporary folder, which both sides would write.
         if run.side.command.variable("PYTEST_DEBUG_TEMPROOT").is_none() {
             command.env("PYTEST_DEBUG_TEMPROOT", run.side.scratch());
@@ -97,6 +110,10 @@ fn locate(command: &CommandLine) -> Result<PathBuf, Error> {
                 .into(),
         )
     })
+}
+
+fn hook_folder(side: &Side) -> PathBuf {
+    side.scratch().join("python")
 }
 
 /// Makes the side's Pythons import its own code, through a module in `folder`. With `has_cases`, pytest

@@ -11,6 +11,7 @@ ROOT = os.environ.get("FLAMELINE_PYTHON_ROOT", "")
 WORKING_TREE = os.environ.get("FLAMELINE_PYTHON_WORKING_TREE", "")
 CACHE = os.environ.get("FLAMELINE_PYTHON_CACHE", "")
 RECORDER = os.environ.get("FLAMELINE_PYTHON_RECORDER", "")
+INSTRUMENT = os.environ.get("FLAMELINE_PYTHON_INSTRUMENT", "")
 PATIENCE_SECONDS = 30
 PR_SET_PTRACER = 0x59616D61
 
@@ -170,6 +171,16 @@ def wait_for_py_spy() -> None:
     atexit.register(note_cpu_time)
 
 
+def start_instrument() -> None:
+    """The folder has a module that counts calls or samples allocations, and receives what that writes."""
+    sys.path.insert(0, INSTRUMENT)
+    try:
+        instrument = __import__("flameline_instrument")
+    finally:
+        sys.path.remove(INSTRUMENT)
+    instrument.start(INSTRUMENT, lambda path: is_source_under(ROOT, path))
+
+
 run_the_hidden_one()
 if ROOT:
     if WORKING_TREE != ROOT:
@@ -179,6 +190,8 @@ if ROOT:
     cache_alike()
     if "FLAMELINE_CASES" in os.environ:
         sys.meta_path.insert(0, PyperfFinder())
+    if INSTRUMENT and sys.version_info >= (3, 8) and os.path.isdir(INSTRUMENT):
+        start_instrument()
     if RECORDER:
         wait_for_py_spy()
         note_collections()

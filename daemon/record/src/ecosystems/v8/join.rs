@@ -10,6 +10,8 @@ use super::profile::{CallFrame, CpuProfile, Node};
 
 /// The script that profiles Node's threads.
 pub(crate) const PRELOAD: &str = "flameline-preload.cjs";
+/// What that script can run in a thread.
+pub(crate) const INSTRUMENTS: &str = "flameline-instruments.cjs";
 /// The folder of the scripts that report tests and benchmarks.
 pub(crate) const CASES_FOLDER: &str = "flameline-cases";
 /// The preload's functions that wait for or write a profile. Its others only pass a call on.

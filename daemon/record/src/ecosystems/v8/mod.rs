@@ -7,8 +7,8 @@ use std::fs;
 
 use flameline_store::recording::Times;
 
-pub(super) use join::{CASES_FOLDER, PRELOAD};
-pub(super) use profile::{CpuProfile, Node};
+pub(super) use join::{CASES_FOLDER, INSTRUMENTS, PRELOAD};
+pub(super) use profile::{CallFrame, CpuProfile, Node};
 
 use crate::collector::files_in;
 use crate::error::{At, Error};

@@ -59,6 +59,8 @@ pub(super) struct Candidate {
     pub is_minor: bool,
     /// Nothing that ran can have used it.
     pub is_inert: bool,
+    /// It is inert because it is code that neither side ran.
+    pub never_ran: bool,
     /// It is undone in every version.
     pub is_stuck: bool,
     /// The edits that it probably needs.

@@ -8,7 +8,7 @@ use crate::headline;
 use crate::report::cases;
 use crate::report::markdown::{escaped, sentence};
 use crate::report::text::Page;
-use crate::{format, words};
+use crate::{format, reasons, words};
 
 pub fn markdown(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<()> {
     writeln!(out, "**{}**\n", sentence(&headline::of(answer)))?;
@@ -36,5 +36,6 @@ pub(in crate::report) fn hunks(out: &mut dyn Write, answer: &Answer, page: Page<
         writeln!(out, "… and {}.\n", format::count(more, "more edit"))?;
     }
     super::rest(answer).iter().try_for_each(|rest| writeln!(out, "{}\n", sentence(rest)))?;
+    reasons::reach(answer).iter().try_for_each(|reach| writeln!(out, "{}\n", sentence(reach)))?;
     blame.warnings.iter().try_for_each(|warning| writeln!(out, "> ⚠️ {}\n", escaped(&warning.message)))
 }

@@ -13,7 +13,8 @@ use serde::Serialize;
 pub use markdown::markdown;
 pub use text::text;
 
-use crate::{format, headline, proof, words};
+use super::json::{CountData, MeasuredChange};
+use crate::{format, headline, proof, reasons, words};
 
 const MOST_SUSPECTS: usize = 5;
 
@@ -57,32 +58,41 @@ fn elsewhere(answer: &Answer) -> Option<String> {
 pub fn price(answer: &Answer, hunk: &Hunk) -> Vec<String> {
     let Difference { cost, weights, stands_out } = hunk.difference;
     let of_time = [words::cost(cost), format::delta(weights.delta(), answer.dimension())];
-    let standing = if stands_out { proof::standing(answer, hunk) } else { Some("proven") };
+    let standing =
+        if stands_out { proof::standing(answer, hunk) } else { hunk.proven_in_memory().map(|_| "proven") };
     let of_time = of_time.into_iter().filter(|_| stands_out);
     of_time.chain(hunk.proven_in_memory().map(proof::memory)).chain(standing.map(String::from)).collect()
 }
 
-/// What a hunk costs, and what undoing it showed.
+/// The price with its reason, on one line.
+pub fn label(answer: &Answer, hunk: &Hunk) -> String {
+    let parts = [price(answer, hunk), reasons::of_hunk(answer, hunk)].concat();
+    format!("{} {}", words::arrow(change(hunk).rose()), parts.join(" · "))
+}
+
+/// What a hunk costs, what undoing it showed, and why.
 pub fn sentence(answer: &Answer, hunk: &Hunk) -> String {
     let of_time = hunk.difference.stands_out.then(|| cost_sentence(answer, hunk));
     let proofs = [
         hunk.proven().map(|it| proof::sentence(answer, it)),
         hunk.proven_in_memory().map(proof::memory_sentence),
     ];
-    Vec::from_iter([of_time].into_iter().chain(proofs).flatten()).join(" ")
+    Vec::from_iter([of_time].into_iter().chain(proofs).flatten().chain(reasons::sentences(answer, hunk)))
+        .join(" ")
 }
 
-/// The hunks that changed the time, and then those that changed only the peak memory.
+/// The hunks that changed the time, and then those that changed only the peak memory or the allocations.
 pub fn shown(answer: &Answer) -> Vec<&Hunk> {
     let of_memory = answer.memory_hunks().into_iter().map(|(hunk, _)| hunk);
+    let allocating = answer.allocating_hunks().into_iter().map(|(hunk, _)| hunk);
+    let of_memory = of_memory.chain(allocating.filter(|hunk| hunk.proven_in_memory().is_none()));
     answer.hunks().chain(of_memory.filter(|hunk| !hunk.difference.stands_out)).collect()
 }
 
-/// What a [shown](shown) hunk changed: the time, or else the peak memory.
+/// What a [shown](shown) hunk changed: the time, or else the peak memory, or else the allocations.
 pub fn change(hunk: &Hunk) -> Difference {
-    hunk.proven_in_memory()
-        .filter(|_| !hunk.difference.stands_out)
-        .map_or(hunk.difference, |it| it.difference)
+    let of_memory = hunk.proven_in_memory().map(|it| it.difference).or(hunk.allocation_change());
+    of_memory.filter(|_| !hunk.difference.stands_out).unwrap_or(hunk.difference)
 }
 
 /// "This edit costs 30.2% of the baseline's total (+27.0 to +33.4%): +212 ms in `countStops`."
@@ -157,6 +167,7 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         suspects: Vec<Suspect>,
         experiments: Option<usize>,
         unproven: Option<String>,
+        uncounted: &'a [String],
         warnings: Vec<&'a Warning>,
     }
     #[derive(Serialize)]
@@ -173,6 +184,9 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         proof: Option<Cost>,
         memory_proof: Option<Cost>,
         group: Option<usize>,
+        reached: Option<bool>,
+        executions: Option<CountData>,
+        allocated: Option<MeasuredChange>,
     }
     let hunk = |it: &'a Hunk| Entry {
         path: it.path(),
@@ -187,6 +201,9 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         proof: it.proof.as_ref().map(|proof| proof.difference.cost),
         memory_proof: it.memory_proof.as_ref().map(|proof| proof.difference.cost),
         group: [&it.proof, &it.memory_proof].into_iter().flatten().find_map(|proof| proof.group),
+        reached: it.reached,
+        executions: it.executions.map(CountData::from),
+        allocated: it.allocated.map(MeasuredChange::from),
     };
     Data {
         cost: answer.cost(),
@@ -198,6 +215,7 @@ pub fn data<'a>(answer: &'a Answer, blame: &'a Blame) -> impl Serialize + 'a {
         suspects: blame.suspects(),
         experiments: answer.as_recorded().and_then(|it| Some(it.proofs.as_ref()?.experiments)),
         unproven: proof::obstacle(answer),
+        uncounted: answer.reasons().map_or(&[], |it| &it.lacking),
         warnings: answer.warnings.iter().chain(&blame.warnings).collect(),
     }
 }

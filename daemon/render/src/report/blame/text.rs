@@ -9,9 +9,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{change, figures, price, rest, shown, sign, unindented};
 use crate::format::{self, printable};
-use crate::proof;
 use crate::report::cases;
 use crate::report::text::{self as tables, LESS, MORE, Page, QUIET, STRONG};
+use crate::{proof, reasons};
 
 /// With no terminal, a longer line is cut.
 const WIDEST: usize = 120;
@@ -22,6 +22,7 @@ pub fn text(out: &mut dyn Write, answer: &Answer, page: Page<'_>) -> io::Result<
     writeln!(out)?;
     hunks(out, answer, page)?;
     cases::text(out, answer, page)?;
+    tables::reach(out, answer, page)?;
     tables::footer(out, answer, page)
 }
 
@@ -57,7 +58,11 @@ fn write_hunk(out: &mut dyn Write, answer: &Answer, hunk: &Hunk, path: &str, wid
     let together =
         if hunk.parts.len() > 1 { format!(", {} edits together", hunk.parts.len()) } else { String::new() };
     let title = printable(&format!("{path}:{}{function}{together}", hunk.main_line())).into_owned();
-    let price = price(answer, hunk).join("  ");
+    let (mut price, mut reason) =
+        (price(answer, hunk).join("  "), reasons::of_hunk(answer, hunk).join(" · "));
+    if price.is_empty() {
+        price = std::mem::take(&mut reason);
+    }
 
     let figures: Vec<String> =
         hunk.excerpt.iter().map(|it| figures(answer, it).unwrap_or_default()).collect();
@@ -89,5 +94,5 @@ fn write_hunk(out: &mut dyn Write, answer: &Answer, hunk: &Hunk, path: &str, wid
             )?,
         }
     }
-    Ok(())
+    if reason.is_empty() { Ok(()) } else { writeln!(out, "  {reason}") }
 }

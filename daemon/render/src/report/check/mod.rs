@@ -36,6 +36,7 @@ pub fn text(out: &mut dyn Write, ranking: Ranking<'_>, gate: &Gate, page: Page<'
     writeln!(out)?;
     blame::text::hunks(out, answer, page)?;
     cases::text(out, answer, page)?;
+    tables::reach(out, answer, page)?;
     let listed = wording::listed(answer, gate);
     if !listed.is_empty() {
         let [first, second, third] = wording::NUMBER_HEADINGS;

@@ -31,7 +31,7 @@ pub(crate) struct Binaries {
     kernel: OnceCell<Symbols>,
 }
 
-pub(super) struct Binary {
+pub(crate) struct Binary {
     path: PathBuf,
     /// The file with its debug information, if that is another.
     debug_file: Option<PathBuf>,
@@ -44,7 +44,7 @@ pub(super) struct Binary {
 }
 
 /// What stands at an address.
-pub(super) struct Place {
+pub(crate) struct Place {
     /// The rows of `perf script`, innermost function first.
     pub rows: String,
     pub is_outermost: bool,
@@ -55,7 +55,7 @@ pub(super) struct Place {
 pub(super) struct Symbols(Vec<(Range<u64>, String)>);
 
 impl Binaries {
-    pub(super) fn get(&mut self, path: &Path) -> Option<Rc<Binary>> {
+    pub fn get(&mut self, path: &Path) -> Option<Rc<Binary>> {
         let key = (path.to_owned(), fs::metadata(path).ok().filter(fs::Metadata::is_file)?.modified().ok()?);
         self.by_file.entry(key).or_insert_with(|| Binary::read(path).map(Rc::new)).clone()
     }

@@ -25,7 +25,7 @@ use crate::error::At;
 use crate::process::{Child, Exit, milliseconds};
 use crate::run::{Companion, Run};
 use crate::steps::Step;
-use binary::Binaries;
+pub(super) use binary::Binaries;
 use script::Counts;
 
 const NAME: &str = "perf";

@@ -1,19 +1,23 @@
-//! The recordings of single cases, which lie inside that of the whole command.
+//! The recordings that lie inside that of the whole command: those of single cases, and that of its allocations.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use flameline_model::{Case, ChangedCase};
-use flameline_store::recording::{BASELINE, CURRENT, Description, SideFolders, case_folder};
+use flameline_model::{Case, ChangedCase, Reasons};
+use flameline_store::recording::{ALLOCATIONS, BASELINE, CURRENT, Description, SideFolders, case_folder};
 
 use crate::{Argument, LoadError, Sides};
 
-/// A recording's two folders, and its cases that were recorded alone.
-pub struct Alone {
+/// A recording's two folders, and what was recorded within them.
+pub struct Nested {
     sides: [PathBuf; 2],
     cases: Vec<ChangedCase>,
+    reasons: Option<Arc<Reasons>>,
+    /// The whole recording is that of one case.
+    pub is_narrowed: bool,
 }
 
-impl Alone {
+impl Nested {
     /// `None` unless the arguments name the two sides of a recording. Relative ones begin at `start`.
     pub fn of(baseline: &[String], current: &[String], start: &Path) -> Option<Self> {
         let folder = |text: &String| {
@@ -31,7 +35,7 @@ impl Alone {
         let [old, new] = sides.each_ref().map(|side| Description::read(side).ok().flatten());
         let timed = new.filter(|new| old.is_some_and(|old| old.started == new.started))?.timed?;
         let cases = timed.changed.iter().filter(|case| case.alone.is_some()).cloned().collect();
-        Some(Self { sides, cases })
+        Some(Self { sides, cases, reasons: timed.reasons.clone(), is_narrowed: timed.is_narrowed })
     }
 
     pub fn names(&self) -> Vec<String> {
@@ -42,8 +46,27 @@ impl Alone {
     pub fn sides_of(&self, wanted: &str) -> Option<[String; 2]> {
         let name = Case::find(self.cases.iter().map(|case| &*case.name), wanted).ok()?;
         let number = self.cases.iter().find(|case| case.name == name)?.alone?;
-        let [baseline, current] =
-            self.sides.each_ref().map(|side| std::path::absolute(case_folder(side, number)));
+        self.arguments(|side| case_folder(side, number))
+    }
+
+    pub fn has_allocations(&self) -> bool {
+        self.sides.iter().all(|side| side.join(ALLOCATIONS).is_dir())
+    }
+
+    /// The same for the allocations.
+    pub fn sides_of_allocations(&self) -> Result<[String; 2], LoadError> {
+        let found = self.arguments(|side| side.join(ALLOCATIONS)).filter(|_| self.has_allocations());
+        found.ok_or_else(|| {
+            let why = self.reasons.as_ref().and_then(|it| it.lacking.last()).map(|it| format!(". {it}"));
+            LoadError::new(
+                "weight `allocated`",
+                format!("this recording has no allocations{}", why.unwrap_or_default()),
+            )
+        })
+    }
+
+    fn arguments(&self, within: impl Fn(&Path) -> PathBuf) -> Option<[String; 2]> {
+        let [baseline, current] = self.sides.each_ref().map(|side| std::path::absolute(within(side)));
         Some([baseline.ok()?, current.ok()?].map(|folder| folder.to_string_lossy().into_owned()))
     }
 }

@@ -1,0 +1,81 @@
+//! The bytes that one run allocated, by stack, whatever sampled them.
+
+use flameline_formats::write::{Samples, pprof};
+use flameline_model::{ALLOCATED, Builder, Column, Counts, Frame, Identity, Profile, StackId, Thread, Unit};
+use flameline_store::recording::Times;
+
+use crate::collector;
+use crate::error::Error;
+use crate::side::Side;
+
+#[derive(Default)]
+pub(crate) struct Allocations {
+    pub times: Times,
+    builder: Builder,
+    stacks: Vec<StackId>,
+    bytes: Vec<f64>,
+}
+
+/// One frame of a stack.
+pub(crate) struct Call<'a> {
+    pub function: Identity<'a>,
+    /// The executing line, from 1.
+    pub line: Option<u32>,
+}
+
+impl Allocations {
+    /// The stack of a call from the `parent`, which starts as [`StackId::EMPTY`].
+    pub fn call(&mut self, parent: StackId, Call { function, line }: Call) -> StackId {
+        let function = self.builder.function(function);
+        let frame = self.builder.frame(Frame { function, line, file: None, inline_depth: 0 });
+        self.builder.stack(parent, frame)
+    }
+
+    pub fn add(&mut self, stack: StackId, bytes: f64) {
+        self.stacks.push(stack);
+        self.bytes.push(bytes);
+    }
+
+    /// Adds the weights of a profile's value type, which are bytes.
+    pub fn add_profile(&mut self, profile: &Profile, value_type: &str) {
+        let mut stacks = vec![StackId::EMPTY];
+        for stack in &profile.stacks[1..] {
+            let frame = profile.frames[stack.frame.index()];
+            let identity = profile.identity(frame.function);
+            let file = identity.file.or(frame.file.map(|file| profile.strings.get(file)));
+            stacks.push(self.call(
+                stacks[stack.parent.index()],
+                Call { function: Identity { file, ..identity }, line: frame.line },
+            ));
+        }
+        for (thread, column) in profile.threads.iter().filter_map(|it| Some((it, it.column(value_type)?))) {
+            thread
+                .stacks
+                .iter()
+                .zip(&column.weights)
+                .for_each(|(stack, &bytes)| self.add(stacks[stack.index()], bytes));
+        }
+    }
+
+    /// With the paths of the side's checkout changed to the repository's.
+    pub(super) fn into_pprof(self, side: &Side) -> Result<Vec<u8>, Error> {
+        if self.bytes.iter().sum::<f64>() == 0.0 {
+            return Err(Error::Profiler("the command allocated too little to be sampled".into()));
+        }
+        let column = Column {
+            value_type: ALLOCATED.into(),
+            unit: Unit::Bytes,
+            weights: self.bytes,
+            counts: Counts::Unknown,
+        };
+        let thread = Thread { stacks: self.stacks, columns: vec![column], ..Thread::default() };
+        let (profile, mut written) = (self.builder.finish("pprof", vec![thread]), Vec::new());
+        let unwritten = |cause: &dyn std::fmt::Display| {
+            Error::Profiler(format!("their profile cannot be written: {cause}"))
+        };
+        pprof(&Samples { profile: &profile, threads: &[0], value_type: ALLOCATED }, &mut written)
+            .map_err(|it| unwritten(&it))?;
+        let moved = collector::mover([&side.root, &side.sources.state.root]);
+        flameline_formats::join_pprof(&[written], ALLOCATED, moved).map_err(|it| unwritten(&it))
+    }
+}

@@ -1,0 +1,226 @@
+//! Finds out why the cost changed. Each side runs again under instruments that count its calls, lines and allocations.
+//!
+//! These runs come after the first answer, and before the proof, which they spare the edits that never ran.
+
+mod allocations;
+mod instrument;
+mod placing;
+mod tally;
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use flameline_analysis::{Difference, Hunk, Measured};
+use flameline_blame::Answer;
+use flameline_model::{AllocatedBytes, Reasons, Work};
+use flameline_store::recording::{BASELINE, CURRENT, RecordedRun};
+
+pub(crate) use allocations::{Allocations, Call};
+pub(crate) use instrument::Instrument;
+pub(crate) use tally::{FileTally, Tally};
+
+use crate::ecosystems;
+use crate::error::Error;
+use crate::experiment::Measurement;
+use crate::ready::Ready;
+use crate::recorder::Recorder;
+use crate::request::Compared;
+use crate::scheduler::COUNTED_PART;
+use instrument::{Instrumented, Stop};
+
+/// Allocations that seem to differ are sampled this many times, since only runs show how much they vary.
+const ALLOCATION_RUNS: usize = 3;
+/// They seem to differ from this many per cent on.
+const LEAST_DIFFERENCE: f64 = 1.0;
+const NO_INSTRUMENT: &str = "Flameline has no instrument for this kind of program";
+const FIXED_TIME: &str = "the command runs for a fixed time";
+
+/// Adds the reasons to the measurement's results. What cannot be counted gets a sentence, and is no error.
+pub(crate) fn find(
+    recorder: &Recorder,
+    sides: [&Ready; 2],
+    measurement: &mut Measurement,
+) -> Result<(), Error> {
+    if recorder.only_times() || recorder.observer.is_interrupted() {
+        return Ok(());
+    }
+    // If the runs cannot be compared, the report will say why.
+    let Ok(answer) = (recorder.compare)(measurement.results.staging(), Compared::Profiles) else {
+        return Ok(());
+    };
+    measurement.give_first_answer(recorder, &answer);
+    let mut search = Search::new(recorder, sides, measurement);
+    let mut reasons = Reasons::default();
+    let counted = search.count(&answer, &mut reasons);
+    let sampled = search.sample_allocations().map(|found| reasons.allocations = Some(found));
+    measurement.deadline += search.building;
+    let [counted, sampled] = [counted, sampled].map(|it| it.err().map(Stop::into_cause).transpose());
+    reasons.lacking = match (counted?, sampled?) {
+        (Some(first), Some(second)) if first == second => {
+            vec![lacking("Calls, lines and allocations", &first)]
+        }
+        (first, second) => {
+            let first = first.map(|cause| lacking("Calls and lines", &cause));
+            first.into_iter().chain(second.map(|cause| lacking("Allocations", &cause))).collect()
+        }
+    };
+    measurement.results.add_reasons(reasons)
+}
+
+/// Adds only the allocations, and fails if there are none.
+pub(crate) fn find_allocations(
+    recorder: &Recorder,
+    sides: [&Ready; 2],
+    measurement: &mut Measurement,
+) -> Result<(), Error> {
+    let mut search = Search::new(recorder, sides, measurement);
+    search.deadline = search.deadline.max(Instant::now() + measurement.budget);
+    match search.sample_allocations() {
+        Ok(_) => Ok(()),
+        Err(stop) => {
+            Err(Error::Refused(format!("the allocations cannot be counted, because {}", stop.into_cause()?)))
+        }
+    }
+}
+
+fn lacking(what: &str, cause: &str) -> String {
+    format!("{what} were not counted, because {cause}")
+}
+
+struct Search<'a> {
+    recorder: &'a Recorder<'a>,
+    sides: [&'a Ready; 2],
+    measurement: &'a Measurement,
+    /// Whether anything in the timed runs changed.
+    has_changed: bool,
+    /// Whether both sides do the same work however slowly they run. If not, their counts cannot be compared.
+    is_same_work: bool,
+    deadline: Instant,
+    /// The time that the instruments' builds took. The budget pays for no build.
+    building: Duration,
+}
+
+impl<'a> Search<'a> {
+    fn new(recorder: &'a Recorder<'a>, sides: [&'a Ready; 2], measurement: &'a Measurement) -> Self {
+        let measured = Measured::new(measurement.timed.each_ref());
+        let will_prove = recorder.request.proof != Some(false)
+            && measured.as_ref().is_some_and(Measured::has_rise_to_prove);
+        let (left, own_part) = (measurement.time_left(), measurement.budget.mul_f64(COUNTED_PART));
+        let time = match (will_prove, recorder.request.budget) {
+            (true, Some(_)) => (left / 2).max(own_part.min(left)),
+            (true, None) => (left / 2).max(own_part),
+            (false, Some(_)) => left,
+            // The fewest pairs of a long command may spend the default budget.
+            (false, None) => left.max(own_part),
+        };
+        let chooses_rounds =
+            recorder.runs(&sides[1].side, &measurement.agreement.plan, None).chooses_rounds();
+        Self {
+            recorder,
+            sides,
+            measurement,
+            has_changed: measured.as_ref().is_some_and(|it| {
+                it.whole().stands_out || it.cases.iter().any(|case| case.change().is_some())
+            }),
+            is_same_work: measured.is_some_and(|it| it.work == Work::Fixed) && !chooses_rounds,
+            deadline: Instant::now() + time,
+            building: Duration::ZERO,
+        }
+    }
+
+    fn count(&mut self, answer: &Answer, reasons: &mut Reasons) -> Result<(), Stop> {
+        let Self { recorder, sides, measurement, .. } = *self;
+        let Ok(blame) = &answer.blame else { return Ok(()) };
+        reasons.left_out = placing::left_out(blame, sides, &measurement.agreement.plan);
+        let counter = recorder.suited.get().and_then(|it| ecosystems::counter(&recorder.command, it));
+        let paths = blame.places().iter().flat_map(|hunk| hunk.paths.iter().flatten());
+        let changed = Vec::from_iter(BTreeSet::from_iter(paths.map(|path| blame.in_repository(path))));
+        let counter = self.build(counter, &changed, "counting")?;
+        // The allocations are still to come.
+        let time = self.deadline.saturating_duration_since(Instant::now());
+        let (start, task) = (Instant::now(), "Counting calls and lines");
+        let mut runs = vec![counter.run(0, task, start + time.mul_f64(0.75))?];
+        // A count is shown only beside a change, and only then need a second run tell whether it is exact.
+        if self.is_same_work
+            && (self.has_changed || answer.culprits().next().is_some())
+            && 3 * start.elapsed() < time
+        {
+            runs.extend(Stop::unless_cancelled(counter.run(1, task, self.deadline))?);
+        }
+        placing::place(blame, sides, &runs, reasons);
+        if !self.is_same_work {
+            reasons.calls.clear();
+            reasons.executions.iter_mut().for_each(|it| it.counts = None);
+        }
+        Ok(())
+    }
+
+    fn sample_allocations(&mut self) -> Result<flameline_model::Allocations, Stop> {
+        let Self { recorder, sides, measurement, .. } = *self;
+        let sampler =
+            recorder.suited.get().and_then(|it| ecosystems::allocation_sampler(&recorder.command, it));
+        if sampler.is_some() && !self.is_same_work {
+            return Err(Stop::Because(FIXED_TIME.into()));
+        }
+        let sampler = self.build(sampler, &[], "sampling allocations")?;
+        let add = |turn: usize| {
+            let both = sampler.run(
+                turn,
+                &format!("Sampling allocations, run {} of each side", turn + 1),
+                self.deadline,
+            )?;
+            for ((at, name), allocations) in [BASELINE, CURRENT].into_iter().enumerate().zip(both) {
+                let (order, times) = (2 * turn + at, allocations.times);
+                let run =
+                    RecordedRun { file: String::new(), bytes: 0, turn, order, is_interrupted: false, times };
+                measurement.results.add_allocations(name, &allocations.into_pprof(&sides[at].side)?, run)?;
+            }
+            (recorder.compare)(measurement.results.staging(), Compared::Allocations).map_err(Stop::Because)
+        };
+        let mut answer = add(0)?;
+        let seems_to_differ = answer.culprits().next().is_some()
+            || answer.totals.delta_percent().is_none_or(|percent| percent.abs() >= LEAST_DIFFERENCE);
+        for turn in (1..ALLOCATION_RUNS).filter(|_| seems_to_differ) {
+            let Some(next) = Stop::unless_cancelled(add(turn))? else { break };
+            answer = next;
+        }
+        summary(&answer).ok_or_else(|| Stop::Because("the command allocated too little to be sampled".into()))
+    }
+
+    fn build<'b, T>(
+        &mut self,
+        instrument: Option<&'static dyn Instrument<T>>,
+        changed: &'b [String],
+        purpose: &str,
+    ) -> Result<Instrumented<'b, T>, Stop>
+    where
+        'a: 'b,
+    {
+        let (instrument, start) =
+            (instrument.ok_or_else(|| Stop::Because(NO_INSTRUMENT.into()))?, Instant::now());
+        let mut instrumented =
+            Instrumented::new(self.recorder, self.sides, self.measurement, instrument, changed);
+        instrumented.require_time(self.deadline)?;
+        let built = instrumented.build(purpose);
+        self.building += start.elapsed();
+        self.deadline += start.elapsed();
+        built.map(|()| instrumented)
+    }
+}
+
+/// What the comparison of the allocations shows.
+fn summary(answer: &Answer) -> Option<flameline_model::Allocations> {
+    let bytes = |Difference { cost, weights, stands_out }| AllocatedBytes {
+        baseline: weights.baseline,
+        current: weights.current,
+        interval: cost.interval.map(|it| [it.low, it.high]),
+        stands_out,
+    };
+    let hunks = answer.blame.iter().flat_map(|blame| {
+        let of =
+            |hunk: &Hunk| (hunk.parts.iter().map(|&it| blame.place_of(it)).collect(), bytes(hunk.difference));
+        blame.prices.hunks.iter().filter(|hunk| hunk.difference.weights.combined() > 0.0).map(of)
+    });
+    let whole = bytes(Difference { weights: answer.totals, ..answer.changes()?.whole });
+    Some(flameline_model::Allocations { whole, hunks: hunks.collect() })
+}
