@@ -48,7 +48,9 @@ pub(super) fn judge(
     let voting: Vec<_> = rows.iter().copied().zip(series).filter(may_vote).take(MOST_VOTERS).collect();
     let parts: Vec<&Series> =
         voting.iter().map(|&(_, series)| series).chain(voting.is_empty().then_some(&charged.busy)).collect();
-    let noise = Noise::new(numbers, Evidence::new(numbers), &parts);
+    // A run on a slow machine allocates no more, so its parts have no speed to tell.
+    let parts = if numbers.are_recorded_allocations() { &[][..] } else { &parts };
+    let noise = Noise::new(numbers, Evidence::new(numbers), parts);
     if let Some(clock) = clock {
         return Judge::with_clock(noise, clock, &charged.busy);
     }

@@ -1,6 +1,6 @@
 //! pprof's value types.
 
-use flameline_model::{Column, Counts, Dimension, Unit};
+use flameline_model::{ALLOCATED, Column, Counts, Dimension, Unit};
 use rustc_hash::FxHashSet;
 
 use super::proto;
@@ -94,7 +94,7 @@ impl ValueTypes {
             weights.iter_mut().for_each(|weight| *weight *= kind.scale);
             let counts = match self.count {
                 Some(count) if count == kind.value && kind.unit == Unit::Count => Counts::Weights,
-                Some(count) if kind.unit.dimension() == Dimension::Milliseconds => {
+                Some(count) if kind.unit.dimension() == Dimension::Milliseconds || kind.name == ALLOCATED => {
                     Counts::Given(values(count))
                 }
                 _ => Counts::Unknown,

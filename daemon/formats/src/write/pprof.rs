@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use flameline_model::{Column, Counts, Dimension, FunctionId, Profile, StackId, Thread, Unit};
+use flameline_model::{ALLOCATED, Column, Counts, Dimension, FunctionId, Profile, StackId, Thread, Unit};
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use prost::Message;
@@ -25,8 +25,8 @@ pub fn pprof(samples: &Samples, out: impl Write) -> io::Result<()> {
     };
     let has_counts =
         |(_, column): (_, &Column)| matches!(column.counts, Counts::OnePerRow | Counts::Given(_));
-    let with_counts =
-        unit == Unit::Nanoseconds && samples.value_type != "samples" && samples.columns().all(has_counts);
+    let is_sampled = unit == Unit::Nanoseconds || samples.value_type == ALLOCATED;
+    let with_counts = is_sampled && samples.value_type != "samples" && samples.columns().all(has_counts);
     if with_counts {
         file.add_value_type("samples", Unit::Count);
     }
@@ -44,7 +44,8 @@ pub fn pprof(samples: &Samples, out: impl Write) -> io::Result<()> {
             carried = exact - value;
             samples.frames(stack, &mut frames);
             sample.location_ids = frames.iter().map(|frame| u64::from(frame.0) + 1).collect();
-            sample.values = with_counts.then_some(count as i64).into_iter().chain([value as i64]).collect();
+            sample.values =
+                with_counts.then_some(count.ceil() as i64).into_iter().chain([value as i64]).collect();
             file.message.samples.push(sample.encode_to_vec().into());
         }
     }

@@ -14,6 +14,8 @@ pub(crate) struct Allocations {
     builder: Builder,
     stacks: Vec<StackId>,
     bytes: Vec<f64>,
+    /// How many samples each of those sums rests on, which tells its noise.
+    samples: Vec<f64>,
 }
 
 /// One frame of a stack.
@@ -31,13 +33,14 @@ impl Allocations {
         self.builder.stack(parent, frame)
     }
 
-    pub fn add(&mut self, stack: StackId, bytes: f64) {
+    pub fn add(&mut self, stack: StackId, bytes: f64, samples: f64) {
+        self.samples.push(samples);
         self.stacks.push(stack);
         self.bytes.push(bytes);
     }
 
-    /// Adds the weights of a profile's value type, which are bytes.
-    pub fn add_profile(&mut self, profile: &Profile, value_type: &str) {
+    /// Adds the weights of a profile's value type, which are bytes. Without an `interval` between samples, each row is one.
+    pub fn add_profile(&mut self, profile: &Profile, value_type: &str, interval: Option<f64>) {
         let mut stacks = vec![StackId::EMPTY];
         for stack in &profile.stacks[1..] {
             let frame = profile.frames[stack.frame.index()];
@@ -49,11 +52,9 @@ impl Allocations {
             ));
         }
         for (thread, column) in profile.threads.iter().filter_map(|it| Some((it, it.column(value_type)?))) {
-            thread
-                .stacks
-                .iter()
-                .zip(&column.weights)
-                .for_each(|(stack, &bytes)| self.add(stacks[stack.index()], bytes));
+            thread.stacks.iter().zip(&column.weights).for_each(|(stack, &bytes)| {
+                self.add(stacks[stack.index()], bytes, interval.map_or(1.0, |it| bytes / it))
+            });
         }
     }
 
@@ -66,7 +67,7 @@ impl Allocations {
             value_type: ALLOCATED.into(),
             unit: Unit::Bytes,
             weights: self.bytes,
-            counts: Counts::Unknown,
+            counts: Counts::Given(self.samples),
         };
         let thread = Thread { stacks: self.stacks, columns: vec![column], ..Thread::default() };
         let (profile, mut written) = (self.builder.finish("pprof", vec![thread]), Vec::new());

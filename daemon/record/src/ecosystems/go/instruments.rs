@@ -18,7 +18,7 @@ use crate::side::Side;
 use crate::steps::{Step, printed_by};
 
 /// The mean number of bytes between two samples.
-const SAMPLING_RATE: &str = "memprofilerate=16384";
+const SAMPLING_INTERVAL: f64 = 8192.0;
 
 pub(super) struct Counter;
 pub(super) struct Sampler;
@@ -134,14 +134,18 @@ impl Instrument<Allocations> for Sampler {
                 command.arg(option("-test.memprofile=", &file));
             }
             let mut settings = step.variable("GODEBUG").unwrap_or_default();
-            settings.push(format!(",{SAMPLING_RATE}"));
+            settings.push(format!(",memprofilerate={SAMPLING_INTERVAL}"));
             command.args(arguments).env("GODEBUG", settings).env("FLAMELINE_HEAP_PROFILE", file);
             run.finish(command, &mut ())
         })?;
         let (mut allocations, files) = (Allocations::default(), files_in(run.scratch, "heap"));
         allocations.times = times;
         for path in &files {
-            allocations.add_profile(&collector::read(super::PPROF, path)?, "alloc_space");
+            allocations.add_profile(
+                &collector::read(super::PPROF, path)?,
+                "alloc_space",
+                Some(SAMPLING_INTERVAL),
+            );
         }
         let refusal = "Go wrote no heap profile. The program must end in its `main`";
         if files.is_empty() { Err(Error::Profiler(refusal.into())) } else { Ok(allocations) }

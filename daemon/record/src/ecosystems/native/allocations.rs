@@ -13,6 +13,7 @@ use crate::error::Error;
 use crate::reasons::{Allocations, Instrument};
 use crate::request::Observer;
 use crate::run::Run;
+use crate::scaffolding::is_scaffolding;
 use crate::side::Side;
 use crate::steps::Step;
 
@@ -40,8 +41,7 @@ impl Instrument<Allocations> for Sampler {
         })?;
 
         // The stacks are spelled as perf's are, so that a function has the same name in both profiles.
-        let (mut binaries, mut by_stack, mut is_kept) =
-            (Binaries::default(), HashMap::<String, f64>::new(), HashMap::new());
+        let (mut binaries, mut text, mut is_kept) = (Binaries::default(), String::new(), HashMap::new());
         malloc::each_sample(run, |bytes, program, frames| {
             if !*is_kept.entry(program.to_owned()).or_insert_with(|| is_of_project(run, program.as_ref())) {
                 return;
@@ -52,24 +52,23 @@ impl Instrument<Allocations> for Sampler {
                     Some(binaries.get(module.as_ref())?.place(u64::from_str_radix(address, 16).ok()?))
                 },
             );
-            *by_stack.entry(places.fold(String::new(), |rows, place| rows + &place.rows)).or_default() +=
-                bytes;
+            let rows = places.fold(String::new(), |rows, place| rows + &place.rows);
+            let _ = writeln!(text, "program 1 1.000000: {bytes:10} bytes: \n{rows}");
         })?;
-        if by_stack.is_empty() {
+        if text.is_empty() {
             return Err(Error::Profiler("the program makes too little use of the C library's malloc".into()));
         }
-        let mut text = String::new();
-        for (rows, bytes) in by_stack {
-            let _ = writeln!(text, "program 1 1.000000: {bytes:10} bytes: \n{rows}");
-        }
         let read = flameline_formats::read(text.as_bytes(), &Default::default(), &Progress::default());
-        allocations
-            .add_profile(&read.map_err(|cause| Error::unreadable("the sampler", cause))?.current, "bytes");
+        allocations.add_profile(
+            &read.map_err(|cause| Error::unreadable("the sampler", cause))?.current,
+            "bytes",
+            None,
+        );
         Ok(allocations)
     }
 }
 
 /// A shell, a compiler or a test runner only leads to the program.
 fn is_of_project(run: &Run, program: &Path) -> bool {
-    run.side.holds(program) || !(run.is_scaffolding(program) || crate::scaffolding::is_scaffolding(program))
+    run.side.holds(program) || !is_scaffolding(program)
 }

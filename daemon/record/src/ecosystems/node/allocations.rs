@@ -17,6 +17,9 @@ use crate::error::{At, Error};
 use crate::reasons::{Allocations, Call, Instrument};
 use crate::run::Run;
 
+/// The mean number of bytes between two samples.
+const INTERVAL: u32 = 16384;
+
 pub(super) struct Sampler;
 
 /// What the preload writes for one thread. A node's `hit_count` is the bytes that it allocated itself.
@@ -71,7 +74,7 @@ impl Instrument<Allocations> for Sampler {
                     allocations
                         .call(caller.map_or(StackId::EMPTY, |at| stacks[at]), Call { function, line: None }),
                 );
-                allocations.add(stacks[stacks.len() - 1], *bytes);
+                allocations.add(stacks[stacks.len() - 1], *bytes, bytes / f64::from(INTERVAL));
             }
         }
         Ok(allocations)
@@ -79,7 +82,8 @@ impl Instrument<Allocations> for Sampler {
 }
 
 fn sample(run: &Run, mode: Mode, allocations: &mut Allocations) -> Result<Tree, Error> {
-    let (threads, mut tree, mut maps) = (run_in::<Saved>(run, mode, "")?, Tree::default(), Cache::default());
+    let (threads, mut tree, mut maps) =
+        (run_in::<Saved>(run, mode, &INTERVAL.to_string())?, Tree::default(), Cache::default());
     if threads.is_partial {
         return Err(Error::Profiler("a Node process was killed before it could save its samples".into()));
     }

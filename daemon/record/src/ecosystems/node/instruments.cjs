@@ -13,7 +13,6 @@ const { isMainThread, threadId } = require("node:worker_threads");
 const { post } = Session.prototype;
 const { cpuUsage } = process;
 const major = parseInt(process.versions.node);
-const BYTES_BETWEEN_SAMPLES = 32768;
 
 function ask(session, method, parameters) {
   let answer;
@@ -68,10 +67,10 @@ exports.time = (session, interval) => {
 };
 
 /** It is saved as a CPU profile with no samples, in which a node's hits are its bytes. */
-exports.allocations = (session) => {
+exports.allocations = (session, interval) => {
   if (major < 20) return () => ({ scripts: {} });
   const collected = { includeObjectsCollectedByMajorGC: true, includeObjectsCollectedByMinorGC: true };
-  ask(session, "HeapProfiler.startSampling", { samplingInterval: BYTES_BETWEEN_SAMPLES, ...collected });
+  ask(session, "HeapProfiler.startSampling", { samplingInterval: Number(interval), ...collected });
   return () => {
     const nodes = [ask(session, "HeapProfiler.stopSampling").profile.head];
     for (const node of nodes) nodes.push(...node.children);
@@ -82,9 +81,9 @@ exports.allocations = (session) => {
   };
 };
 
-exports.allocationsByCallee = (session) => {
+exports.allocationsByCallee = (session, interval) => {
   stopInlining();
-  return exports.allocations(session);
+  return exports.allocations(session, interval);
 };
 
 /** V8 has one set of counters, and reading them resets them. So the project's own coverage shares our session. */

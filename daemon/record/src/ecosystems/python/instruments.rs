@@ -98,7 +98,7 @@ impl Instrument<Allocations> for Sampler {
                 let function = Identity { name: &name, file: Some(&file), line: start, col: None };
                 stack = allocations.call(stack, Call { function, line: Some(line) });
             }
-            allocations.add(stack, bytes);
+            allocations.add(stack, bytes, 1.0);
         })?;
         Ok(allocations)
     }
