@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Deref;
+use std::sync::Arc;
 
 use flameline_model::{CountPair, Reasons, Warning, Work};
 use flameline_symbols::names;
@@ -23,6 +24,7 @@ pub struct Comparison {
     pub facts: SourceFacts,
     /// The names of `facts`, by row.
     source_names: FxHashMap<RowId, String>,
+    reasons: Option<Arc<Reasons>>,
     calls: FxHashMap<RowId, CountPair>,
     measured: Option<Measured>,
     numbers: Numbers,
@@ -43,6 +45,7 @@ impl Comparison {
     ) -> Result<Self, Error> {
         let observations = baseline.as_ref().and_then(|baseline| baseline.observations_with(&current));
         let measured = observations.and_then(Measured::new);
+        let reasons = observations.and_then(|[_, current]| current.reasons.clone());
         let mut sides = Sides::new(baseline, current)?;
         // Normalizing asks for another scale than the clock's.
         let fitted = measured.as_ref().filter(|_| options.normalize.is_none());
@@ -53,12 +56,13 @@ impl Comparison {
         let is_strict = options.matching.is_some_and(|matching| matching != crate::Matching::Follow);
         let warnings = warnings::about(&numbers, changes.as_ref(), measured.as_ref(), is_strict);
         let source_names = by_row(&numbers, &facts);
-        let calls = reasons::calls_by_row(&numbers, measured.as_ref().and_then(|it| it.reasons.as_deref()));
+        let calls = reasons::calls_by_row(&numbers, reasons.as_deref());
         Ok(Self {
             warnings,
             filter: Filter::default(),
             facts,
             source_names,
+            reasons,
             calls,
             measured,
             numbers,
@@ -79,10 +83,8 @@ impl Comparison {
             warnings: [self.warnings, warnings].concat(),
             filter: filter.clone(),
             source_names: by_row(&numbers, &self.facts),
-            calls: reasons::calls_by_row(
-                &numbers,
-                self.measured.as_ref().and_then(|it| it.reasons.as_deref()),
-            ),
+            calls: reasons::calls_by_row(&numbers, self.reasons.as_deref()),
+            reasons: self.reasons,
             facts: self.facts,
             measured: self.measured,
             numbers,
@@ -113,7 +115,7 @@ impl Comparison {
 
     /// What the recorder counted, beside the timed runs.
     pub fn reasons(&self) -> Option<&Reasons> {
-        self.measured.as_ref()?.reasons.as_deref()
+        self.reasons.as_deref()
     }
 
     /// How often the whole command calls a function, if that was counted.

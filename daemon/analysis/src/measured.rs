@@ -4,9 +4,7 @@
 //! give the ratio of CPU times, far more precisely than pairs in turns. Only pairs in turns show the waiting and
 //! the cores. The recorder may add pairs until an interval here is narrow enough.
 
-use std::sync::Arc;
-
-use flameline_model::{CaseKind, ChangedCase, Observations, Proofs, Reasons, Usage, Work};
+use flameline_model::{CaseKind, ChangedCase, Observations, Proofs, Usage, Work};
 use flameline_stats::{Effect, Variance, mean, pooled_variance};
 
 use crate::ratio::{centred, pairs};
@@ -57,7 +55,6 @@ pub struct Measured {
     /// Where the cases that changed are defined, and the hunks that changed them.
     pub changed: Vec<ChangedCase>,
     pub proofs: Option<Proofs>,
-    pub reasons: Option<Arc<Reasons>>,
     /// The cores that each side kept busy, if that changed.
     pub cores: Option<Weights>,
     /// Whether a pair in turns would narrow the interval more than a pair at once. So it is while the pairs in turns
@@ -127,7 +124,6 @@ impl Measured {
             is_narrowed: current.is_narrowed,
             changed: current.changed.clone(),
             proofs: current.proofs.clone(),
-            reasons: current.reasons.clone(),
             cases,
             pairs: in_turns.len() + pairs.at_once.len(),
             at_once: !pairs.at_once.is_empty(),

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use flameline_model::{Observations, Proofs, Reasons};
+use flameline_model::{Observations, Proofs, Reasons, Work};
 use flameline_store::atomic;
 use flameline_store::recording::{
     ALLOCATIONS, CASES, CURRENT, DEFAULT_FOLDER, DESCRIPTION, Description, FileState, RecordedRun, SOURCES,
@@ -100,9 +100,12 @@ impl Results {
         amend(&folder, |timed| timed.proofs = Some(proofs))
     }
 
-    /// Adds to the current side's description, once that is written.
+    /// Adds to the current side's description, once that is written, and to that of its allocations.
     pub fn add_reasons(&self, reasons: Reasons) -> Result<(), Error> {
-        amend(&self.staged(CURRENT), |timed| timed.reasons = Some(Arc::new(reasons)))
+        let (side, reasons) = (self.staged(CURRENT), Some(Arc::new(reasons)));
+        [side.join(ALLOCATIONS), side]
+            .iter()
+            .try_for_each(|it| amend(it, |timed| timed.reasons.clone_from(&reasons)))
     }
 
     /// Adds a profile of a side's allocations. They are a recording of their own, of the same source.
@@ -116,7 +119,9 @@ impl Results {
                     fs::copy(copy.path(), folder.join(SOURCES).join(copy.file_name())).at(copy.path())?;
                 }
                 let outer = Description::read(&outer).at(&outer)?.expect("the side has been described");
-                Description { runs: Vec::new(), timed: None, warnings: Vec::new(), ..outer }
+                // It has no timed runs, but the reasons are kept beside those.
+                let timed = Some(Arc::new(Observations::new(Work::Fixed, Vec::new())));
+                Description { runs: Vec::new(), timed, warnings: Vec::new(), ..outer }
             }
         };
         (run.file, run.bytes) = (format!("run-{}.pb.gz", run.turn + 1), pprof.len() as u64);

@@ -71,7 +71,7 @@ impl Blame {
         };
         if let Some(survey) = survey.filter(is_priced) {
             blame.lines = lines::deltas(&survey, &blame.prices);
-            if comparison.measured().is_some_and(|measured| measured.reasons.is_none()) {
+            if comparison.measured().is_some() && comparison.reasons().is_none() {
                 blame.defined = defined::all(&survey);
             }
             excerpt::fill(&survey.diff, &blame.lines, &mut blame.prices);

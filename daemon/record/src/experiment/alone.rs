@@ -14,6 +14,7 @@ use crate::agreement::edits_of;
 use crate::error::{At, Error};
 use crate::request::Compared;
 use crate::results::Results;
+use crate::scheduler::COUNTED_PART;
 
 /// Many cases that change together nearly always have one cause.
 const MOST_ALONE: usize = 3;
@@ -46,9 +47,9 @@ impl Experiment<'_> {
         let count = if self.follows_cases() { changed.len().min(MOST_ALONE) } else { 0 };
         for (at, case) in changed.iter_mut().enumerate().take(count) {
             // A long suite may spend the default budget on its fewest pairs, and has the most to gain from this.
-            let left = budget
-                .mul_f64(if self.goal.is_proven { BEFORE_PROOF } else { 1.0 })
-                .saturating_sub(self.start.elapsed());
+            let part = if self.goal.is_proven { BEFORE_PROOF } else { 1.0 }
+                - if self.goal.is_counted { COUNTED_PART } else { 0.0 };
+            let left = budget.mul_f64(part).saturating_sub(self.start.elapsed());
             if left.is_zero() && (at > 0 || self.recorder.request.budget.is_some()) {
                 break;
             }

@@ -39,8 +39,9 @@ impl Allocations {
         self.bytes.push(bytes);
     }
 
-    /// Adds the weights of a profile's value type, which are bytes. Without an `interval` between samples, each row is one.
-    pub fn add_profile(&mut self, profile: &Profile, value_type: &str, interval: Option<f64>) {
+    /// Adds the weights of a profile's value type, which are bytes. `samples` tells how many a row stands for, from
+    /// its index and its bytes.
+    pub fn add_profile(&mut self, profile: &Profile, value_type: &str, samples: impl Fn(usize, f64) -> f64) {
         let mut stacks = vec![StackId::EMPTY];
         for stack in &profile.stacks[1..] {
             let frame = profile.frames[stack.frame.index()];
@@ -52,9 +53,9 @@ impl Allocations {
             ));
         }
         for (thread, column) in profile.threads.iter().filter_map(|it| Some((it, it.column(value_type)?))) {
-            thread.stacks.iter().zip(&column.weights).for_each(|(stack, &bytes)| {
-                self.add(stacks[stack.index()], bytes, interval.map_or(1.0, |it| bytes / it))
-            });
+            for (row, (stack, &bytes)) in thread.stacks.iter().zip(&column.weights).enumerate() {
+                self.add(stacks[stack.index()], bytes, samples(row, bytes));
+            }
         }
     }
 

@@ -105,14 +105,10 @@ impl<'a> Search<'a> {
         let measured = Measured::new(measurement.timed.each_ref());
         let will_prove = recorder.request.proof != Some(false)
             && measured.as_ref().is_some_and(Measured::has_rise_to_prove);
-        let (left, own_part) = (measurement.time_left(), measurement.budget.mul_f64(COUNTED_PART));
-        let time = match (will_prove, recorder.request.budget) {
-            (true, Some(_)) => (left / 2).max(own_part.min(left)),
-            (true, None) => (left / 2).max(own_part),
-            (false, Some(_)) => left,
-            // The fewest pairs of a long command may spend the default budget.
-            (false, None) => left.max(own_part),
-        };
+        let time = measurement.time_left() / if will_prove { 2 } else { 1 };
+        // The fewest pairs of a long command may spend the default budget, which is no limit that the user has set.
+        let least =
+            recorder.request.budget.map_or(measurement.budget.mul_f64(COUNTED_PART), |_| Duration::ZERO);
         let chooses_rounds =
             recorder.runs(&sides[1].side, &measurement.agreement.plan, None).chooses_rounds();
         Self {
@@ -123,7 +119,7 @@ impl<'a> Search<'a> {
                 it.whole().stands_out || it.cases.iter().any(|case| case.change().is_some())
             }),
             is_same_work: measured.is_some_and(|it| it.work == Work::Fixed) && !chooses_rounds,
-            deadline: Instant::now() + time,
+            deadline: Instant::now() + time.max(least),
             building: Duration::ZERO,
         }
     }

@@ -32,8 +32,8 @@ const PROFILES_ALONE: usize = 5;
 const BUDGET: (u32, Duration, Duration) = (40, Duration::from_secs(60), Duration::from_secs(600));
 /// The part of the budget that is kept for the changed cases and the proof, once there is a change to follow.
 const KEPT: f64 = 0.5;
-/// Counting takes no more than this part of the budget from the timing or the proof, and usually the time of so many pairs.
-pub(crate) const COUNTED_PART: f64 = 0.25;
+/// This part more is kept for counting, or the time of so many pairs if that is less.
+pub(crate) const COUNTED_PART: f64 = 1.0 / 6.0;
 const PAIRS_TO_COUNT: u32 = 5;
 /// A run that is slowed down and then uses less than this part of its CPU time has done less work. Speed alone does
 /// not vary so much.
@@ -312,14 +312,9 @@ impl<'a, E: Executor> Scheduler<'a, E> {
     fn budget(&self) -> Duration {
         let will_prove =
             self.question.is_proven && self.measured.as_ref().is_some_and(Measured::has_rise_to_prove);
-        match will_prove || self.will_follow_cases() {
-            true => self.whole_budget.mul_f64(1.0 - KEPT),
-            false if self.question.is_counted => {
-                self.whole_budget
-                    - self.whole_budget.mul_f64(COUNTED_PART).min(self.pair_time * PAIRS_TO_COUNT)
-            }
-            false => self.whole_budget,
-        }
+        let for_counts = self.whole_budget.mul_f64(COUNTED_PART).min(self.pair_time * PAIRS_TO_COUNT);
+        self.whole_budget.mul_f64(if will_prove || self.will_follow_cases() { 1.0 - KEPT } else { 1.0 })
+            - if self.question.is_counted { for_counts } else { Duration::ZERO }
     }
 
     fn will_follow_cases(&self) -> bool {

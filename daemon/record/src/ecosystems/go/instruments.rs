@@ -141,11 +141,9 @@ impl Instrument<Allocations> for Sampler {
         let (mut allocations, files) = (Allocations::default(), files_in(run.scratch, "heap"));
         allocations.times = times;
         for path in &files {
-            allocations.add_profile(
-                &collector::read(super::PPROF, path)?,
-                "alloc_space",
-                Some(SAMPLING_INTERVAL),
-            );
+            allocations.add_profile(&collector::read(super::PPROF, path)?, "alloc_space", |_, bytes| {
+                bytes / SAMPLING_INTERVAL
+            });
         }
         let refusal = "Go wrote no heap profile. The program must end in its `main`";
         if files.is_empty() { Err(Error::Profiler(refusal.into())) } else { Ok(allocations) }

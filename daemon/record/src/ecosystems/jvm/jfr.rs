@@ -54,7 +54,7 @@ impl Instrument<Allocations> for Jfr {
     fn measure(&self, run: &Run) -> Result<Allocations, Error> {
         let mut allocations = Allocations::default();
         allocations.times = record(run)?;
-        allocations.add_profile(&collector::read(self, run.profile)?, "alloc_space", None);
+        allocations.add_profile(&collector::read(self, run.profile)?, "alloc_space", |_, _| 1.0);
         Ok(allocations)
     }
 }

@@ -29,17 +29,32 @@ pub(super) fn preload(command: &mut Command, step: &Step, run: &Run) -> Result<P
     Ok(path)
 }
 
-/// Visits each sample that the run left: its bytes, the rest of its first line, and the lines of its stack, innermost
-/// first.
-pub(super) fn each_sample(run: &Run, mut visit: impl FnMut(f64, &str, &[&str])) -> Result<(), Error> {
+/// One allocation, which stands for those around it.
+pub(super) struct Sample<'a> {
+    pub bytes: f64,
+    /// A large allocation is worth several samples.
+    pub worth: f64,
+    /// Empty for Python.
+    pub program: &'a str,
+    /// The lines of its stack, innermost first.
+    pub frames: &'a [&'a str],
+}
+
+/// Visits each sample that the run left.
+pub(super) fn each_sample(run: &Run, mut visit: impl FnMut(Sample)) -> Result<(), Error> {
     for path in files_in(run.scratch, "samples") {
         let bytes = fs::read(&path).at(&path)?;
         let text = String::from_utf8_lossy(&bytes);
         let lines = Vec::from_iter(text.lines());
-        for sample in lines.chunk_by(|_, next| !next.starts_with(|first: char| first.is_ascii_digit())) {
-            let (bytes, rest) = sample[0].split_once(' ').unwrap_or((sample[0], ""));
-            bytes.parse().into_iter().for_each(|bytes| visit(bytes, rest, &sample[1..]));
-        }
+        let samples = lines.chunk_by(|_, next| !next.starts_with(|first: char| first.is_ascii_digit()));
+        samples.filter_map(sample).for_each(&mut visit);
     }
     Ok(())
+}
+
+fn sample<'a>(lines: &'a [&'a str]) -> Option<Sample<'a>> {
+    let (first, frames) = lines.split_first()?;
+    let mut fields = first.splitn(3, ' ');
+    let [bytes, worth] = [fields.next()?, fields.next()?].map(|it| it.parse().ok());
+    Some(Sample { bytes: bytes?, worth: worth?, program: fields.next()?, frames })
 }

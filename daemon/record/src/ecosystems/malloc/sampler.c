@@ -3,8 +3,9 @@
 // All bytes are laid end to end, and cut into stretches of random length. The allocation in which a stretch ends is
 // charged for that stretch. So the samples add up to the true total, and each stack gets its share on average.
 //
-// A sample is a line with its bytes, and then its stack. A native program's is written here, one line for each frame.
-// Python writes its own when it gets a signal: see flameline_allocations.py.
+// A sample is a line with its bytes and its stretches, and then its stack.
+// A native program's stack is written here, one line for each frame. Python writes its own when it gets a signal:
+// see flameline_allocations.py.
 #define _GNU_SOURCE
 #include <dlfcn.h>
 #include <errno.h>
@@ -47,12 +48,12 @@ static void start(void) {
 }
 
 // The file is opened each time, since the program may close or reuse any descriptor.
-static void write_native_sample(uint64_t bytes) {
+static void write_native_sample(unsigned long long bytes, unsigned stretches) {
   char path[PATH_MAX + 32];
   snprintf(path, sizeof path, "%s/%d.samples", folder, getpid());
   FILE *file = fopen(path, "ae");
   if (!file) return;
-  fprintf(file, "%llu %s\n", (unsigned long long)bytes, program);
+  fprintf(file, "%llu %u %s\n", bytes, stretches, program);
   void *frames[MOST_FRAMES];
   for (int at = 0, count = backtrace(frames, MOST_FRAMES); at < count; at++) {
     Dl_info symbol;
@@ -67,12 +68,13 @@ static void write_native_sample(uint64_t bytes) {
 
 static void take_sample(uint64_t now) {
   uint64_t end = last_end;
-  for (; next_end <= now; next_end += stretch(end)) end = next_end;
-  uint64_t bytes = end - last_end;
+  unsigned stretches = 0;
+  for (; next_end <= now; next_end += stretch(end), stretches++) end = next_end;
+  unsigned long long bytes = end - last_end;
   last_end = end;
   if (bytes == 0) return;
-  if (python_file < 0) write_native_sample(bytes);
-  else if (dprintf(python_file, "%llu\n", (unsigned long long)bytes) > 0) raise(SIGURG);
+  if (python_file < 0) write_native_sample(bytes, stretches);
+  else if (dprintf(python_file, "%llu %u \n", bytes, stretches) > 0) raise(SIGURG);
 }
 
 static void count(size_t size) {

@@ -1,6 +1,5 @@
 //! A native program's allocations: what it asks of `malloc`, by stack.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::Path;
 use std::sync::Arc;
@@ -41,29 +40,26 @@ impl Instrument<Allocations> for Sampler {
         })?;
 
         // The stacks are spelled as perf's are, so that a function has the same name in both profiles.
-        let (mut binaries, mut text, mut is_kept) = (Binaries::default(), String::new(), HashMap::new());
-        malloc::each_sample(run, |bytes, program, frames| {
-            if !*is_kept.entry(program.to_owned()).or_insert_with(|| is_of_project(run, program.as_ref())) {
-                return;
-            }
+        let (mut binaries, mut text, mut worths) = (Binaries::default(), String::new(), Vec::new());
+        malloc::each_sample(run, |malloc::Sample { bytes, worth, program, frames }| {
             let frames = frames.iter().filter_map(|frame| frame.trim_start().split_once(' '));
             let places = frames.filter(|(_, module)| !module.ends_with(malloc::LIBRARY_NAME)).filter_map(
                 |(address, module)| {
                     Some(binaries.get(module.as_ref())?.place(u64::from_str_radix(address, 16).ok()?))
                 },
             );
-            let rows = places.fold(String::new(), |rows, place| rows + &place.rows);
-            let _ = writeln!(text, "program 1 1.000000: {bytes:10} bytes: \n{rows}");
+            if is_of_project(run, program.as_ref()) {
+                let rows = places.fold(String::new(), |rows, place| rows + &place.rows);
+                worths.push(worth);
+                let _ = writeln!(text, "program 1 {}.000000: {bytes:10} bytes: \n{rows}", worths.len());
+            }
         })?;
-        if text.is_empty() {
+        if worths.is_empty() {
             return Err(Error::Profiler("the program makes too little use of the C library's malloc".into()));
         }
         let read = flameline_formats::read(text.as_bytes(), &Default::default(), &Progress::default());
-        allocations.add_profile(
-            &read.map_err(|cause| Error::unreadable("the sampler", cause))?.current,
-            "bytes",
-            None,
-        );
+        let profile = read.map_err(|cause| Error::unreadable("the sampler", cause))?.current;
+        allocations.add_profile(&profile, "bytes", |row, _| worths[row]);
         Ok(allocations)
     }
 }

@@ -85,10 +85,10 @@ impl Instrument<Allocations> for Sampler {
             return Err(Error::Profiler(format!("{NO_PYTHON} and has ctypes")));
         }
         let mut sources = HashMap::new();
-        malloc::each_sample(run, |bytes, _, lines| {
+        malloc::each_sample(run, |malloc::Sample { bytes, worth, frames, .. }| {
             let mut stack = StackId::EMPTY;
             // A comprehension is a part of its function, as it is from Python 3.12 on.
-            let frames = lines.iter().rev().filter_map(|line| frame(line));
+            let frames = frames.iter().rev().filter_map(|line| frame(line));
             for (file, line, name) in
                 frames.filter(|(.., name)| !name.ends_with("comp>") && name != "<genexpr>")
             {
@@ -98,7 +98,7 @@ impl Instrument<Allocations> for Sampler {
                 let function = Identity { name: &name, file: Some(&file), line: start, col: None };
                 stack = allocations.call(stack, Call { function, line: Some(line) });
             }
-            allocations.add(stack, bytes, 1.0);
+            allocations.add(stack, bytes, worth);
         })?;
         Ok(allocations)
     }
