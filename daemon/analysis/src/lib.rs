@@ -63,7 +63,7 @@ pub use offers::Offer;
 pub use options::{Basis, Matching, Metric, Normalize, Options};
 pub use pairing::{Member, RowId};
 pub use points::{Point, Visit};
-pub use reasons::Reason;
+pub use reasons::{LEAST_ALLOCATED, Reason};
 pub use run::Run;
 pub use selection::{Selection, ThreadChoice};
 pub use series::Series;

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use crate::{ConfidenceInterval, Cost, Difference, Numbers, RowId, Verdict, Weights, Which};
 
 /// A runtime's own start allocates up to this many bytes more or less in another folder.
-const LEAST_ALLOCATED: f64 = (1 << 20) as f64;
+pub const LEAST_ALLOCATED: f64 = (1 << 20) as f64;
 
 /// What a function's calls say of a change in its own time.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -12,6 +12,8 @@ pub(super) struct Link {
     pub weights: Weights,
     /// The function is the owner or lies below it.
     pub is_charged: bool,
+    /// The most frames that lie above it in those stacks.
+    pub depth: u32,
 }
 
 pub(super) type Links = FxHashMap<RowId, Link>;
@@ -27,10 +29,11 @@ pub(super) fn of(numbers: &Numbers, charged: &Charged, owners: &[RowId]) -> Vec<
     let of_runs =
         numbers.map_runs(|side, at, _| (side, in_run(numbers, charged, side, at, owners, &indices)));
     for (side, found) in of_runs.into_iter().flatten() {
-        for (owner, row, weight, is_charged) in found {
+        for (owner, row, weight, is_charged, depth) in found {
             let link = all[owner].entry(row).or_default();
             link.weights.add_to(side, weight);
             link.is_charged |= is_charged;
+            link.depth = link.depth.max(depth);
         }
     }
     all.iter_mut()
@@ -46,7 +49,7 @@ fn in_run(
     run: usize,
     owners: &[RowId],
     indices: &[Option<u32>],
-) -> Vec<(usize, RowId, f64, bool)> {
+) -> Vec<(usize, RowId, f64, bool, u32)> {
     let (tree, owner_of) = (&numbers.runs(side)[run].tree, charged.of_nodes(side, run));
     let mut leaves = vec![Vec::new(); owners.len()];
     for (at, _) in tree.nodes.iter().enumerate().filter(|(_, node)| node.self_weight > 0.0) {
@@ -57,6 +60,7 @@ fn in_run(
     let mut found = Vec::new();
     // By node: the weight at and below it, or `None` until a path has led through it.
     let mut weights: Vec<Option<f64>> = vec![None; tree.nodes.len()];
+    let mut depths = vec![0; tree.nodes.len()];
     for (index, leaves) in leaves.into_iter().enumerate() {
         let mut preorder = Vec::new();
         for leaf in leaves {
@@ -72,19 +76,22 @@ fn in_run(
             let (below, parent) = (weights[at].unwrap_or(0.0), tree.nodes[at].parent as usize);
             weights[parent] = weights[parent].map(|weight| weight + below);
         }
-        let mut sums: FxHashMap<RowId, (f64, bool, u32)> = FxHashMap::default();
+        let mut sums: FxHashMap<RowId, (f64, bool, u32, u32)> = FxHashMap::default();
         for at in preorder {
             let (node, weight) = (&tree.nodes[at], weights[at].take().unwrap_or(0.0));
+            depths[at] = depths[node.parent as usize] + 1;
             let Some(row) = numbers.row_of(side, run, node.function) else { continue };
-            let (sum, is_charged, counted_until) = sums.entry(row).or_default();
+            let (sum, is_charged, depth, counted_until) = sums.entry(row).or_default();
+            *depth = depths[at].max(*depth);
             *is_charged |= owner_of[at].row() == Some(owners[index]);
             if at as u32 >= *counted_until {
                 (*sum, *counted_until) = (*sum + weight, node.end);
             }
         }
-        found.extend(
-            sums.into_iter().map(|(row, (sum, is_charged, _))| (index, row, tree.convert(sum), is_charged)),
-        );
+        found
+            .extend(sums.into_iter().map(|(row, (sum, is_charged, depth, _))| {
+                (index, row, tree.convert(sum), is_charged, depth)
+            }));
     }
     found
 }

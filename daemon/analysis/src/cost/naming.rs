@@ -6,6 +6,7 @@ use super::MOST;
 use super::judge::Estimate;
 use super::links::Links;
 use super::owners::Owners;
+use crate::weights::heaviest_first;
 use crate::{Numbers, Observed, RowId, Weights, Which};
 
 /// A new and a vanished function whose weights are within this ratio are taken for one that was renamed.
@@ -37,11 +38,10 @@ pub(super) fn one_sided(
     let candidates = only_on(heavier)
         .filter(|&(row, weight)| weight >= MOST * delta && !is_renamed(weight) && has_name(row));
     // Prefer the deepest function. A callee never outweighs its caller, so take the lightest, and break ties by
-    // self weight.
-    let self_weight = |row| numbers.row(row).self_weight.of(heavier);
+    // their depth.
     let (row, weight) = candidates.filter(|&(row, _)| !numbers.row(row).moved).min_by(|a, b| {
-        let by_self = self_weight(b.0).total_cmp(&self_weight(a.0));
-        a.1.total_cmp(&b.1).then(by_self).then_with(|| numbers.compare_identities(a.0, b.0))
+        let by_depth = links[&b.0].depth.cmp(&links[&a.0].depth);
+        heaviest_first(b.1, a.1).then(by_depth).then_with(|| numbers.compare_identities(a.0, b.0))
     })?;
     // A helper far heavier than the change was extracted. The change is likelier where most of the work is.
     let is_extracted = counterparts.is_empty() && weight > 1.5 * delta;

@@ -10,7 +10,7 @@ mod tally;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use flameline_analysis::{Difference, Hunk, Measured};
+use flameline_analysis::{Difference, Hunk, LEAST_ALLOCATED, Measured};
 use flameline_blame::Answer;
 use flameline_model::{AllocatedBytes, Reasons, Work};
 use flameline_store::recording::{BASELINE, CURRENT, RecordedRun};
@@ -30,8 +30,8 @@ use instrument::{Instrumented, Stop};
 
 /// Allocations that seem to differ are sampled this many times, since only runs show how much they vary.
 const ALLOCATION_RUNS: usize = 3;
-/// They seem to differ from this many per cent on.
-const LEAST_DIFFERENCE: f64 = 1.0;
+/// They seem to differ from this part of the baseline's on.
+const LEAST_DIFFERENCE: f64 = 0.01;
 const NO_INSTRUMENT: &str = "Flameline has no instrument for this kind of program";
 const FIXED_TIME: &str = "the command runs for a fixed time";
 
@@ -174,8 +174,8 @@ impl<'a> Search<'a> {
             (recorder.compare)(measurement.results.staging(), Compared::Allocations).map_err(Stop::Because)
         };
         let mut answer = add(0)?;
-        let seems_to_differ = answer.culprits().next().is_some()
-            || answer.totals.delta_percent().is_none_or(|percent| percent.abs() >= LEAST_DIFFERENCE);
+        let least = LEAST_ALLOCATED.max(LEAST_DIFFERENCE * answer.totals.baseline);
+        let seems_to_differ = answer.culprits().next().is_some() || answer.totals.delta().abs() >= least;
         for turn in (1..ALLOCATION_RUNS).filter(|_| seems_to_differ) {
             let Some(next) = Stop::unless_cancelled(add(turn))? else { break };
             answer = next;

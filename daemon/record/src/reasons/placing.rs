@@ -3,7 +3,7 @@
 //! "Never ran" is a strong claim. Wherever code may have run unseen, its count is unknown and not 0.
 
 use std::collections::{BTreeSet, HashMap};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use flameline_analysis::{HunkKind, HunkPlace, Which};
 use flameline_blame::{Blame, Defined};
@@ -14,7 +14,6 @@ use flameline_symbols::Language;
 use super::tally::{FileTally, Tally};
 use crate::agreement::edits_of;
 use crate::cases::Plan;
-use crate::footprint::Used;
 use crate::own_code::source_of;
 use crate::ready::Ready;
 
@@ -97,7 +96,7 @@ struct Reader<'a> {
     blame: &'a Blame,
     side: &'a Ready,
     tally: &'a Tally,
-    /// The files that the side's first run read, by their paths from its root. `None` if that is not known.
+    /// The files that the side's first run read, by their whole paths. `None` if that is not known.
     read: Option<BTreeSet<PathBuf>>,
     files: HashMap<String, Option<CountedFile<'a>>>,
 }
@@ -112,10 +111,15 @@ struct CountedFile<'a> {
 
 impl<'a> Reader<'a> {
     fn new(blame: &'a Blame, side: &'a Ready, tally: &'a Tally) -> Self {
-        let Used { read, is_complete, .. } = side.used();
         // A build is not watched, and may make a program of any file.
-        let read =
-            (is_complete && side.side.build.is_none()).then(|| read.iter().map(|it| source_of(it)).collect());
+        let footprint = side.footprint().filter(|it| !it.is_partial && side.side.build.is_none());
+        let read = footprint.map(|it| {
+            [&it.read, &it.built_from, &it.ran]
+                .into_iter()
+                .flatten()
+                .map(|it| source_of(it.as_ref()))
+                .collect()
+        });
         Self { blame, side, tally, read, files: HashMap::new() }
     }
 
@@ -125,7 +129,7 @@ impl<'a> Reader<'a> {
         let count = || {
             let path = blame.in_repository(path);
             let whole_path = side.side.root.join(&path);
-            let is_unread = read.as_ref().is_some_and(|read| !read.contains(Path::new(&path)));
+            let is_unread = read.as_ref().is_some_and(|read| !read.contains(&whole_path));
             let Some(counted) = tally.files.get(&dunce::canonicalize(&whole_path).ok()?) else {
                 let never_ran = is_unread && (tally.unlisted)(&whole_path);
                 return never_ran.then(|| CountedFile {

@@ -11,6 +11,7 @@ mod ecosystems;
 mod exit_codes;
 mod failures;
 mod proof;
+mod reasons;
 mod results;
 mod secrets;
 mod servers;

@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
+use flameline_model::{Profile, Thread};
 use flameline_store::recording::Times;
 use flameline_symbols::Language;
 
@@ -23,6 +24,11 @@ const INTERVAL: Duration = Duration::from_millis(4);
 /// recorder's banner would go to standard output, which a test may read.
 const OPTIONS: &str = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints \
     -XX:FlightRecorderOptions=stackdepth=2048 -Xlog:jfr*=error";
+
+/// An allocation is sampled only when a thread's buffer is full, and by default that grows to megabytes.
+const SMALL_BUFFERS: &str = "-XX:TLABSize=128k -XX:-ResizeTLAB";
+/// The value type of the allocations.
+const BYTES: &str = "alloc_space";
 
 pub(super) struct Jfr;
 
@@ -45,7 +51,7 @@ impl Collector for Jfr {
     }
 
     fn record(&self, run: &Run) -> Result<Times, Error> {
-        record(run)
+        record(run, "300/s", "")
     }
 }
 
@@ -53,15 +59,37 @@ impl Collector for Jfr {
 impl Instrument<Allocations> for Jfr {
     fn measure(&self, run: &Run) -> Result<Allocations, Error> {
         let mut allocations = Allocations::default();
-        allocations.times = record(run)?;
-        allocations.add_profile(&collector::read(self, run.profile)?, "alloc_space", |_, _| 1.0);
+        // A throttle would lose all that comes after its last sample.
+        allocations.times = record(run, "off", SMALL_BUFFERS)?;
+        let mut profile = collector::read(self, run.profile)?;
+        leave_out_the_recorder(&mut profile);
+        allocations.add_profile(&profile, BYTES, |_, _| 1.0);
         Ok(allocations)
     }
 }
 
-fn record(run: &Run) -> Result<Times, Error> {
+/// The recorder starts on the main thread, whose first sample therefore holds megabytes of its work.
+fn leave_out_the_recorder(profile: &mut Profile) {
+    let mut is_its = vec![false];
+    for stack in &profile.stacks[1..] {
+        let name = profile.identity(profile.frames[stack.frame.index()].function).name;
+        is_its.push(is_its[stack.parent.index()] || name.starts_with("jdk.jfr."));
+    }
+    for Thread { name, stacks, columns, .. } in &mut profile.threads {
+        for column in columns.iter_mut().filter(|column| column.value_type == BYTES) {
+            let samples =
+                column.weights.iter_mut().zip(&*stacks).filter(|(bytes, _)| **bytes > 0.0).enumerate();
+            let of_recorder =
+                samples.filter(|(at, (_, stack))| (*at == 0 && name == "main") || is_its[stack.index()]);
+            of_recorder.for_each(|(_, (bytes, _))| *bytes = 0.0);
+        }
+    }
+}
+
+/// Allocations are sampled no more often than the `throttle` says. The JVM also gets the `flags`.
+fn record(run: &Run, throttle: &str, flags: &str) -> Result<Times, Error> {
     let settings = run.scratch.join("flameline.jfc");
-    fs::write(&settings, events(run.interval(INTERVAL))).at(&settings)?;
+    fs::write(&settings, events(run.interval(INTERVAL), throttle)).at(&settings)?;
     let times = run.each_step(|step| {
         // Given a folder, each JVM names a file of its own.
         let start = format!(
@@ -69,7 +97,7 @@ fn record(run: &Run) -> Result<Times, Error> {
             settings.display(),
             run.scratch.display()
         );
-        let mut options = OsString::from(format!("{OPTIONS} \"{start}\" "));
+        let mut options = OsString::from(format!("{OPTIONS} {flags} \"{start}\" "));
         options.extend(step.variable("JAVA_TOOL_OPTIONS"));
         let mut command = step.whole()?;
         command.env(
@@ -103,7 +131,7 @@ fn record(run: &Run) -> Result<Times, Error> {
 }
 
 /// Only these, so that a run holds neither the environment nor the arguments.
-fn events(interval: Duration) -> String {
+fn events(interval: Duration, throttle: &str) -> String {
     let event = |name: &str, settings: &[(&str, &str)]| {
         let settings = [("enabled", "true")].iter().chain(settings);
         let settings: String =
@@ -113,7 +141,7 @@ fn events(interval: Duration) -> String {
     let period = format!("{:.0} ms", 1e3 * interval.as_secs_f64());
     let events = [
         event("ExecutionSample", &[("period", &period)]),
-        event("ObjectAllocationSample", &[("throttle", "300/s"), ("stackTrace", "true")]),
+        event("ObjectAllocationSample", &[("throttle", throttle), ("stackTrace", "true")]),
         event("ActiveSetting", &[]),
     ];
     format!(

@@ -5,8 +5,10 @@
 
 const { readdirSync, readFileSync } = require("node:fs");
 const { Session } = require("node:inspector");
+const Module = require("node:module");
 const { join } = require("node:path");
-const { setFlagsFromString, takeCoverage } = require("node:v8");
+const { getHeapStatistics, setFlagsFromString, takeCoverage } = require("node:v8");
+const vm = require("node:vm");
 const { isMainThread, threadId } = require("node:worker_threads");
 
 // Test runners replace these.
@@ -66,9 +68,35 @@ exports.time = (session, interval) => {
   return () => ({ cpuMs: cpuMs() - cpuAtStart, ...withSourceMaps(session, ask(session, "Profiler.stop").profile) });
 };
 
+/** The heap profiler loses the file and the line of a script that has been collected, as one that has ended may be. */
+function keepOwnScripts() {
+  const kept = [];
+  const keep = (value, options) => {
+    if (!mayBeOwn(options?.filename ?? "")) return value;
+    // A test runner's function holds on to all that its file of tests made.
+    const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
+    if (used > limit / 2) kept.length = 0;
+    kept.push(value);
+    return value;
+  };
+  vm.Script = new Proxy(vm.Script, { construct: (target, args, kind) => keep(Reflect.construct(target, args, kind), args[1]) });
+  for (const name of ["compileFunction", "runInThisContext"]) {
+    vm[name] = new Proxy(vm[name], { apply: (target, self, args) => keep(target.apply(self, args), args.at(-1)) });
+  }
+  Module.syncBuiltinESMExports();
+  // Node does not hand out a module's own function, so the module hands out another.
+  Object.defineProperty(globalThis, Symbol.for("flameline.kept"), { value: kept });
+  const { _compile } = Module.prototype;
+  Module.prototype._compile = function (text, file, ...rest) {
+    const ending = mayBeOwn(file) ? '\n;globalThis[Symbol.for("flameline.kept")].push(() => {});' : "";
+    return _compile.call(this, text + ending, file, ...rest);
+  };
+}
+
 /** It is saved as a CPU profile with no samples, in which a node's hits are its bytes. */
 exports.allocations = (session, interval) => {
   if (major < 20) return () => ({ scripts: {} });
+  keepOwnScripts();
   const collected = { includeObjectsCollectedByMajorGC: true, includeObjectsCollectedByMinorGC: true };
   ask(session, "HeapProfiler.startSampling", { samplingInterval: Number(interval), ...collected });
   return () => {

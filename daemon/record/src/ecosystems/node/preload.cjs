@@ -12,6 +12,7 @@ const { Session } = require("node:inspector");
 const Module = require("node:module");
 const { SIGINT, SIGKILL, SIGTERM } = require("node:os").constants.signals;
 const { basename, join } = require("node:path");
+const { takeCoverage } = require("node:v8");
 const threads = require("node:worker_threads");
 const instruments = require("./flameline-instruments.cjs");
 
@@ -27,6 +28,7 @@ const { now } = Date;
 const own = `${process.pid}.${threads.threadId}`;
 const place = (name) => join(__dirname, name);
 const isDeaf = new Int32Array(new SharedArrayBuffer(4));
+const hasCoverage = Boolean(process.env.NODE_V8_COVERAGE);
 const lastHeard = {};
 let session, watcher, stop;
 
@@ -44,6 +46,8 @@ function save() {
   session = undefined;
   try {
     const saved = stop();
+    // Closing a session ends all counting, so Node must first write the report that the project asked for.
+    if (hasCoverage) takeCoverage();
     ending.disconnect();
     writeFileSync(place(`${own}.started`), JSON.stringify(saved));
   } catch {

@@ -92,7 +92,7 @@ class Rewriter(ast.NodeTransformer):
     def claim(self, node: Any, counter: int) -> None:
         first = min([node.lineno] + [decorator.lineno for decorator in getattr(node, "decorator_list", [])])
         if self.counts_statements:
-            self.lines.update((line, counter) for line in range(first, node.end_lineno + 1) if line not in self.started)
+            self.lines.update((line, counter) for line in range(first, last_line(node) + 1) if line not in self.started)
             self.started.add(first)
 
     def generic_visit(self, node: ast.AST) -> ast.AST:
@@ -101,7 +101,7 @@ class Rewriter(ast.NodeTransformer):
             entry = self.enter(node)
             # Defining a function costs nothing, unless that makes a call.
             first = node.body[0].lineno if any(isinstance(it, ast.Call) for it in ast.walk(node.args)) else node.lineno
-            self.lines.update((line, entry) for line in range(first, node.end_lineno + 1) if self.counts_statements)
+            self.lines.update((line, entry) for line in range(first, last_line(node) + 1) if self.counts_statements)
         elif isinstance(node, ast.ExceptHandler) and self.counts_statements:
             entry = self.counters.take()
             self.claim(node, entry)
@@ -121,6 +121,11 @@ class Rewriter(ast.NodeTransformer):
         counter = self.counters.take()
         self.entries.append((function.lineno - 1, function.col_offset, counter))
         return counter
+
+
+def last_line(node: Any) -> int:
+    """The statements that pytest adds have none."""
+    return getattr(node, "end_lineno", None) or node.lineno
 
 
 def is_declaration(statement: ast.stmt) -> bool:
