@@ -7,7 +7,7 @@ use std::time::Instant;
 use flameline_analysis::Choices;
 use flameline_analysis::Comparison;
 use flameline_blame::{NoDiff, Versions};
-use flameline_load::nested::Nested;
+use flameline_load::nested::{self, Nested};
 use flameline_load::{Argument, Input, Keep, Loader, Settings, Sides, settings};
 use flameline_model::{ALLOCATED, Dimension, Progress, Warning};
 use flameline_render::format::{count, weight};
@@ -143,21 +143,19 @@ impl Spec {
             arguments.try_for_each(|it| self.confine_all(&it))
         };
         confine([&self.baseline, &self.current])?;
-        let Choices { case, weight: value_type, .. } = self.choices(None);
+        let Choices { mut case, weight: value_type, .. } = self.choices(None);
         let nested = Nested::of(&self.baseline, &self.current, &self.start);
-        let of_case = case.as_ref().and_then(|case| nested.as_ref()?.sides_of(case));
-        let is_of_whole = of_case.is_none();
-        let wants_allocations =
-            is_of_whole && value_type.is_some_and(|it| it.eq_ignore_ascii_case(ALLOCATED));
-        let of_allocations =
-            nested.as_ref().filter(|_| wants_allocations).map(Nested::sides_of_allocations).transpose()?;
-        // The allocations are those of all that the command ran, and list no cases.
-        let case =
-            case.filter(|_| of_allocations.is_none() || !nested.as_ref().is_some_and(|it| it.is_narrowed));
-        let inner = of_case.or(of_allocations);
-        let [baseline, current] = inner
-            .as_ref()
-            .map_or([&self.baseline[..], &self.current], |it| it.each_ref().map(std::slice::from_ref));
+        let mut inner = case.as_ref().and_then(|case| nested.as_ref()?.sides_of(case));
+        let has_allocations = inner.is_none() && nested.as_ref().is_some_and(Nested::has_allocations);
+        if inner.is_none() && value_type.is_some_and(|it| it.eq_ignore_ascii_case(ALLOCATED)) {
+            inner = match &nested {
+                Some(nested) => Some(nested.sides_of_allocations()?),
+                None => nested::allocations_of_sides([&self.baseline, &self.current], &self.start),
+            };
+            // The allocations list no cases, though they may be those of one.
+            case.take_if(|_| nested.as_ref().is_some_and(|it| it.is_narrowed));
+        }
+        let [baseline, current] = inner.as_ref().map_or([&self.baseline, &self.current], <[_; 2]>::each_ref);
         if inner.is_some() {
             confine([baseline, current])?;
         }
@@ -174,7 +172,7 @@ impl Spec {
         };
         let start = Instant::now();
         let mut sides = loader.load((!baseline.is_empty()).then_some(baseline), current)?;
-        sides.has_allocations = is_of_whole && nested.as_ref().is_some_and(Nested::has_allocations);
+        sides.has_allocations = has_allocations;
         sides.cases = nested.map(|it| it.names()).unwrap_or_default();
         case.iter().try_for_each(|case| sides.require_case(case))?;
         let labels: Vec<_> = sides.baseline.iter().chain([&sides.current]).map(|runs| &*runs.label).collect();

@@ -8,6 +8,9 @@ use flameline_store::recording::{ALLOCATIONS, BASELINE, CURRENT, Description, Si
 
 use crate::{Argument, LoadError, Sides};
 
+/// The profile arguments for a baseline and for a current side.
+type Arguments = [Vec<String>; 2];
+
 /// A recording's two folders, and what was recorded within them.
 pub struct Nested {
     sides: [PathBuf; 2],
@@ -20,10 +23,7 @@ pub struct Nested {
 impl Nested {
     /// `None` unless the arguments name the two sides of a recording. Relative ones begin at `start`.
     pub fn of(baseline: &[String], current: &[String], start: &Path) -> Option<Self> {
-        let folder = |text: &String| {
-            let argument = Argument::parse(text, start);
-            argument.path().filter(|_| !argument.needs_network(start)).map(Path::to_owned)
-        };
+        let folder = |text: &String| local_path(text, start);
         let sides = match (baseline, current) {
             ([], [both]) => {
                 SideFolders::of(&folder(both)?)?.baseline?;
@@ -42,8 +42,8 @@ impl Nested {
         self.cases.iter().map(|case| case.name.clone()).collect()
     }
 
-    /// The profile arguments for the baseline and the current side of a case's own recording.
-    pub fn sides_of(&self, wanted: &str) -> Option<[String; 2]> {
+    /// The sides of a case's own recording.
+    pub fn sides_of(&self, wanted: &str) -> Option<Arguments> {
         let name = Case::find(self.cases.iter().map(|case| &*case.name), wanted).ok()?;
         let number = self.cases.iter().find(|case| case.name == name)?.alone?;
         self.arguments(|side| case_folder(side, number))
@@ -54,7 +54,7 @@ impl Nested {
     }
 
     /// The same for the allocations.
-    pub fn sides_of_allocations(&self) -> Result<[String; 2], LoadError> {
+    pub fn sides_of_allocations(&self) -> Result<Arguments, LoadError> {
         let found = self.arguments(|side| side.join(ALLOCATIONS)).filter(|_| self.has_allocations());
         found.ok_or_else(|| {
             let why = self.reasons.as_ref().and_then(|it| it.lacking.last()).map(|it| format!(". {it}"));
@@ -65,10 +65,27 @@ impl Nested {
         })
     }
 
-    fn arguments(&self, within: impl Fn(&Path) -> PathBuf) -> Option<[String; 2]> {
-        let [baseline, current] = self.sides.each_ref().map(|side| std::path::absolute(within(side)));
-        Some([baseline.ok()?, current.ok()?].map(|folder| folder.to_string_lossy().into_owned()))
+    fn arguments(&self, within: impl Fn(&Path) -> PathBuf) -> Option<Arguments> {
+        let [baseline, current] = self.sides.each_ref().map(|side| argument(&within(side)));
+        Some([vec![baseline?], vec![current?]])
     }
+}
+
+/// The allocations of one side of a recording, or of the sides of two. `None` unless each argument has some.
+pub fn allocations_of_sides(sides: [&[String]; 2], start: &Path) -> Option<Arguments> {
+    let of =
+        |text: &String| argument(&Some(local_path(text, start)?.join(ALLOCATIONS)).filter(|it| it.is_dir())?);
+    let [baseline, current] = sides.map(|side| side.iter().map(of).collect::<Option<Vec<_>>>());
+    Some([baseline?, current?])
+}
+
+fn local_path(text: &str, start: &Path) -> Option<PathBuf> {
+    let argument = Argument::parse(text, start);
+    argument.path().filter(|_| !argument.needs_network(start)).map(Path::to_owned)
+}
+
+fn argument(folder: &Path) -> Option<String> {
+    Some(std::path::absolute(folder).ok()?.to_string_lossy().into_owned())
 }
 
 impl Sides {

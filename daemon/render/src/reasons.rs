@@ -85,10 +85,12 @@ pub(crate) fn sentences(answer: &Answer, hunk: &Hunk) -> Vec<String> {
     of_calls.or_else(of_lines).into_iter().chain(of_bytes).collect()
 }
 
-/// The headline's sentence: "A run allocates 120 MiB → 1.1 GiB, most of the rise at polls.js:2".
+/// The headline's sentence: "Allocated 120 MiB → 1.1 GiB, mostly through the edit at polls.js:2".
 pub(crate) fn of_allocations(answer: &Answer) -> Option<String> {
     let whole = answer.as_recorded().and(answer.allocated()).filter(|it| it.stands_out)?;
-    let largest = answer.allocating_hunks().into_iter().next();
+    // The sentence on peak memory names its hunk already.
+    let is_named = |hunk: &Hunk| hunk.proven_in_memory().is_some_and(|proof| proof.difference.rose());
+    let largest = answer.allocating_hunks().into_iter().next().filter(|(hunk, _)| !is_named(hunk));
     let cause =
         largest.filter(|(_, it)| it.weights.delta() / whole.weights.delta() >= 0.5).map(|(hunk, _)| {
             format!(

@@ -314,7 +314,13 @@ impl<'a, E: Executor> Scheduler<'a, E> {
             self.question.is_proven && self.measured.as_ref().is_some_and(Measured::has_rise_to_prove);
         let for_counts = self.whole_budget.mul_f64(COUNTED_PART).min(self.pair_time * PAIRS_TO_COUNT);
         self.whole_budget.mul_f64(if will_prove || self.will_follow_cases() { 1.0 - KEPT } else { 1.0 })
-            - if self.question.is_counted { for_counts } else { Duration::ZERO }
+            - if self.question.is_counted && !self.is_undecided() { for_counts } else { Duration::ZERO }
+    }
+
+    /// Whether the runs so far neither show a change nor rule one out. A verdict matters more than its explanation.
+    fn is_undecided(&self) -> bool {
+        let whole = self.measured.as_ref().map(|it| it.as_benchmarks().unwrap_or(it.whole()));
+        whole.is_some_and(|it| !it.stands_out && it.cost.interval.is_some_and(|it| it.high > DEFAULT_LIMIT))
     }
 
     fn will_follow_cases(&self) -> bool {

@@ -33,6 +33,9 @@ static uint64_t last_end;
 static unsigned seed;
 static char program[PATH_MAX], folder[PATH_MAX];
 static int python_file = -1;
+// Set only for a Python that needs `is_between_frames`.
+static char *(*python_thread)(void);
+static void *python_none;
 
 static uint64_t stretch(uint64_t start) {
   uint64_t mean = start / PARTS > SHORTEST_STRETCH ? start / PARTS : SHORTEST_STRETCH;
@@ -66,7 +69,17 @@ static void write_native_sample(unsigned long long bytes, unsigned stretches) {
   fclose(file);
 }
 
+// The first releases of Python 3.13 crash if they write a stack whose innermost frame has no code. That is so for a moment
+// when a function returns to C.
+static bool is_between_frames(void) {
+  enum { CURRENT_FRAME = 72 };
+  char *thread = python_thread ? python_thread() : NULL;
+  void **frame = thread ? *(void ***)(thread + CURRENT_FRAME) : NULL;
+  return frame && frame[0] == python_none;
+}
+
 static void take_sample(uint64_t now) {
+  if (is_between_frames()) return;
   uint64_t end = last_end;
   unsigned stretches = 0;
   for (; next_end <= now; next_end += stretch(end), stretches++) end = next_end;
@@ -91,9 +104,13 @@ static void count(size_t size) {
 }
 
 // Python calls this with the file that it writes its stacks to, and with -1 to stop.
-void flameline_sample_python(int file) {
+void flameline_sample_python(int file, int is_3_13) {
   next_end = UINT64_MAX;
   if (file < 0) return;
+  if (is_3_13 && sizeof(void *) == 8) {
+    python_thread = dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
+    python_none = dlsym(RTLD_DEFAULT, "_Py_NoneStruct");
+  }
   python_file = file;
   start();
 }

@@ -10,6 +10,7 @@ import faulthandler
 import fcntl
 import os
 import signal
+import sys
 from typing import Callable
 
 # A program may close all its descriptors, and then open a file of its own. That gets a low one.
@@ -25,8 +26,8 @@ def start(folder: str, _is_own: Callable[[str], bool]) -> None:
         os.close(opened)
         # This signal is ignored by default, so it does no harm once the handler has gone.
         faulthandler.register(signal.SIGURG, file, all_threads=False)
-        sample(file)
+        sample(file, sys.version_info[:2] == (3, 13))
 
-    atexit.register(sample, -1)
+    atexit.register(sample, -1, False)
     os.register_at_fork(after_in_child=begin)
     begin()

@@ -82,7 +82,7 @@ impl Instrument<Allocations> for Sampler {
             Ok(())
         })?;
         if files_in(run.scratch, "samples").is_empty() {
-            return Err(Error::Profiler(format!("{NO_PYTHON} and has ctypes")));
+            return Err(Error::Profiler(NO_PYTHON.into()));
         }
         let mut sources = HashMap::new();
         malloc::each_sample(run, |malloc::Sample { bytes, worth, frames, .. }| {

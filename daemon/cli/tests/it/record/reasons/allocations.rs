@@ -52,7 +52,8 @@ for (let key = 0; key < 20000; key++) scratch(key);
 fn node_and_a_second_recording_over_the_first() {
     let project = edited(&[("main.js", JAVASCRIPT)]);
     project.allocates("main.js", "2500", "-- node main.js");
-    let graph = project.run("flameline convert --weight allocated --to folded").text();
+    let graph =
+        project.run("flameline convert .flameline/runs/current --weight allocated --to folded").text();
     assert!(graph.contains("scratch"), "{graph}");
     project.run("flameline snapshot --weight allocated -o ../saved.json").text();
     let hunks =
