@@ -8,7 +8,7 @@ use flameline_model::{CaseKind, ChangedCase, Observations, Proofs, Usage, Work};
 use flameline_stats::{Effect, Variance, mean, pooled_variance};
 
 use crate::ratio::{centred, pairs};
-use crate::{CaseChange, Difference, Weights, cases};
+use crate::{CaseChange, Cost, Difference, Verdict, Weights, cases};
 
 /// Two copies of one program differ by about this much, through their paths and their place in memory. More runs
 /// do not average that away, so no interval of time is narrower.
@@ -134,7 +134,16 @@ impl Measured {
             exit_code: current.exit_code,
             cpu,
             wall,
-            peak_memory: pairs.peak_memory(),
+            peak_memory: pairs.peak_memory().map(|it| {
+                match current.proofs.as_ref().is_some_and(|it| it.is_memory_of_folder) {
+                    true => Difference {
+                        stands_out: false,
+                        cost: Cost { verdict: Verdict::Noise, ..it.cost },
+                        ..it
+                    },
+                    false => it,
+                }
+            }),
             cores: (cores.estimate.abs() > 2.0 * USUAL_CORES_SPREAD && cores.is_significant())
                 .then(|| levels(in_turns, Usage::cores)),
             needs_turns: lacks_turns

@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 pub struct Proofs {
     pub time: Option<Findings>,
     pub memory: Option<Findings>,
+    /// The same code has another peak memory in the baseline's folder, and that is most of the rise.
+    pub is_memory_of_folder: bool,
     /// A sentence on why a rise has no proof, or only a part of it has.
     pub obstacle: Option<String>,
     /// The versions of the code that were measured.

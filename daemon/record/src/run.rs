@@ -87,11 +87,16 @@ impl Finished {
 }
 
 impl Run<'_> {
-    /// The time between samples, near `usual`. A loop whose round is as long as the interval gets the wrong weight,
-    /// so it differs from turn to turn.
+    /// The time between samples, near `usual`.
     pub fn interval(&self, usual: Duration) -> Duration {
+        usual.mul_f64(self.spacing())
+    }
+
+    /// A factor near 1 for the distance between samples. A loop whose round is as long as that distance gets the wrong
+    /// weight, so it differs from turn to turn.
+    pub fn spacing(&self) -> f64 {
         const GOLDEN: f64 = 0.618_033_988_749_895;
-        usual.mul_f64(0.85 + 0.3 * (0.51 + GOLDEN * self.turn as f64).fract())
+        0.85 + 0.3 * (0.51 + GOLDEN * self.turn as f64).fract()
     }
 
     /// Where plug-ins find the plan, and report their cases.

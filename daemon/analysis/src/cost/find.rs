@@ -8,7 +8,7 @@ use super::clock::{Allowance, Clock};
 use super::culprits::{self, Tested, name_culprits};
 use super::judge::{Estimate, Judge};
 use super::noise::Nature;
-use super::{Changes, Verdict, moved, nature, voting, widespread};
+use super::{Changes, Verdict, allocated, moved, nature, voting, widespread};
 use crate::{Measured, Numbers, RowId, Series, Which};
 
 /// The owners to test, with their weights and what judges them.
@@ -144,6 +144,12 @@ impl Changes {
         let mut whole_rise = culprits::estimate_whole(&judge, &estimated, &culprits);
         match &clock {
             Some(clock) => whole_rise.culprit.difference = clock.whole,
+            None if numbers.are_recorded_allocations()
+                && evidence.is_repeated()
+                && numbers.normalize.is_none() =>
+            {
+                whole_rise.culprit.difference = allocated::whole(numbers, &charged);
+            }
             None => allowance
                 .iter()
                 .for_each(|it| it.apply(&mut [&mut whole_rise.culprit.difference], judge.least_cost())),

@@ -4,6 +4,7 @@
 //! baseline's. A recording's runs are fitted to its [clock] for that. For other profiles, the [scale] between the
 //! sides is estimated. Work that only [moved] is taken out, and what is then beyond [noise] is a culprit.
 
+mod allocated;
 mod change;
 mod charged;
 mod clock;

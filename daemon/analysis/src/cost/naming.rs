@@ -37,11 +37,10 @@ pub(super) fn one_sided(
     let has_name = |row| NameKey::of(numbers.identity(row)).style == Style::Named;
     let candidates = only_on(heavier)
         .filter(|&(row, weight)| weight >= MOST * delta && !is_renamed(weight) && has_name(row));
-    // Prefer the deepest function. A callee never outweighs its caller, so take the lightest, and break ties by
-    // their depth.
+    // Prefer the deepest function, and of two as deep the lighter.
     let (row, weight) = candidates.filter(|&(row, _)| !numbers.row(row).moved).min_by(|a, b| {
         let by_depth = links[&b.0].depth.cmp(&links[&a.0].depth);
-        heaviest_first(b.1, a.1).then(by_depth).then_with(|| numbers.compare_identities(a.0, b.0))
+        by_depth.then(heaviest_first(b.1, a.1)).then_with(|| numbers.compare_identities(a.0, b.0))
     })?;
     // A helper far heavier than the change was extracted. The change is likelier where most of the work is.
     let is_extracted = counterparts.is_empty() && weight > 1.5 * delta;

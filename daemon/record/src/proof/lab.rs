@@ -76,7 +76,7 @@ impl<'a> Laboratory<'a> {
     }
 
     pub fn experiments(&self) -> usize {
-        self.timed.iter().filter(|undone| undone.len() < self.edits.len()).count()
+        self.timed.iter().filter(|undone| (1..self.edits.len()).contains(&undone.len())).count()
     }
 
     /// Measures this quantity of the whole command from now on, in pairs at once, in turns, or else in any. Gives whether
@@ -232,7 +232,7 @@ impl<'a> Laboratory<'a> {
     fn begin(&self, undone: &Set, task: &str) -> Result<(), Stop> {
         // A long command may spend the default budget on its fewest pairs. It still gets the likeliest experiment.
         let is_granted = self.recorder.request.budget.is_none()
-            && self.timed.iter().all(|it| it == undone || it.len() == self.edits.len());
+            && self.timed.iter().all(|it| it == undone || it.is_empty() || it.len() == self.edits.len());
         if Instant::now() > self.deadline && !is_granted {
             return Err(Stop::Budget);
         }
@@ -240,6 +240,7 @@ impl<'a> Laboratory<'a> {
             (Some(place), 1) => {
                 location(&place.path, place.lines.as_ref().map(|it| u64::from(it[1].start) + 1))
             }
+            (None, _) => "nothing, as a control".to_owned(),
             (_, several) => format!("{several} of {}", count(self.edits.len(), "edit")),
         };
         self.recorder.expect(4);

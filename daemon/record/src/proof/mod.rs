@@ -24,9 +24,9 @@ use crate::experiment::Measurement;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
 use crate::request::Compared;
-use edits::Edits;
+use edits::{Edits, Set};
 use lab::Laboratory;
-use search::{Candidate, Found, Stop};
+use search::{Candidate, Found, Lab, Need, Stop};
 
 /// The cases that got slower are run alone if they are this much of the whole's rise, and no more than this many.
 const OF_CASES: (f64, usize) = (0.75, 100);
@@ -55,27 +55,34 @@ pub(crate) fn prove(
     let edits = Edits::new(blame, [baseline, current])?;
     let candidates = rank::candidates(&edits, &answer, [baseline, current]);
     let (mut proofs, mut in_cases) = (Proofs::default(), InCases::new());
+    // Code that never ran may still have changed how the rest is compiled.
     let mut relevant = (0..edits.len()).filter(|&at| !candidates[at].is_inert || candidates[at].never_ran);
-    match (relevant.next(), relevant.next()) {
-        (None, _) => return Ok(()),
-        // Undoing the only edit gives the baseline, which has been measured. Code that never ran may still have changed
-        // how the rest is compiled, so it counts here.
-        (Some(only), None) if answer.blind_spot().is_none() => {
-            proofs = of_only_edit(&edits, only, measured);
-            in_cases = within_cases(proofs.time.as_ref(), measured, |_, _| Some(1.0));
-        }
-        _ => match safety::obstacle([baseline, current]).filter(|_| recorder.request.proof.is_none()) {
-            Some(obstacle) => proofs.obstacle = Some(obstacle),
-            None if measurement.time_left().is_zero() && recorder.request.budget.is_some() => {
-                proofs.obstacle = Some(Stop::Budget.sentence());
-            }
-            None => {
-                measurement.give_first_answer(recorder, &answer);
-                let lab = Laboratory::new(recorder, baseline, current, &edits, measurement);
-                (proofs, in_cases) = experiment(lab, (&edits, candidates), measured)?;
-            }
-        },
+    let (Some(first), second) = (relevant.next(), relevant.next()) else { return Ok(()) };
+    let obstacle = safety::obstacle([baseline, current]).filter(|_| recorder.request.proof.is_none());
+    let has_time = !measurement.time_left().is_zero() || recorder.request.budget.is_none();
+    let mut lab = Laboratory::new(recorder, baseline, current, &edits, measurement);
+    let mut measured = measured.clone();
+    let mut is_memory_of_folder = false;
+    if has_time && measured.rises()[1].is_some() && !candidates.iter().any(|it| it.is_stuck) {
+        measurement.give_first_answer(recorder, &answer);
+        is_memory_of_folder = control_memory(&mut lab)?;
+        measured.peak_memory.take_if(|_| is_memory_of_folder);
     }
+    match (second, obstacle) {
+        _ if !measured.has_rise_to_prove() => {}
+        // Undoing the only edit gives the baseline, which has been measured.
+        (None, _) if answer.blind_spot().is_none() => {
+            proofs = of_only_edit(&edits, first, &measured);
+            in_cases = within_cases(proofs.time.as_ref(), &measured, |_, _| Some(1.0));
+        }
+        (_, Some(obstacle)) => proofs.obstacle = Some(obstacle),
+        _ if !has_time => proofs.obstacle = Some(Stop::Budget.sentence()),
+        _ => {
+            measurement.give_first_answer(recorder, &answer);
+            (proofs, in_cases) = experiment(lab, (&edits, candidates), &measured)?;
+        }
+    }
+    proofs.is_memory_of_folder = is_memory_of_folder;
     for case in &measurement.timed[1].changed {
         if let (Some(number), Some(findings)) = (case.alone, in_cases.remove(&case.name)) {
             let own = Proofs { time: Some(findings), experiments: proofs.experiments, ..Proofs::default() };
@@ -83,6 +90,19 @@ pub(crate) fn prove(
         }
     }
     measurement.results.add_proofs(None, proofs)
+}
+
+/// Whether the rise in peak memory stays when the checkout holds the current code too. A garbage collector may settle on
+/// another heap size for so slight a cause as the length of a path, and then does so in every run.
+fn control_memory(lab: &mut Laboratory) -> Result<bool, Error> {
+    let mut control = || match lab.aim_at(Quantity::PeakMemory, None)? {
+        true => lab.undo(&Set::new(), Need::Rough),
+        false => Ok(None),
+    };
+    match control() {
+        Err(Stop::Failed(error)) => Err(error),
+        outcome => Ok(outcome.ok().flatten().is_some_and(|effect| effect.estimate > 0.5)),
+    }
 }
 
 fn experiment(

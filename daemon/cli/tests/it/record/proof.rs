@@ -188,3 +188,13 @@ fn bisect_proves_the_hunk_of_its_commit() {
     let found = project.run("flameline bisect HEAD~2 --precision 15 --json -- perl app.pl").json();
     assert_eq!((&found["subject"], prices(&found["blame"])), (&json!("slow"), vec![(3, 300.0)]));
 }
+
+#[test]
+#[ignore = "needs perl"]
+fn memory_that_depends_on_the_folder_is_laid_at_no_edit() {
+    // Only the working tree has a folder named `.git`. A checkout has a file.
+    let project = changed(&[("unused", 1, 2)], "my $kept = 'x' x (-d '.git' ? 4e7 : 1); pause(50);");
+    let blame = project.blamed("");
+    assert_eq!(blame["measured"]["peak_memory"]["cost"]["verdict"], "noise", "{blame:#}");
+    assert_eq!(blame["hunks"][0]["memory_proof"], Value::Null);
+}

@@ -25,8 +25,8 @@ const INTERVAL: Duration = Duration::from_millis(4);
 const OPTIONS: &str = "-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints \
     -XX:FlightRecorderOptions=stackdepth=2048 -Xlog:jfr*=error";
 
-/// An allocation is sampled only when a thread's buffer is full, and by default that grows to megabytes.
-const SMALL_BUFFERS: &str = "-XX:TLABSize=128k -XX:-ResizeTLAB";
+/// An allocation is sampled when a thread's buffer is full, and by default that grows to megabytes.
+const BUFFER_BYTES: f64 = 65536.0;
 /// The value type of the allocations.
 const BYTES: &str = "alloc_space";
 
@@ -51,45 +51,41 @@ impl Collector for Jfr {
     }
 
     fn record(&self, run: &Run) -> Result<Times, Error> {
-        record(run, "300/s", "")
+        record(run, &event("ObjectAllocationSample", &[("throttle", "300/s"), ("stackTrace", "true")]), "")
     }
 }
 
-/// Each sample stands for all that its thread allocated since the last one.
 impl Instrument<Allocations> for Jfr {
     fn measure(&self, run: &Run) -> Result<Allocations, Error> {
+        // The newer, throttled event would lose all that comes after its last sample.
+        let events = ["ObjectAllocationInNewTLAB", "ObjectAllocationOutsideTLAB"]
+            .map(|it| event(it, &[("stackTrace", "true")]));
+        let flags = format!("-XX:TLABSize={:.0} -XX:-ResizeTLAB", BUFFER_BYTES * run.spacing());
         let mut allocations = Allocations::default();
-        // A throttle would lose all that comes after its last sample.
-        allocations.times = record(run, "off", SMALL_BUFFERS)?;
+        allocations.times = record(run, &events.concat(), &flags)?;
         let mut profile = collector::read(self, run.profile)?;
         leave_out_the_recorder(&mut profile);
-        allocations.add_profile(&profile, BYTES, |_, _| 1.0);
+        allocations.add_profile(&profile, BYTES, |_, bytes| (bytes / BUFFER_BYTES).max(1.0));
         Ok(allocations)
     }
 }
 
-/// The recorder starts on the main thread, whose first sample therefore holds megabytes of its work.
 fn leave_out_the_recorder(profile: &mut Profile) {
     let mut is_its = vec![false];
     for stack in &profile.stacks[1..] {
         let name = profile.identity(profile.frames[stack.frame.index()].function).name;
         is_its.push(is_its[stack.parent.index()] || name.starts_with("jdk.jfr."));
     }
-    for Thread { name, stacks, columns, .. } in &mut profile.threads {
-        for column in columns.iter_mut().filter(|column| column.value_type == BYTES) {
-            let samples =
-                column.weights.iter_mut().zip(&*stacks).filter(|(bytes, _)| **bytes > 0.0).enumerate();
-            let of_recorder =
-                samples.filter(|(at, (_, stack))| (*at == 0 && name == "main") || is_its[stack.index()]);
-            of_recorder.for_each(|(_, (bytes, _))| *bytes = 0.0);
-        }
+    for Thread { stacks, columns, .. } in &mut profile.threads {
+        let weights = columns.iter_mut().flat_map(|column| column.weights.iter_mut().zip(&*stacks));
+        weights.filter(|(_, stack)| is_its[stack.index()]).for_each(|(weight, _)| *weight = 0.0);
     }
 }
 
-/// Allocations are sampled no more often than the `throttle` says. The JVM also gets the `flags`.
-fn record(run: &Run, throttle: &str, flags: &str) -> Result<Times, Error> {
+/// With these events of `allocations`. The JVM also gets the `flags`.
+fn record(run: &Run, allocations: &str, flags: &str) -> Result<Times, Error> {
     let settings = run.scratch.join("flameline.jfc");
-    fs::write(&settings, events(run.interval(INTERVAL), throttle)).at(&settings)?;
+    fs::write(&settings, events(run.interval(INTERVAL), allocations)).at(&settings)?;
     let times = run.each_step(|step| {
         // Given a folder, each JVM names a file of its own.
         let start = format!(
@@ -131,21 +127,19 @@ fn record(run: &Run, throttle: &str, flags: &str) -> Result<Times, Error> {
 }
 
 /// Only these, so that a run holds neither the environment nor the arguments.
-fn events(interval: Duration, throttle: &str) -> String {
-    let event = |name: &str, settings: &[(&str, &str)]| {
-        let settings = [("enabled", "true")].iter().chain(settings);
-        let settings: String =
-            settings.map(|(name, value)| format!("<setting name=\"{name}\">{value}</setting>")).collect();
-        format!("<event name=\"jdk.{name}\">{settings}</event>")
-    };
+fn events(interval: Duration, allocations: &str) -> String {
     let period = format!("{:.0} ms", 1e3 * interval.as_secs_f64());
-    let events = [
-        event("ExecutionSample", &[("period", &period)]),
-        event("ObjectAllocationSample", &[("throttle", throttle), ("stackTrace", "true")]),
-        event("ActiveSetting", &[]),
-    ];
+    let events =
+        [&event("ExecutionSample", &[("period", &period)]), allocations, &event("ActiveSetting", &[])];
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<configuration version=\"2.0\">{}</configuration>\n",
         events.concat()
     )
+}
+
+fn event(name: &str, settings: &[(&str, &str)]) -> String {
+    let settings = [("enabled", "true")].iter().chain(settings);
+    let settings: String =
+        settings.map(|(name, value)| format!("<setting name=\"{name}\">{value}</setting>")).collect();
+    format!("<event name=\"jdk.{name}\">{settings}</event>")
 }
