@@ -14,6 +14,7 @@ import { frames } from "./sections/frames";
 import { lifetime } from "./sections/lifetime";
 import { opening } from "./sections/opening";
 import { peers, recordings } from "./sections/peers";
+import { reasons } from "./sections/reasons";
 import { recorder } from "./sections/recorder";
 import { requests } from "./sections/requests";
 import { rewrite } from "./sections/rewrite";
@@ -30,6 +31,7 @@ const SECTIONS: Record<string, Section> = {
   sources,
   recorder,
   causes,
+  reasons,
   scaling,
   streaming,
   opening,

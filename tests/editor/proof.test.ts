@@ -51,11 +51,11 @@ describeInEditor("a proof in the editor", () => {
   test("the viewer narrows to that test, and back", async () => {
     const { editor } = window;
     await editor.command("Flameline: Show Flame Graph");
-    await editor.graph.chooseCase("shapes.test.js > a circle");
+    await editor.graph.chooseInFooter("Case", "shapes.test.js > a circle");
     await expect
       .poll(() => editor.graph.headline())
       .toMatch(/^Only “shapes.test.js > a circle” ran.*undoing it takes back/);
-    await editor.graph.chooseCase("all cases");
+    await editor.graph.chooseInFooter("Case", "all cases");
     await expect.poll(() => editor.graph.headline()).toMatch(/undoing it takes back/);
     await editor.command("View: Close Editor");
   });

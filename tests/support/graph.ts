@@ -92,8 +92,8 @@ export class Graph {
     await this.root.locator("dialog").getByRole("menuitem", { name: item }).click();
   }
 
-  async chooseCase(label: string): Promise<void> {
-    await this.root.locator("footer").getByRole("combobox", { name: "Case" }).selectOption({ label });
+  async chooseInFooter(name: string, label: string): Promise<void> {
+    await this.root.locator("footer").getByRole("combobox", { name }).selectOption({ label });
   }
 
   /** Sets one of the options behind the menu. */

@@ -76,7 +76,7 @@ pub struct ProfileOptions {
     /// An index, a name or `all` [default: the file's active thread, or else all]
     #[arg(long, help_heading = READING)]
     pub thread: Option<String>,
-    /// A value type, such as cpu or alloc_space [default: the file's own]
+    /// A value type, such as cpu, or a recording's `allocated` [default: the file's own]
     #[arg(long, value_name = "TYPE", help_heading = READING)]
     pub weight: Option<String>,
     /// One test or benchmark of a recording, by a part of its name

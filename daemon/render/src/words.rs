@@ -201,7 +201,9 @@ pub(crate) fn list(comparison: &Comparison, culprits: &[&Culprit], most: usize) 
         items.push(format!("{} more {verb}", culprits.len() - items.len()));
     }
     let last = items.pop().unwrap_or_default();
-    if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
+    // "instead of 60 and 1 more rose" would read as 61.
+    let comma = if items.last().is_some_and(|it| it.contains(" called ")) { "," } else { "" };
+    if items.is_empty() { last } else { format!("{}{comma} and {last}", items.join(", ")) }
 }
 
 /// "takes 2.4× as long"

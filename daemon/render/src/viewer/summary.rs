@@ -75,7 +75,7 @@ fn value_type_offers(comparison: &Comparison, context: &Context) -> Vec<Offer> {
     };
     let mut offers = comparison.value_type_offers();
     match (context.has_allocations, comparison.current().runs()[0].value_type == ALLOCATED) {
-        (true, true) => offers.insert(0, offer("time", None)),
+        (true, true) => offers = vec![offer("time", None), offer(ALLOCATED, Some(ALLOCATED))],
         (true, false) => offers.push(offer(ALLOCATED, Some(ALLOCATED))),
         _ => {}
     }
