@@ -87,11 +87,9 @@ impl Instrument<Allocations> for Sampler {
         let mut sources = HashMap::new();
         malloc::each_sample(run, |malloc::Sample { bytes, worth, frames, .. }| {
             let mut stack = StackId::EMPTY;
-            // A comprehension is a part of its function, as it is from Python 3.12 on.
+            // A comprehension is a part of its function, as it is in the profile of its time.
             let frames = frames.iter().rev().filter_map(|line| frame(line));
-            for (file, line, name) in
-                frames.filter(|(.., name)| !name.ends_with("comp>") && name != "<genexpr>")
-            {
+            for (file, line, name) in frames.filter(|(.., name)| !super::is_comprehension(name)) {
                 let source =
                     sources.entry(file.clone()).or_insert_with(|| own_source(&run.side.root, file.as_ref()));
                 let start = source.as_ref().and_then(|source| start_of(source, &name, line));

@@ -112,6 +112,10 @@ fn locate(command: &CommandLine) -> Result<PathBuf, Error> {
     })
 }
 
+fn is_comprehension(function: &str) -> bool {
+    ["<listcomp>", "<dictcomp>", "<setcomp>", "<genexpr>"].iter().any(|it| function.ends_with(it))
+}
+
 fn hook_folder(side: &Side) -> PathBuf {
     side.scratch().join("python")
 }

@@ -158,11 +158,33 @@ impl Speedscope {
         for (stack, weight) in from.samples.into_iter().zip(from.weights) {
             let kept: Vec<_> = stack.iter().filter_map(|&frame| *places.get(frame)?).collect();
             if !kept.is_empty() && !stack.iter().any(is_held) {
+                let kept = self.with_comprehensions_inlined(kept);
                 let thread = self.thread(&from.name);
                 thread.samples.push(kept);
                 thread.weights.push(weight);
             }
         }
+    }
+
+    /// A comprehension becomes a part of the function that holds and runs it, as most are from Python 3.12 on. Its time is
+    /// then that of the function, whose calls are counted.
+    fn with_comprehensions_inlined(&mut self, stack: Vec<usize>) -> Vec<usize> {
+        let mut inlined: Vec<usize> = Vec::with_capacity(stack.len());
+        for at in stack {
+            let frame = &self.frames[at];
+            let is_held_by = |caller: &mut usize| {
+                let Frame { name, file, .. } = &self.frames[*caller];
+                // Only from Python 3.11 on does its name start with the function's.
+                super::is_comprehension(&frame.name)
+                    && *file == frame.file
+                    && (frame.name.starts_with('<') || frame.name.starts_with(&format!("{name}.")))
+            };
+            let holder = inlined
+                .pop_if(is_held_by)
+                .map(|caller| Frame { line: frame.line, ..self.frames[caller].clone() });
+            inlined.push(holder.map_or(at, |frame| self.place(&frame)));
+        }
+        inlined
     }
 
     fn place(&mut self, frame: &Frame) -> usize {

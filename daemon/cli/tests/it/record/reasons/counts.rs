@@ -142,9 +142,7 @@ from __future__ import annotations
 
 def lookup(key):
     """Spins."""
-    for i in range(60_000):
-        key = (key * 31 + i) % 65521
-    return key
+    return max((key * 31 + i) % 65521 for i in range(60_000))
 
 
 def total(key):
