@@ -45,14 +45,18 @@ describeInEditor("the reasons in the editor", () => {
     const { editor } = window;
     await editor.expectHint("return order", /^never ran$/);
     await editor.command("View: Show Flameline");
-    await editor.sideBar.getByText("The command ran 1 of your 2 edits of code, but not “shop.js:13”.").waitFor();
+    await editor.sideBar
+      .getByText("The command ran 1 of your 2 edits of code, but not “shop.js:13”.")
+      .waitFor();
   });
 
   test("the graph shows the allocations, and the time again", async () => {
     const { editor } = window;
     await editor.command("Flameline: Show Flame Graph");
     await editor.graph.chooseInFooter("Value type", "allocated");
-    await expect.poll(() => editor.graph.headline()).toMatch(/more allocated.*loadRates.* allocates [\d.]+× as much/);
+    await expect
+      .poll(() => editor.graph.headline())
+      .toMatch(/more allocated.*loadRates.* allocates [\d.]+× as much/);
     await editor.graph.chooseInFooter("Value type", "time");
     await expect.poll(() => editor.graph.headline()).toMatch(/is called 400 times instead of 60/);
   });
