@@ -95,7 +95,7 @@ fn both_sides(recorder: &Recorder, revision: &str, out: &Path) -> Result<(Result
         is_explained: &mut is_explained,
         profiles: Wanted::WholeAndCases,
         is_proven: request.proof != Some(false),
-        is_counted: !recorder.only_times(),
+        is_counted: reasons::has_instrument(recorder),
     };
     let mut measurement = Experiment::run(recorder, [&baseline, &current], results, goal)?;
     reasons::find(recorder, [&baseline, &current], &mut measurement)?;

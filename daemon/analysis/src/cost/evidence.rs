@@ -19,6 +19,8 @@ pub struct Evidence {
     pub took_turns: bool,
     /// The runs were scaled to a measured time.
     has_clock: bool,
+    /// A sample is taken every so many bytes of the same work, so a side with few has shown that it allocates little.
+    are_allocations: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +40,8 @@ impl Evidence {
         });
         let is_exact = numbers.all_runs().all(|(_, _, run)| run.measure().is_exact);
         let took_turns = numbers.baseline().is_some_and(|side| side.took_turns_with(numbers.current()));
-        Self { baseline, current, is_exact, took_turns, has_clock: numbers.current().is_fitted }
+        let (has_clock, are_allocations) = (numbers.current().is_fitted, numbers.are_recorded_allocations());
+        Self { baseline, current, is_exact, took_turns, has_clock, are_allocations }
     }
 
     /// Such as "5 runs and 10,250 samples against 5 runs and 9,980 samples".
@@ -63,7 +66,7 @@ impl Evidence {
     pub fn has_few_samples(&self) -> bool {
         let enough = if self.has_clock { ENOUGH_BESIDE_CLOCK } else { ENOUGH_SAMPLES };
         let is_short = |side: SideEvidence| side.samples.is_some_and(|samples| samples < enough);
-        !self.is_exact && (is_short(self.baseline) || is_short(self.current))
+        !self.is_exact && !self.are_allocations && (is_short(self.baseline) || is_short(self.current))
     }
 
     /// Of the side that has fewer.

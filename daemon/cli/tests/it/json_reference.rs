@@ -6,6 +6,11 @@ use serde_json::Value;
 
 use crate::support::{Outcome, Sandbox, keys, page, quoted, repository};
 
+/// Checks a report of a real recording, which alone has counts.
+pub fn check(report: &Value, heading: &str) {
+    Schema::of(&page("json.md")).check_object(report, heading);
+}
+
 struct Schema {
     /// The headings that no report has matched yet.
     unseen: BTreeSet<String>,
@@ -103,7 +108,8 @@ fn every_key_is_documented_with_its_type() {
     schema.check_object(&serde_json::from_str(&blame).unwrap(), "blame");
     let cases = crate::cases::recording().run("check runs --json").stdout;
     schema.check_object(&serde_json::from_str(&cases).unwrap(), "check");
-    assert!(schema.unseen.is_empty(), "no report has {:?}", schema.unseen);
+    // The recorder's tests check these.
+    assert_eq!(Vec::from_iter(schema.unseen), ["Counts"], "no report has these");
 }
 
 #[test]

@@ -310,7 +310,7 @@ impl Search<'_> {
                 Wanted::Whole
             },
             is_proven,
-            is_counted: is_last || quantity == Quantity::Allocated,
+            is_counted: (is_last || quantity == Quantity::Allocated) && reasons::has_instrument(recorder),
         };
         let mut measurement = Experiment::run(recorder, [baseline, current], results, goal)?;
         if is_last {

@@ -8,6 +8,9 @@ use crate::collector;
 use crate::error::Error;
 use crate::side::Side;
 
+/// What stands for a run that ended before its first sample, with the bytes by which that comes on average.
+const UNSAMPLED: (&str, f64) = ("(too little to sample)", 4096.0);
+
 #[derive(Default)]
 pub(crate) struct Allocations {
     pub times: Times,
@@ -59,10 +62,17 @@ impl Allocations {
         }
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.bytes.iter().all(|&bytes| bytes == 0.0)
+    }
+
     /// With the paths of the side's checkout changed to the repository's.
-    pub(super) fn into_pprof(self, side: &Side) -> Result<Vec<u8>, Error> {
-        if self.bytes.iter().sum::<f64>() == 0.0 {
-            return Err(Error::Profiler("the command allocated too little to be sampled".into()));
+    pub(super) fn into_pprof(mut self, side: &Side) -> Result<Vec<u8>, Error> {
+        // A side with no stacks could not be compared, though the other may allocate any amount.
+        if self.is_empty() {
+            let stack =
+                self.call(StackId::EMPTY, Call { function: Identity::named(UNSAMPLED.0), line: None });
+            self.add(stack, UNSAMPLED.1, 1.0);
         }
         let column = Column {
             value_type: ALLOCATED.into(),

@@ -33,7 +33,17 @@ const ALLOCATION_RUNS: usize = 3;
 /// They seem to differ from this part of the baseline's on.
 const LEAST_DIFFERENCE: f64 = 0.01;
 const NO_INSTRUMENT: &str = "Flameline has no instrument for this kind of program";
+const TOO_LITTLE: &str = "the command allocates too little to be sampled, or has an allocator of its own";
 const FIXED_TIME: &str = "the command runs for a fixed time";
+
+/// Whether anything can be counted of the command.
+pub(crate) fn has_instrument(recorder: &Recorder) -> bool {
+    let command = &recorder.command;
+    let has = |it| {
+        ecosystems::counter(command, it).is_some() || ecosystems::allocation_sampler(command, it).is_some()
+    };
+    recorder.suited.get().is_some_and(has)
+}
 
 /// Adds the reasons to the measurement's results. What cannot be counted gets a sentence, and is no error.
 pub(crate) fn find(
@@ -48,7 +58,9 @@ pub(crate) fn find(
     let Ok(answer) = (recorder.compare)(measurement.results.staging(), Compared::Profiles) else {
         return Ok(());
     };
-    measurement.give_first_answer(recorder, &answer);
+    if has_instrument(recorder) {
+        measurement.give_first_answer(recorder, &answer);
+    }
     let mut search = Search::new(recorder, sides, measurement);
     let mut reasons = Reasons::default();
     let counted = search.count(&answer, &mut reasons);
@@ -165,11 +177,16 @@ impl<'a> Search<'a> {
                 &format!("Sampling allocations, run {} of each side", turn + 1),
                 self.deadline,
             )?;
-            for ((at, name), allocations) in [BASELINE, CURRENT].into_iter().enumerate().zip(both) {
-                let (order, times) = (2 * turn + at, allocations.times);
+            if both.iter().all(Allocations::is_empty) {
+                return Err(Stop::Because(TOO_LITTLE.into()));
+            }
+            let (times, [old, new]) = (both.each_ref().map(|it| it.times), both);
+            let files = [old.into_pprof(&sides[0].side)?, new.into_pprof(&sides[1].side)?];
+            for (at, name) in [BASELINE, CURRENT].into_iter().enumerate() {
+                let (order, times) = (2 * turn + at, times[at]);
                 let run =
                     RecordedRun { file: String::new(), bytes: 0, turn, order, is_interrupted: false, times };
-                measurement.results.add_allocations(name, &allocations.into_pprof(&sides[at].side)?, run)?;
+                measurement.results.add_allocations(name, &files[at], run)?;
             }
             (recorder.compare)(measurement.results.staging(), Compared::Allocations).map_err(Stop::Because)
         };
@@ -180,7 +197,7 @@ impl<'a> Search<'a> {
             let Some(next) = Stop::unless_cancelled(add(turn))? else { break };
             answer = next;
         }
-        summary(&answer).ok_or_else(|| Stop::Because("the command allocated too little to be sampled".into()))
+        summary(&answer).ok_or_else(|| Stop::Because(TOO_LITTLE.into()))
     }
 
     fn build<'b, T>(

@@ -55,7 +55,7 @@ impl Instrument<Allocations> for Sampler {
             }
         })?;
         if worths.is_empty() {
-            return Err(Error::Profiler("the program makes too little use of the C library's malloc".into()));
+            return Ok(allocations);
         }
         let read = flameline_formats::read(text.as_bytes(), &Default::default(), &Progress::default());
         let profile = read.map_err(|cause| Error::unreadable("the sampler", cause))?.current;

@@ -78,11 +78,9 @@ impl Instrument<Tally> for Coverage {
                 let list = function.header.filenames_ref;
                 let paths = files.entry(list).or_insert_with(|| mapping.get_files_from_id(list));
                 for (file, counted) in regions(function, &profile) {
-                    paths
-                        .get(file)
-                        .into_iter()
-                        .zip([counted])
-                        .for_each(|(path, counted)| tally.add(path, counted));
+                    if let Some(path) = paths.get(file) {
+                        tally.add(path, counted);
+                    }
                 }
             }
         }

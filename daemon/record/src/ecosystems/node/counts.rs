@@ -16,7 +16,7 @@ use crate::reasons::{FileTally, Instrument, Tally};
 use crate::run::Run;
 
 /// A function's first token may stand this many columns after its start, behind `async function`.
-const LONGEST_PREFIX: u32 = 16;
+const LONGEST_PREFIX: usize = 16;
 
 pub(super) struct Counter;
 
@@ -77,11 +77,11 @@ impl Instrument<Tally> for Counter {
             let has_changed = files.iter().flatten().any(|file| changed.contains(file));
             for functions in readings {
                 for (file, counted) in count(&functions, length, words, has_changed) {
-                    files[file]
-                        .iter()
-                        .filter(|it| is_source_under(&run.side.root, it))
-                        .zip([counted])
-                        .for_each(|(path, it)| tally.add(path, it));
+                    if let Some(Some(path)) = files.get(file)
+                        && is_source_under(&run.side.root, path)
+                    {
+                        tally.add(path, counted);
+                    }
                 }
             }
         }
@@ -108,14 +108,13 @@ fn count(
         .filter_map(|it| it.ranges.first())
         .filter(|it| it.start_offset > 0 || it.end_offset < length);
     for range in own {
-        let first = words[within(range)]
-            .first()
-            .filter(|it| it.offset - range.start_offset <= LONGEST_PREFIX as usize);
-        first
-            .into_iter()
-            .for_each(|it| files.entry(it.file).or_default().note_entry(it.line, it.column, range.count));
+        if let Some(first) = words[within(range)].first()
+            && first.offset - range.start_offset <= LONGEST_PREFIX
+        {
+            files.entry(first.file).or_default().note_entry(first.line, first.column, range.count);
+        }
     }
-    // An inner range goes before those around it. V8 leaves out a function that did not run since the last reading, if
+    // An inner range overrides those around it. V8 leaves out a function that did not run since the last reading, if
     // the code around it did not either.
     let mut ranges = Vec::from_iter(functions.iter().flat_map(|it| &it.ranges).filter(|_| with_lines));
     ranges.sort_by_key(|it| (it.start_offset, Reverse(it.end_offset)));

@@ -151,6 +151,17 @@ fn c() {
 }
 
 #[test]
+#[ignore = "needs cc, perf events"]
+fn a_program_that_allocated_nothing_before_fails_the_gate() {
+    let main = "#include <stdlib.h>\nvoid *volatile last;\nint main(void) {\n  for (int i = 0; i < 2e4; i++)\n    \
+                «last = 0|free(last = malloc(20000))»;\n}\n";
+    let project = edited(&[("shop.c", main), (".gitignore", "shop\n")]);
+    let blame = project.explain("--build 'cc -g -O1 -o shop shop.c' -- ./shop");
+    assert_near(&project.hunk(&blame, "shop.c", "malloc(")["allocated"], BYTES[1], 0.05);
+    assert_eq!(project.run("flameline check --weight allocated").code, Some(1));
+}
+
+#[test]
 #[ignore = "needs node"]
 fn bisect_finds_the_commit_that_allocates_more_and_the_one_that_keeps_more() {
     let main = |allocates: usize, keeps: usize| {

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Project, edited};
+use crate::json_reference;
 use crate::record::cases::own_packages;
 use crate::support::tool;
 
@@ -17,6 +18,8 @@ impl Project {
     fn counts_exactly(&self, file: &str, arguments: &str) -> Value {
         let blame = self.explain(arguments);
         let report = self.run("flameline delta --json").json();
+        json_reference::check(&blame, "blame");
+        json_reference::check(&report, "delta");
         let culprit = &report["culprits"][0];
         assert!(culprit["name"].as_str().is_some_and(|name| name.contains("lookup")), "{blame:#}");
         assert_eq!(culprit["calls"], exactly(20, 200), "{blame:#}");
