@@ -7,6 +7,6 @@ export type PricedDiff = { headline: string,
  */
 edits: Array<PricedEdit>, 
 /**
- * What no hunk explains, its suspects, and what would help to find it.
+ * What no hunk explains, its suspects, what would help to find it, and the edits that never ran.
  */
 rest: string | null, };

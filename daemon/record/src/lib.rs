@@ -22,6 +22,7 @@ mod error;
 mod experiment;
 mod file_kinds;
 mod footprint;
+mod instrument;
 mod lease;
 mod own_code;
 mod pair;

@@ -94,7 +94,7 @@ fn edits(answer: &Answer, changes: &Changes) -> Option<String> {
 /// The first half of the headline: "42% slower (36 to 48%)".
 fn whole(comparison: &Answer, changes: &Changes) -> String {
     if let Some(measured) = comparison.measured().filter(|_| changes.is_measured) {
-        return measured::whole(comparison, measured, changes);
+        return measured::whole(comparison, measured, changes, reasons::of_no_edit(comparison));
     }
     let Difference { cost, stands_out, .. } = changes.whole;
     let size = format!("{}% {}", number(cost.percent.abs()), whole_word(comparison, cost.percent > 0.0));

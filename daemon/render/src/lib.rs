@@ -11,6 +11,7 @@
 //! ```
 
 pub mod cases;
+mod counts;
 pub mod format;
 pub mod headline;
 pub mod hover;

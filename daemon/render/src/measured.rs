@@ -1,16 +1,21 @@
 //! What the timed runs of a recording show, in words.
 
-use flameline_analysis::{Changes, ConfidenceInterval, Difference, Measured, Weights, Which};
-use flameline_blame::Answer;
+use flameline_analysis::{Changes, Comparison, ConfidenceInterval, Difference, Measured, Weights, Which};
 use flameline_model::{Dimension, Work};
 
-use crate::{format, reasons};
+use crate::format;
 
 /// An interval that reaches further than this, in per cent, is too wide to be called no change.
 const WIDEST_UNCHANGED: f64 = 5.0;
 
-/// "12.4% slower (11.6 to 13.1%): 2.1 → 2.36 s. Peak memory 84 → 131 MiB", with no full stop.
-pub(crate) fn whole(answer: &Answer, measured: &Measured, changes: &Changes) -> String {
+/// "12.4% slower (11.6 to 13.1%): 2.1 → 2.36 s. Peak memory 84 → 131 MiB", with no full stop. A sentence that
+/// `no_edit` ran takes the place of "No change".
+pub(crate) fn whole(
+    comparison: &Comparison,
+    measured: &Measured,
+    changes: &Changes,
+    no_edit: Option<String>,
+) -> String {
     let Difference { cost, weights, stands_out } = measured.as_benchmarks().unwrap_or(measured.whole());
     let [more, less] =
         if measured.work == Work::Window { ["more CPU time", "less CPU time"] } else { ["slower", "faster"] };
@@ -29,7 +34,7 @@ pub(crate) fn whole(answer: &Answer, measured: &Measured, changes: &Changes) -> 
         }
         Some(ConfidenceInterval { low, high }) => {
             let has_other_memory =
-                has_other_memory(measured) || answer.allocated().is_some_and(|it| it.stands_out);
+                has_other_memory(measured) || comparison.allocated().is_some_and(|it| it.stands_out);
             let verdict = match () {
                 _ if high.max(-low) > WIDEST_UNCHANGED => "The total is too noisy to tell",
                 _ if measured.cases.iter().any(|case| case.change().is_some()) => "No change overall",
@@ -37,8 +42,7 @@ pub(crate) fn whole(answer: &Answer, measured: &Measured, changes: &Changes) -> 
                 _ if changes.culprits.is_empty() => "No change in time",
                 _ => "No change overall",
             };
-            let lead =
-                reasons::of_no_edit(answer).map_or(format!("{verdict}:"), |it| format!("{it}. The rest is"));
+            let lead = no_edit.map_or(format!("{verdict}:"), |it| format!("{it}. The rest is"));
             format!("{lead} between {} and {}", size(low), size(high))
         }
         None => format!("Too few runs to tell: {} so far", milliseconds(weights)),

@@ -4,6 +4,7 @@ use flameline_analysis::{Comparison, Difference, Hunk, Reason, RowId};
 use flameline_blame::Answer;
 use flameline_model::{CaseStatus, CountPair, Dimension};
 
+use crate::counts::{both, instead};
 use crate::proof::plain;
 use crate::{format, words};
 
@@ -13,22 +14,6 @@ pub const NEVER_RAN: [&str; 2] =
 const MOST_LISTED: usize = 5;
 /// A longer name is cut beside a price, in characters.
 const LONGEST_NAME: usize = 32;
-
-/// "is called 4,000 times instead of 800", or "is called as often, and each call takes 2.4× as long".
-pub(crate) fn predicate(comparison: &Comparison, row: RowId, change: &Difference) -> Option<String> {
-    let called = |calls: CountPair| match (calls.baseline, calls.current) {
-        (_, 0) => "is no longer called".to_owned(),
-        (0, now) => format!("is now called {}", times(now, calls)),
-        (before, now) => format!("is called {} instead of {}", times(now, calls), number(before, calls)),
-    };
-    Some(match comparison.reason(row, change)? {
-        Reason::Calls(calls) => called(calls),
-        Reason::EachCall(calls) => {
-            format!("is called {}as often, and each call {}", about(calls), words::longer(change.weights)?)
-        }
-        Reason::Both(calls, each) => format!("{}, and each call {}", called(calls), words::longer(each)?),
-    })
-}
 
 /// What stands in a function's hint, in place of "5× slower", if its calls are the reason: `800 → 4,000 calls`.
 pub(crate) fn label(comparison: &Comparison, row: RowId, change: &Difference) -> Option<String> {
@@ -63,17 +48,10 @@ pub(crate) fn sentences(answer: &Answer, hunk: &Hunk) -> Vec<String> {
         Some(format!(
             "{} {}.",
             words::subject(answer, Some(row)),
-            predicate(answer, row, &answer.change(row).own()?)?
+            words::reason(answer, row, &answer.change(row).own()?)?
         ))
     });
-    let of_lines = || {
-        let counts = telling_executions(hunk)?;
-        Some(format!(
-            "It runs {} instead of {}.",
-            times(counts.current, counts),
-            number(counts.baseline, counts)
-        ))
-    };
+    let of_lines = || Some(format!("It runs {}.", instead(telling_executions(hunk)?)));
     let subject = if hunk.difference.stands_out { "It" } else { "This edit" };
     let of_bytes = hunk.allocation_change().map(|it| {
         format!(
@@ -143,11 +121,6 @@ pub fn reach(answer: &Answer) -> Option<String> {
     Some(Vec::from_iter(of_edits.into_iter().chain(lacking)).join(" ")).filter(|text| !text.is_empty())
 }
 
-/// `800 → 4,000`
-pub fn both(counts: CountPair) -> String {
-    format!("{}{} → {}", about(counts), number(counts.baseline, counts), number(counts.current, counts))
-}
-
 /// A hunk's executions, if both sides ran it and they changed as its cost did.
 fn telling_executions(hunk: &Hunk) -> Option<CountPair> {
     let (counts, change) = (hunk.executions?, hunk.difference);
@@ -166,33 +139,4 @@ fn runner(answer: &Answer) -> &'static str {
 fn more_or_less(change: &Difference) -> String {
     let bytes = format::weight(change.weights.delta().abs(), Dimension::Bytes);
     format!("{bytes} {}", if change.rose() { "more" } else { "less" })
-}
-
-fn times(count: u64, counts: CountPair) -> String {
-    if count == 1 && !counts.is_approximate() {
-        "once".into()
-    } else {
-        format!("{}{} times", about(counts), number(count, counts))
-    }
-}
-
-fn about(counts: CountPair) -> &'static str {
-    if counts.is_approximate() { "about " } else { "" }
-}
-
-/// An approximate count keeps three digits.
-fn number(count: u64, counts: CountPair) -> String {
-    let step = if counts.is_approximate() { 10u64.pow(count.max(1).ilog10().saturating_sub(2)) } else { 1 };
-    format::grouped((count as f64 / step as f64).round() * step as f64, 0)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_count_that_differs_between_runs_is_shown_as_approximate() {
-        let counts = |spread| CountPair { baseline: 812, current: 40_271, spread };
-        assert_eq!([0, 30].map(|spread| both(counts(spread))), ["812 → 40,271", "about 812 → 40,300"]);
-    }
 }

@@ -1,11 +1,11 @@
 //! Costs and changes in words. The text is plain but for names in backticks, which come from a profile.
 
-use flameline_analysis::{Basis, Change, Comparison, Cost, Culprit, Difference, RowId, Weights};
+use flameline_analysis::{Basis, Change, Comparison, Cost, Culprit, Difference, Reason, RowId, Weights};
 use flameline_blame::Answer;
 use flameline_model::{ALLOCATED, Activity, Dimension, MeasureKind};
 use flameline_symbols::{NameKey, Style};
 
-use crate::{format, measured, reasons};
+use crate::{counts, format, measured};
 
 /// What stands for the time in which nothing ran, where a function's name would.
 pub const WAITING: &str = "(waiting)";
@@ -71,7 +71,7 @@ pub fn of_change(answer: &Answer, row: RowId, change: Change) -> String {
         (Change::Own(difference), _) => {
             let interval = difference.cost.interval.map(|_| format!(" ({})", interval(difference.cost)));
             let (verb, of) = (if difference.rose() { "costs" } else { "saves" }, "of the baseline's total");
-            let change = match reasons::predicate(answer, row, &difference) {
+            let change = match reason(answer, row, &difference) {
                 Some(reason) => format!("It {reason}"),
                 None => format!(
                     "Its own work, with the libraries that it calls, {}",
@@ -190,8 +190,8 @@ pub(crate) fn list(comparison: &Comparison, culprits: &[&Culprit], most: usize) 
             format!("it waits {by} {}", if culprit.difference.rose() { "longer" } else { "less" })
         }
         Some(row) => {
-            let reason = reasons::predicate(comparison, row, &culprit.difference);
-            let change = reason.unwrap_or_else(|| predicate(comparison, &culprit.difference));
+            let change = reason(comparison, row, &culprit.difference)
+                .unwrap_or_else(|| predicate(comparison, &culprit.difference));
             format!("{} {change}", subject(comparison, Some(row)))
         }
     };
@@ -204,6 +204,17 @@ pub(crate) fn list(comparison: &Comparison, culprits: &[&Culprit], most: usize) 
     // "instead of 60 and 1 more rose" would read as 61.
     let comma = if items.last().is_some_and(|it| it.contains(" called ")) { "," } else { "" };
     if items.is_empty() { last } else { format!("{}{comma} and {last}", items.join(", ")) }
+}
+
+/// "is called 4,000 times instead of 800", or "is called as often, and each call takes 2.4× as long".
+pub(crate) fn reason(comparison: &Comparison, row: RowId, change: &Difference) -> Option<String> {
+    Some(match comparison.reason(row, change)? {
+        Reason::Calls(calls) => counts::called(calls),
+        Reason::EachCall(calls) => {
+            format!("is called {}as often, and each call {}", counts::about(calls), longer(change.weights)?)
+        }
+        Reason::Both(calls, each) => format!("{}, and each call {}", counts::called(calls), longer(each)?),
+    })
 }
 
 /// "takes 2.4× as long"

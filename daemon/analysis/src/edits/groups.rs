@@ -1,6 +1,5 @@
 //! Which hunks are priced together, and which accounts count towards them.
 
-use super::counted::Counted;
 use super::proofs::Proven;
 use super::{EditMap, Target};
 
@@ -21,7 +20,7 @@ pub(super) fn group(
     map: &EditMap,
     items: &[Charged],
     together: &[Vec<usize>],
-    counted: &Counted,
+    never_ran: impl Fn(usize) -> bool,
 ) -> Vec<Group> {
     let mut groups: Vec<Group> = (0..map.hunks.len()).map(|hunk| (vec![hunk], Vec::new())).collect();
     let mut group_of: Vec<usize> = (0..map.hunks.len()).collect();
@@ -34,7 +33,7 @@ pub(super) fn group(
     }
     for (at, item) in items.iter().enumerate() {
         let Target::Near(near) = item.target else { continue };
-        let near = Vec::from_iter(near.iter().copied().filter(|&hunk| !counted.never_ran(hunk)));
+        let near = Vec::from_iter(near.iter().copied().filter(|&hunk| !never_ran(hunk)));
         let agrees = |hunk: &usize| {
             direct[*hunk].is_some_and(|own| items[own].stands_out && items[own].delta * item.delta > 0.0)
         };

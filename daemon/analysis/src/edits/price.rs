@@ -74,7 +74,8 @@ impl Prices {
         let counted = Counted::new(comparison, map);
         let together =
             Vec::from_iter(in_cases.iter().map(|it| it.hunks.clone()).chain(counted.allocating_together()));
-        let groups = apart(group(map, &charged, &together, &counted), [&proven, &in_memory]);
+        let groups =
+            apart(group(map, &charged, &together, |hunk| counted.never_ran(hunk)), [&proven, &in_memory]);
         let mut differences =
             changes.judge_parts(&groups.iter().map(|(_, members)| sum(members)).collect::<Vec<_>>());
         changes.hold_to_clock(&mut Vec::from_iter(&mut differences));

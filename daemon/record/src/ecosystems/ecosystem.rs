@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::collector::Profiler;
 use crate::command::CommandLine;
 use crate::error::Error;
-use crate::reasons::{Allocations, Instrument, Tally};
+use crate::instrument::{Allocations, Instrument, Tally};
 use crate::request::Observer;
 use crate::run::Run;
 use crate::side::Side;

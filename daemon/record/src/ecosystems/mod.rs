@@ -24,7 +24,7 @@ pub(crate) use runner::act_as_runner;
 use crate::collector::Profiler;
 use crate::command::{CommandLine, interpreter_of, without_version};
 use crate::error::Error;
-use crate::reasons::{Allocations, Instrument, Tally};
+use crate::instrument::{Allocations, Instrument, Tally};
 use crate::request::Observer;
 use crate::run::Run;
 use crate::scaffolding::{is_among, is_launcher};

@@ -2,10 +2,8 @@
 //!
 //! These runs come after the first answer, and before the proof, which they spare the edits that never ran.
 
-mod allocations;
-mod instrument;
+mod instrumented;
 mod placing;
-mod tally;
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -15,18 +13,15 @@ use flameline_blame::Answer;
 use flameline_model::{AllocatedBytes, Reasons, Work};
 use flameline_store::recording::{BASELINE, CURRENT, RecordedRun};
 
-pub(crate) use allocations::{Allocations, Call};
-pub(crate) use instrument::Instrument;
-pub(crate) use tally::{FileTally, Tally};
-
 use crate::ecosystems;
 use crate::error::Error;
 use crate::experiment::Measurement;
+use crate::instrument::{Allocations, Instrument};
 use crate::ready::Ready;
 use crate::recorder::Recorder;
 use crate::request::Compared;
 use crate::scheduler::COUNTED_PART;
-use instrument::{Instrumented, Stop};
+use instrumented::{Instrumented, Stop};
 
 /// Allocations that seem to differ are sampled this many times, since only runs show how much they vary.
 const ALLOCATION_RUNS: usize = 3;

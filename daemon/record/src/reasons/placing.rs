@@ -11,9 +11,9 @@ use flameline_model::{CountPair, EditPlace, Executions, FunctionCalls, Reasons};
 use flameline_source::{DefinitionId, SourceFile};
 use flameline_symbols::Language;
 
-use super::tally::{FileTally, Tally};
 use crate::agreement::edits_of;
 use crate::cases::Plan;
+use crate::instrument::{FileTally, Tally};
 use crate::own_code::source_of;
 use crate::ready::Ready;
 

@@ -11,7 +11,7 @@ use super::{action, build_steps, is_test};
 use crate::collector::{self, files_in};
 use crate::command::{CommandLine, take_option};
 use crate::error::{At, Error};
-use crate::reasons::{Allocations, FileTally, Instrument, Tally};
+use crate::instrument::{Allocations, FileTally, Instrument, Tally};
 use crate::request::Observer;
 use crate::run::Run;
 use crate::side::Side;

@@ -11,7 +11,7 @@ use super::native::PERF;
 use super::runner::{COPY_PROGRAMS, Runner};
 use crate::collector::Profiler;
 use crate::command::{CommandLine, take_option};
-use crate::reasons::{Allocations, Instrument, Tally};
+use crate::instrument::{Allocations, Instrument, Tally};
 use crate::side::Side;
 use crate::steps::Step;
 use crate::{Error, Observer};

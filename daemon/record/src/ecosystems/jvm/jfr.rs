@@ -13,8 +13,8 @@ use super::gradle::OPTIONS as GRADLE_OPTIONS;
 use crate::Error;
 use crate::collector::{self, Collector, files_in};
 use crate::error::At;
+use crate::instrument::{Allocations, Instrument};
 use crate::own_code::Sampled;
-use crate::reasons::{Allocations, Instrument};
 use crate::run::Run;
 
 const NAME: &str = "jfr";

@@ -12,7 +12,7 @@ use super::ecosystem::{Ecosystem, Program};
 use crate::collector::Profiler;
 use crate::command::CommandLine;
 use crate::error::Error;
-use crate::reasons::{Allocations, Instrument};
+use crate::instrument::{Allocations, Instrument};
 use crate::request::Observer;
 use crate::side::Side;
 use crate::steps::Step;

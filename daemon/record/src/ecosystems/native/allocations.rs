@@ -9,7 +9,7 @@ use flameline_model::Progress;
 use super::perf::Binaries;
 use crate::ecosystems::{self, malloc};
 use crate::error::Error;
-use crate::reasons::{Allocations, Instrument};
+use crate::instrument::{Allocations, Instrument};
 use crate::request::Observer;
 use crate::run::Run;
 use crate::scaffolding::is_scaffolding;

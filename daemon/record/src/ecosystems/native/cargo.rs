@@ -8,7 +8,6 @@ use std::sync::Arc;
 use cargo_config2::{Config, ResolveOptions};
 use serde_json::json;
 
-use super::coverage::IS_WRAPPER;
 use crate::build_folder::{BuildFolder, target_folder};
 use crate::command::{CommandLine, take_option};
 use crate::ecosystems::runner::Runner;
@@ -16,6 +15,8 @@ use crate::error::At;
 use crate::side::Side;
 use crate::{Error, Observer};
 
+/// Set while Cargo builds with this program as its wrapper of `rustc`.
+pub(super) const IS_WRAPPER: &str = "FLAMELINE_WRAPS_RUSTC";
 const TARGET_FLAGS: &str =
     "--lib --bin --bins --example --examples --test --tests --bench --benches --all-targets --doc";
 

@@ -10,22 +10,19 @@ use llvm_profparser::coverage::coverage_mapping::read_object_file;
 use llvm_profparser::instrumentation_profile::types::InstrumentationProfile;
 use llvm_profparser::{Counter, CounterType, ExprKind, FunctionRecordV3, RegionKind, merge_profiles};
 
-use super::cargo::{Settings, counted_folder};
+use super::cargo::{IS_WRAPPER, Settings, counted_folder};
 use super::nextest;
 use crate::collector::files_in;
 use crate::error::{At, Error};
-use crate::reasons::{FileTally, Instrument, Tally};
+use crate::instrument::{FileTally, Instrument, Tally};
 use crate::request::Observer;
 use crate::run::Run;
 use crate::side::Side;
 use crate::steps::Step;
 
-/// Set while Cargo builds with this program as its wrapper of `rustc`.
-pub(super) const IS_WRAPPER: &str = "FLAMELINE_WRAPS_RUSTC";
-
 pub(super) struct Coverage;
 
-/// If this process was started as that wrapper, compiles with counters and gives the outcome.
+/// If this process was started as Cargo's wrapper of `rustc`, compiles with counters and gives the outcome.
 pub(crate) fn act_as_rustc() -> Option<io::Result<ExitCode>> {
     env::var_os(IS_WRAPPER)?;
     let mut words = env::args_os().skip(1);

@@ -21,7 +21,7 @@ use super::ecosystem::{Ecosystem, Program};
 use crate::collector::Profiler;
 use crate::command::CommandLine;
 use crate::error::{At, Error};
-use crate::reasons::{Allocations, Instrument, Tally};
+use crate::instrument::{Allocations, Instrument, Tally};
 use crate::request::Observer;
 use crate::side::{DebugBuild, Side};
 use crate::steps::Step;

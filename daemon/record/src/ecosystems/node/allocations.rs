@@ -14,7 +14,7 @@ use super::source_maps::{Cache, Script};
 use super::{Mode, run_in};
 use crate::ecosystems::v8::{CASES_FOLDER, CallFrame, CpuProfile, INSTRUMENTS, Node, PRELOAD};
 use crate::error::{At, Error};
-use crate::reasons::{Allocations, Call, Instrument};
+use crate::instrument::{Allocations, Call, Instrument};
 use crate::run::Run;
 
 /// The mean number of bytes between two samples.

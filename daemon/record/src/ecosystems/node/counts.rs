@@ -12,7 +12,7 @@ use super::source_maps::{self, Map};
 use super::{Mode, run_in};
 use crate::error::Error;
 use crate::file_kinds::is_source_under;
-use crate::reasons::{FileTally, Instrument, Tally};
+use crate::instrument::{FileTally, Instrument, Tally};
 use crate::run::Run;
 
 /// A function's first token may stand this many columns after its start, behind `async function`.

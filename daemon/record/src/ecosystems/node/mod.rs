@@ -23,8 +23,8 @@ use super::v8::{self, CpuProfile, INSTRUMENTS, PRELOAD};
 use crate::collector::{Collector, Profiler, files_in};
 use crate::command::CommandLine;
 use crate::error::At;
+use crate::instrument::{Allocations, Instrument, Tally};
 use crate::process::wait_at_most;
-use crate::reasons::{Allocations, Instrument, Tally};
 use crate::run::{Companion, Run};
 use crate::{Error, activity};
 

@@ -16,7 +16,7 @@ use crate::collector::files_in;
 use crate::ecosystems::{self, malloc};
 use crate::error::{At, Error};
 use crate::file_kinds::is_source_under;
-use crate::reasons::{Allocations, Call, FileTally, Instrument, Tally};
+use crate::instrument::{Allocations, Call, FileTally, Instrument, Tally};
 use crate::run::Run;
 use crate::steps::Step;
 

@@ -21,7 +21,7 @@ use crate::Error;
 use crate::collector::{Collector, Profiler, files_in, find_tool};
 use crate::command::CommandLine;
 use crate::error::At;
-use crate::reasons::{Allocations, Instrument, Tally};
+use crate::instrument::{Allocations, Instrument, Tally};
 use crate::run::Run;
 use crate::side::Side;
 use speedscope::Speedscope;

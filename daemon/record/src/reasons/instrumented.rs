@@ -1,35 +1,17 @@
 //! Runs both sides under an instrument, within a deadline.
 
-use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use crate::error::Error;
 use crate::experiment::Measurement;
+use crate::instrument::Instrument;
 use crate::ready::Ready;
 use crate::recorder::Recorder;
-use crate::request::{Observer, Quiet};
-use crate::run::Run;
-use crate::side::Side;
+use crate::request::Quiet;
 use crate::steps::Step;
 
 const NO_TIME: &str = "that would take too much of the budget. A larger --budget would allow it";
-
-/// Counts something in a run. It may slow the run down, since nothing is timed.
-pub(crate) trait Instrument<T>: Sync {
-    /// Whether it needs programs of its own.
-    fn builds(&self, _side: &Side) -> bool {
-        false
-    }
-
-    /// Those programs. The side's own must stay as they are.
-    fn build(&self, _side: &Side, _: &Arc<dyn Observer>) -> Result<Vec<Step>, Error> {
-        Ok(Vec::new())
-    }
-
-    /// The text of an [`Error::Profiler`] completes the sentence "… were not counted, because".
-    fn measure(&self, run: &Run) -> Result<T, Error>;
-}
 
 /// Why an instrument gave nothing.
 pub(super) enum Stop {

@@ -62,12 +62,12 @@ impl Allocations {
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.bytes.iter().all(|&bytes| bytes == 0.0)
     }
 
     /// With the paths of the side's checkout changed to the repository's.
-    pub(super) fn into_pprof(mut self, side: &Side) -> Result<Vec<u8>, Error> {
+    pub fn into_pprof(mut self, side: &Side) -> Result<Vec<u8>, Error> {
         // A side with no stacks could not be compared, though the other may allocate any amount.
         if self.is_empty() {
             let stack =
