@@ -89,6 +89,8 @@ struct Recording {
     events: Vec<Event>,
     /// When the sampling period was set, and to how many nanoseconds.
     periods: Vec<(f64, f64)>,
+    /// The JVM was told to sample its threads.
+    samples_execution: bool,
     async_profiler: async_profiler::Settings,
     truncation: Truncation,
     start_nanos: Option<i64>,
@@ -131,12 +133,12 @@ impl Recording {
                 self.events.push(Event { kind, thread, stack, time_ms: time_of(event)?, weight, count });
             } else if setting == Some(event.type_id) && is_async {
                 self.async_profiler.set(&event.text("name")?, &event.text("value")?);
-            } else if setting == Some(event.type_id)
-                && execution == Some(event.integer("id")?)
-                && event.text("name")? == "period"
-                && let Some(period) = nanoseconds(&event.text("value")?)
-            {
-                self.periods.push((time_of(event)?, period));
+            } else if setting == Some(event.type_id) && execution == Some(event.integer("id")?) {
+                let (name, value) = (event.text("name")?, event.text("value")?);
+                self.samples_execution |= name == "enabled" && value == "true";
+                if let Some(period) = nanoseconds(&value).filter(|_| name == "period") {
+                    self.periods.push((time_of(event)?, period));
+                }
             }
             Ok(())
         })
@@ -168,7 +170,10 @@ impl Recording {
         let mut value_type = |wanted: bool, name, unit| {
             wanted.then(|| self.recorder.value_type(name, unit, Counted::Yes)).transpose()
         };
-        let has_cpu = has(Kind::Execution) && !self.periods.is_empty()
+        // A short run may have no samples of its time, and must still measure what a longer one does.
+        let has_no_time = ![Kind::CpuTime, Kind::Wall, Kind::Async].into_iter().any(has);
+        let is_sampled = has(Kind::Execution) || (self.samples_execution && has_no_time);
+        let has_cpu = is_sampled && !self.periods.is_empty()
             || self.events.iter().any(|event| event.kind == Kind::Async && event.weight > 0.0);
         let cpu = value_type(has_cpu, "cpu", Unit::Nanoseconds)?;
         let name = if cpu.is_some() { "cpu_time" } else { "cpu" };

@@ -70,3 +70,14 @@ fn gradle() {
     // Gradle's own start is most of the run, so the change is a smaller part of it.
     with(("build.gradle", script)).finds("shop.Work.parse", &format!("--precision 10 -- {GRADLE_TEST}"));
 }
+
+/// Otherwise a short baseline would measure bytes, and could not be compared with a current side that measures time.
+#[test]
+#[ignore = "needs javac"]
+fn a_run_too_short_for_a_sample_of_time_still_measures_time() {
+    let main = "public class Short { static Object last; public static void main(String[] words) { last = new byte[9000000]; } }";
+    let project = Project::commit(&[("Short.java", main)]);
+    let settings = "jdk.ExecutionSample#period=5s,filename=short.jfr";
+    project.run(&format!("javac Short.java && java -XX:StartFlightRecording:{settings} Short")).text();
+    assert_eq!(project.run("flameline hotspots short.jfr --json").json()["unit"], "milliseconds");
+}
