@@ -23,7 +23,9 @@ impl Tree {
         {
             // Where this is not permitted, orphans go uncounted.
             let _ = rustix::process::set_child_subreaper(Some(getpid()));
-            order.layout.into_iter().for_each(super::layout::choose);
+            if let Some(number) = order.layout {
+                super::layout::choose(number, &mut command);
+            }
             if !order.cores.is_empty() {
                 super::order::pin(&order.cores)?;
             }

@@ -285,17 +285,36 @@ fn bisect_times_a_command_that_has_no_profiler() {
 #[cfg(target_os = "linux")]
 #[ignore = "needs perl, fixed addresses"]
 fn runs_at_once_share_a_layout_of_memory_and_each_pair_has_another() {
-    // Each run leaves a file that is named after the address of its C library.
-    let source = r#"open my $maps, '<', '/proc/self/maps'; my ($libc) = grep /libc\./, <$maps>; $libc =~ /^\w+/;
-        open my $file, '>', "$ENV{TMPDIR}/at-$&-$$";"#;
-    let project = Project::commit(&[("work.pl", source)]);
+    assert_each_pair_has_its_own(
+        r"open my $maps, '<', '/proc/self/maps'; my ($libc) = grep /libc\./, <$maps>; $libc =~ /^\w+/; $address = $&;",
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+#[ignore = "needs perl, fixed addresses"]
+fn runs_at_once_start_their_stacks_at_one_place_in_a_page_and_each_pair_at_another() {
+    // Field 48 is where the arguments start. The stack is right below them. Runs with random addresses are left out,
+    // since a page has so few places that they would often share one by chance.
+    assert_each_pair_has_its_own(
+        r"open my $persona, '<', '/proc/self/personality'; exit unless hex(<$persona> =~ s/\s//r) & 0x40000;
+        open my $stat, '<', '/proc/self/stat'; my @fields = split ' ', <$stat>;
+        $address = ($fields[47] - 8 * keys %ENV) % 4096;",
+    );
+}
+
+/// `finds_address` is Perl that sets `$address`. Each run leaves a file that is named after it.
+#[cfg(target_os = "linux")]
+fn assert_each_pair_has_its_own(finds_address: &str) {
+    let source = format!(r#"{finds_address} open my $file, '>', "$ENV{{TMPDIR}}/at-$address-$$";"#);
+    let project = Project::commit(&[("work.pl", source.as_str())]);
     project
         .run("flameline record --against HEAD --profiler none --precision 0.01 --budget 3s -- perl work.pl")
         .text();
     let runs = project.description(".flameline/runs/current")["timed"]["runs"].take();
     let at_once = runs.as_array().unwrap().iter().filter(|run| run["at_once"] == true).count();
     let shared = project.run("ls ../tmp | grep ^at- | cut -d- -f2 | sort | uniq -d | wc -l").text();
-    // Of 16,384 layouts, two pairs may draw the same.
+    // Of some thousand addresses, two pairs may draw the same.
     assert!(
         at_once >= 3 && (at_once * 9 / 10..=at_once).contains(&shared.trim().parse().unwrap()),
         "{shared} of {at_once}"
